@@ -1,0 +1,61 @@
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Under AddressSanitizer each allocation is a block of its own, so that an overrun is seen. */
+#ifdef WHYLOAD_SANITIZE
+enum { FIRST_BLOCK = 0, LARGEST_BLOCK = 0, ALIGNMENT = 1 };
+#else
+enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
+#endif
+
+struct arena_block {
+    struct arena_block *previous;
+    uint64_t data[];
+};
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("whyload: out of memory\n", stderr);
+    _Exit(2);
+}
+
+static char *add_block(struct arena *arena, size_t bytes)
+{
+    struct arena_block *block = calloc(1, sizeof *block + bytes);
+    if (!block)
+        out_of_memory();
+    block->previous = arena->blocks;
+    arena->blocks = block;
+    arena->total += bytes;
+    return (char *)block->data;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        out_of_memory();
+    bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (bytes > arena->left || !arena->next) {
+        size_t block = arena->total < LARGEST_BLOCK / 4 ? FIRST_BLOCK : LARGEST_BLOCK;
+        if (bytes >= block / 4)
+            return add_block(arena, bytes);
+        arena->next = add_block(arena, block);
+        arena->left = block;
+    }
+    char *memory = arena->next;
+    arena->next += bytes;
+    arena->left -= bytes;
+    return memory;
+}
+
+void arena_release(struct arena *arena)
+{
+    for (struct arena_block *block = arena->blocks, *previous; block; block = previous) {
+        previous = block->previous;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,33 @@
+#include "base/json.h"
+
+#include <limits.h>
+
+enum { DEPTH_LIMIT = 256 };
+
+struct json_object *json_read(struct str text)
+{
+    struct json_tokener *tokener = text.len && text.len < INT_MAX ? json_tokener_new_ex(DEPTH_LIMIT) : NULL;
+    if (!tokener)
+        return NULL;
+    struct json_object *value = json_tokener_parse_ex(tokener, text.ptr, (int)text.len);
+    json_tokener_free(tokener);
+    return value;
+}
+
+struct json_object *json_member(struct json_object *object, const char *key)
+{
+    struct json_object *member = NULL;
+    json_object_object_get_ex(object, key, &member);
+    return member;
+}
+
+size_t json_count(struct json_object *array)
+{
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+const char *json_text(struct arena *arena, struct json_object *string)
+{
+    return json_object_is_type(string, json_type_string) ? text_copy(arena, str_of(json_object_get_string(string)))
+                                                         : NULL;
+}

@@ -1,0 +1,15 @@
+/* JSON that we read, through json-c. Every accessor takes NULL and values of the wrong type. */
+#ifndef WHYLOAD_BASE_JSON_H
+#define WHYLOAD_BASE_JSON_H
+
+#include "base/text.h"
+
+#include <json-c/json.h>
+
+/* NULL if `text` is not JSON. Give the result to json_object_put when done. */
+struct json_object *json_read(struct str text);
+struct json_object *json_member(struct json_object *object, const char *key);
+size_t json_count(struct json_object *array);
+const char *json_text(struct arena *arena, struct json_object *string);
+
+#endif

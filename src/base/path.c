@@ -1,0 +1,49 @@
+#include "base/path.h"
+
+const char *path_join(struct arena *arena, const char *folder, const char *name)
+{
+    if (name[0] == '/' || !folder[0])
+        return name;
+    return text_concat(arena, str_of(folder), text_ends(folder, "/") ? "" : "/", str_of(name));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+    size_t len = (size_t)(path_name(path) - path);
+    while (len > 1 && path[len - 1] == '/')
+        len--;
+    return text_copy(arena, (struct str){path, len});
+}
+
+const char *path_tidy(struct arena *arena, const char *path)
+{
+    bool absolute = path[0] == '/';
+    names kept = {0}, parts = names_split(arena, path, "/");
+    vec_each (part, parts) {
+        bool up = text_eq(*part, "..");
+        if (up && kept.len && !text_eq(vec_last(kept), ".."))
+            kept.len--;
+        else if (**part && !text_eq(*part, ".") && !(up && absolute))
+            vec_push(arena, &kept, *part);
+    }
+    const char *joined = names_join(arena, kept, "/");
+    if (absolute)
+        return text_concat(arena, str_of(""), "/", str_of(joined));
+    return *joined ? joined : ".";
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    if (!folder || !text_starts(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    if (text_ends(folder, "/") || !*rest)
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}

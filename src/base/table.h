@@ -1,0 +1,28 @@
+/* The tables of data/, which the build compiles in: tab-separated, with `#` comments and a header line. */
+#ifndef WHYLOAD_BASE_TABLE_H
+#define WHYLOAD_BASE_TABLE_H
+
+#include "base/text.h"
+
+struct row {
+    const names *header;
+    names cells;
+};
+
+typedef VEC(struct row) table;
+
+struct embedded_file {
+    const char *name;
+    const char *text;
+};
+
+/* Made by cmake/embed.cmake. The last entry has no name. */
+extern const struct embedded_file embedded_files[];
+
+table table_open(struct arena *arena, const char *name);
+/* NULL for a cell that holds `-`. */
+const char *row_get(const struct row *row, const char *column);
+/* The first row whose `column`, taken as a wildcard pattern, matches `text`. */
+const struct row *table_match(const table *rows, const char *column, const char *text);
+
+#endif

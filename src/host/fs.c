@@ -1,0 +1,267 @@
+#include "host/fs.h"
+
+enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, GLOB_LIMIT = 4096 };
+
+struct fs *fs_open(struct arena *arena, const char *root, const char *cwd)
+{
+    struct fs *fs = arena_new(arena, struct fs);
+    *fs = (struct fs){.arena = arena, .root = root, .cwd = cwd, .host_path.arena = arena};
+    fs->top = (struct file){.path = "/", .parent = &fs->top, .status.kind = FILE_FOLDER};
+    return fs;
+}
+
+void fs_close(struct fs *fs)
+{
+    vec_each (file, fs->mapped)
+        os_unmap((*file)->mapping);
+}
+
+static const char *on_host(struct fs *fs, const struct file *file)
+{
+    fs->host_path.len = 0;
+    buffer_add(&fs->host_path, str_of(fs->root));
+    buffer_add(&fs->host_path, str_of(file->path));
+    return fs->host_path.ptr;
+}
+
+const struct file_status *fs_status(struct fs *fs, struct file *file)
+{
+    if (!file->has_status)
+        file->error = os_status(on_host(fs, file), &file->status);
+    file->has_status = true;
+    return &file->status;
+}
+
+/* A listing leaves only the kind of each entry, as most are never asked for. */
+static struct file *listed_as(enum file_kind kind)
+{
+    static const struct file marks[FILE_SPECIAL + 1] = {
+        {.status.kind = FILE_UNKNOWN}, {.status.kind = FILE_REGULAR}, {.status.kind = FILE_FOLDER},
+        {.status.kind = FILE_LINK},    {.status.kind = FILE_SPECIAL},
+    };
+    return (struct file *)&marks[kind];
+}
+
+static struct file *child_of(struct fs *fs, struct file *folder, struct str name)
+{
+    struct file *known = map_get(&folder->children, name);
+    if (known ? known->path != NULL : folder->complete)
+        return known;
+    struct file *child = arena_new(fs->arena, struct file);
+    child->path = text_concat(fs->arena, str_of(folder->path), folder == &fs->top ? "" : "/", name);
+    child->parent = folder;
+    child->status.kind = known ? known->status.kind : FILE_UNKNOWN;
+    *map_at(fs->arena, &folder->children, str_of(path_name(child->path))) = child;
+    if (child->status.kind == FILE_UNKNOWN)
+        fs_status(fs, child);
+    if (child->status.kind == FILE_LINK)
+        child->link_target = os_link_target(fs->arena, on_host(fs, child));
+    return child;
+}
+
+struct walk {
+    struct fs *fs;
+    int links;
+    enum file_error error;
+};
+
+static struct file *fail(struct walk *walk, enum file_error error)
+{
+    walk->error = error;
+    return NULL;
+}
+
+static struct file *follow(struct walk *walk, struct file *at, struct str path)
+{
+    if (str_starts(path, "/"))
+        at = &walk->fs->top;
+    while (at && path.len) {
+        struct str name = str_cut(&path, '/');
+        if (at->status.kind != FILE_FOLDER)
+            return fail(walk, FILE_ABSENT);
+        if (!name.len || str_is(name, "."))
+            continue;
+        struct file *next = str_is(name, "..") ? at->parent : child_of(walk->fs, at, name);
+        if (!next || next->error)
+            return fail(walk, next ? next->error : FILE_ABSENT);
+        if (next->status.kind != FILE_LINK)
+            at = next;
+        else if (!next->link_target)
+            return fail(walk, FILE_DENIED);
+        else if (++walk->links > LINK_LIMIT)
+            return fail(walk, FILE_LOOP);
+        else
+            at = follow(walk, at, str_of(next->link_target));
+    }
+    return at;
+}
+
+struct file *fs_find_in(struct fs *fs, struct file *folder, struct str path, enum file_error *error)
+{
+    struct walk walk = {.fs = fs};
+    bool possible = folder && path.len && path.len < PATH_LIMIT && !memchr(path.ptr, '\0', path.len);
+    struct file *found = possible ? follow(&walk, folder, path) : fail(&walk, FILE_ABSENT);
+    if (error)
+        *error = walk.error;
+    return found;
+}
+
+struct file *fs_find(struct fs *fs, const char *path, enum file_error *error)
+{
+    struct file *start = path[0] == '/' ? &fs->top : fs_find_in(fs, &fs->top, str_of(fs->cwd), NULL);
+    return fs_find_in(fs, start, str_of(path), error);
+}
+
+bool fs_exists(struct fs *fs, const char *path)
+{
+    return fs_find(fs, path, NULL) != NULL;
+}
+
+static bool is_kind(struct fs *fs, const char *path, enum file_kind kind)
+{
+    const struct file *file = fs_find(fs, path, NULL);
+    return file && file->status.kind == kind;
+}
+
+bool fs_is_file(struct fs *fs, const char *path)
+{
+    return is_kind(fs, path, FILE_REGULAR);
+}
+
+bool fs_is_folder(struct fs *fs, const char *path)
+{
+    return is_kind(fs, path, FILE_FOLDER);
+}
+
+const char *fs_absolute(struct fs *fs, const char *path)
+{
+    return path_join(fs->arena, fs->cwd, path);
+}
+
+static struct file *folder_of(struct fs *fs, const char *path)
+{
+    struct file *folder = fs_find(fs, path_folder(fs->arena, fs_absolute(fs, path)), NULL);
+    return folder && folder->status.kind == FILE_FOLDER ? folder : NULL;
+}
+
+const char *fs_link_target(struct fs *fs, const char *path)
+{
+    struct file *folder = folder_of(fs, path);
+    const char *name = path_name(path);
+    const struct file *file = folder && *name && !text_among(name, ". ..") ? child_of(fs, folder, str_of(name)) : NULL;
+    return file ? file->link_target : NULL;
+}
+
+const char *fs_real(struct fs *fs, const char *path)
+{
+    const struct file *file = fs_find(fs, path, NULL);
+    return file ? file->path : path;
+}
+
+const char *fs_real_folder(struct fs *fs, const char *path)
+{
+    const struct file *folder = folder_of(fs, path);
+    return folder ? path_join(fs->arena, folder->path, path_name(path)) : path;
+}
+
+bool fs_forbids_execution(struct fs *fs, const struct file *file)
+{
+    /* How the host has mounted another machine's files says nothing about that machine. */
+    return !fs->root[0] && os_forbids_execution(file->path);
+}
+
+names fs_list_folder(struct fs *fs, struct file *folder)
+{
+    if (!folder || folder->status.kind != FILE_FOLDER)
+        return (names){0};
+    if (folder->listed)
+        return folder->listing;
+    os_entries entries = {0};
+    folder->listed = true;
+    folder->complete = os_list(fs->arena, on_host(fs, folder), FS_FOLDER_LIMIT, &entries) == FILE_OK;
+    folder->listing = (names){arena_array(fs->arena, const char *, entries.len), 0, entries.len};
+    vec_each (entry, entries) {
+        void **child = map_at(fs->arena, &folder->children, str_of(entry->name));
+        if (!*child)
+            *child = listed_as(entry->kind);
+        vec_push(fs->arena, &folder->listing, entry->name);
+    }
+    names_sort(&folder->listing);
+    return folder->listing;
+}
+
+names fs_list(struct fs *fs, const char *path)
+{
+    return fs_list_folder(fs, fs_find(fs, path, NULL));
+}
+
+static void add_matches(struct fs *fs, const char *folder, const char *part, names *found)
+{
+    if (!strpbrk(part, "*?[")) {
+        const char *path = path_join(fs->arena, folder, part);
+        if (fs_exists(fs, path))
+            vec_push(fs->arena, found, path);
+        return;
+    }
+    names listing = fs_list(fs, *folder ? folder : ".");
+    vec_each (name, listing)
+        if (found->len < GLOB_LIMIT && (**name != '.' || *part == '.') && text_matches(*name, part))
+            vec_push(fs->arena, found, path_join(fs->arena, folder, *name));
+}
+
+names fs_glob(struct fs *fs, const char *folder, const char *pattern)
+{
+    names found = names_of(fs->arena, *pattern == '/' ? "/" : folder), parts = names_split(fs->arena, pattern, "/");
+    vec_each (part, parts) {
+        if (!**part)
+            continue;
+        names deeper = {0};
+        vec_each (path, found)
+            add_matches(fs, *path, *part, &deeper);
+        found = deeper;
+    }
+    return found;
+}
+
+/* Opening a device can act on it, so only what is known to be a regular file is opened. */
+static enum file_error require_regular(const struct file *file)
+{
+    if (file->status.kind == FILE_REGULAR)
+        return FILE_OK;
+    return file->status.kind == FILE_FOLDER ? FILE_IS_FOLDER : FILE_IS_SPECIAL;
+}
+
+enum file_error fs_map(struct fs *fs, struct file *file)
+{
+    enum file_error error = require_regular(file);
+    if (error || file->mapping.ptr)
+        return error;
+    error = os_map(on_host(fs, file), &file->mapping, &file->status);
+    if (!error) {
+        file->has_status = true;
+        vec_push(fs->arena, &fs->mapped, file);
+    }
+    return error;
+}
+
+enum file_error fs_read(struct fs *fs, const char *path, struct buffer *into, struct str *text)
+{
+    enum file_error error;
+    const struct file *file = fs_find(fs, path, &error);
+    if (file)
+        error = require_regular(file);
+    if (file && !error)
+        error = os_read(on_host(fs, file), FS_TEXT_LIMIT, into);
+    *text = error ? str_of("") : (struct str){into->ptr, into->len};
+    if (str_starts(*text, "\xef\xbb\xbf"))
+        *text = str_drop(*text, 3);
+    return error;
+}
+
+struct str fs_text(struct fs *fs, const char *path)
+{
+    struct buffer buffer = {.arena = fs->arena};
+    struct str text;
+    fs_read(fs, path, &buffer, &text);
+    return text;
+}

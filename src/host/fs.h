@@ -1,0 +1,69 @@
+/*
+ * The files of the examined machine, as a process there would see them. Links are resolved here and never by the host,
+ * so none leads out of the root. Every answer is remembered: what-if runs cost no further system calls.
+ */
+#ifndef WHYLOAD_HOST_FS_H
+#define WHYLOAD_HOST_FS_H
+
+#include "base/map.h"
+#include "base/path.h"
+#include "host/os.h"
+
+enum { FS_TEXT_LIMIT = 64 << 20, FS_FOLDER_LIMIT = 200000 };
+
+/* One entry of a folder. Its `path` holds no link, except perhaps itself. */
+struct file {
+    const char *path;
+    struct file *parent;
+    enum file_error error;
+    struct file_status status; /* beyond `kind`, filled by fs_status and fs_map */
+    bool has_status, listed, complete;
+    const char *link_target;
+    struct map children;
+    names listing;
+    struct str mapping;
+};
+
+struct fs {
+    struct arena *arena;
+    const char *root; /* on the host; empty for the machine that we run on */
+    const char *cwd;
+    struct file top;
+    VEC(struct file *) mapped;
+    struct buffer host_path;
+};
+
+struct fs *fs_open(struct arena *arena, const char *root, const char *cwd);
+void fs_close(struct fs *fs);
+
+/* Follows every link. On NULL, `*error` (which may be NULL) says why. */
+struct file *fs_find(struct fs *fs, const char *path, enum file_error *error);
+/* The same, for a path that starts at `folder`. */
+struct file *fs_find_in(struct fs *fs, struct file *folder, struct str path, enum file_error *error);
+bool fs_exists(struct fs *fs, const char *path);
+bool fs_is_file(struct fs *fs, const char *path);
+bool fs_is_folder(struct fs *fs, const char *path);
+/* What `path` points at if it is itself a link, else NULL. */
+const char *fs_link_target(struct fs *fs, const char *path);
+/* Without links or `..`; `path` itself if it leads nowhere. */
+const char *fs_real(struct fs *fs, const char *path);
+/* The real folder, with the last name kept as it is: the form to show to a person. */
+const char *fs_real_folder(struct fs *fs, const char *path);
+const char *fs_absolute(struct fs *fs, const char *path);
+const struct file_status *fs_status(struct fs *fs, struct file *file);
+bool fs_forbids_execution(struct fs *fs, const struct file *file);
+
+/* Sorted. Empty if the folder is absent or cannot be read. */
+names fs_list(struct fs *fs, const char *path);
+names fs_list_folder(struct fs *fs, struct file *folder);
+/* The paths that match `pattern`, with the shell's wildcards in any of its parts. */
+names fs_glob(struct fs *fs, const char *folder, const char *pattern);
+
+/* For binaries. The mapping lasts until fs_close. */
+enum file_error fs_map(struct fs *fs, struct file *file);
+/* Reads into `into`, whose memory is reused, and gives the text without a byte order mark. */
+enum file_error fs_read(struct fs *fs, const char *path, struct buffer *into, struct str *text);
+/* A small file's text; empty if it cannot be read. */
+struct str fs_text(struct fs *fs, const char *path);
+
+#endif

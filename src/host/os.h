@@ -1,0 +1,57 @@
+/* Everything that whyload asks of the operating system. Paths here are the host's own; see fs.h for the examined
+ * machine's. */
+#ifndef WHYLOAD_HOST_OS_H
+#define WHYLOAD_HOST_OS_H
+
+#include "base/text.h"
+
+enum file_kind { FILE_UNKNOWN, FILE_REGULAR, FILE_FOLDER, FILE_LINK, FILE_SPECIAL };
+
+enum file_error {
+    FILE_OK,
+    FILE_ABSENT,
+    FILE_DENIED,
+    FILE_LOOP,
+    FILE_IS_FOLDER,
+    FILE_IS_SPECIAL,
+    FILE_TOO_LARGE,
+    FILE_IO_ERROR
+};
+
+struct file_status {
+    enum file_kind kind;
+    uint64_t device, inode, size;
+    bool executable, set_id;
+};
+
+struct os_entry {
+    const char *name;
+    enum file_kind kind;
+};
+
+typedef VEC(struct os_entry) os_entries;
+
+/* Call once, first. From then on a mapped file that shrinks reads as zeros. */
+void os_start(void);
+
+/* None of these follows a link in the last place, or waits on a FIFO. */
+enum file_error os_status(const char *path, struct file_status *status);
+const char *os_link_target(struct arena *arena, const char *path);
+enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_entries *entries);
+/* Replaces the contents of `into`, reusing its memory. */
+enum file_error os_read(const char *path, size_t limit, struct buffer *into);
+enum file_error os_map(const char *path, struct str *bytes, struct file_status *status);
+void os_unmap(struct str bytes);
+/* Gives back the pages of a mapping that have been read. They are read again on demand. */
+void os_forget(struct str bytes);
+bool os_forbids_execution(const char *path);
+
+const char *os_working_folder(struct arena *arena);
+/* As NAME=VALUE. */
+names os_environment(struct arena *arena);
+/* The width of the terminal on standard output, or 0 if it is not one. */
+size_t os_terminal_width(void);
+
+const char *file_error_text(enum file_error error);
+
+#endif

@@ -1,0 +1,209 @@
+#include "host/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static enum file_error last_error(void)
+{
+    switch (errno) {
+    case ENOENT:
+    case ENOTDIR:
+    case ENAMETOOLONG: return FILE_ABSENT;
+    case EACCES:
+    case EPERM: return FILE_DENIED;
+    case ELOOP: return FILE_LOOP;
+    default: return FILE_IO_ERROR;
+    }
+}
+
+const char *file_error_text(enum file_error error)
+{
+    static const char *const texts[] = {
+        [FILE_OK] = "no error",
+        [FILE_ABSENT] = "no such file or folder",
+        [FILE_DENIED] = "permission denied",
+        [FILE_LOOP] = "its links go round in a loop",
+        [FILE_IS_FOLDER] = "it is a folder",
+        [FILE_IS_SPECIAL] = "it is a pipe, socket or device, not a file",
+        [FILE_TOO_LARGE] = "it is larger than whyload reads",
+        [FILE_IO_ERROR] = "it could not be read",
+    };
+    return texts[error];
+}
+
+static void replace_lost_page(int signal_number, siginfo_t *info, void *context)
+{
+    (void)context;
+    size_t size = (size_t)getpagesize();
+    char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % size;
+    if (mmap(page, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+        signal(signal_number, SIG_DFL);
+}
+
+void os_start(void)
+{
+    struct sigaction action = {.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO};
+    sigaction(SIGBUS, &action, NULL);
+}
+
+static enum file_kind kind_of(mode_t mode)
+{
+    return S_ISREG(mode) ? FILE_REGULAR : S_ISDIR(mode) ? FILE_FOLDER : S_ISLNK(mode) ? FILE_LINK : FILE_SPECIAL;
+}
+
+static struct file_status status_of(const struct stat *st)
+{
+    return (struct file_status){
+        .kind = kind_of(st->st_mode),
+        .device = st->st_dev,
+        .inode = st->st_ino,
+        .size = (uint64_t)st->st_size,
+        .executable = st->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
+        .set_id =
+            ((st->st_mode & S_ISUID) && st->st_uid != getuid()) || ((st->st_mode & S_ISGID) && st->st_gid != getgid()),
+    };
+}
+
+enum file_error os_status(const char *path, struct file_status *status)
+{
+    struct stat st;
+    if (lstat(path, &st) != 0)
+        return last_error();
+    *status = status_of(&st);
+    return FILE_OK;
+}
+
+const char *os_link_target(struct arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t len = readlink(path, target, sizeof target);
+    return len > 0 ? text_copy(arena, (struct str){target, (size_t)len}) : NULL;
+}
+
+enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_entries *entries)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return last_error();
+    for (const struct dirent *entry; entries->len <= limit && (entry = readdir(folder));) {
+        enum file_kind kind = entry->d_type == DT_UNKNOWN ? FILE_UNKNOWN : kind_of(DTTOIF(entry->d_type));
+        if (!text_eq(entry->d_name, ".") && !text_eq(entry->d_name, ".."))
+            vec_push(arena, entries, {text_copy(arena, str_of(entry->d_name)), kind});
+    }
+    closedir(folder);
+    return entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
+}
+
+static enum file_error open_regular(const char *path, int *fd, struct file_status *status)
+{
+    struct stat st;
+    *fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
+    if (*fd < 0)
+        return last_error();
+    if (fstat(*fd, &st) != 0 || !S_ISREG(st.st_mode)) {
+        close(*fd);
+        return FILE_IS_SPECIAL;
+    }
+    *status = status_of(&st);
+    return FILE_OK;
+}
+
+static void make_room(struct buffer *buffer, size_t size)
+{
+    if (buffer->cap >= size)
+        return;
+    buffer->cap = size > buffer->cap * 2 ? size : buffer->cap * 2;
+    char *larger = arena_alloc(buffer->arena, buffer->cap, 1);
+    buffer->ptr = buffer->len ? memcpy(larger, buffer->ptr, buffer->len) : larger;
+}
+
+/* Files in /proc and /sys misstate their size, so a short read does not end the loop. */
+static enum file_error read_all(int fd, size_t size, size_t limit, struct buffer *into)
+{
+    into->len = 0;
+    for (make_room(into, size + 256);; make_room(into, into->len + 256)) {
+        ssize_t count = read(fd, into->ptr + into->len, into->cap - into->len - 1);
+        if (count < 0)
+            return last_error();
+        into->len += (size_t)count;
+        into->ptr[into->len] = '\0';
+        if (into->len > limit)
+            return FILE_TOO_LARGE;
+        if (!count || into->len == size)
+            return FILE_OK;
+    }
+}
+
+enum file_error os_read(const char *path, size_t limit, struct buffer *into)
+{
+    int fd;
+    struct file_status status = {0};
+    enum file_error error = open_regular(path, &fd, &status);
+    if (error)
+        return error;
+    error = status.size > limit ? FILE_TOO_LARGE : read_all(fd, status.size, limit, into);
+    close(fd);
+    return error;
+}
+
+enum file_error os_map(const char *path, struct str *bytes, struct file_status *status)
+{
+    int fd;
+    enum file_error error = open_regular(path, &fd, status);
+    if (error)
+        return error;
+    void *memory = status->size ? mmap(NULL, status->size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    close(fd);
+    if (memory == MAP_FAILED)
+        return FILE_IO_ERROR;
+    *bytes = (struct str){memory ? memory : "", status->size};
+    return FILE_OK;
+}
+
+void os_unmap(struct str bytes)
+{
+    if (bytes.len)
+        munmap((void *)bytes.ptr, bytes.len);
+}
+
+void os_forget(struct str bytes)
+{
+    if (bytes.len)
+        madvise((void *)bytes.ptr, bytes.len, MADV_DONTNEED);
+}
+
+bool os_forbids_execution(const char *path)
+{
+    struct statvfs mount;
+    return statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
+}
+
+const char *os_working_folder(struct arena *arena)
+{
+    char folder[PATH_MAX];
+    return getcwd(folder, sizeof folder) ? text_copy(arena, str_of(folder)) : NULL;
+}
+
+names os_environment(struct arena *arena)
+{
+    names variables = {0};
+    for (char **variable = environ; *variable; variable++)
+        vec_push(arena, &variables, *variable);
+    return variables;
+}
+
+size_t os_terminal_width(void)
+{
+    struct winsize size;
+    if (!isatty(STDOUT_FILENO))
+        return 0;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}

@@ -1,0 +1,189 @@
+/* Starting a program (rtld.c) and opening a library in it (dl-open.c, dl-deps.c). */
+#include "loader/glibc.h"
+
+static struct load *begin_load(struct process *process, struct load_request request)
+{
+    struct load *load = arena_new(process->arena, struct load);
+    *load = (struct load){
+        .request = request,
+        .need = {.name = request.name, .from = request.caller ? request.caller : process->program},
+        .objects_before = process->objects.len,
+        .globals_before = process->globals.len,
+        .static_tls_before = process->static_tls_used,
+    };
+    vec_push(process->arena, &process->loads, load);
+    return load;
+}
+
+static void resolve(struct process *process, struct load *load, struct need *need)
+{
+    glibc_search(process, need);
+    if (need->how.image && !need->to)
+        need->to = process_find_file(process, need->how.image);
+    if (need->how.image && !need->to && process->started && need->how.image->elf.no_open) {
+        vec_last(need->attempts).outcome = OUTCOME_REFUSED;
+        vec_last(need->attempts).refusal = "shared object cannot be dlopen()ed";
+        need->how = (struct attempt){0};
+    }
+    if (need->how.image && !need->to) {
+        need->to = process_add(process, load, need);
+        glibc_check_stack(process, load, need->to);
+    }
+    if (need->to) {
+        process_add_name(process, need->to, need->name);
+    } else if (!need->dispensable) {
+        bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
+        vec_push(process->arena, &load->failures,
+                 {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
+                  .load = load,
+                  .need = need,
+                  .object = need->from,
+                  .message = glibc_need_error(process->arena, need)});
+    }
+}
+
+static struct need *add_need(struct process *process, struct load *load, struct object *from, const char *name,
+                             bool dispensable)
+{
+    struct need *need = arena_new(process->arena, struct need);
+    *need = (struct need){.name = name, .from = from, .dispensable = dispensable};
+    if (from)
+        vec_push(process->arena, &from->needs, need);
+    resolve(process, load, need);
+    return need;
+}
+
+/* New objects join the list as they are found, so walking it is breadth first. */
+static void load_dependencies(struct process *process, struct load *load)
+{
+    for (size_t i = load->objects_before; i < process->objects.len; i++) {
+        struct object *object = process->objects.items[i];
+        vec_each (wanted, object->image->elf.needs)
+            add_need(process, load, object, wanted->name, wanted->kind == NEED_AUXILIARY);
+    }
+}
+
+/* Dependencies come first, which decides the error that the loader stops at. No recursion: chains can be long. */
+static void relocate_from(struct process *process, struct load *load, struct object *start)
+{
+    VEC(struct {
+        struct object *object;
+        size_t next;
+    })
+    stack = {0};
+    start->relocated = true;
+    vec_push(process->arena, &stack, {start, 0});
+    while (stack.len) {
+        struct object *top = vec_last(stack).object;
+        if (vec_last(stack).next == top->needs.len) {
+            glibc_bind(process, load, top);
+            glibc_check_tls(process, load, top);
+            stack.len--;
+            continue;
+        }
+        struct object *next = top->needs.items[vec_last(stack).next++]->to;
+        if (next && !next->relocated) {
+            next->relocated = true;
+            vec_push(process->arena, &stack, {next, 0});
+        }
+    }
+}
+
+static void link_new_objects(struct process *process, struct load *load)
+{
+    for (size_t i = load->objects_before; i < process->objects.len; i++)
+        glibc_check_versions(process, load, process->objects.items[i]);
+    for (size_t i = process->objects.len; i > load->objects_before; i--)
+        if (!process->objects.items[i - 1]->relocated)
+            relocate_from(process, load, process->objects.items[i - 1]);
+}
+
+static void make_global(struct process *process, object_list tree)
+{
+    vec_each (object, tree) {
+        if (!(*object)->global)
+            vec_push(process->arena, &process->globals, *object);
+        (*object)->global = true;
+    }
+}
+
+struct load *glibc_dlopen(struct process *process, struct load_request request)
+{
+    struct load *load = begin_load(process, request);
+    resolve(process, load, &load->need);
+    struct object *root = load->need.to;
+    if (!root)
+        return load;
+    bool fresh = process->objects.len > load->objects_before;
+    if (!fresh && root->when <= request.when && (root->global || !request.global))
+        return load;
+    load_dependencies(process, load);
+    object_list tree = process_tree(process, root);
+    if (fresh) {
+        load->tree = tree;
+        link_new_objects(process, load);
+    }
+    vec_each (object, tree)
+        if (request.when < (*object)->when)
+            (*object)->when = request.when;
+    if (request.global)
+        make_global(process, tree);
+    return load;
+}
+
+/* The kernel maps the program and the loader, so neither is searched for. */
+static struct object *add_given(struct process *process, struct load *load, struct need *need, const char *path)
+{
+    need->name = path;
+    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->system->images, path)};
+    return need->to = process_add(process, load, need);
+}
+
+/* A preload that cannot be loaded gets a warning from the loader, and the program starts without it. */
+static void add_preloads(struct process *process, struct load *load, const char *list, bool trusted)
+{
+    names preloads = names_split(process->arena, list ? list : "", " :\t\r\n");
+    vec_each (name, preloads) {
+        if (!**name || (!trusted && process->secure))
+            continue;
+        struct need *need = add_need(process, load, process->program, *name, true);
+        if (need->to)
+            need->how.via = VIA_PRELOAD;
+    }
+}
+
+static const char *preload_file(const struct process *process)
+{
+    struct buffer list = {.arena = process->arena};
+    for (struct str rest = fs_text(process->system->fs, process->system->preload_path), line; str_line(&rest, &line);) {
+        buffer_add(&list, str_cut(&line, '#'));
+        buffer_put(&list, ' ');
+    }
+    return buffer_text(&list);
+}
+
+struct process *glibc_start(struct arena *arena, struct glibc *system, const struct environment *environment,
+                            const char *program, substitute_list substitutes)
+{
+    struct process *process = arena_new(arena, struct process);
+    *process =
+        (struct process){.arena = arena, .system = system, .environment = environment, .substitutes = substitutes};
+    struct load *load = begin_load(process, (struct load_request){.name = "libc.so.6", .global = true, .lazy = true});
+    if (program) {
+        process->program = add_given(process, load, &load->need, program);
+        process->secure = process->program->image->file->status.set_id;
+        glibc_check_stack(process, load, process->program);
+    }
+    add_given(process, load, arena_new(arena, struct need), system->path);
+    add_preloads(process, load, environment_get(environment, "LD_PRELOAD"), false);
+    add_preloads(process, load, preload_file(process), true);
+    if (!program)
+        resolve(process, load, &load->need);
+    load_dependencies(process, load);
+    make_global(process, process->objects);
+    load->tree = process->globals;
+    link_new_objects(process, load);
+    glibc_set_limits(process);
+    process->started = true;
+    return process;
+}

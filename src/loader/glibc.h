@@ -1,0 +1,66 @@
+/* The GNU loader. glibc.c loads; the other glibc_*.c files each hold one part of its rules. */
+#ifndef WHYLOAD_LOADER_GLIBC_H
+#define WHYLOAD_LOADER_GLIBC_H
+
+#include "binary/ld_cache.h"
+#include "loader/process.h"
+
+/* What is built into the examined machine's loader, read from that file and never from the host's. */
+struct glibc {
+    struct images *images;
+    struct fs *fs;
+    const char *path;
+    const struct image *image;
+    const char *version;
+    const char *lib_token;
+    const char *cache_path, *preload_path;
+    names default_folders;
+    struct ld_cache cache;
+    struct map folders;
+    const struct cpu *cpu;
+};
+
+/* glibc_system.c */
+/* The loader that would run `image`. On NULL, `*problem` says why there is none. */
+struct glibc *glibc_open(struct images *images, const struct image *image, const char **problem);
+bool glibc_at_least(const struct glibc *system, const char *version);
+/* Whether `name` is a part of glibc, and so cannot be swapped for another copy. */
+bool glibc_owns(const char *name);
+
+/* glibc.c */
+/* Starts `program`, or with NULL a process that holds only the C library. The start is its first load. */
+struct process *glibc_start(struct arena *arena, struct glibc *system, const struct environment *environment,
+                            const char *program, substitute_list substitutes);
+/* As dlopen, but it goes on past a failure and keeps what it loaded; see process_undo. */
+struct load *glibc_dlopen(struct process *process, struct load_request request);
+
+/* glibc_search.c */
+void glibc_search(struct process *process, struct need *need);
+
+/* glibc_verify.c */
+/* What the loader does with the file at `attempt->path`. */
+void glibc_verify(struct glibc *system, struct file *file, struct attempt *attempt);
+/* Why `need` has no object, in the loader's words. */
+const char *glibc_need_error(struct arena *arena, const struct need *need);
+
+/* glibc_hwcaps.c */
+/* The subfolders of `folder` that exist and are tried before it, best first. */
+names glibc_subfolders(struct glibc *system, const char *folder);
+/* The one path that the cache gives for `name`, or NULL. */
+const char *glibc_cached(struct glibc *system, const char *name);
+const char *glibc_platform(struct glibc *system);
+bool glibc_cpu_runs(struct glibc *system, const struct elf *elf);
+
+/* glibc_bind.c */
+void glibc_check_versions(struct process *process, struct load *load, const struct object *object);
+void glibc_bind(struct process *process, struct load *load, const struct object *object);
+/* The first object in the scope of `load` that would satisfy `reference`. */
+struct object *glibc_definer(const struct process *process, const struct load *load,
+                             const struct elf_symbol *reference);
+
+/* glibc_limits.c */
+void glibc_set_limits(struct process *process);
+void glibc_check_stack(struct process *process, struct load *load, const struct object *object);
+void glibc_check_tls(struct process *process, struct load *load, struct object *object);
+
+#endif

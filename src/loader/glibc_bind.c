@@ -1,0 +1,207 @@
+/* Symbol versions (dl-version.c) and symbols (dl-lookup.c). */
+#include "loader/glibc.h"
+
+/* Enough to tell the cause. One wrong library can leave thousands. */
+enum { FAILURES_PER_OBJECT = 64 };
+
+void glibc_check_versions(struct process *process, struct load *load, const struct object *object)
+{
+    size_t before = load->failures.len;
+    vec_each (version, object->image->elf.versions) {
+        const struct object *provider = version->file && !version->weak ? process_find(process, version->file) : NULL;
+        if (!provider || !provider->image->elf.defines_versions ||
+            elf_defines_version(&provider->image->elf, version->name))
+            continue;
+        const char *message = text_format(process->arena, "%s: version `%s' not found (required by %s)", provider->path,
+                                          version->name, object->path);
+        vec_push(process->arena, &load->failures,
+                 {.kind = FAILURE_VERSION,
+                  .load = load,
+                  .object = object,
+                  .provider = provider,
+                  .version = version->name,
+                  .message = message});
+        if (load->failures.len - before >= FAILURES_PER_OBJECT)
+            return;
+    }
+}
+
+static bool has_version_table(const struct elf *elf)
+{
+    return elf->symbol_versions.len && elf->versions.len;
+}
+
+/* check_match. An unversioned reference takes the oldest version, or else the only one that is not hidden. */
+static bool defines(const struct object *object, const struct elf_key *key, const struct elf_version *wanted)
+{
+    const struct elf *elf = &object->image->elf;
+    struct elf_cursor cursor = {0};
+    struct elf_symbol found;
+    unsigned visible = 0;
+    while (elf_next_export(elf, key, &cursor, &found)) {
+        if (!has_version_table(elf))
+            return true;
+        if (!wanted && found.version_index < 3)
+            return true;
+        if (wanted &&
+            (found.version ? text_eq(found.version->name, wanted->name) : !wanted->hidden && !found.version_hidden))
+            return true;
+        visible += !found.version_hidden;
+    }
+    return !wanted && visible == 1;
+}
+
+static struct object *first_in_scope(const struct process *process, const struct load *load, const struct elf_key *key,
+                                     const struct elf_version *version, const struct object *except)
+{
+    vec_each (object, process->globals)
+        if (*object != except && defines(*object, key, version))
+            return *object;
+    vec_each (object, load->tree)
+        if (!(*object)->global && defines(*object, key, version))
+            return *object;
+    return NULL;
+}
+
+struct object *glibc_definer(const struct process *process, const struct load *load, const struct elf_symbol *reference)
+{
+    struct elf_key key = elf_key(reference->name);
+    return first_in_scope(process, load, &key, reference->version, NULL);
+}
+
+struct binding {
+    struct process *process;
+    struct load *load;
+    const struct object *object;
+    const struct object *recent; /* that defined the previous symbol */
+    bool scope_has_hole;
+};
+
+static const struct object *provider_of(const struct binding *b, const struct elf_symbol *symbol)
+{
+    return symbol->version && symbol->version->file ? process_find(b->process, symbol->version->file) : NULL;
+}
+
+/* Until 2.41 an assertion ends the process when the library that should have the version has none at all. */
+static bool trips_assertion(const struct binding *b, const struct object *provider)
+{
+    return provider && !has_version_table(&provider->image->elf) && !glibc_at_least(b->process->system, "2.41");
+}
+
+/* Only whether a definition exists matters here, so the likeliest objects are asked before the scope is walked in
+ * order. */
+static bool binds(struct binding *b, const struct elf_symbol *symbol)
+{
+    struct elf_key key = elf_key(symbol->name);
+    const struct object *provider = provider_of(b, symbol);
+    if (trips_assertion(b, provider)) {
+        const struct object *definer = first_in_scope(b->process, b->load, &key, symbol->version, NULL);
+        return definer ? definer != provider : symbol->weak;
+    }
+    if (symbol->weak || (provider && defines(provider, &key, symbol->version)))
+        return true;
+    if (b->recent && symbol->undefined && defines(b->recent, &key, symbol->version))
+        return true;
+    b->recent = first_in_scope(b->process, b->load, &key, symbol->version, symbol->undefined ? NULL : b->object);
+    return b->recent != NULL;
+}
+
+/* A symbol that a missing library or a missing version would have brought is not a failure of its own. */
+static bool is_echo(const struct binding *b, const struct elf_symbol *symbol)
+{
+    const struct object *provider = provider_of(b, symbol);
+    if (!provider)
+        return b->scope_has_hole;
+    return provider->image->elf.defines_versions && !symbol->version->weak &&
+           !elf_defines_version(&provider->image->elf, symbol->version->name);
+}
+
+static bool has_hole(object_list scope)
+{
+    vec_each (object, scope)
+        vec_each (need, (*object)->needs)
+            if (!(*need)->to && !(*need)->dispensable)
+                return true;
+    return false;
+}
+
+/* An RTLD_GLOBAL library that failed to load would have been in scope too. */
+static bool scope_has_hole(const struct process *process, const struct load *load)
+{
+    vec_each (earlier, process->loads)
+        if ((*earlier)->request.global && (*earlier)->request.when == WHEN_IMPORT && !(*earlier)->need.to)
+            return true;
+    return has_hole(process->globals) || has_hole(load->tree);
+}
+
+static void add_failure(const struct binding *b, const struct elf_symbol *symbol, bool deferred)
+{
+    struct arena *arena = b->process->arena;
+    const struct object *provider = provider_of(b, symbol);
+    struct failure failure = {.kind = FAILURE_SYMBOL,
+                              .load = b->load,
+                              .object = b->object,
+                              .provider = provider,
+                              .symbol = text_copy(arena, symbol->name),
+                              .version = symbol->version ? symbol->version->name : NULL,
+                              .deferred = deferred};
+    failure.message = text_format(arena, "%s: undefined symbol: %s%s%s", b->object->path, failure.symbol,
+                                  failure.version ? ", version " : "", failure.version ? failure.version : "");
+    if (trips_assertion(b, provider) && elf_exports(&provider->image->elf, failure.symbol, NULL)) {
+        failure.kind = FAILURE_VERSION;
+        failure.message = "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed";
+    }
+    vec_push(arena, &b->load->failures, failure);
+}
+
+/* Only what a relocation names is looked up, and in their order. */
+static void report_unbound(const struct binding *b, bool *unbound, uint32_t bound)
+{
+    const struct elf *elf = &b->object->image->elf;
+    bool lazy =
+        b->load->request.lazy && !elf->bind_now && !environment_nonempty(b->process->environment, "LD_BIND_NOW");
+    size_t before = b->load->failures.len;
+    for (uint64_t i = 0, count = elf_relocation_count(elf);
+         i < count && b->load->failures.len - before < FAILURES_PER_OBJECT; i++) {
+        struct elf_relocation relocation = elf_relocation(elf, i);
+        if (relocation.symbol >= bound || !unbound[relocation.symbol])
+            continue;
+        unbound[relocation.symbol] = false;
+        struct elf_symbol symbol = elf_symbol(elf, relocation.symbol);
+        if (!is_echo(b, &symbol))
+            add_failure(b, &symbol, lazy && relocation.kind == RELOCATION_CALL);
+    }
+}
+
+/* A program holds copies of libraries' variables: they look defined, yet must be found elsewhere. */
+static void mark_copies(struct binding *b, bool *unbound, uint32_t bound)
+{
+    const struct elf *elf = &b->object->image->elf;
+    for (uint64_t i = 0, count = elf_relocation_count(elf); i < count; i++) {
+        struct elf_relocation relocation = elf_relocation(elf, i);
+        if (relocation.kind == RELOCATION_COPY && relocation.symbol < bound) {
+            struct elf_symbol symbol = elf_symbol(elf, relocation.symbol);
+            unbound[relocation.symbol] = !binds(b, &symbol);
+        }
+    }
+}
+
+void glibc_bind(struct process *process, struct load *load, const struct object *object)
+{
+    const struct elf *elf = &object->image->elf;
+    struct binding b = {.process = process, .load = load, .object = object};
+    uint32_t bound = elf_import_bound(elf);
+    bool *unbound = arena_array(process->arena, bool, bound);
+    for (uint32_t i = 1; i < bound; i++) {
+        if (elf_symbol_undefined(elf, i)) {
+            struct elf_symbol symbol = elf_symbol(elf, i);
+            unbound[i] = symbol.name.len && !binds(&b, &symbol);
+        }
+    }
+    if (object == process->program)
+        mark_copies(&b, unbound, bound);
+    if (bound && memchr(unbound, true, bound)) {
+        b.scope_has_hole = scope_has_hole(process, load);
+        report_unbound(&b, unbound, bound);
+    }
+}

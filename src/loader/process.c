@@ -1,0 +1,110 @@
+#include "loader/process.h"
+
+static struct object *if_loaded(struct object *object)
+{
+    return object && !object->unloaded ? object : NULL;
+}
+
+static struct str identity(const struct image *image)
+{
+    _Static_assert(offsetof(struct file_status, inode) == offsetof(struct file_status, device) + 8, "one key");
+    return (struct str){(const char *)&image->file->status + offsetof(struct file_status, device), 16};
+}
+
+struct object *process_find(const struct process *process, const char *name)
+{
+    return if_loaded(map_get(&process->by_name, str_of(name)));
+}
+
+struct object *process_find_file(const struct process *process, const struct image *image)
+{
+    return if_loaded(map_get(&process->by_file, identity(image)));
+}
+
+void process_add_name(struct process *process, struct object *object, const char *name)
+{
+    void **slot = map_at(process->arena, &process->by_name, str_of(name));
+    if (!if_loaded(*slot))
+        *slot = object;
+}
+
+struct object *process_add(struct process *process, struct load *load, const struct need *need)
+{
+    struct object *object = arena_new(process->arena, struct object);
+    *object = (struct object){
+        .path = need->how.path,
+        .image = need->how.image,
+        .first_need = need,
+        .load = load,
+        .parent = need == &load->need ? NULL : need->from,
+        .when = load->request.when,
+    };
+    vec_push(process->arena, &process->objects, object);
+    *map_at(process->arena, &process->by_file, identity(object->image)) = object;
+    process_add_name(process, object, object->path);
+    if (object->image->elf.soname)
+        process_add_name(process, object, object->image->elf.soname);
+    return object;
+}
+
+object_list process_tree(struct process *process, struct object *root)
+{
+    object_list tree = {0};
+    root->stamp = ++process->stamp;
+    vec_push(process->arena, &tree, root);
+    for (size_t i = 0; i < tree.len; i++) {
+        vec_each (need, tree.items[i]->needs) {
+            struct object *next = (*need)->to;
+            if (next && next->stamp != process->stamp) {
+                next->stamp = process->stamp;
+                vec_push(process->arena, &tree, next);
+            }
+        }
+    }
+    return tree;
+}
+
+void process_undo(struct process *process, const struct load *load)
+{
+    while (process->globals.len > load->globals_before)
+        process->globals.items[--process->globals.len]->global = false;
+    while (process->objects.len > load->objects_before)
+        process->objects.items[--process->objects.len]->unloaded = true;
+    process->static_tls_used = load->static_tls_before;
+}
+
+const struct failure *load_error(const struct load *load)
+{
+    vec_each (failure, load->failures)
+        if (!failure->deferred)
+            return failure;
+    return NULL;
+}
+
+const char *object_name(const struct object *object)
+{
+    return path_name(object->first_need->name);
+}
+
+const char *via_name(enum via via)
+{
+    static const char *const texts[] = {
+        [VIA_NONE] = NULL,
+        [VIA_PROGRAM] = "program",
+        [VIA_PATH] = "path",
+        [VIA_PRELOAD] = "preload",
+        [VIA_LOADED] = "loaded",
+        [VIA_RPATH] = "RPATH",
+        [VIA_LD_LIBRARY_PATH] = "LD_LIBRARY_PATH",
+        [VIA_RUNPATH] = "RUNPATH",
+        [VIA_CACHE] = "ld.so.cache",
+        [VIA_DEFAULT] = "default",
+        [VIA_WHAT_IF] = "what-if",
+    };
+    return texts[via];
+}
+
+const char *when_name(enum when when)
+{
+    return when == WHEN_IMPORT ? "import" : when == WHEN_LATER ? "later" : "optional";
+}

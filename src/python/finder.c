@@ -1,0 +1,102 @@
+#include "python/finder.h"
+
+enum { NAME_LIMIT = 512, ZIP_INDEX_LIMIT = 8 << 20 };
+
+static const char *with_suffix(char *room, struct str name, const char *suffix)
+{
+    size_t len = strlen(suffix);
+    if (name.len + len >= NAME_LIMIT)
+        return "";
+    memcpy(room, name.ptr, name.len);
+    memcpy(room + name.len, suffix, len + 1);
+    return room;
+}
+
+static bool take_file(const struct python *python, struct file *folder, const char *path, const char *name,
+                      struct module_file *found)
+{
+    const struct file *file = fs_find_in(python->fs, folder, str_of(name), NULL);
+    if (!file || file->status.kind != FILE_REGULAR)
+        return false;
+    found->path = file->parent == folder && text_eq(path, folder->path) && text_eq(path_name(file->path), name)
+                      ? file->path
+                      : path_join(python->fs->arena, path, name);
+    return true;
+}
+
+static enum module_kind find_file(const struct python *python, struct file *folder, const char *path, struct str name,
+                                  struct module_file *found)
+{
+    char room[NAME_LIMIT];
+    fs_list_folder(python->fs, folder);
+    vec_each (suffix, python->suffixes)
+        if (take_file(python, folder, path, with_suffix(room, name, *suffix), found))
+            return MODULE_EXTENSION;
+    if (take_file(python, folder, path, with_suffix(room, name, ".py"), found))
+        return MODULE_SOURCE;
+    return take_file(python, folder, path, with_suffix(room, name, ".pyc"), found) ? MODULE_OPAQUE : MODULE_ABSENT;
+}
+
+/* A zip's index is at its end and holds the names in plain text. Nothing native loads from a zip. */
+static bool zip_holds(const struct python *python, struct file *zip, struct str name)
+{
+    char room[NAME_LIMIT];
+    if (fs_map(python->fs, zip))
+        return false;
+    struct str index =
+        str_drop(zip->mapping, zip->mapping.len > ZIP_INDEX_LIMIT ? zip->mapping.len - ZIP_INDEX_LIMIT : 0);
+    return str_has(index, with_suffix(room, name, "/")) || str_has(index, with_suffix(room, name, ".py"));
+}
+
+struct module_file finder_find(const struct python *python, names folders, struct str name)
+{
+    struct fs *fs = python->fs;
+    struct module_file portions = {0};
+    vec_each (entry, folders) {
+        struct module_file found = {.entry = *entry};
+        struct file *folder = fs_find(fs, *entry, NULL);
+        if (!folder)
+            continue;
+        if (folder->status.kind != FILE_FOLDER && zip_holds(python, folder, name))
+            return (struct module_file){MODULE_OPAQUE, *entry, *entry, {0}};
+        fs_list_folder(fs, folder);
+        struct file *package = fs_find_in(fs, folder, name, NULL);
+        const char *path =
+            package && package->status.kind == FILE_FOLDER ? text_concat(fs->arena, str_of(*entry), "/", name) : NULL;
+        if (path && (found.kind = find_file(python, package, path, str_of("__init__"), &found))) {
+            found.folders = names_of(fs->arena, path);
+            return found;
+        }
+        if ((found.kind = find_file(python, folder, *entry, name, &found)))
+            return found;
+        /* Python 2 has namespace packages only through setuptools' -nspkg.pth files. */
+        if (path && (python_at_least(python, "3") ||
+                     (names_has(&python->site_folders, *entry) && fs_glob(fs, *entry, "*-nspkg.pth").len))) {
+            portions.kind = MODULE_NAMESPACE;
+            portions.entry = portions.entry ? portions.entry : *entry;
+            vec_push(fs->arena, &portions.folders, path);
+        }
+    }
+    return portions;
+}
+
+names finder_foreign_extensions(const struct python *python, names folders, struct str name)
+{
+    struct arena *arena = python->fs->arena;
+    const char *start = text_concat(arena, name, ".", str_of(""));
+    names found = {0};
+    vec_each (folder, folders) {
+        names listing = fs_list(python->fs, *folder);
+        vec_each (file, listing)
+            if (text_starts(*file, start) && (text_ends(*file, ".so") || text_ends(*file, ".pyd")) &&
+                !finder_extension_name(python, *file).len)
+                vec_push(arena, &found, path_join(arena, *folder, *file));
+    }
+    return found;
+}
+
+struct str finder_extension_name(const struct python *python, const char *file_name)
+{
+    struct str name = {file_name, strcspn(file_name, ".")};
+    return names_has(&python->suffixes, file_name + name.len) ? name : (struct str){0};
+}

@@ -1,0 +1,29 @@
+/* From a module's name to its file: FileFinder in importlib/_bootstrap_external.py. */
+#ifndef WHYLOAD_PYTHON_FINDER_H
+#define WHYLOAD_PYTHON_FINDER_H
+
+#include "python/interpreter.h"
+
+enum module_kind {
+    MODULE_ABSENT,
+    MODULE_SOURCE,
+    MODULE_EXTENSION,
+    MODULE_NAMESPACE,
+    MODULE_OPAQUE, /* built in, zipped, bytecode only, or made by code: it exists and cannot be read */
+};
+
+struct module_file {
+    enum module_kind kind;
+    const char *path;
+    const char *entry; /* the searched folder that holds it */
+    names folders;     /* a package's __path__; empty for a plain module */
+};
+
+/* `name` is one part of a dotted name. */
+struct module_file finder_find(const struct python *python, names folders, struct str name);
+/* Extension files for `name` that this Python does not see, because their tag is another's. */
+names finder_foreign_extensions(const struct python *python, names folders, struct str name);
+/* The module's name if `file_name` ends in one of this Python's extension suffixes, else empty. */
+struct str finder_extension_name(const struct python *python, const char *file_name);
+
+#endif

@@ -1,0 +1,60 @@
+/* A CPython installation, worked out from its files. */
+#ifndef WHYLOAD_PYTHON_INTERPRETER_H
+#define WHYLOAD_PYTHON_INTERPRETER_H
+
+#include "binary/image.h"
+#include "launch/environment.h"
+
+/* An `import` line of a .pth file, which Python runs at start-up. */
+struct startup_line {
+    const char *path, *code;
+};
+
+/* A package that an editable install serves from outside sys.path. */
+struct editable {
+    const char *name, *path;
+};
+
+struct python {
+    struct fs *fs;
+    const char *executable; /* as it would be started: links are not resolved */
+    const struct image *image;
+    const char *series;       /* 3.11 */
+    const char *version;      /* 3.11.7 where the files tell, else the series */
+    const char *library_name; /* python3.11, or python3.13t */
+    const char *prefix, *base_prefix, *stdlib;
+    bool virtual_environment, system_site_packages, made_by_uv;
+    bool conda;     /* `prefix` is a conda environment */
+    names suffixes; /* of extension modules, in the order tried */
+
+    names path; /* sys.path, less the script's folder */
+    names stdlib_folders, site_folders, python_path;
+    const char *user_site; /* NULL where it is switched off */
+    VEC(struct startup_line) startup_lines;
+    VEC(struct editable) editables;
+
+    struct map builtin_modules;
+    struct map outlines; /* of the source files read so far, by path */
+    struct buffer source;
+};
+
+/* locate.c. `wish` is an interpreter, an environment's folder, a command name or NULL. On NULL, `*problem` says why. */
+const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
+                          const char **problem);
+/* The interpreter whose site-packages holds `path`, or NULL. */
+const char *python_owning(struct fs *fs, const char *path);
+/* The first program of that name on PATH, or NULL. */
+const char *find_program(struct fs *fs, const struct environment *environment, const char *name);
+
+/* interpreter.c */
+struct python *python_open(struct images *images, const struct environment *environment, const char *executable,
+                           const char **problem);
+/* Takes the table of built-in modules from `image`, if that is the interpreter or its libpython. */
+void python_learn_builtins(struct python *python, const struct image *image);
+bool python_at_least(const struct python *python, const char *series);
+bool python_in_stdlib(const struct python *python, const char *path);
+
+/* site.c */
+void python_build_path(struct python *python, const struct environment *environment);
+
+#endif

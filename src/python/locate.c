@@ -1,0 +1,133 @@
+/* Which interpreter is meant. */
+#include "base/version.h"
+#include "python/interpreter.h"
+
+const char *find_program(struct fs *fs, const struct environment *environment, const char *name)
+{
+    const char *list = environment_get(environment, "PATH");
+    names folders = names_split(fs->arena, list ? list : "/usr/local/bin:/usr/bin:/bin", ":");
+    vec_each (folder, folders) {
+        const char *path = fs_absolute(fs, path_join(fs->arena, *folder, name));
+        struct file *file = fs_find(fs, path, NULL);
+        if (file && file->status.kind == FILE_REGULAR && fs_status(fs, file)->executable)
+            return path;
+    }
+    return NULL;
+}
+
+static const char *in_prefix(struct fs *fs, const char *prefix)
+{
+    static const char *const places[] = {"bin/python", "bin/python3", "bin/python2",
+                                         "python",     "python3",     ".venv/bin/python"};
+    for (size_t i = 0; prefix && i < countof(places); i++) {
+        const char *path = fs_absolute(fs, path_join(fs->arena, prefix, places[i]));
+        if (fs_is_file(fs, path) || (!fs_exists(fs, path) && fs_link_target(fs, path)))
+            return path;
+    }
+    return NULL;
+}
+
+const char *python_owning(struct fs *fs, const char *path)
+{
+    for (const struct file *file = fs_find(fs, path, NULL); file && file != &fs->top; file = file->parent) {
+        if (!text_eq(path_name(file->path), "site-packages"))
+            continue;
+        const char *folder = path_join(fs->arena, file->parent->parent->parent->path, "bin");
+        const char *executable = path_join(fs->arena, folder, path_name(file->parent->path));
+        return fs_is_file(fs, executable) ? executable : NULL;
+    }
+    return NULL;
+}
+
+static names pyenv_versions(struct fs *fs, const struct environment *environment, const char *root)
+{
+    const char *chosen = environment_nonempty(environment, "PYENV_VERSION"),
+               *file = path_join(fs->arena, root, "version");
+    if (chosen)
+        return names_split(fs->arena, chosen, ":");
+    for (struct file *folder = fs_find(fs, ".", NULL); folder; folder = folder == &fs->top ? NULL : folder->parent) {
+        const struct file *local = fs_find_in(fs, folder, str_of(".python-version"), NULL);
+        if (local) {
+            file = local->path;
+            break;
+        }
+    }
+    names versions = {0};
+    for (struct str rest = fs_text(fs, file), line; str_line(&rest, &line);)
+        names_extend(fs->arena, &versions, names_words(fs->arena, text_copy(fs->arena, str_cut(&line, '#'))));
+    return versions;
+}
+
+/* pyenv takes "3.11" to mean the newest 3.11.x. */
+static const char *pyenv_prefix(struct fs *fs, const char *root, const char *version)
+{
+    const char *folder = path_join(fs->arena, root, "versions"), *best = version;
+    names installed = fs_list(fs, folder);
+    if (!names_has(&installed, version))
+        vec_each (name, installed)
+            if (text_starts(*name, version) && (*name)[strlen(version)] == '.' && version_compare(*name, best) >= 0)
+                best = *name;
+    return path_join(fs->arena, folder, best);
+}
+
+static const char *follow_pyenv_shim(struct fs *fs, const struct environment *environment, const char *shim,
+                                     const char **problem)
+{
+    const char *shims = path_folder(fs->arena, shim), *root = path_folder(fs->arena, shims), *name = path_name(shim);
+    names versions = pyenv_versions(fs, environment, root);
+    vec_each (version, versions) {
+        const char *path = text_format(fs->arena, "%s/bin/%s", pyenv_prefix(fs, root, *version), name);
+        if (text_eq(*version, "system"))
+            break;
+        if (fs_is_file(fs, path))
+            return path;
+    }
+    const char *list = environment_get(environment, "PATH");
+    names others = {0}, folders = names_split(fs->arena, list ? list : "/usr/bin", ":");
+    vec_each (folder, folders)
+        if (!text_eq(path_name(*folder), "shims"))
+            vec_push(fs->arena, &others, *folder);
+    const char *found =
+        find_program(fs, environment_set(fs->arena, environment, "PATH", names_join(fs->arena, others, ":")), name);
+    *problem =
+        text_format(fs->arena, "%s is a pyenv shim, and the version that pyenv has selected has no %s", shim, name);
+    return found;
+}
+
+static const char *follow_shim(struct fs *fs, const struct environment *environment, const char *path,
+                               const char **problem)
+{
+    bool shim = text_eq(path_name(path_folder(fs->arena, path)), "shims") &&
+                str_has(str_take(fs_text(fs, path), 4096), "PYENV_ROOT");
+    return shim ? follow_pyenv_shim(fs, environment, path, problem) : path;
+}
+
+static const char *by_default(struct fs *fs, const struct environment *environment, const char **problem)
+{
+    const char *found = in_prefix(fs, environment_nonempty(environment, "VIRTUAL_ENV"));
+    found = found ? found : in_prefix(fs, environment_nonempty(environment, "CONDA_PREFIX"));
+    found = found ? found : in_prefix(fs, ".venv");
+    *problem = "found no Python: name one with --python";
+    for (struct str rest = str_of("python python3 python2"); !found && rest.len;) {
+        found = find_program(fs, environment, text_copy(fs->arena, str_cut(&rest, ' ')));
+        found = found ? follow_shim(fs, environment, found, problem) : NULL;
+    }
+    return found;
+}
+
+const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
+                          const char **problem)
+{
+    struct fs *fs = images->fs;
+    if (!wish)
+        return by_default(fs, environment, problem);
+    const char *found = strchr(wish, '/') || fs_exists(fs, wish) ? NULL : find_program(fs, environment, wish);
+    found = found ? found : fs_absolute(fs, wish);
+    /* Python folds `..` in its own path as text, which is right unless a link precedes it. */
+    if (fs_find(fs, path_tidy(fs->arena, found), NULL) == fs_find(fs, found, NULL))
+        found = path_tidy(fs->arena, found);
+    if (!fs_is_folder(fs, found))
+        return follow_shim(fs, environment, found, problem);
+    *problem = text_format(fs->arena, "%s is a folder with no bin/python in it", wish);
+    return in_prefix(fs, found);
+}

@@ -1,0 +1,276 @@
+#include "python/outline.h"
+
+#include "python/token.h"
+
+struct reader {
+    struct arena *arena;
+    struct outline *outline;
+    const char *start, *at, *end;
+    uint32_t base;    /* the offset of `start` in the file's text */
+    unsigned imports; /* counts imports and loading calls, to tell which blocks hold any */
+    bool semicolon;
+};
+
+/* Looks at the end of the name before a `(`. */
+static void note_call(struct reader *r, const char *bracket)
+{
+    struct str before = {r->start, (size_t)(bracket - r->start)};
+    if (before.len < 6 || !strchr("Lyne_c", bracket[-1]))
+        return;
+    bool opens = str_ends(before, "DLL") || str_ends(before, "ibrary") || str_ends(before, "dlopen");
+    r->outline->opens_libraries |= opens && !str_ends(before, "find_library") && !str_ends(before, "WinDLL");
+    r->imports += opens || str_ends(before, "_module") || str_ends(before, "__import__") ||
+                  str_ends(before, "_dynamic") || str_ends(before, "from_spec");
+}
+
+static const char *line_end(const char *at, const char *end)
+{
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    return newline ? newline : end;
+}
+
+/* The hot loop of the whole program. The NUL after the text stops the inner one. */
+static const char *statement_end(struct reader *r)
+{
+    static const bool notable[256] = {[0] = 1,   ['\n'] = 1, ['"'] = 1, ['\''] = 1, ['#'] = 1, ['\\'] = 1, [';'] = 1,
+                                      ['('] = 1, [')'] = 1,  ['['] = 1, [']'] = 1,  ['{'] = 1, ['}'] = 1};
+    int depth = 0;
+    r->semicolon = false;
+    for (const char *at = r->at;;) {
+        while (!notable[(unsigned char)*at])
+            at++;
+        switch (*at) {
+        case '\0': r->outline->unreadable |= depth > 0 || at < r->end; return r->end;
+        case '\n':
+            if (depth <= 0)
+                return at;
+            break;
+        case '"':
+        case '\'': at = string_end(r->start, at, r->end); continue;
+        case '#': at = line_end(at, r->end); continue;
+        case '\\': at += at[1] == '\r' && at[2] ? 2 : at[1] != '\0'; break;
+        case ';': r->semicolon = true; break;
+        case '(':
+            note_call(r, at);
+            depth++;
+            break;
+        case '[':
+        case '{': depth++; break;
+        default: depth--;
+        }
+        at++;
+    }
+}
+
+/* Moves to the start of the next statement, past blank lines and comments. */
+static bool find_statement(struct reader *r, uint32_t *indent)
+{
+    for (*indent = 0; r->at < r->end; r->at++) {
+        if (*r->at == ' ') {
+            ++*indent;
+        } else if (*r->at == '\t') {
+            *indent = (*indent + 8) & ~7u;
+        } else if (*r->at == '#') {
+            r->at = line_end(r->at, r->end) - 1;
+        } else if (*r->at == '\n' || *r->at == '\r' || *r->at == '\f') {
+            *indent = 0;
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct str take_statement(struct reader *r)
+{
+    const char *start = r->at;
+    r->at = statement_end(r);
+    return (struct str){start, (size_t)(r->at - start)};
+}
+
+static bool starts_with_word(struct str text, const char *word)
+{
+    size_t len = strlen(word);
+    return str_starts(text, word) && (text.len == len || !is_name_char(text.ptr[len]));
+}
+
+static bool is_import(struct str text)
+{
+    return starts_with_word(text, "import") || starts_with_word(text, "from");
+}
+
+static struct line make_line(const struct reader *r, struct str text, uint32_t indent)
+{
+    return (struct line){.text = text_copy(r->arena, text),
+                         .len = (uint32_t)text.len,
+                         .offset = r->base + (uint32_t)(text.ptr - r->start),
+                         .indent = indent};
+}
+
+static void note_globals(struct reader *r, struct str text)
+{
+    struct lexer lexer = lexer_start(text);
+    for (lexer_take(&lexer); lexer.token.kind == TOKEN_NAME && r->outline->globals.len < 1024;
+         lexer_accept(&lexer, ","))
+        names_add_once(r->arena, &r->outline->globals, text_copy(r->arena, lexer_take(&lexer).text));
+}
+
+/* Reads to the first statement that is not deeper than `indent`, and leaves it unread. */
+static void skip_body(struct reader *r, uint32_t indent, struct body *body)
+{
+    const char *end = r->at;
+    for (uint32_t depth; find_statement(r, &depth) && depth > indent; end = r->at) {
+        struct str text = take_statement(r);
+        if (is_import(text)) {
+            r->imports++;
+            vec_push(r->arena, &r->outline->inner_imports, make_line(r, text, 0));
+        } else if (starts_with_word(text, "global")) {
+            note_globals(r, text);
+        }
+        body->generator |= starts_with_word(text, "yield");
+    }
+    r->at = end;
+}
+
+static void add_simple(struct reader *r, struct str text, uint32_t indent)
+{
+    for (struct lexer lexer = lexer_start(text); lexer.token.kind != TOKEN_END; lexer_take(&lexer)) {
+        bool inert = (lexer.token.kind == TOKEN_STRING && !r->semicolon) || lexer_at(&lexer, "pass") ||
+                     lexer_at(&lexer, "assert");
+        struct str statement = r->semicolon ? lexer_skip_to(&lexer, ";") : lexer_rest(&lexer);
+        r->imports += is_import(statement);
+        if (!inert)
+            vec_push(r->arena, &r->outline->lines, make_line(r, statement, indent));
+        if (!r->semicolon)
+            break;
+    }
+}
+
+static void add_statement(struct reader *r, uint32_t indent)
+{
+    unsigned imports = r->imports;
+    struct str text = take_statement(r);
+    struct lexer lexer = lexer_start(text);
+    struct str word = lexer.token.text;
+    struct line line = {0};
+    if (lexer.token.kind == TOKEN_NAME &&
+        str_among(word, "def class if elif else try except finally for while with async match case"))
+        line = make_line(r, lexer_skip_to(&lexer, ":"), indent);
+    bool soft = str_is(word, "match") || str_is(word, "case");
+    if (!line.text || !lexer_accept(&lexer, ":") || (soft && lexer.token.kind != TOKEN_END)) {
+        add_simple(r, text, indent);
+        return;
+    }
+    line.header = true;
+    if (str_is(word, "def") || str_starts(text, "async def")) {
+        line.body = arena_new(r->arena, struct body);
+        const char *start = lexer.token.text.ptr;
+        skip_body(r, indent, line.body);
+        line.body->offset = r->base + (uint32_t)(start - r->start);
+        line.body->len = (uint32_t)(r->at - start);
+        line.body->imports = r->imports != imports;
+    }
+    vec_push(r->arena, &r->outline->lines, line);
+    if (!line.body)
+        add_simple(r, lexer_rest(&lexer), indent + 1);
+}
+
+/* A class that imports and loads nothing keeps only its header. */
+static void read_statements(struct reader *r)
+{
+    line_list *lines = &r->outline->lines;
+    struct {
+        size_t first;
+        unsigned imports;
+        uint32_t indent;
+    } class = {0};
+    for (uint32_t indent;;) {
+        bool more = find_statement(r, &indent);
+        if (class.first && (!more || indent <= class.indent)) {
+            lines->len = r->imports == class.imports ? class.first : lines->len;
+            class.first = 0;
+        }
+        if (!more)
+            return;
+        if (!class.first && starts_with_word((struct str){r->at, (size_t)(r->end - r->at)}, "class")) {
+            class.first = lines->len + 1;
+            class.imports = r->imports;
+            class.indent = indent;
+        }
+        add_statement(r, indent);
+        if (class.first > lines->len)
+            class.first = 0;
+    }
+}
+
+static struct outline *outline_text(struct arena *arena, const char *path, struct str source, uint32_t base)
+{
+    struct outline *outline = arena_new(arena, struct outline);
+    struct reader r = {.arena = arena,
+                       .outline = outline,
+                       .start = source.ptr,
+                       .at = source.ptr,
+                       .end = source.ptr + source.len,
+                       .base = base};
+    outline->path = path;
+    read_statements(&r);
+    return outline;
+}
+
+const struct outline *outline_of_text(struct python *python, const char *path, struct str source)
+{
+    struct outline *outline = outline_text(python->fs->arena, path, source, 0);
+    outline->source = source;
+    return outline;
+}
+
+const struct outline *outline_of_file(struct python *python, const char *path)
+{
+    struct arena *arena = python->fs->arena;
+    struct outline *outline = map_get(&python->outlines, str_of(path));
+    if (outline)
+        return outline;
+    struct str source;
+    enum file_error error = fs_read(python->fs, path, &python->source, &source);
+    outline = outline_text(arena, text_copy(arena, str_of(path)), source, 0);
+    outline->unreadable |= error != FILE_OK;
+    outline->start = error ? 0 : (uint32_t)(python->source.len - source.len);
+    *map_at(arena, &python->outlines, str_of(outline->path)) = outline;
+    return outline;
+}
+
+static struct str source_of(struct fs *fs, const struct outline *file)
+{
+    struct file *found = file->source.ptr ? NULL : fs_find(fs, file->path, NULL);
+    return found && !fs_map(fs, found) ? str_drop(found->mapping, file->start) : file->source;
+}
+
+const struct outline *outline_of_body(struct python *python, const struct outline *file, struct body *body)
+{
+    if (!body->outline) {
+        struct str text = str_take(str_drop(source_of(python->fs, file), body->offset), body->len);
+        python->source.len = 0;
+        buffer_add(&python->source, text);
+        body->outline =
+            outline_text(python->fs->arena, file->path, (struct str){python->source.ptr, text.len}, body->offset);
+    }
+    return body->outline;
+}
+
+size_t outline_block_end(const struct outline *outline, size_t index)
+{
+    size_t end = index + 1;
+    while (outline->lines.items[index].header && end < outline->lines.len &&
+           outline->lines.items[end].indent > outline->lines.items[index].indent)
+        end++;
+    return end;
+}
+
+size_t outline_line_number(struct fs *fs, const struct outline *file, uint32_t offset)
+{
+    struct str before = file->source.ptr ? (struct str){0} : str_take(source_of(fs, file), offset);
+    size_t number = !file->source.ptr;
+    for (size_t i = 0; i < before.len; i++)
+        number += before.ptr[i] == '\n';
+    return number;
+}

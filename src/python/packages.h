@@ -1,0 +1,48 @@
+/* What is installed, and which package owns a file. Only names are listed at first; files are read on demand. */
+#ifndef WHYLOAD_PYTHON_PACKAGES_H
+#define WHYLOAD_PYTHON_PACKAGES_H
+
+#include "python/interpreter.h"
+
+struct package {
+    const char *name, *version;
+    const char *key;    /* the name as PEP 503 normalises it */
+    const char *build;  /* conda's build string; NULL for a Python distribution */
+    const char *folder; /* that the paths in its list of files start from */
+    const char *record; /* its .dist-info or .egg-info folder, or its file in conda-meta */
+};
+
+typedef VEC(struct package *) package_list;
+
+struct packages {
+    struct fs *fs;
+    package_list python, conda; /* in the order of sys.path */
+    struct map distributions;   /* by the path of a file */
+};
+
+struct packages *packages_open(const struct python *python);
+/* The packages of any conda environment, or of any site-packages folder. */
+package_list packages_in_conda(struct fs *fs, const char *prefix);
+package_list packages_in_site(struct fs *fs, const char *folder);
+
+struct package *packages_named(package_list list, const char *key);
+/* The Python distributions that list `path`, whether or not it exists. */
+package_list packages_owning(struct packages *packages, const char *path);
+/* The package to reinstall for `path`: conda's, where conda put it there. */
+struct package *packages_owner(struct packages *packages, const char *path);
+/* The Python distribution that holds `path`, even where conda installed it. */
+struct package *packages_distribution(struct packages *packages, const char *path);
+/* A file of this name that a package lists and that is gone, or NULL. */
+const char *packages_lost_file(struct packages *packages, const char *name, struct package **owner);
+
+/* The files that it lists with `needle` in their path, as absolute paths. */
+names package_files(struct fs *fs, const struct package *package, const char *needle);
+/* The size that RECORD gives for `path`, or -1. */
+int64_t package_recorded_size(struct fs *fs, const struct package *package, const char *path);
+/* The values of a header of METADATA, such as Requires-Dist. */
+names package_headers(struct fs *fs, const struct package *package, const char *header);
+/* What its INSTALLER file says: pip, uv, conda; or empty. */
+const char *package_installer(struct fs *fs, const struct package *package);
+const char *package_key(struct arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,148 @@
+/* sys.path: Lib/site.py, with the folders that Debian and Fedora add to it. */
+#include "python/interpreter.h"
+#include "python/token.h"
+
+struct builder {
+    struct python *python;
+    struct fs *fs;
+    struct arena *arena;
+    struct map seen;
+    bool debian, fedora;
+};
+
+static const char *add_entry(struct builder *b, const char *path)
+{
+    path = path_tidy(b->arena, fs_absolute(b->fs, path));
+    if (!fs_exists(b->fs, path) || !map_add(b->arena, &b->seen, path))
+        return NULL;
+    vec_push(b->arena, &b->python->path, path);
+    return path;
+}
+
+/* setuptools' finder for an editable install holds `MAPPING = {name: folder}`. */
+static void read_editable_finder(struct builder *b, const char *path)
+{
+    struct lexer lexer = lexer_start(str_after(str_after(fs_text(b->fs, path), "\nMAPPING"), "{"));
+    while (lexer.token.kind == TOKEN_STRING) {
+        const char *name = token_string(b->arena, lexer_take(&lexer));
+        lexer_accept(&lexer, ":");
+        const char *folder = lexer.token.kind == TOKEN_STRING ? token_string(b->arena, lexer_take(&lexer)) : NULL;
+        if (name && folder)
+            vec_push(b->arena, &b->python->editables, {name, folder});
+        lexer_accept(&lexer, ",");
+    }
+}
+
+/* easy-install.pth ends with a line that moves the entries it added ahead of the standard library. */
+static void move_to_front(names *path, size_t from, size_t to)
+{
+    for (; from < path->len; from++, to++) {
+        const char *moved = path->items[from];
+        memmove(path->items + to + 1, path->items + to, (from - to) * sizeof moved);
+        path->items[to] = moved;
+    }
+}
+
+static void read_pth(struct builder *b, const char *folder, const char *name)
+{
+    struct python *python = b->python;
+    const char *path = path_join(b->arena, folder, name);
+    size_t before = python->path.len;
+    for (struct str rest = fs_text(b->fs, path), line; str_line(&rest, &line);) {
+        if (!str_trim(line).len || line.ptr[0] == '#')
+            continue;
+        if (!str_starts(line, "import ") && !str_starts(line, "import\t")) {
+            add_entry(b, path_join(b->arena, folder, text_copy(b->arena, str_trim(line))));
+        } else if (str_starts(line, "import __editable__")) {
+            line = str_drop(line, strlen("import "));
+            struct str finder = str_trim(str_cut(&line, ';'));
+            read_editable_finder(b, text_format(b->arena, "%s/%.*s.py", folder, STR_ARG(finder)));
+        } else if (str_has(line, "__egginsert")) {
+            move_to_front(&python->path, before, 0);
+        } else if (!text_ends(name, "-nspkg.pth") && !text_among(name, "distutils-precedence.pth _virtualenv.pth")) {
+            vec_push(b->arena, &python->startup_lines, {path, text_copy(b->arena, line)});
+        }
+    }
+}
+
+static void add_site(struct builder *b, const char *folder)
+{
+    folder = path_tidy(b->arena, folder);
+    if (!fs_is_folder(b->fs, folder) || names_has(&b->python->site_folders, folder))
+        return;
+    add_entry(b, folder);
+    vec_push(b->arena, &b->python->site_folders, folder);
+    names listing = fs_list(b->fs, folder);
+    vec_each (name, listing)
+        if (text_ends(*name, ".pth") && **name != '.')
+            read_pth(b, folder, *name);
+}
+
+static void add_sites_of(struct builder *b, const char *prefix)
+{
+    const struct python *python = b->python;
+    const char *name = python->library_name;
+    bool lib64 = text_eq(path_name(path_folder(b->arena, python->stdlib)), "lib64");
+    if (b->fedora && !python->virtual_environment) {
+        add_site(b, text_format(b->arena, "%s/local/lib64/%s/site-packages", prefix, name));
+        add_site(b, text_format(b->arena, "%s/local/lib/%s/site-packages", prefix, name));
+    }
+    if (lib64)
+        add_site(b, text_format(b->arena, "%s/lib64/%s/site-packages", prefix, name));
+    if (!b->debian || python->virtual_environment)
+        add_site(b, text_format(b->arena, "%s/lib/%s/site-packages", prefix, name));
+    if (b->debian) {
+        add_site(b, text_format(b->arena, "%s/local/lib/%s/dist-packages", prefix, name));
+        if (python_at_least(python, "3"))
+            add_site(b, text_format(b->arena, "%s/lib/python3/dist-packages", prefix));
+        add_site(b, text_format(b->arena, "%s/lib/%s/dist-packages", prefix, name));
+    }
+}
+
+static void add_stdlib(struct builder *b)
+{
+    struct python *python = b->python;
+    names *folders = &python->stdlib_folders;
+    add_entry(b, text_format(b->arena, "%s/%s.zip", path_folder(b->arena, python->stdlib),
+                             text_replace(b->arena, python->library_name, ".", "")));
+    names_add_once(b->arena, folders, python->stdlib);
+    if (!python_at_least(python, "3")) {
+        names_extend(b->arena, folders, fs_glob(b->fs, python->stdlib, "plat-*linux*"));
+        vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-tk"));
+    }
+    vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-dynload"));
+    vec_each (folder, *folders)
+        add_entry(b, *folder);
+}
+
+static const char *user_site(struct builder *b, const struct environment *environment)
+{
+    const char *base = environment_nonempty(environment, "PYTHONUSERBASE"),
+               *home = environment_nonempty(environment, "HOME");
+    if (environment_nonempty(environment, "PYTHONNOUSERSITE") || !b->python->system_site_packages || !(base || home))
+        return NULL;
+    base = base ? fs_absolute(b->fs, base) : path_join(b->arena, home, ".local");
+    return path_tidy(b->arena, text_format(b->arena, "%s/lib/%s/site-packages", base, b->python->library_name));
+}
+
+void python_build_path(struct python *python, const struct environment *environment)
+{
+    struct builder b = {.python = python, .fs = python->fs, .arena = python->fs->arena};
+    struct str site = fs_text(b.fs, path_join(b.arena, python->stdlib, "site.py"));
+    b.debian = str_has(site, "\"dist-packages\"");
+    b.fedora = str_has(site, "RPM_BUILD_ROOT");
+
+    const char *variable = environment_nonempty(environment, "PYTHONPATH");
+    names entries = variable ? names_split(b.arena, variable, ":") : (names){0};
+    vec_each (entry, entries)
+        add_entry(&b, *entry);
+    names_extend(b.arena, &python->python_path, python->path);
+    add_stdlib(&b);
+    if (python->virtual_environment)
+        add_sites_of(&b, python->prefix);
+    python->user_site = user_site(&b, environment);
+    if (python->user_site)
+        add_site(&b, python->user_site);
+    if (python->system_site_packages)
+        add_sites_of(&b, python->base_prefix);
+}
