@@ -1,0 +1,148 @@
+/* Loads and failures, and what the code around each would make of it. */
+#include "python/scan/frame.h"
+
+struct doubt doubt_begin(struct scan *scan)
+{
+    struct doubt saved = {scan->context, scan->frame->doubt};
+    scan->context.doubt = scan->context.doubt_nearby = scan->frame->doubt = true;
+    return saved;
+}
+
+void doubt_end(struct scan *scan, struct doubt saved)
+{
+    scan->context = saved.context;
+    scan->frame->doubt = saved.in_frame;
+    if (scan->raising) {
+        scan->frame->risks++;
+        scan->frame->import_risks += scan->exception <= EXCEPTION_NO_MODULE;
+    }
+    scan->raising = false;
+}
+
+unsigned escaping(const struct scan *scan)
+{
+    return scan->context.doubt || scan->context.deferred ? 0 : ALL_EXCEPTIONS & ~scan->context.caught;
+}
+
+unsigned escaping_nearby(const struct scan *scan)
+{
+    return scan->context.doubt_nearby ? 0 : ALL_EXCEPTIONS & ~scan->context.caught_nearby;
+}
+
+static enum exception exception_of(const struct scan *scan, const struct event *event)
+{
+    if (event->kind == EVENT_NO_MODULE)
+        return python_at_least(scan->python, "3.6") ? EXCEPTION_NO_MODULE : EXCEPTION_IMPORT;
+    return event->kind == EVENT_EXTENSION ? EXCEPTION_IMPORT : EXCEPTION_OS;
+}
+
+static enum fate fate_here(const struct scan *scan, enum exception exception)
+{
+    if (scan->context.deferred)
+        return FATE_DEFERRED;
+    if (scan->context.caught & 1u << exception)
+        return FATE_CAUGHT;
+    return scan->context.doubt ? FATE_MAYBE : FATE_FATAL;
+}
+
+static struct event *record(struct scan *scan, struct event wanted)
+{
+    struct event *event = arena_new(scan->arena, struct event);
+    *event = wanted;
+    vec_push(scan->arena, &scan->events, event);
+    scan->effects++;
+    if (event->kind == EVENT_EXTENSION || event->kind == EVENT_LIBRARY)
+        scan->hooks.load(scan->hooks.context, event);
+    else
+        event->failed = event->kind == EVENT_NO_MODULE;
+    return event;
+}
+
+struct event *event_note(struct scan *scan, enum event_kind kind, const char *name)
+{
+    return record(scan,
+                  (struct event){.kind = kind, .name = name, .site = scan->site, .fate = fate_here(scan, EXCEPTION_OTHER)});
+}
+
+static void add_step(struct scan *scan, struct event *event)
+{
+    if (escaping_nearby(scan) & 1u << exception_of(scan, event))
+        vec_push(scan->arena, &scan->site.module->steps, {.event = event});
+}
+
+/* A failure that nothing catches is not raised: the scan goes on, to find what lies behind it. */
+static void throw_if_caught(struct scan *scan, struct event *event)
+{
+    enum exception exception = exception_of(scan, event);
+    if (scan->context.caught & 1u << exception) {
+        scan->raising = true;
+        scan->exception = exception;
+        scan->cause = event;
+    }
+}
+
+struct event *event_attempt(struct scan *scan, struct event wanted)
+{
+    wanted.site = scan->site;
+    wanted.fate = fate_here(scan, exception_of(scan, &wanted));
+    struct event *event = record(scan, wanted);
+    add_step(scan, event);
+    if (event->failed)
+        throw_if_caught(scan, event);
+    return event;
+}
+
+struct event *scan_open_library(struct scan *scan, const char *name, bool global, bool caught)
+{
+    struct event wanted = {.kind = EVENT_LIBRARY, .name = name, .global = global};
+    if (!caught)
+        return event_attempt(scan, wanted);
+    wanted.site = scan->site;
+    wanted.fate = scan->context.deferred ? FATE_DEFERRED : FATE_CAUGHT;
+    return record(scan, wanted);
+}
+
+void scan_fail(struct scan *scan, struct event *event)
+{
+    event->fate = fate_here(scan, EXCEPTION_OS);
+    add_step(scan, event);
+    throw_if_caught(scan, event);
+}
+
+void event_replay(struct scan *scan, struct module *module, unsigned escapes)
+{
+    /* Code often turns an OSError into an ImportError, and steps do not record that. */
+    if (!(escapes & 1u << EXCEPTION_IMPORT))
+        escapes &= ~(1u << EXCEPTION_OS);
+    escapes &= ~module->escapes;
+    if (!escapes || scan->depth >= SCAN_DEPTH_LIMIT)
+        return;
+    module->escapes |= escapes;
+    scan->depth++;
+    vec_each (step, module->steps) {
+        if (step->module) {
+            event_replay(scan, step->module, module->escapes & step->escapes);
+        } else if (step->event->fate != FATE_FATAL && escapes & 1u << exception_of(scan, step->event)) {
+            struct event again = *step->event;
+            again.fate = FATE_FATAL;
+            step->event = record(scan, again);
+        }
+    }
+    scan->depth--;
+}
+
+/* A `raise` in a handler, or later in a module that caught a failure, is put down to that failure. */
+void event_raise(struct scan *scan, enum exception exception)
+{
+    enum fate fate = fate_here(scan, exception);
+    struct event *cause = scan->handling;
+    if (!cause && fate == FATE_FATAL && scan->frame->module == scan->site.module)
+        cause = scan->site.module->caught;
+    if (cause && fate < cause->fate)
+        cause->fate = fate;
+    if (!cause && fate == FATE_FATAL && !scan->frame->module->in_stdlib)
+        event_note(scan, EVENT_RAISE, NULL);
+    scan->raising = fate != FATE_FATAL;
+    scan->exception = exception;
+    scan->cause = cause;
+}

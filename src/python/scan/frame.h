@@ -1,0 +1,147 @@
+/* What the parts of the scan share. */
+#ifndef WHYLOAD_PYTHON_SCAN_FRAME_H
+#define WHYLOAD_PYTHON_SCAN_FRAME_H
+
+#include "python/scan/scan.h"
+#include "python/token.h"
+
+enum { SCAN_DEPTH_LIMIT = 900, LOOP_LIMIT = 64, ARGUMENT_LIMIT = 8, ALL_EXCEPTIONS = (1 << EXCEPTIONS) - 1 };
+enum { DLOPEN_LAZY = 1, DLOPEN_NOW = 2, DLOPEN_NO_LOAD = 4, DLOPEN_GLOBAL = 0x100 };
+
+struct function {
+    struct str name;
+    const struct line *header;
+    struct module *module;
+    struct scope *scope; /* that it was defined in */
+    unsigned calls, idle_calls;
+    bool wrapped, is_static, is_class_method, is_property, running;
+};
+
+/* A module, a class body or a call that is being worked through. */
+struct frame {
+    struct module *module; /* whose source this is */
+    const struct outline *outline;
+    struct scope *scope;
+    bool in_function;
+    bool doubt;        /* this statement may not run, even if the frame does */
+    bool left_perhaps; /* a doubtful return, break or continue has been passed */
+    bool returned_perhaps;
+    unsigned risks;        /* counts operations that may raise something unforeseen */
+    unsigned import_risks; /* those that may raise ImportError */
+    struct value result;
+};
+
+enum flow { FLOW_NEXT, FLOW_RETURN, FLOW_BREAK, FLOW_CONTINUE, FLOW_RAISE };
+
+struct arguments {
+    struct value values[ARGUMENT_LIMIT];
+    struct str keywords[ARGUMENT_LIMIT];
+    size_t count;
+    bool open; /* there are more, as from *args */
+};
+
+/* The state to go back to after a stretch that may not run. */
+struct doubt {
+    struct context context;
+    bool in_frame;
+};
+
+/* event.c */
+struct doubt doubt_begin(struct scan *scan);
+/* An exception that was raised under doubt ends here. */
+void doubt_end(struct scan *scan, struct doubt saved);
+/* The classes of exception that would, for certain, end the program or the module being imported. */
+unsigned escaping(const struct scan *scan);
+unsigned escaping_nearby(const struct scan *scan);
+struct event *event_note(struct scan *scan, enum event_kind kind, const char *name);
+/* Tries the load, and raises if it fails where some handler would catch that. */
+struct event *event_attempt(struct scan *scan, struct event wanted);
+/* Makes firm what `module` did under doubt, for these classes of exception. */
+void event_replay(struct scan *scan, struct module *module, unsigned escapes);
+void event_raise(struct scan *scan, enum exception exception);
+
+/* expression.c */
+struct value evaluate(struct scan *scan, struct str text);
+
+/* operators.c */
+struct value operate(struct scan *scan, struct str operator_text, struct value a, struct value b);
+struct value compare(struct scan *scan, struct str operator_text, struct value a, struct value b);
+struct value subscript(struct scan *scan, struct value of, struct value index);
+struct value slice(struct scan *scan, struct value of, struct value from, struct value to);
+
+/* names.c */
+struct value *name_find(const struct scan *scan, struct str name);
+struct value name_value(struct scan *scan, struct str name);
+void name_bind(struct scan *scan, struct str name, struct value value);
+struct value attribute(struct scan *scan, struct value of, struct str name);
+/* `target` is the left side of an assignment. */
+void assign(struct scan *scan, struct str target, struct value value);
+
+/* statement.c */
+enum flow run_block(struct scan *scan, size_t from, size_t to);
+enum flow run_perhaps(struct scan *scan, size_t from, size_t to);
+/* Runs all of `frame->outline`. */
+enum flow run_frame(struct scan *scan, struct frame *frame);
+/* Whether line `index` carries on, with `keyword`, the compound statement that line `first` began. */
+bool is_clause(const struct outline *outline, size_t first, size_t index, const char *keyword);
+
+/* handlers.c. Each moves `*index` past the whole statement. */
+enum flow run_try(struct scan *scan, size_t *index);
+enum flow run_with(struct scan *scan, size_t *index);
+enum exception exception_raised(struct lexer after_raise, enum exception current);
+
+/* call.c */
+void define_function(struct scan *scan, size_t index);
+void define_class(struct scan *scan, size_t index);
+struct value call(struct scan *scan, struct value callee, struct str name, struct arguments *arguments);
+/* By position or keyword; `fallback` if it was not given. */
+struct value argument(const struct arguments *arguments, size_t position, const char *keyword, struct value fallback);
+
+/* methods.c */
+struct value method_call(struct scan *scan, struct value self, struct str name, const struct arguments *arguments);
+struct value path_attribute(struct scan *scan, const char *path, struct str name);
+/* `pattern` with each `%s`, or each `{}`, filled in. */
+struct value format_percent(struct scan *scan, const char *pattern, struct value values);
+struct value format_braces(struct scan *scan, const char *pattern, const struct arguments *arguments);
+
+/* constants.c */
+/* False if the scan has no model of `owner.name`. */
+bool native_attribute(struct scan *scan, const char *owner, struct str name, struct value *value);
+/* True if `module.name` is known not to exist in this Python. */
+bool native_absent(const struct scan *scan, const char *module, struct str name);
+struct value environ_get(const struct scan *scan, struct value name, struct value fallback);
+void environ_set(struct scan *scan, struct value name, struct value value);
+
+/* natives.c and loading.c */
+typedef struct value native_function(struct scan *scan, const struct arguments *arguments);
+struct native {
+    const char *name;
+    native_function *function;
+};
+const struct native *native_named(struct str name);
+const struct native *loading_native_named(struct str name);
+/* A call of something that the scan cannot see into, judged by its name. */
+void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments);
+
+/* importer.c */
+struct module *module_new(struct scan *scan, const char *name, struct module_file file);
+void module_run(struct scan *scan, struct module *module);
+/* Where `name` would be found, without importing it. Its parent must have been imported. */
+struct module_file module_locate(struct scan *scan, const char *name, bool *sure);
+/* The module itself, with its parents. With `named_by_user`, a missing submodule is a failure too. */
+struct value import_module(struct scan *scan, const char *name, bool named_by_user);
+/* `name` may start with dots. NULL if they lead above `package`. */
+const char *absolute_name(struct scan *scan, const char *name, const char *package);
+/* The running code may supply modules that have no file. */
+void module_may_hook(struct scan *scan);
+void module_register(struct scan *scan, const char *name, struct value value);
+
+/* import_statement.c */
+void run_import(struct scan *scan, struct lexer *lexer);
+void run_from_import(struct scan *scan, struct lexer *lexer);
+
+/* guesses.c */
+void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image);
+void guess_unknown_import(struct scan *scan);
+
+#endif

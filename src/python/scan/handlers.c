@@ -1,0 +1,176 @@
+/* `try` and `with`: which failures the code catches, and what it does then. */
+#include "python/scan/frame.h"
+
+enum { IMPORT_ERRORS = 1u << EXCEPTION_IMPORT | 1u << EXCEPTION_NO_MODULE };
+
+static enum exception exception_named(struct str name)
+{
+    if (str_among(name, "ImportError ModuleNotFoundError"))
+        return *name.ptr == 'I' ? EXCEPTION_IMPORT : EXCEPTION_NO_MODULE;
+    if (str_among(name, "OSError IOError EnvironmentError"))
+        return EXCEPTION_OS;
+    return str_is(name, "NameError") ? EXCEPTION_NAME : EXCEPTION_OTHER;
+}
+
+enum exception exception_raised(struct lexer after_raise, enum exception current)
+{
+    struct str name = after_raise.token.text;
+    bool same = !name.len || (*name.ptr >= 'a' && *name.ptr <= 'z' && !str_has(lexer_rest(&after_raise), "."));
+    return same ? current : exception_named(name);
+}
+
+/* The classes that a list of exception names takes in. A variable may hold any of them. */
+static unsigned classes_named(struct lexer lexer)
+{
+    unsigned classes = lexer.token.kind == TOKEN_END ? ALL_EXCEPTIONS : 0;
+    while (lexer.token.kind != TOKEN_END && !lexer_at(&lexer, "as")) {
+        struct token token = lexer_take(&lexer);
+        if (token.kind != TOKEN_NAME || lexer_at(&lexer, "."))
+            continue;
+        enum exception exception = exception_named(token.text);
+        bool variable = token.text.len > 3 && (*token.text.ptr < 'A' || *token.text.ptr > 'Z' || str_has(token.text, "_"));
+        if (variable || str_among(token.text, "Exception BaseException StandardError"))
+            return ALL_EXCEPTIONS;
+        classes |= exception == EXCEPTION_IMPORT ? IMPORT_ERRORS : 1u << exception;
+    }
+    return classes;
+}
+
+static unsigned handled_by(const struct line *clause)
+{
+    struct lexer lexer = lexer_start(line_text(clause));
+    lexer_take(&lexer);
+    return classes_named(lexer);
+}
+
+/* The `raise` that a handler always ends in, or NULL. */
+static const struct line *final_raise(const struct outline *outline, size_t clause)
+{
+    const struct line *lines = outline->lines.items;
+    for (size_t i = clause + 1, end = outline_block_end(outline, clause); i < end; i++) {
+        struct lexer lexer = lexer_start(line_text(&lines[i]));
+        if (str_among(lexer.token.text, "return continue break"))
+            return NULL;
+        if (lexer_at(&lexer, "raise") && lines[i].indent == lines[clause + 1].indent)
+            return &lines[i];
+    }
+    return NULL;
+}
+
+/* A handler that raises again hands the question on to those outside it. */
+static struct context context_within(const struct scan *scan, size_t first, size_t clause)
+{
+    const struct outline *outline = scan->frame->outline;
+    struct context outer = scan->context, inner = outer;
+    for (unsigned seen = 0; is_clause(outline, first, clause, "except"); clause = outline_block_end(outline, clause)) {
+        unsigned classes = handled_by(&outline->lines.items[clause]) & ~seen;
+        const struct line *again = final_raise(outline, clause);
+        for (enum exception exception = 0; exception < EXCEPTIONS; exception++) {
+            unsigned bit = 1u << exception, raised = 0;
+            if (!(classes & bit))
+                continue;
+            if (again)
+                raised = 1u << exception_raised(lexer_start(str_drop(line_text(again), strlen("raise"))), exception);
+            inner.caught = (inner.caught & ~bit) | (!again || outer.caught & raised ? bit : 0);
+            inner.caught_nearby = (inner.caught_nearby & ~bit) | (!again || outer.caught_nearby & raised ? bit : 0);
+        }
+        seen |= classes;
+    }
+    return inner;
+}
+
+static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
+{
+    struct event *outer = scan->handling;
+    struct lexer lexer = lexer_start(line_text(&scan->frame->outline->lines.items[clause]));
+    lexer_skip_to(&lexer, "as");
+    if (lexer_accept(&lexer, "as"))
+        name_bind(scan, lexer.token.text, UNKNOWN);
+    scan->handling = sure ? scan->cause : NULL;
+    if (scan->handling && scan->handling->kind != EVENT_NO_MODULE)
+        scan->site.module->caught = scan->handling;
+    scan->raising = false;
+    enum flow flow = (sure ? run_block : run_perhaps)(scan, clause + 1, outline_block_end(scan->frame->outline, clause));
+    scan->handling = outer;
+    return flow;
+}
+
+/* Whether the body may have raised, unseen, something that this handler takes. */
+static bool may_run(const struct frame *before, const struct frame *now, unsigned classes)
+{
+    return (now->import_risks != before->import_risks && classes & IMPORT_ERRORS) ||
+           (now->risks != before->risks && classes & ~(unsigned)IMPORT_ERRORS);
+}
+
+enum flow run_try(struct scan *scan, size_t *index)
+{
+    struct frame *frame = scan->frame, before = *frame;
+    const struct outline *outline = frame->outline;
+    size_t first = *index, clause = outline_block_end(outline, first);
+    struct context outer = scan->context;
+    scan->context = context_within(scan, first, clause);
+    enum flow flow = run_block(scan, first + 1, clause);
+    scan->context = outer;
+
+    struct frame after = *frame;
+    bool raised = scan->raising, handled = false, shaky = false;
+    for (; is_clause(outline, first, clause, "except"); clause = outline_block_end(outline, clause)) {
+        unsigned classes = handled_by(&outline->lines.items[clause]);
+        if (raised && !handled && classes & 1u << scan->exception) {
+            handled = true;
+            flow = run_handler(scan, clause, true);
+        } else if (!raised && may_run(&before, &after, classes) && !final_raise(outline, clause)) {
+            shaky = true;
+            frame->returned_perhaps |= flow == FLOW_RETURN;
+            run_handler(scan, clause, false);
+        }
+    }
+    if (shaky && flow != FLOW_NEXT) {
+        frame->left_perhaps = true;
+        flow = FLOW_NEXT;
+    }
+    if (is_clause(outline, first, clause, "else")) {
+        if (!raised && flow == FLOW_NEXT)
+            flow = (shaky ? run_perhaps : run_block)(scan, clause + 1, outline_block_end(outline, clause));
+        clause = outline_block_end(outline, clause);
+    }
+    if (is_clause(outline, first, clause, "finally")) {
+        struct event *cause = scan->cause;
+        enum exception exception = scan->exception;
+        bool raising = scan->raising;
+        scan->raising = false;
+        run_block(scan, clause + 1, outline_block_end(outline, clause));
+        if (raising) {
+            scan->raising = true;
+            scan->exception = exception;
+            scan->cause = cause;
+        }
+        clause = outline_block_end(outline, clause);
+    }
+    *index = clause;
+    return flow == FLOW_RAISE ? FLOW_NEXT : flow;
+}
+
+/* Context managers that swallow exceptions say so in their names; the rest are taken to let them pass. */
+enum flow run_with(struct scan *scan, size_t *index)
+{
+    size_t first = *index;
+    struct str header = line_text(&scan->frame->outline->lines.items[first]);
+    unsigned classes = 0;
+    if (str_has(header, "suppress("))
+        classes = classes_named(lexer_start(str_after(header, "suppress(")));
+    else if (str_has(header, "try_import") || str_has(header, "optional") || str_has(header, "raises("))
+        classes = ALL_EXCEPTIONS;
+    for (struct lexer lexer = lexer_start(header); lexer.token.kind != TOKEN_END;)
+        if (str_is(lexer_take(&lexer).text, "as"))
+            name_bind(scan, lexer.token.text, UNKNOWN);
+    struct context outer = scan->context;
+    scan->context.caught |= classes;
+    scan->context.caught_nearby |= classes;
+    scan->frame->risks++;
+    *index = outline_block_end(scan->frame->outline, first);
+    enum flow flow = run_block(scan, first + 1, *index);
+    scan->context = outer;
+    scan->raising &= !(classes & 1u << scan->exception);
+    return flow == FLOW_RAISE ? FLOW_NEXT : flow;
+}

@@ -1,0 +1,121 @@
+/* `import a.b as c` and `from a import b`. */
+#include "python/scan/frame.h"
+
+static const char *dotted_name(struct scan *scan, struct lexer *lexer)
+{
+    struct str first = lexer->token.text, last = {first.ptr, 0};
+    bool spaced = false;
+    for (bool wants_name = true; lexer->token.kind != TOKEN_END && !lexer_at(lexer, "import");) {
+        bool is_name = lexer->token.kind == TOKEN_NAME;
+        if (is_name ? !wants_name : *lexer->token.text.ptr != '.')
+            break;
+        wants_name = !is_name;
+        spaced |= lexer->token.text.ptr != last.ptr + last.len;
+        last = lexer_take(lexer).text;
+    }
+    const char *name = text_copy(scan->arena, (struct str){first.ptr, (size_t)(last.ptr - first.ptr) + last.len});
+    return spaced ? names_join(scan->arena, names_split(scan->arena, name, " \t\\\r\n"), "") : name;
+}
+
+/* Python 2 looks beside the importing module first, unless that has opted out. */
+static const char *resolve(struct scan *scan, const char *name)
+{
+    const struct module *module = scan->frame->module;
+    if (*name == '.' || !*name || !*module->package || python_at_least(scan->python, "3") ||
+        scope_get(&module->scope, str_of("absolute_import")))
+        return absolute_name(scan, name, module->package);
+    struct str rest = str_of(name);
+    bool sure = true;
+    const char *sibling = text_concat(scan->arena, str_of(module->package), ".", str_cut(&rest, '.'));
+    enum module_kind kind = module_locate(scan, sibling, &sure).kind;
+    return kind && kind != MODULE_NAMESPACE ? text_concat(scan->arena, str_of(module->package), ".", str_of(name)) : name;
+}
+
+void run_import(struct scan *scan, struct lexer *lexer)
+{
+    do {
+        const char *written = dotted_name(scan, lexer), *name = resolve(scan, written);
+        if (!name)
+            return;
+        struct value module = import_module(scan, name, false);
+        struct str top = {written, strcspn(written, ".")};
+        if (scan->raising)
+            return;
+        if (lexer_accept(lexer, "as")) {
+            name_bind(scan, lexer_take(lexer).text, module);
+            continue;
+        }
+        const struct value *root = map_get(&scan->by_name, (struct str){name, strlen(name) - strlen(written) + top.len});
+        name_bind(scan, top, root ? *root : UNKNOWN);
+    } while (lexer_accept(lexer, ","));
+}
+
+static struct value import_name(struct scan *scan, struct value from, struct str name)
+{
+    if (from.kind != VALUE_MODULE)
+        return attribute(scan, from, name);
+    struct module *module = from.module;
+    const struct value *bound = scope_get(&module->scope, name);
+    /* An unknown value may stand for the submodule itself, bound under doubt. */
+    if (module->file.folders.len && (!bound || bound->kind == VALUE_MODULE)) {
+        const char *full = text_concat(scan->arena, str_of(module->name), ".", name);
+        bool sure = true;
+        if (bound ? text_eq(bound->module->name, full) : module_locate(scan, full, &sure).kind != MODULE_ABSENT)
+            return import_module(scan, full, false);
+        if (!bound && finder_foreign_extensions(scan->python, module->file.folders, name).len)
+            return import_module(scan, full, false);
+    }
+    struct value value = attribute(scan, from, name);
+    scan->frame->import_risks += !bound && !value.kind;
+    return value;
+}
+
+/* Names from native code may replace any default that the module has set so far. */
+static void forget_defaults(struct scope *scope)
+{
+    scope->open = true;
+    for (uint32_t i = 0; i < scope->names.cap; i++) {
+        struct value *value = scope->names.slots[i].value;
+        if (value && *scope->names.slots[i].key != '_' && (value->kind == VALUE_NONE || value_is_number(*value)))
+            *value = UNKNOWN;
+    }
+}
+
+static void import_all(struct scan *scan, struct value from)
+{
+    if (from.kind != VALUE_MODULE || from.module->scope.open)
+        forget_defaults(scan->frame->scope);
+    if (from.kind != VALUE_MODULE || &from.module->scope == scan->frame->scope)
+        return;
+    const struct value *listed = scope_get(&from.module->scope, str_of("__all__"));
+    bool complete = listed != NULL;
+    names wanted = listed ? value_texts(scan->arena, *listed, &complete) : (names){0};
+    for (size_t i = 0; i < wanted.len && !scan->raising; i++)
+        name_bind(scan, str_of(wanted.items[i]), import_name(scan, from, str_of(wanted.items[i])));
+    struct map all = from.module->scope.names;
+    for (uint32_t i = 0; i < all.cap && !complete; i++) {
+        struct str name = {all.slots[i].key, all.slots[i].key_len};
+        if (name.ptr && *name.ptr != '_')
+            scope_set(scan->arena, scan->frame->scope, name, attribute(scan, from, name), listed || scan->frame->doubt);
+    }
+}
+
+void run_from_import(struct scan *scan, struct lexer *lexer)
+{
+    const char *name = resolve(scan, dotted_name(scan, lexer));
+    struct value from = name ? import_module(scan, name, false) : UNKNOWN;
+    if (!lexer_accept(lexer, "import") || scan->raising)
+        return;
+    if (lexer_accept(lexer, "*")) {
+        import_all(scan, from);
+        return;
+    }
+    lexer_accept(lexer, "(");
+    for (; lexer->token.kind == TOKEN_NAME; lexer_accept(lexer, ",")) {
+        struct str wanted = lexer_take(lexer).text;
+        struct value value = str_is(wanted, "TYPE_CHECKING") ? value_bool(false) : import_name(scan, from, wanted);
+        if (scan->raising)
+            return;
+        name_bind(scan, lexer_accept(lexer, "as") ? lexer_take(lexer).text : wanted, value);
+    }
+}

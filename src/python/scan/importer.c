@@ -1,0 +1,254 @@
+/* Finding a module and running it: importlib/_bootstrap.py. */
+#include "python/scan/frame.h"
+
+enum { RETRY_LIMIT = 8, MODULE_LIMIT = 50000 };
+
+static void set_name(struct scan *scan, struct module *module, const char *name, struct value value)
+{
+    scope_set(scan->arena, &module->scope, str_of(name), value, false);
+}
+
+static const char *parent_name(struct scan *scan, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return text_copy(scan->arena, (struct str){name, dot ? (size_t)(dot - name) : 0});
+}
+
+struct module *module_new(struct scan *scan, const char *name, struct module_file file)
+{
+    struct module *module = arena_new(scan->arena, struct module);
+    module->name = name;
+    module->package = file.folders.len ? name : parent_name(scan, name);
+    module->file = file;
+    module->imported_at = scan->site;
+    module->in_stdlib = file.path ? python_in_stdlib(scan->python, file.path) : file.kind == MODULE_OPAQUE;
+    module->scope.open = file.kind == MODULE_EXTENSION || file.kind == MODULE_OPAQUE;
+    set_name(scan, module, "__name__", value_text(name));
+    set_name(scan, module, "__package__", python_at_least(scan->python, "3") ? value_text(module->package) : UNKNOWN);
+    set_name(scan, module, "__file__", value_text(file.path));
+    if (file.folders.len)
+        set_name(scan, module, "__path__", value_names(scan->arena, file.folders));
+    return module;
+}
+
+static void open_extension(struct scan *scan, struct module *module)
+{
+    const char *path = module->file.path;
+    struct event *event = event_attempt(
+        scan, (struct event){.kind = EVENT_EXTENSION,
+                             .name = strchr(path, '/') ? path : text_format(scan->arena, "./%s", path),
+                             .module_name = module->name,
+                             .global = scan->dlopen_flags & DLOPEN_GLOBAL,
+                             .lazy = !(scan->dlopen_flags & DLOPEN_NOW)});
+    if (!event->failed && event->image && !module->in_stdlib)
+        guess_extension_imports(scan, module, event->image);
+}
+
+static void run_source(struct scan *scan, struct module *module)
+{
+    if (!module->outline)
+        module->outline = outline_of_file(scan->python, module->file.path);
+    struct frame frame = {.module = module, .outline = module->outline, .scope = &module->scope};
+    if (module->outline->unreadable)
+        event_note(scan, EVENT_UNREAD, text_format(scan->arena, "%s cannot be read as Python", module->file.path));
+    run_frame(scan, &frame);
+}
+
+void module_run(struct scan *scan, struct module *module)
+{
+    struct context outer = scan->context;
+    struct site site = scan->site;
+    struct event *handling = scan->handling;
+    unsigned calls = scan->calls;
+    vec_push(scan->arena, &site.module->steps, {.module = module, .escapes = escaping_nearby(scan)});
+    vec_push(scan->arena, &scan->modules, module);
+    module->escapes = escaping(scan);
+    scan->context.caught_nearby = scan->calls = 0;
+    scan->context.doubt_nearby = false;
+    scan->handling = NULL;
+    scan->site.module = module;
+    scan->effects++;
+    if (module->file.kind == MODULE_EXTENSION)
+        open_extension(scan, module);
+    else if (module->file.kind == MODULE_SOURCE)
+        run_source(scan, module);
+    module->failed = scan->raising;
+    if (!module->failed)
+        scan->hooks.imported(scan->hooks.context, scan, module);
+    scan->context = outer;
+    scan->site = site;
+    scan->handling = handling;
+    scan->calls = calls;
+}
+
+void module_may_hook(struct scan *scan)
+{
+    struct module *module = scan->frame->module;
+    if (!module->in_stdlib && !module->hooks_imports)
+        vec_push(scan->arena, &scan->hook_modules, module);
+    module->hooks_imports = true;
+}
+
+void module_register(struct scan *scan, const char *name, struct value value)
+{
+    if (!name) {
+        module_may_hook(scan);
+        return;
+    }
+    void **slot = map_at(scan->arena, &scan->by_name, str_of(name));
+    /* A module that replaces itself with an object mostly passes its names on. */
+    if (*slot && value.kind != VALUE_MODULE && ((struct value *)*slot)->kind == VALUE_MODULE) {
+        ((struct value *)*slot)->module->scope.open = true;
+        return;
+    }
+    struct value *kept = *slot = arena_new(scan->arena, struct value);
+    *kept = value.kind == VALUE_MODULE ? value : UNKNOWN;
+}
+
+static struct module_file locate_editable(struct scan *scan, const char *name)
+{
+    vec_each (editable, scan->python->editables) {
+        if (!text_eq(editable->name, name))
+            continue;
+        names folder = names_of(scan->arena, path_folder(scan->arena, editable->path));
+        struct str stem = str_of(path_name(editable->path));
+        return finder_find(scan->python, folder, str_cut(&stem, '.'));
+    }
+    return (struct module_file){0};
+}
+
+/* Without the interpreter's own table, what is built into it can only be guessed. */
+static bool is_built_in(const struct scan *scan, const char *name)
+{
+    return map_get(&scan->python->builtin_modules, str_of(name)) ||
+           text_among(name, "sys __main__ _frozen_importlib _frozen_importlib_external");
+}
+
+static bool may_be_standard(const struct scan *scan, const char *name)
+{
+    static const char common[] = "os ctypes importlib imp platform glob pathlib site pkgutil typing __future__ time math "
+                                 "builtins __builtin__ itertools errno gc marshal atexit posix pwd thread zipimport";
+    return !scan->python->builtin_modules.len && (*name == '_' || scan->frame->module->in_stdlib || text_among(name, common));
+}
+
+static names search_folders(struct scan *scan, const char *name, bool *sure)
+{
+    if (!strchr(name, '.')) {
+        value_texts(scan->arena, scan->sys_path, sure);
+        return scan_sys_path(scan);
+    }
+    const struct module *parent = scan_find(scan, parent_name(scan, name));
+    const struct value *path = parent ? scope_get(&parent->scope, str_of("__path__")) : NULL;
+    bool whole = true;
+    names folders = value_texts(scan->arena, path ? *path : UNKNOWN, &whole);
+    if (!whole && parent)
+        names_extend(scan->arena, &folders, parent->file.folders);
+    *sure &= whole && !parent->scope.open;
+    return folders;
+}
+
+struct module_file module_locate(struct scan *scan, const char *name, bool *sure)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot && is_built_in(scan, name))
+        return (struct module_file){.kind = MODULE_OPAQUE};
+    struct module_file file = finder_find(scan->python, search_folders(scan, name, sure), str_of(dot ? dot + 1 : name));
+    if (file.kind == MODULE_ABSENT || file.kind == MODULE_NAMESPACE) {
+        struct module_file editable = locate_editable(scan, name);
+        file = editable.kind ? editable : file;
+    }
+    if (!file.kind && !dot && may_be_standard(scan, name))
+        file.kind = MODULE_OPAQUE;
+    return file;
+}
+
+/* An import hook may supply anything, but in practice each serves a few names, which its source spells out. */
+static bool hook_may_supply(struct scan *scan, const char *name)
+{
+    const char *quoted[] = {text_format(scan->arena, "'%s'", name), text_format(scan->arena, "\"%s\"", name)};
+    vec_each (hook, scan->hook_modules) {
+        struct str source = (*hook)->file.path ? fs_text(scan->fs, (*hook)->file.path) : (struct str){0};
+        if (!source.len || str_has(source, quoted[0]) || str_has(source, quoted[1]) ||
+            text_has(text_lower(scan->arena, (*hook)->name), "editable"))
+            return true;
+    }
+    return false;
+}
+
+/* Many submodules have no file (os.path, six.moves), so one is missed only if it is built for another Python. */
+static void report_missing(struct scan *scan, const char *name, bool sure, bool named_by_user)
+{
+    const char *dot = strrchr(name, '.');
+    bool ignored = true;
+    names searched = search_folders(scan, name, &ignored);
+    bool foreign = finder_foreign_extensions(scan->python, searched, str_of(dot ? dot + 1 : name)).len;
+    if (dot && !foreign && !(named_by_user && searched.len)) {
+        scan->frame->import_risks++;
+        return;
+    }
+    struct event missing = {.kind = EVENT_NO_MODULE, .name = name, .searched = searched};
+    if (foreign || (sure && !hook_may_supply(scan, name))) {
+        event_attempt(scan, missing);
+        return;
+    }
+    struct doubt saved = doubt_begin(scan);
+    event_attempt(scan, missing);
+    doubt_end(scan, saved);
+}
+
+static struct value import_one(struct scan *scan, const char *name, bool named_by_user)
+{
+    const struct value *known = map_get(&scan->by_name, str_of(name));
+    struct module *earlier = known && known->kind == VALUE_MODULE ? known->module : NULL;
+    if (known && !earlier)
+        return UNKNOWN;
+    if (earlier && (!earlier->failed || earlier->failures >= RETRY_LIMIT)) {
+        if (escaping_nearby(scan))
+            vec_push(scan->arena, &scan->site.module->steps, {.module = earlier, .escapes = escaping_nearby(scan)});
+        event_replay(scan, earlier, escaping(scan));
+        scan->frame->import_risks += earlier->failed;
+        return *known;
+    }
+    bool sure = true;
+    struct module_file file = module_locate(scan, name, &sure);
+    if (!file.kind && !scan->shallow)
+        report_missing(scan, name, sure, named_by_user);
+    if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION) || scan->modules.len >= MODULE_LIMIT)
+        return UNKNOWN;
+    struct module *module = module_new(scan, text_copy(scan->arena, str_of(name)), file);
+    module->failures = earlier ? earlier->failures + 1 : 0;
+    module_register(scan, module->name, value_module(module));
+    module_run(scan, module);
+    const char *dot = strrchr(module->name, '.');
+    struct module *parent = dot ? scan_find(scan, parent_name(scan, name)) : NULL;
+    if (parent && !module->failed)
+        set_name(scan, parent, dot + 1, value_module(module));
+    return module->failed ? UNKNOWN : *(struct value *)map_get(&scan->by_name, str_of(name));
+}
+
+struct value import_module(struct scan *scan, const char *name, bool named_by_user)
+{
+    const struct module *loaded = scan_find(scan, name);
+    const char *dot = strrchr(name, '.');
+    if (!dot || (loaded && !(escaping(scan) & ~loaded->escapes)))
+        return import_one(scan, name, named_by_user);
+    if (strlen(name) > 512)
+        return UNKNOWN;
+    struct value parent = import_module(scan, parent_name(scan, name), named_by_user), native = UNKNOWN;
+    if (scan->raising || (parent.kind != VALUE_MODULE && !loaded))
+        return UNKNOWN;
+    if (!loaded && parent.module->in_stdlib && native_attribute(scan, parent.module->name, str_of(dot + 1), &native))
+        return native;
+    return import_one(scan, name, named_by_user);
+}
+
+const char *absolute_name(struct scan *scan, const char *name, const char *package)
+{
+    if (!name || *name != '.')
+        return name && *name ? name : NULL;
+    while (package && *package && *++name == '.')
+        package = parent_name(scan, package);
+    if (!package || !*package)
+        return NULL;
+    return *name ? text_concat(scan->arena, str_of(package), ".", str_of(name)) : package;
+}

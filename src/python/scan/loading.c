@@ -1,0 +1,248 @@
+/* The calls by which code imports a module or opens a library. */
+#include "binary/soname.h"
+#include "python/scan/frame.h"
+
+#define NATIVE(name) static struct value name(struct scan *scan, const struct arguments *arguments)
+
+static const char *text_argument(const struct arguments *arguments, size_t position, const char *keyword)
+{
+    return value_string(argument(arguments, position, keyword, UNKNOWN));
+}
+
+static struct value something(struct scan *scan)
+{
+    return (struct value){VALUE_INSTANCE, .scope = arena_new(scan->arena, struct scope)};
+}
+
+/* ctypes always adds RTLD_NOW. */
+NATIVE(open_library)
+{
+    struct value name = argument(arguments, 0, "name", UNKNOWN), mode = argument(arguments, 1, "mode", value_int(0));
+    if (name.kind == VALUE_NONE || (mode.kind == VALUE_INT && mode.number & DLOPEN_NO_LOAD))
+        return UNKNOWN;
+    if (!value_string(name) || !*name.text) {
+        event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+        return UNKNOWN;
+    }
+    scan_open_library(scan, name.text, mode.kind != VALUE_INT || mode.number & DLOPEN_GLOBAL, false);
+    return something(scan);
+}
+
+void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments)
+{
+    if (!str_among(name, "load_library LoadLibrary dlopen CDLL TF_LoadLibrary") || scan->frame->module->in_stdlib)
+        return;
+    const char *library = text_argument(arguments, 0, "");
+    if (!library || !soname_is_library(path_name(library))) {
+        event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+        return;
+    }
+    /* What it raises is not known, so any handler that could catch it is taken to. */
+    struct context outer = scan->context;
+    if (outer.caught & 1u << EXCEPTION_OTHER)
+        scan->context.caught = scan->context.caught_nearby = ALL_EXCEPTIONS;
+    scan_open_library(scan, library, false, false);
+    if (scan->raising && !(outer.caught & 1u << EXCEPTION_OS))
+        scan->exception = EXCEPTION_OTHER;
+    scan->context = outer;
+}
+
+NATIVE(restart)
+{
+    event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+    return UNKNOWN;
+}
+
+NATIVE(get_dlopen_flags)
+{
+    return value_int(scan->dlopen_flags);
+}
+
+/* Flags that are not known are taken at their most forgiving. */
+NATIVE(set_dlopen_flags)
+{
+    struct value flags = argument(arguments, 0, "", UNKNOWN);
+    if (flags.kind != VALUE_INT)
+        scan->dlopen_flags = DLOPEN_GLOBAL | DLOPEN_LAZY;
+    else
+        scan->dlopen_flags = flags.number | (scan->frame->doubt ? scan->dlopen_flags & DLOPEN_GLOBAL : 0);
+    scan->effects++;
+    return NONE;
+}
+
+static const char *name_argument(struct scan *scan, const struct arguments *arguments)
+{
+    return absolute_name(scan, text_argument(arguments, 0, "name"), text_argument(arguments, 1, "package"));
+}
+
+NATIVE(import_by_name)
+{
+    const char *name = name_argument(scan, arguments);
+    if (!name)
+        guess_unknown_import(scan);
+    return name ? import_module(scan, name, false) : UNKNOWN;
+}
+
+NATIVE(builtin_import)
+{
+    const char *name = text_argument(arguments, 0, "name");
+    if (!name || !*name || *name == '.' || value_truth(argument(arguments, 4, "level", NONE)) != TRUTH_NO) {
+        guess_unknown_import(scan);
+        return UNKNOWN;
+    }
+    struct value module = import_module(scan, name, false);
+    enum truth leaf = value_truth(argument(arguments, 3, "fromlist", NONE));
+    if (leaf != TRUTH_NO || scan->raising)
+        return leaf == TRUTH_YES ? module : UNKNOWN;
+    struct str rest = str_of(name);
+    return import_module(scan, text_copy(scan->arena, str_cut(&rest, '.')), false);
+}
+
+static struct value spec_of(struct scan *scan, const char *name, struct module_file file)
+{
+    return (struct value){VALUE_SPEC, .module = module_new(scan, name, file)};
+}
+
+NATIVE(find_spec)
+{
+    const char *name = name_argument(scan, arguments), *dot = name ? strrchr(name, '.') : NULL;
+    if (dot)
+        import_module(scan, text_copy(scan->arena, (struct str){name, (size_t)(dot - name)}), false);
+    if (!name || scan->raising)
+        return UNKNOWN;
+    bool sure = true;
+    struct module_file file = module_locate(scan, name, &sure);
+    return file.kind ? spec_of(scan, name, file) : sure ? NONE : UNKNOWN;
+}
+
+NATIVE(spec_from_file)
+{
+    const char *name = text_argument(arguments, 0, "name"), *path = text_argument(arguments, 1, "location");
+    if (!name || !path || !fs_is_file(scan->fs, path))
+        return UNKNOWN;
+    return spec_of(scan, name, (struct module_file){.kind = text_ends(path, ".py") ? MODULE_SOURCE : MODULE_EXTENSION, .path = path});
+}
+
+/* An extension is opened when its module is made, and source runs at exec_module. */
+NATIVE(module_from_spec)
+{
+    struct value spec = argument(arguments, 0, "spec", UNKNOWN);
+    if (spec.kind != VALUE_SPEC) {
+        guess_unknown_import(scan);
+        return UNKNOWN;
+    }
+    if (spec.module->file.kind == MODULE_EXTENSION)
+        module_run(scan, spec.module);
+    return value_module(spec.module);
+}
+
+NATIVE(exec_module)
+{
+    struct value module = argument(arguments, 0, "module", UNKNOWN);
+    if (module.kind == VALUE_MODULE && module.module->file.kind == MODULE_SOURCE && !module.module->outline)
+        module_run(scan, module.module);
+    return NONE;
+}
+
+/* Gives (file, path, description), of which only the path matters. */
+NATIVE(imp_find_module)
+{
+    const char *name = text_argument(arguments, 0, "name");
+    names folders = value_texts(scan->arena, argument(arguments, 1, "path", scan->sys_path), NULL);
+    struct module_file file = name ? finder_find(scan->python, folders, str_of(name)) : (struct module_file){0};
+    if (!file.path || file.folders.len) {
+        scan->frame->import_risks++;
+        return UNKNOWN;
+    }
+    struct value found = value_list(scan->arena);
+    list_add(scan->arena, found.list, something(scan));
+    list_add(scan->arena, found.list, value_text(file.path));
+    list_add(scan->arena, found.list, UNKNOWN);
+    return found;
+}
+
+static struct value load_file(struct scan *scan, struct value name, struct value path)
+{
+    struct arguments given = {.values = {name, path}, .count = 2};
+    given = (struct arguments){.values = {spec_from_file(scan, &given)}, .count = 1};
+    given.values[0] = module_from_spec(scan, &given);
+    exec_module(scan, &given);
+    return given.values[0];
+}
+
+NATIVE(imp_load_module)
+{
+    return load_file(scan, argument(arguments, 0, "", UNKNOWN), argument(arguments, 2, "", UNKNOWN));
+}
+
+NATIVE(imp_load_file)
+{
+    return load_file(scan, argument(arguments, 0, "", UNKNOWN), argument(arguments, 1, "", UNKNOWN));
+}
+
+NATIVE(extend_path)
+{
+    const char *name = text_argument(arguments, 1, "name");
+    names folders = value_texts(scan->arena, argument(arguments, 0, "path", UNKNOWN), NULL), entries = scan_sys_path(scan);
+    vec_each (entry, entries) {
+        const char *folder = name ? path_join(scan->arena, *entry, text_replace(scan->arena, name, ".", "/")) : NULL;
+        if (folder && fs_is_folder(scan->fs, folder))
+            names_add_once(scan->arena, &folders, folder);
+    }
+    return value_names(scan->arena, folders);
+}
+
+/* The folder's .pth files may add more. */
+NATIVE(add_site_folder)
+{
+    list_add(scan->arena, scan->sys_path.list, argument(arguments, 0, "sitedir", UNKNOWN));
+    scan->sys_path.list->open = true;
+    return NONE;
+}
+
+NATIVE(get_module)
+{
+    return subscript(scan, value_native("sys.modules"), argument(arguments, 0, "", UNKNOWN));
+}
+
+NATIVE(default_module)
+{
+    if (!get_module(scan, arguments).kind)
+        module_register(scan, text_argument(arguments, 0, ""), argument(arguments, 1, "", UNKNOWN));
+    return get_module(scan, arguments);
+}
+
+const struct native *loading_native_named(struct str name)
+{
+    static const struct native natives[] = {
+        {"__import__", builtin_import},
+        {"ctypes.CDLL", open_library},
+        {"ctypes.PyDLL", open_library},
+        {"ctypes.cdll.LoadLibrary", open_library},
+        {"ctypes.pydll.LoadLibrary", open_library},
+        {"os.execv", restart},
+        {"os.execve", restart},
+        {"os.execvp", restart},
+        {"os.execvpe", restart},
+        {"os.execl", restart},
+        {"sys.getdlopenflags", get_dlopen_flags},
+        {"sys.setdlopenflags", set_dlopen_flags},
+        {"sys.modules.get", get_module},
+        {"sys.modules.setdefault", default_module},
+        {"importlib.import_module", import_by_name},
+        {"importlib.util.find_spec", find_spec},
+        {"importlib.util.spec_from_file_location", spec_from_file},
+        {"importlib.util.module_from_spec", module_from_spec},
+        {"loader.exec_module", exec_module},
+        {"imp.find_module", imp_find_module},
+        {"imp.load_module", imp_load_module},
+        {"imp.load_dynamic", imp_load_file},
+        {"imp.load_source", imp_load_file},
+        {"pkgutil.extend_path", extend_path},
+        {"site.addsitedir", add_site_folder},
+    };
+    for (size_t i = 0; i < countof(natives); i++)
+        if (*natives[i].name == *name.ptr && str_is(name, natives[i].name))
+            return &natives[i];
+    return NULL;
+}

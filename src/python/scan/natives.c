@@ -1,0 +1,263 @@
+/* Builtins and the functions of the standard library that name files or describe the system. */
+#include "python/scan/frame.h"
+
+#include <stdlib.h>
+
+#define NATIVE(name) static struct value name(struct scan *scan, const struct arguments *arguments)
+
+static struct value first(const struct arguments *arguments)
+{
+    return argument(arguments, 0, "", UNKNOWN);
+}
+
+NATIVE(to_text)
+{
+    return value_text(value_str(scan->arena, first(arguments)));
+}
+
+NATIVE(to_bool)
+{
+    return value_of_truth(value_truth(first(arguments)));
+}
+
+NATIVE(to_int)
+{
+    struct value value = first(arguments);
+    if (value.kind == VALUE_TEXT && *value.text && strlen(value.text) < 16 && !value.text[strspn(value.text, "0123456789")])
+        return arguments->count == 1 ? value_int(strtoll(value.text, NULL, 10)) : UNKNOWN;
+    return value_is_number(value) ? value_int(value.number) : UNKNOWN;
+}
+
+/* Also stands for `sorted`: folders are listed in order already, and little else that is sorted gets loaded. */
+NATIVE(to_list)
+{
+    struct value list = value_list(scan->arena);
+    list_extend(scan->arena, list.list, first(arguments));
+    list.list->open |= arguments->count > 1;
+    return list;
+}
+
+NATIVE(length)
+{
+    struct value value = first(arguments);
+    return value.kind == VALUE_LIST && !value.list->open ? value_int((int64_t)value.list->items.len) : UNKNOWN;
+}
+
+static struct value any_is(struct value list, enum truth sought)
+{
+    if (list.kind != VALUE_LIST || list.list->open)
+        return UNKNOWN;
+    struct value result = value_bool(sought == TRUTH_NO);
+    vec_each (item, list.list->items) {
+        if (value_truth(*item) == sought)
+            return value_bool(sought == TRUTH_YES);
+        result = value_truth(*item) == TRUTH_UNKNOWN ? UNKNOWN : result;
+    }
+    return result;
+}
+
+NATIVE(any)
+{
+    return any_is(first(arguments), TRUTH_YES);
+}
+
+NATIVE(all)
+{
+    return any_is(first(arguments), TRUTH_NO);
+}
+
+static bool lacks_attribute(const struct scan *scan, const struct arguments *arguments)
+{
+    struct value of = first(arguments), name = argument(arguments, 1, "", UNKNOWN);
+    return of.kind == VALUE_MODULE && name.kind == VALUE_TEXT && native_absent(scan, of.module->name, str_of(name.text));
+}
+
+NATIVE(get_attribute)
+{
+    struct value name = argument(arguments, 1, "", UNKNOWN);
+    if (lacks_attribute(scan, arguments))
+        return argument(arguments, 2, "", UNKNOWN);
+    return name.kind == VALUE_TEXT ? attribute(scan, first(arguments), str_of(name.text)) : UNKNOWN;
+}
+
+NATIVE(has_attribute)
+{
+    if (lacks_attribute(scan, arguments))
+        return value_bool(false);
+    enum value_kind kind = get_attribute(scan, arguments).kind;
+    return kind && kind != VALUE_METHOD ? value_bool(true) : UNKNOWN;
+}
+
+NATIVE(set_attribute)
+{
+    struct value of = first(arguments), name = argument(arguments, 1, "", UNKNOWN);
+    if (of.kind == VALUE_MODULE && name.kind == VALUE_TEXT)
+        scope_set(scan->arena, &of.module->scope, str_of(name.text), argument(arguments, 2, "", UNKNOWN), true);
+    else if (of.kind == VALUE_MODULE)
+        of.module->scope.open = true;
+    return NONE;
+}
+
+NATIVE(own_globals)
+{
+    return value_native("globals()");
+}
+
+NATIVE(bind_unseen)
+{
+    scan->frame->module->scope.open = true;
+    return UNKNOWN;
+}
+
+NATIVE(exit_program)
+{
+    if (value_truth(argument(arguments, 0, "", NONE)) == TRUTH_YES && scan->handling)
+        event_raise(scan, EXCEPTION_OTHER);
+    else
+        scan->frame->left_perhaps = true;
+    return NONE;
+}
+
+NATIVE(join)
+{
+    const char *path = arguments->open ? NULL : value_string(first(arguments));
+    for (size_t i = 1; i < arguments->count && path; i++)
+        path = value_string(arguments->values[i]) ? path_join(scan->arena, path, arguments->values[i].text) : NULL;
+    return value_text(path);
+}
+
+NATIVE(make_path)
+{
+    return value_path(value_string(join(scan, arguments)));
+}
+
+/* The functions of one path, which is known. */
+#define PATH_NATIVE(name, result)                               \
+    NATIVE(name)                                                \
+    {                                                           \
+        const char *path = value_string(first(arguments));      \
+        return path ? (result) : UNKNOWN;                       \
+    }
+
+static const char *folder_part(struct scan *scan, const char *path)
+{
+    return strchr(path, '/') ? path_folder(scan->arena, path) : "";
+}
+
+static struct value split_path(struct scan *scan, const char *path)
+{
+    names parts = names_of(scan->arena, folder_part(scan, path));
+    vec_push(scan->arena, &parts, path_name(path));
+    return value_names(scan->arena, parts);
+}
+
+static struct value glob_paths(struct scan *scan, const char *pattern)
+{
+    bool plain = *pattern == '/' && !text_has(pattern, "**");
+    return plain ? value_names(scan->arena, fs_glob(scan->fs, "/", pattern + 1)) : UNKNOWN;
+}
+
+PATH_NATIVE(folder_of, value_text(folder_part(scan, path)))
+PATH_NATIVE(name_of, value_text(path_name(path)))
+PATH_NATIVE(split, split_path(scan, path))
+PATH_NATIVE(tidy, value_text(path_tidy(scan->arena, path)))
+PATH_NATIVE(absolute, value_text(path_tidy(scan->arena, fs_absolute(scan->fs, path))))
+PATH_NATIVE(real, value_text(fs_real(scan->fs, fs_absolute(scan->fs, path))))
+PATH_NATIVE(exists, value_bool(*path && fs_exists(scan->fs, path)))
+PATH_NATIVE(is_file, value_bool(fs_is_file(scan->fs, path)))
+PATH_NATIVE(is_folder, value_bool(*path && fs_is_folder(scan->fs, path)))
+PATH_NATIVE(list_folder, fs_is_folder(scan->fs, path) ? value_names(scan->arena, fs_list(scan->fs, path)) : UNKNOWN)
+PATH_NATIVE(glob, glob_paths(scan, path))
+
+NATIVE(working_folder)
+{
+    return value_text(scan->fs->cwd);
+}
+
+NATIVE(get_variable)
+{
+    return environ_get(scan, first(arguments), argument(arguments, 1, "default", NONE));
+}
+
+NATIVE(set_variable)
+{
+    environ_set(scan, first(arguments), argument(arguments, 1, "", UNKNOWN));
+    return NONE;
+}
+
+NATIVE(default_variable)
+{
+    if (environ_get(scan, first(arguments), NONE).kind == VALUE_NONE)
+        set_variable(scan, arguments);
+    return get_variable(scan, arguments);
+}
+
+NATIVE(system_name)
+{
+    return value_text("Linux");
+}
+
+NATIVE(machine_name)
+{
+    uint16_t machine = scan->python->image->elf.machine;
+    return value_text(machine == ELF_X86_64 ? "x86_64" : machine == ELF_AARCH64 ? "aarch64" : NULL);
+}
+
+NATIVE(implementation_name)
+{
+    return value_text("CPython");
+}
+
+NATIVE(site_folders)
+{
+    struct value folders = value_list(scan->arena);
+    vec_each (folder, scan->python->site_folders)
+        if (!text_eq(*folder, scan->python->user_site))
+            list_add(scan->arena, folders.list, value_text(*folder));
+    return folders;
+}
+
+const struct native *native_named(struct str name)
+{
+    static const struct native builtins[] = {
+        {"str", to_text},           {"bool", to_bool},          {"int", to_int},
+        {"list", to_list},          {"tuple", to_list},         {"sorted", to_list},
+        {"len", length},            {"any", any},               {"all", all},
+        {"getattr", get_attribute}, {"hasattr", has_attribute}, {"setattr", set_attribute},
+        {"globals", own_globals},   {"exec", bind_unseen},      {"exit", exit_program},
+    };
+    static const struct native library[] = {
+        {"globals().update", bind_unseen},
+        {"sys.exit", exit_program},
+        {"os.fspath", to_text},
+        {"os.path.join", join},
+        {"os.path.dirname", folder_of},
+        {"os.path.basename", name_of},
+        {"os.path.split", split},
+        {"os.path.normpath", tidy},
+        {"os.path.abspath", absolute},
+        {"os.path.realpath", real},
+        {"os.path.exists", exists},
+        {"os.path.isfile", is_file},
+        {"os.path.isdir", is_folder},
+        {"os.listdir", list_folder},
+        {"os.getcwd", working_folder},
+        {"os.getenv", get_variable},
+        {"os.putenv", set_variable},
+        {"os.environ.get", get_variable},
+        {"os.environ.setdefault", default_variable},
+        {"glob.glob", glob},
+        {"glob.iglob", glob},
+        {"pathlib.Path", make_path},
+        {"platform.system", system_name},
+        {"platform.machine", machine_name},
+        {"platform.python_implementation", implementation_name},
+        {"site.getsitepackages", site_folders},
+    };
+    bool dotted = name.len && memchr(name.ptr, '.', name.len);
+    const struct native *natives = dotted ? library : builtins;
+    for (size_t i = 0; name.len && i < (dotted ? countof(library) : countof(builtins)); i++)
+        if (*natives[i].name == *name.ptr && str_is(name, natives[i].name))
+            return &natives[i];
+    return dotted || str_is(name, "__import__") ? loading_native_named(name) : NULL;
+}

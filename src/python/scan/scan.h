@@ -1,0 +1,143 @@
+/*
+ * The import scan. It follows a program's imports in order by working out, statement by statement, what can be known
+ * without running it. Each load goes to a hook as it is reached, because whether it fails decides what comes next.
+ */
+#ifndef WHYLOAD_PYTHON_SCAN_SCAN_H
+#define WHYLOAD_PYTHON_SCAN_SCAN_H
+
+#include "python/finder.h"
+#include "python/outline.h"
+#include "python/scan/value.h"
+
+enum event_kind {
+    EVENT_EXTENSION,
+    EVENT_LIBRARY,     /* opened through ctypes or the like */
+    EVENT_NO_MODULE,   /* always a failure */
+    EVENT_OPAQUE_LOAD, /* code opens a library whose name is not known */
+    EVENT_RAISE,       /* the code itself gives up */
+    EVENT_UNREAD,      /* source that is damaged or past a limit */
+};
+
+/* What becomes of the import if an event fails. */
+enum fate {
+    FATE_FATAL,
+    FATE_MAYBE,    /* it may not be reached, or may be caught */
+    FATE_CAUGHT,   /* the code carries on without it */
+    FATE_DEFERRED, /* only in a function that the import does not call */
+};
+
+/* A statement, and the module that is being imported when it runs. */
+struct site {
+    struct module *module;
+    const struct outline *file;
+    const struct line *line;
+};
+
+struct event {
+    enum event_kind kind;
+    enum fate fate;
+    const char *name;        /* what is opened, or the name of the module that is missing */
+    const char *module_name; /* of an extension */
+    names searched;          /* for a missing module */
+    struct site site;
+    bool global, lazy, failed;
+    struct load *load; /* these two are the hook's to fill */
+    const struct image *image;
+};
+
+/* What a module does for certain once it is imported, kept in case a firmer import of it follows a doubtful one. */
+struct step {
+    struct module *module;
+    struct event *event;
+    unsigned escapes;
+};
+
+struct module {
+    const char *name, *package;
+    struct module_file file;
+    const struct outline *outline;
+    struct scope scope;
+    struct site imported_at;
+    VEC(struct step) steps;
+    unsigned escapes; /* the classes of exception that would have ended the program from here */
+    unsigned failures;
+    struct event *caught; /* the latest failure that its code caught */
+    bool in_stdlib, failed, hooks_imports;
+};
+
+struct scan;
+
+struct scan_hooks {
+    void *context;
+    /* Sets `failed`. Unless the fate is FATE_FATAL, a failed load must leave nothing behind. */
+    void (*load)(void *context, struct event *event);
+    /* True if a framework's model has stood in for the function. */
+    bool (*call)(void *context, struct scan *scan, struct module *module, struct str function);
+    void (*imported)(void *context, struct scan *scan, struct module *module);
+};
+
+enum exception { EXCEPTION_IMPORT, EXCEPTION_NO_MODULE, EXCEPTION_OS, EXCEPTION_NAME, EXCEPTION_OTHER, EXCEPTIONS };
+
+/* A set of exception classes has a bit for each. */
+struct context {
+    unsigned caught;        /* by some handler that does not raise again */
+    unsigned caught_nearby; /* the same, within the module being imported */
+    bool doubt, doubt_nearby, deferred;
+};
+
+/* A variable that the code assigns through os.environ. */
+struct assignment {
+    const char *name;
+    struct value value;
+    struct site site;
+};
+
+struct scan {
+    struct arena *arena;
+    struct python *python;
+    struct fs *fs;
+    const struct environment *environment;
+    struct scan_hooks hooks;
+    const char *hidden_entry; /* "what if this folder were not on sys.path?" */
+
+    VEC(struct event *) events;
+    VEC(struct module *) modules;
+    VEC(struct assignment) assignments;
+    struct map by_name; /* sys.modules */
+    struct value sys_path;
+    VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
+    size_t startup_modules;
+    int64_t dlopen_flags;
+
+    struct context context;
+    struct site site;
+    struct frame *frame;
+    bool raising;
+    enum exception exception;
+    struct event *cause, *handling; /* the failure behind the exception in flight, and behind the running handler */
+    bool shallow;                   /* source that has not been read yet stays unread */
+    unsigned depth, calls, effects;
+    size_t steps_left;
+};
+
+/* scan.c */
+/* `folder` is the first entry of sys.path. Runs what Python runs at start-up. */
+struct scan *scan_start(struct arena *arena, struct python *python, const struct environment *environment,
+                        struct scan_hooks hooks, const char *folder, const char *hidden_entry);
+void scan_module(struct scan *scan, const char *name);
+void scan_script(struct scan *scan, const struct outline *script);
+/* Follows the imports in functions that nothing has called. */
+void scan_finish(struct scan *scan);
+/* NULL unless it has been imported. */
+struct module *scan_find(const struct scan *scan, const char *name);
+names scan_sys_path(const struct scan *scan);
+/* NULL if the variable is unset, or the code has set it to something unknown. */
+const char *scan_getenv(const struct scan *scan, const char *name);
+
+/* event.c */
+/* As ctypes.CDLL at the current statement. With `caught`, the caller stands for code that catches the failure. */
+struct event *scan_open_library(struct scan *scan, const char *name, bool global, bool caught);
+/* The code that a model stands for gives up because of `event`. */
+void scan_fail(struct scan *scan, struct event *event);
+
+#endif
