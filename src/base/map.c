@@ -60,3 +60,11 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
     *value = map;
     return fresh;
 }
+
+struct map map_copy(struct arena *arena, const struct map *map)
+{
+    struct map copy = *map;
+    if (map->cap)
+        copy.slots = memcpy(arena_array(arena, struct map_slot, map->cap), map->slots, map->cap * sizeof *map->slots);
+    return copy;
+}

@@ -22,5 +22,6 @@ void *map_get(const struct map *map, struct str key);
 void **map_at(struct arena *arena, struct map *map, struct str key);
 /* For use as a set: true the first time. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
+struct map map_copy(struct arena *arena, const struct map *map);
 
 #endif

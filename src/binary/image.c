@@ -51,3 +51,31 @@ names image_strings(struct arena *arena, const struct image *image, const char *
     os_forget(image->file->mapping);
     return found;
 }
+
+const char *image_soname(const struct image *image)
+{
+    return image->elf.soname;
+}
+
+names image_needs(struct arena *arena, const struct image *image)
+{
+    names needs = {0};
+    vec_each (need, image->elf.needs)
+        vec_push(arena, &needs, need->name);
+    return needs;
+}
+
+bool image_exports(const struct image *image, const char *symbol)
+{
+    return elf_exports(&image->elf, symbol, NULL);
+}
+
+const char *image_processor(struct arena *arena, const struct image *image)
+{
+    return elf_machine_name(arena, &image->elf);
+}
+
+struct bytes image_gpu_code(const struct image *image)
+{
+    return elf_section(&image->elf, ".nv_fatbin");
+}

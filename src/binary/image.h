@@ -24,5 +24,11 @@ bool image_same_file(const struct image *a, const struct image *b);
 bool image_same_processor(const struct image *a, const struct image *b);
 /* The strings in the file's read-only data that begin with `prefix`. */
 names image_strings(struct arena *arena, const struct image *image, const char *prefix);
+const char *image_soname(const struct image *image);
+names image_needs(struct arena *arena, const struct image *image);
+bool image_exports(const struct image *image, const char *symbol);
+const char *image_processor(struct arena *arena, const struct image *image);
+/* Its fat binary containers; empty if it has none. */
+struct bytes image_gpu_code(const struct image *image);
 
 #endif

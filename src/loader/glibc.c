@@ -135,7 +135,7 @@ struct load *glibc_dlopen(struct process *process, struct load_request request)
 static struct object *add_given(struct process *process, struct load *load, struct need *need, const char *path)
 {
     need->name = path;
-    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->system->images, path)};
+    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->loader->images, path)};
     return need->to = process_add(process, load, need);
 }
 
@@ -155,27 +155,23 @@ static void add_preloads(struct process *process, struct load *load, const char 
 static const char *preload_file(const struct process *process)
 {
     struct buffer list = {.arena = process->arena};
-    for (struct str rest = fs_text(process->system->fs, process->system->preload_path), line; str_line(&rest, &line);) {
+    for (struct str rest = fs_text(glibc_of(process)->fs, glibc_of(process)->preload_path), line; str_line(&rest, &line);) {
         buffer_add(&list, str_cut(&line, '#'));
         buffer_put(&list, ' ');
     }
     return buffer_text(&list);
 }
 
-struct process *glibc_start(struct arena *arena, struct glibc *system, const struct environment *environment,
-                            const char *program, substitute_list substitutes)
+void glibc_start(struct process *process, const char *program)
 {
-    struct process *process = arena_new(arena, struct process);
-    *process =
-        (struct process){.arena = arena, .system = system, .environment = environment, .substitutes = substitutes};
     struct load *load = begin_load(process, (struct load_request){.name = "libc.so.6", .global = true, .lazy = true});
     if (program) {
         process->program = add_given(process, load, &load->need, program);
         process->secure = process->program->image->file->status.set_id;
         glibc_check_stack(process, load, process->program);
     }
-    add_given(process, load, arena_new(arena, struct need), system->path);
-    add_preloads(process, load, environment_get(environment, "LD_PRELOAD"), false);
+    add_given(process, load, arena_new(process->arena, struct need), glibc_of(process)->path);
+    add_preloads(process, load, environment_get(process->environment, "LD_PRELOAD"), false);
     add_preloads(process, load, preload_file(process), true);
     if (!program)
         resolve(process, load, &load->need);
@@ -184,6 +180,4 @@ struct process *glibc_start(struct arena *arena, struct glibc *system, const str
     load->tree = process->globals;
     link_new_objects(process, load);
     glibc_set_limits(process);
-    process->started = true;
-    return process;
 }

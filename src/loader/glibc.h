@@ -3,15 +3,14 @@
 #define WHYLOAD_LOADER_GLIBC_H
 
 #include "binary/ld_cache.h"
-#include "loader/process.h"
+#include "loader/loader.h"
 
 /* What is built into the examined machine's loader, read from that file and never from the host's. */
 struct glibc {
-    struct images *images;
+    struct loader loader;
     struct fs *fs;
     const char *path;
     const struct image *image;
-    const char *version;
     const char *lib_token;
     const char *cache_path, *preload_path;
     names default_folders;
@@ -20,18 +19,18 @@ struct glibc {
     const struct cpu *cpu;
 };
 
+static inline struct glibc *glibc_of(const struct process *process)
+{
+    return (struct glibc *)process->loader;
+}
+
 /* glibc_system.c */
 /* The loader that would run `image`. On NULL, `*problem` says why there is none. */
-struct glibc *glibc_open(struct images *images, const struct image *image, const char **problem);
+struct loader *glibc_open(struct images *images, const struct image *image, const char **problem);
 bool glibc_at_least(const struct glibc *system, const char *version);
-/* Whether `name` is a part of glibc, and so cannot be swapped for another copy. */
-bool glibc_owns(const char *name);
 
 /* glibc.c */
-/* Starts `program`, or with NULL a process that holds only the C library. The start is its first load. */
-struct process *glibc_start(struct arena *arena, struct glibc *system, const struct environment *environment,
-                            const char *program, substitute_list substitutes);
-/* As dlopen, but it goes on past a failure and keeps what it loaded; see process_undo. */
+void glibc_start(struct process *process, const char *program);
 struct load *glibc_dlopen(struct process *process, struct load_request request);
 
 /* glibc_search.c */

@@ -85,7 +85,7 @@ static const struct object *provider_of(const struct binding *b, const struct el
 /* Until 2.41 an assertion ends the process when the library that should have the version has none at all. */
 static bool trips_assertion(const struct binding *b, const struct object *provider)
 {
-    return provider && !has_version_table(&provider->image->elf) && !glibc_at_least(b->process->system, "2.41");
+    return provider && !has_version_table(&provider->image->elf) && !glibc_at_least(glibc_of(b->process), "2.41");
 }
 
 /* Only whether a definition exists matters here, so the likeliest objects are asked before the scope is walked in

@@ -29,7 +29,7 @@ void glibc_check_stack(struct process *process, struct load *load, const struct 
 {
     if (!wants_executable_stack(&object->image->elf) || process->stack_executable)
         return;
-    if (!process->started || !glibc_at_least(process->system, "2.41")) {
+    if (!process->started || !glibc_at_least(glibc_of(process), "2.41")) {
         process->stack_executable = true;
         return;
     }
@@ -67,7 +67,7 @@ void glibc_set_limits(struct process *process)
         if (elf->tls_align > process->static_tls_align && elf->tls_align <= LARGEST_TLS)
             process->static_tls_align = elf->tls_align;
     }
-    bool tunable_reserve = glibc_at_least(process->system, "2.32");
+    bool tunable_reserve = glibc_at_least(glibc_of(process), "2.32");
     uint64_t optional =
         tunable_reserve ? tunable(process, "glibc.rtld.optional_static_tls", OPTIONAL_TLS) : OPTIONAL_TLS;
     process->optional_tls_left = tunable_reserve ? optional : TLS_SURPLUS;

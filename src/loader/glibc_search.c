@@ -24,7 +24,7 @@ static const char *origin_of(const struct process *process, const struct object 
         return NULL;
     if (object == process->program)
         return object->image->file->parent->path;
-    return path_folder(process->arena, fs_absolute(process->system->fs, object->path));
+    return path_folder(process->arena, fs_absolute(glibc_of(process)->fs, object->path));
 }
 
 static bool take_token(struct str *text, const char *token)
@@ -46,8 +46,8 @@ static const char *expand_tokens(struct process *process, const char *text, cons
     while (memchr(rest.ptr, '$', rest.len)) {
         buffer_add(&expanded, str_cut(&rest, '$'));
         const char *value = take_token(&rest, "ORIGIN")     ? origin_of(process, owner)
-                            : take_token(&rest, "PLATFORM") ? glibc_platform(process->system)
-                            : take_token(&rest, "LIB")      ? process->system->lib_token
+                            : take_token(&rest, "PLATFORM") ? glibc_platform(glibc_of(process))
+                            : take_token(&rest, "LIB")      ? glibc_of(process)->lib_token
                                                             : "$";
         if (!value || expanded.len > 4096)
             return NULL;
@@ -80,7 +80,7 @@ static struct search_list *parse_list(struct process *process, const char *text,
         while (text_ends(path, "/") && path[1])
             path = text_copy(process->arena, (struct str){path, strlen(path) - 1});
         if (path && map_add(process->arena, &seen, path))
-            vec_push(process->arena, &list->folders, search_folder(process->system, path, *entry));
+            vec_push(process->arena, &list->folders, search_folder(glibc_of(process), path, *entry));
     }
     return list;
 }
@@ -210,7 +210,7 @@ static bool search_everywhere(struct search *s, struct object *requester)
 void glibc_search(struct process *process, struct need *need)
 {
     const char *expanded = strchr(need->name, '$') ? expand_tokens(process, need->name, need->from) : need->name;
-    struct search s = {process, process->system, need, expanded ? expanded : need->name};
+    struct search s = {process, glibc_of(process), need, expanded ? expanded : need->name};
     need->to = process_find(process, s.name);
     if (need->to)
         need->how = (struct attempt){.path = need->to->path, .via = VIA_LOADED, .image = need->to->image};

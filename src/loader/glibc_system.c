@@ -69,10 +69,10 @@ static const char *find_version(struct glibc *system)
     const char *version = stated_version(arena, system->image);
     if (!version)
         version = stated_version(
-            arena, image_open(system->images, path_join(arena, system->image->file->parent->path, "libc.so.6")));
+            arena, image_open(system->loader.images, path_join(arena, system->image->file->parent->path, "libc.so.6")));
     vec_each (folder, system->default_folders)
         if (!version)
-            version = stated_version(arena, image_open(system->images, path_join(arena, *folder, "libc.so.6")));
+            version = stated_version(arena, image_open(system->loader.images, path_join(arena, *folder, "libc.so.6")));
     return version;
 }
 
@@ -83,7 +83,7 @@ static void read_built_in(struct glibc *system)
     system->default_folders = default_folders(arena, file);
     system->cache_path = built_in_path(arena, file, "/etc/ld.so.cache");
     system->preload_path = built_in_path(arena, file, "/etc/ld.so.preload");
-    system->version = find_version(system);
+    system->loader.version = find_version(system);
     /* $LIB is the first default folder, from its last part that begins with "lib". */
     for (const char *at = system->default_folders.len ? system->default_folders.items[0] : "";
          (at = strstr(at, "/lib"));)
@@ -93,11 +93,11 @@ static void read_built_in(struct glibc *system)
         system->cache = ld_cache_read(cache->mapping, system->image->elf.file.big_endian);
 }
 
-struct glibc *glibc_open(struct images *images, const struct image *image, const char **problem)
+struct loader *glibc_open(struct images *images, const struct image *image, const char **problem)
 {
     struct arena *arena = images->fs->arena;
     struct glibc *system = arena_new(arena, struct glibc);
-    *system = (struct glibc){.images = images, .fs = images->fs};
+    *system = (struct glibc){.loader = {.kind = LOADER_GLIBC, .images = images, .start = glibc_start, .open = glibc_dlopen, .search = glibc_search}, .fs = images->fs};
     system->path = image->elf.interpreter ? image->elf.interpreter : usual_loader(&image->elf);
     system->image = system->path ? image_open(images, system->path) : NULL;
     if (text_has(system->path, "ld-musl")) {
@@ -109,22 +109,16 @@ struct glibc *glibc_open(struct images *images, const struct image *image, const
                                elf_machine_name(arena, &image->elf), system->path ? system->path : "unknown");
         return NULL;
     }
+    system->loader.native = system->image;
     read_built_in(system);
     if (!system->default_folders.len) {
         *problem = text_format(arena, "its loader, %s, is not one that whyload knows", system->path);
         return NULL;
     }
-    return system;
+    return &system->loader;
 }
 
 bool glibc_at_least(const struct glibc *system, const char *version)
 {
-    return system->version && version_compare(system->version, version) >= 0;
-}
-
-bool glibc_owns(const char *name)
-{
-    return text_starts(name, "ld-linux") || text_starts(name, "ld64.so") ||
-           text_among(name, "libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1 libresolv.so.2 "
-                            "libmvec.so.1 libanl.so.1");
+    return system->loader.version && version_compare(system->loader.version, version) >= 0;
 }

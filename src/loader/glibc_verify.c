@@ -75,7 +75,7 @@ static enum outcome judge(struct glibc *system, struct attempt *attempt)
 
 void glibc_verify(struct glibc *system, struct file *file, struct attempt *attempt)
 {
-    attempt->image = image_of(system->images, file);
+    attempt->image = image_of(system->loader.images, file);
     attempt->outcome = judge(system, attempt);
 }
 

@@ -99,6 +99,7 @@ const char *via_name(enum via via)
         [VIA_RUNPATH] = "RUNPATH",
         [VIA_CACHE] = "ld.so.cache",
         [VIA_DEFAULT] = "default",
+        [VIA_PIN] = "pin",
         [VIA_WHAT_IF] = "what-if",
     };
     return texts[via];

@@ -19,6 +19,7 @@ enum via {
     VIA_RUNPATH,
     VIA_CACHE,
     VIA_DEFAULT,
+    VIA_PIN,
     VIA_WHAT_IF,
 };
 
@@ -114,7 +115,7 @@ typedef VEC(struct substitute) substitute_list;
 
 struct process {
     struct arena *arena;
-    struct glibc *system;
+    struct loader *loader;
     const struct environment *environment;
     substitute_list substitutes;
 

@@ -32,6 +32,7 @@ struct python {
     const char *user_site; /* NULL where it is switched off */
     VEC(struct startup_line) startup_lines;
     VEC(struct editable) editables;
+    names pin_folders; /* the site folders whose pins are started */
 
     struct map builtin_modules;
     struct map outlines; /* of the source files read so far, by path */

@@ -1,5 +1,5 @@
 /* sys.path: Lib/site.py, with the folders that Debian and Fedora add to it. */
-#include "python/interpreter.h"
+#include "python/pins.h"
 #include "python/token.h"
 
 struct builder {
@@ -57,6 +57,8 @@ static void read_pth(struct builder *b, const char *folder, const char *name)
             line = str_drop(line, strlen("import "));
             struct str finder = str_trim(str_cut(&line, ';'));
             read_editable_finder(b, text_format(b->arena, "%s/%.*s.py", folder, STR_ARG(finder)));
+        } else if (text_eq(name, PINS_STARTER)) {
+            names_add_once(b->arena, &python->pin_folders, folder);
         } else if (str_has(line, "__egginsert")) {
             move_to_front(&python->path, before, 0);
         } else if (!text_ends(name, "-nspkg.pth") && !text_among(name, "distutils-precedence.pth _virtualenv.pth")) {

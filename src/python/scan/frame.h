@@ -132,6 +132,7 @@ struct module_file module_locate(struct scan *scan, const char *name, bool *sure
 struct value import_module(struct scan *scan, const char *name, bool named_by_user);
 /* `name` may start with dots. NULL if they lead above `package`. */
 const char *absolute_name(struct scan *scan, const char *name, const char *package);
+void module_note_absent(struct scan *scan, const char *name, names searched);
 /* The running code may supply modules that have no file. */
 void module_may_hook(struct scan *scan);
 void module_register(struct scan *scan, const char *name, struct value value);

@@ -64,6 +64,8 @@ static struct value import_name(struct scan *scan, struct value from, struct str
             return import_module(scan, full, false);
         if (!bound && finder_foreign_extensions(scan->python, module->file.folders, name).len)
             return import_module(scan, full, false);
+        if (!bound && !module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
+            module_note_absent(scan, full, module->file.folders);
     }
     struct value value = attribute(scan, from, name);
     scan->frame->import_risks += !bound && !value.kind;

@@ -73,8 +73,6 @@ void module_run(struct scan *scan, struct module *module)
     else if (module->file.kind == MODULE_SOURCE)
         run_source(scan, module);
     module->failed = scan->raising;
-    if (!module->failed)
-        scan->hooks.imported(scan->hooks.context, scan, module);
     scan->context = outer;
     scan->site = site;
     scan->handling = handling;
@@ -175,6 +173,12 @@ static bool hook_may_supply(struct scan *scan, const char *name)
     return false;
 }
 
+void module_note_absent(struct scan *scan, const char *name, names searched)
+{
+    if (searched.len && escaping(scan) & 1u << EXCEPTION_IMPORT)
+        event_note(scan, EVENT_NO_FILE, name)->searched = searched;
+}
+
 /* Many submodules have no file (os.path, six.moves), so one is missed only if it is built for another Python. */
 static void report_missing(struct scan *scan, const char *name, bool sure, bool named_by_user)
 {
@@ -183,6 +187,7 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
     names searched = search_folders(scan, name, &ignored);
     bool foreign = finder_foreign_extensions(scan->python, searched, str_of(dot ? dot + 1 : name)).len;
     if (dot && !foreign && !(named_by_user && searched.len)) {
+        module_note_absent(scan, name, searched);
         scan->frame->import_risks++;
         return;
     }
@@ -191,6 +196,7 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
         event_attempt(scan, missing);
         return;
     }
+    missing.unsure = escaping(scan) & 1u << EXCEPTION_NO_MODULE;
     struct doubt saved = doubt_begin(scan);
     event_attempt(scan, missing);
     doubt_end(scan, saved);
@@ -210,6 +216,7 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
         return *known;
     }
     bool sure = true;
+    scan->hooks.importing(scan->hooks.context, name);
     struct module_file file = module_locate(scan, name, &sure);
     if (!file.kind && !scan->shallow)
         report_missing(scan, name, sure, named_by_user);

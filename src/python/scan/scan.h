@@ -13,6 +13,7 @@ enum event_kind {
     EVENT_EXTENSION,
     EVENT_LIBRARY,     /* opened through ctypes or the like */
     EVENT_NO_MODULE,   /* always a failure */
+    EVENT_NO_FILE,     /* a submodule has no file, which is a fault only if its package lists one */
     EVENT_OPAQUE_LOAD, /* code opens a library whose name is not known */
     EVENT_RAISE,       /* the code itself gives up */
     EVENT_UNREAD,      /* source that is damaged or past a limit */
@@ -41,6 +42,8 @@ struct event {
     names searched;          /* for a missing module */
     struct site site;
     bool global, lazy, failed;
+    bool superseded; /* the same load was tried again, or a deeper cause has been found */
+    bool unsure;     /* a missing module is surely imported, but may be found in ways that the scan cannot see */
     struct load *load; /* these two are the hook's to fill */
     const struct image *image;
 };
@@ -72,8 +75,8 @@ struct scan_hooks {
     /* Sets `failed`. Unless the fate is FATE_FATAL, a failed load must leave nothing behind. */
     void (*load)(void *context, struct event *event);
     /* True if a framework's model has stood in for the function. */
-    bool (*call)(void *context, struct scan *scan, struct module *module, struct str function);
-    void (*imported)(void *context, struct scan *scan, struct module *module);
+    bool (*call)(void *context, struct scan *scan, struct module *module, struct str function, const char *argument);
+    void (*importing)(void *context, const char *name);
 };
 
 enum exception { EXCEPTION_IMPORT, EXCEPTION_NO_MODULE, EXCEPTION_OS, EXCEPTION_NAME, EXCEPTION_OTHER, EXCEPTIONS };

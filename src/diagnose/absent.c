@@ -1,0 +1,168 @@
+/* library-wrong-version and library-missing: no copy on the machine would do. */
+#include "binary/soname.h"
+#include "cuda/origin.h"
+#include "diagnose/diagnose.h"
+
+enum { FOLDER_LIMIT = 3 };
+
+static const char *needer_path(const struct fault *fault)
+{
+    const struct failure *failure = fault->failure;
+    return failure->object && failure->need != &failure->load->need ? failure->object->path : NULL;
+}
+
+static const char *needer_label(struct diagnosis *d, const struct fault *fault)
+{
+    const struct build *build = fault_build(d, fault);
+    const struct module *module = fault->use->event->site.module;
+    if (build)
+        return build_label(d, build);
+    if (needer_path(fault))
+        return owner_label(d, fault->use->event->name && strchr(fault->use->event->name, '/') ? fault->use->event->name : needer_path(fault));
+    return module && module->file.path ? owner_label(d, module->file.path) : "the program";
+}
+
+/* By the name that each answers to, so that links and the files behind them count once. */
+static names other_versions(struct diagnosis *d, const struct fault *fault)
+{
+    names others = {0}, all = copies_of(d, fault_subject(fault), needer_path(fault));
+    struct map seen = {0};
+    if (strchr(fault->failure->need->name, '/') && !needer_path(fault))
+        return others;
+    vec_each (path, all) {
+        const struct image *image = image_open(&d->machine->images, *path);
+        if (!image || text_has(image->file->path, "/stubs/") || !map_add(d->arena, &seen, image->file->path))
+            continue;
+        const char *soname = image_soname(image) ? path_name(image_soname(image)) : path_name(*path);
+        const char *named = path_join(d->arena, path_folder(d->arena, *path), soname);
+        /* A copy that another wheel has renamed for its own use is no version of anything. */
+        if (text_starts(soname, text_format(d->arena, "%.*s-", STR_ARG(soname_stem(soname)))) && text_has(*path, ".libs/") &&
+            !text_has(fault_subject(fault), "-"))
+            continue;
+        vec_push(d->arena, &others, fs_exists(d->fs, named) ? named : *path);
+    }
+    return others;
+}
+
+static void show_found(struct diagnosis *d, struct finding *finding, names others)
+{
+    names folders = {0};
+    vec_each (path, others)
+        names_add_once(d->arena, &folders, path_folder(d->arena, *path));
+    for (size_t i = 0; i < folders.len && i < FOLDER_LIMIT; i++) {
+        names here = {0};
+        vec_each (path, others)
+            if (text_eq(path_folder(d->arena, *path), folders.items[i]))
+                names_add_once(d->arena, &here, path_name(*path));
+        finding_show(d->arena, finding, "found", text_format(d->arena, "%s in %s", text_list(d->arena, here, 3), folders.items[i]), folders.items[i]);
+    }
+}
+
+static const char *versions_present(struct diagnosis *d, names others, const char *product, const char *wanted)
+{
+    names versions = {0};
+    vec_each (path, others) {
+        struct origin origin = origin_of(d->machine, *path);
+        const char *version = origin.version && *origin.version ? version_head(d->arena, origin.version, 2) : NULL;
+        if (text_eq(product, "CUDA"))
+            version = origin.cuda ? origin.cuda : catalog_describe(d->arena, catalog_releases(d->machine, names_of(d->arena, *path)));
+        else if (version && origin.cuda && !version_compare_series(version, wanted))
+            version = text_format(d->arena, "%s (for CUDA %s)", version, origin.cuda);
+        if (version)
+            names_add_once(d->arena, &versions, version);
+    }
+    return versions.len ? text_list(d->arena, versions, 4) : "another version";
+}
+
+static const char *version_wanted(struct diagnosis *d, fault_list faults, const char *product)
+{
+    names sonames = {0};
+    vec_each (fault, faults)
+        vec_push(d->arena, &sonames, fault_subject(*fault));
+    if (!text_eq(product, "CUDA"))
+        return soname_version(sonames.items[0]);
+    const struct build *build = fault_build(d, faults.items[0]);
+    const char *told = catalog_describe(d->arena, catalog_releases(d->machine, sonames));
+    return build && build->cuda ? build->cuda : told ? told : soname_version(sonames.items[0]);
+}
+
+static void report_product(struct diagnosis *d, fault_list faults, names others, const char *product)
+{
+    const struct fault *first = faults.items[0];
+    const char *who = needer_label(d, first), *wanted = version_wanted(d, faults, product);
+    const char *present = versions_present(d, others, product, wanted);
+    struct finding *finding;
+    if (!others.len)
+        finding = report(d, "library-missing", first->severity, "%s needs %s%s %s, which is not on this machine", who,
+                         faults.len == 1 && text_eq(product, "CUDA") ? text_format(d->arena, "%s from ", fault_subject(first)) : "", product, wanted);
+    else if (faults.len == 1 && text_eq(product, "CUDA"))
+        finding = report(d, "library-wrong-version", first->severity, "%s needs %s from CUDA %s, and this machine has that library only from CUDA %s",
+                         who, fault_subject(first), wanted, present);
+    else
+        finding = report(d, "library-wrong-version", first->severity, "%s was built for %s %s, and this machine has %s %s", who, product, wanted, product, present);
+    claim(d, finding, faults);
+    finding->cause.wanted = cuda_wanted(d, first);
+    if (!finding->cause.wanted && text_eq(product, "CUDA") && is_digit(*wanted))
+        finding->cause.wanted = version_head(d->arena, wanted, version_field(wanted, 0) >= 12 ? 1 : 2);
+    show(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
+    show_found(d, finding, others);
+    if (text_eq(product, "cuDNN"))
+        show(d, finding, "note", "cuDNN is a separate download with numbers of its own: %s is cuDNN %s, not CUDA %s", fault_subject(first), wanted, wanted);
+}
+
+static void report_plain(struct diagnosis *d, fault_list faults, names others)
+{
+    const struct fault *first = faults.items[0];
+    names sonames = {0};
+    vec_each (fault, faults)
+        vec_push(d->arena, &sonames, fault_subject(*fault));
+    const char *who = needer_label(d, first), *list = text_list(d->arena, sonames, 6);
+    bool same_name = false;
+    vec_each (path, others)
+        same_name |= text_eq(path_name(*path), sonames.items[0]);
+    struct finding *finding =
+        !others.len ? report(d, "library-missing", first->severity, "%s needs %s, which %s not on this machine", who, list, faults.len > 1 ? "are" : "is")
+        : same_name ? report(d, "library-wrong-version", first->severity, "%s needs %s, and no copy on this machine would load for it", who, list)
+                    : report(d, "library-wrong-version", first->severity, "%s needs %s, and this machine has only %s", who, list, path_name(others.items[0]));
+    claim(d, finding, faults);
+    show_found(d, finding, others);
+    if (strchr(first->failure->need->name, '/'))
+        finding_show(d->arena, finding, "looked for", NULL, first->failure->need->name);
+}
+
+/* One product's libraries are one cause, and so are the system libraries that one package lacks. */
+static bool belong_together(struct diagnosis *d, const struct fault *first, bool has_others, const struct fault *next)
+{
+    const char *product = catalog_product(d->machine, fault_subject(first));
+    const char *next_product = catalog_product(d->machine, fault_subject(next));
+    if ((first->severity == SEVERITY_NOTE) != (next->severity == SEVERITY_NOTE) || !text_eq(needer_label(d, first), needer_label(d, next)))
+        return false;
+    if (product || next_product)
+        return text_eq(product, next_product);
+    return !has_others && !other_versions(d, next).len;
+}
+
+void diagnose_absent(struct diagnosis *d)
+{
+    vec_each (first, d->faults) {
+        if ((*first)->claimed || !fault_is_absence(*first))
+            continue;
+        fault_list faults = {0};
+        struct map seen = {0};
+        names others = other_versions(d, *first);
+        bool has_others = others.len;
+        for (struct fault **next = first; next != first_end; next++) {
+            if ((*next)->claimed || !fault_is_absence(*next) || (next != first && !belong_together(d, *first, has_others, *next)) ||
+                !map_add(d->arena, &seen, fault_subject(*next)))
+                continue;
+            vec_push(d->arena, &faults, *next);
+            if (next != first)
+                names_extend(d->arena, &others, other_versions(d, *next));
+        }
+        const char *product = catalog_product(d->machine, fault_subject(*first));
+        if (product)
+            report_product(d, faults, others, product);
+        else
+            report_plain(d, faults, others);
+    }
+}

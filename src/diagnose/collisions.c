@@ -1,0 +1,84 @@
+/* packages-collide: two packages own one file, so installing one overwrote the other and removing either breaks both. */
+#include "diagnose/diagnose.h"
+
+/* Variants of one project differ only in such words. */
+static const char *family_of(struct diagnosis *d, const char *key)
+{
+    names kept = {0}, words = names_split(d->arena, key, "-");
+    vec_each (word, words)
+        if (!text_matches(*word, "cu[0-9]*") && !text_matches(*word, "cuda[0-9]*") &&
+            !text_among(*word, "gpu cpu headless contrib nightly rocm openvino directml training binary intel macos"))
+            vec_push(d->arena, &kept, text_eq(*word, "tf") ? "tensorflow" : *word);
+    return names_join(d->arena, kept, "-");
+}
+
+static bool is_wanted(struct diagnosis *d, const char *path, fault_list *faults)
+{
+    const struct image *image = image_open(&d->machine->images, path);
+    const struct object *object = image ? process_find_file(d->run->process, image) : NULL;
+    vec_each (fault, d->faults) {
+        const struct failure *failure = (*fault)->failure;
+        bool involved = object && failure->kind == FAILURE_SYMBOL && (failure->provider == object || failure->object == object);
+        if (object && failure->kind == FAILURE_SYMBOL && !failure->provider)
+            vec_each (need, failure->object->needs)
+                involved |= (*need)->to == object;
+        if (!(*fault)->claimed && (*fault)->severity != SEVERITY_NOTE && involved)
+            vec_push(d->arena, faults, *fault);
+    }
+    return object != NULL;
+}
+
+static bool is_gpu_variant(const struct package *package)
+{
+    return text_ends(package->key, "-gpu");
+}
+
+/* The one to keep is the one for this CUDA release, or else for the GPU. */
+static bool prefers(struct diagnosis *d, const struct package *a, const struct package *b)
+{
+    vec_each (build, d->run->builds)
+        if ((*build)->cuda && text_has(a->key, "-cu"))
+            return text_ends(a->key, text_format(d->arena, "-cu%ld", version_field((*build)->cuda, 0)));
+    return is_gpu_variant(a) || (!is_gpu_variant(b) && strlen(a->key) > strlen(b->key));
+}
+
+static void check_pair(struct diagnosis *d, struct package *a, struct package *b)
+{
+    names shared = {0}, mine = package_files(d->fs, a, ".so"), theirs = package_files(d->fs, b, ".so");
+    fault_list faults = {0};
+    vec_each (path, mine)
+        if (names_has(&theirs, *path) && is_wanted(d, *path, &faults))
+            vec_push(d->arena, &shared, *path);
+    if (!shared.len)
+        return;
+    struct package *keep = prefers(d, a, b) ? a : b, *drop = keep == a ? b : a;
+    int64_t size = (int64_t)fs_status(d->fs, fs_find(d->fs, shared.items[0], NULL))->size;
+    struct build *build = run_build_of(d->run, shared.items[0]);
+    bool kept = package_recorded_size(d->fs, keep, shared.items[0]) == size;
+    bool loses_gpu = is_gpu_variant(keep) && build && build->accelerator == ACCELERATOR_NONE;
+    enum severity severity = faults.len ? faults.items[0]->severity : loses_gpu ? gpu_severity(d) : SEVERITY_WARNING;
+    struct finding *finding = report(d, "packages-collide", severity, "%s and %s install the same files, and %s", keep->name, drop->name,
+                                     loses_gpu ? "the one without GPU support has won" : "each overwrites the other");
+    if (faults.len)
+        claim(d, finding, faults);
+    names_add_once(d->arena, &finding->libraries, path_name(shared.items[0]));
+    finding_show(d->arena, finding, "shared", short_path(shared.items[0]), shared.items[0]);
+    if (kept != (package_recorded_size(d->fs, drop, shared.items[0]) == size))
+        show(d, finding, "on disk", "the copy from %s %s", (kept ? keep : drop)->name, (kept ? keep : drop)->version);
+    finding->cause.package = keep;
+    finding->cause.companion = drop;
+    finding->cause.build = build;
+}
+
+void diagnose_collisions(struct diagnosis *d)
+{
+    struct map families = {0};
+    if (d->plan->packages)
+        vec_each (package, d->plan->packages->python) {
+            void **first = map_at(d->arena, &families, str_of(family_of(d, (*package)->key)));
+            struct package *other = *first;
+            *first = other ? other : *package;
+            if (other && !text_eq(other->key, (*package)->key) && text_eq(other->folder, (*package)->folder))
+                check_pair(d, other, *package);
+        }
+}

@@ -1,0 +1,155 @@
+/* The failures of a run, and the evidence that every finding about one shares. */
+#include "diagnose/diagnose.h"
+
+enum { FAULT_LIMIT = 4096 };
+
+static enum severity severity_of(struct run *run, const struct use *use, const struct failure *failure)
+{
+    enum fate fate = use->event->fate;
+    if (fate == FATE_CAUGHT || fate == FATE_DEFERRED)
+        return SEVERITY_NOTE;
+    bool no_gpu = use->later && !hardware_has_gpu(hardware_of(run->plan.machine));
+    return fate == FATE_MAYBE || failure->deferred || no_gpu ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+fault_list faults_of(struct run *run)
+{
+    fault_list faults = {0};
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
+        vec_each (use, run->uses)
+            vec_each (failure, (*use)->event->load->failures) {
+                if ((*use)->event->superseded || severity_of(run, *use, failure) != severity || faults.len == FAULT_LIMIT)
+                    continue;
+                struct fault *fault = arena_new(run->arena, struct fault);
+                *fault = (struct fault){*use, failure, severity, false};
+                vec_push(run->arena, &faults, fault);
+            }
+    return faults;
+}
+
+bool fault_is_absence(const struct fault *fault)
+{
+    return fault->failure->kind == FAILURE_NOT_FOUND || fault->failure->kind == FAILURE_REFUSED;
+}
+
+const char *fault_subject(const struct fault *fault)
+{
+    const struct failure *failure = fault->failure;
+    if (fault_is_absence(fault))
+        return path_name(failure->need->name);
+    if (failure->kind == FAILURE_VERSION || failure->kind == FAILURE_SYMBOL)
+        return failure->kind == FAILURE_VERSION ? failure->version : failure->symbol;
+    return object_name(failure->object);
+}
+
+bool faults_alike(const struct fault *a, const struct fault *b)
+{
+    return (a->failure->kind == b->failure->kind || (fault_is_absence(a) && fault_is_absence(b))) &&
+           text_eq(fault_subject(a), fault_subject(b));
+}
+
+const char *short_path(const char *path)
+{
+    const char *inside = strstr(path, "-packages/");
+    return inside ? inside + strlen("-packages/") : path;
+}
+
+const char *owner_label(struct diagnosis *d, const char *path)
+{
+    const struct package *package = d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, path)) : NULL;
+    return package ? text_format(d->arena, "%s %s", package->name, package->version) : path_name(path);
+}
+
+const char *build_label(struct diagnosis *d, const struct build *build)
+{
+    return text_format(d->arena, "%s%s%s", build->package ? build->package->name : build->framework->title,
+                       build->version ? " " : "", build->version ? build->version : "");
+}
+
+const char *route_of(struct diagnosis *d, const struct attempt *attempt)
+{
+    switch (attempt->via) {
+    case VIA_LD_LIBRARY_PATH:
+        return text_format(d->arena, "through the entry %s of LD_LIBRARY_PATH", *attempt->entry ? attempt->entry : "that is empty");
+    case VIA_RPATH:
+    case VIA_RUNPATH:
+        return text_format(d->arena, "through the search path built into %s", path_name(attempt->owner->path));
+    case VIA_CACHE: return "through the system's list of libraries (ld.so.cache)";
+    case VIA_DEFAULT: return "in a system folder";
+    case VIA_PRELOAD: return "through LD_PRELOAD";
+    case VIA_PIN: return "through a pin";
+    default: return "by its full path";
+    }
+}
+
+void show_import(struct diagnosis *d, struct finding *finding, struct site site)
+{
+    if (!site.file || !site.line)
+        return;
+    struct str statement = line_text(site.line);
+    statement = str_trim(str_take(str_cut(&statement, '\n'), 100));
+    finding_show(d->arena, finding, "reached by", text_copy(d->arena, statement), site.file->path);
+    vec_last(finding->evidence).line = outline_line_number(d->fs, site.file, site.line->offset);
+}
+
+static const char *error_text(struct diagnosis *d, const struct fault *fault)
+{
+    const struct use *use = fault->use;
+    const char *message = fault->failure->message;
+    if (fault->failure->deferred)
+        return text_format(d->arena, "symbol lookup error: %s", message);
+    if (use->says && !text_has(message, "crashes"))
+        return text_replace(d->arena, text_replace(d->arena, use->says, "{name}", path_name(use->event->name)), "{error}", message);
+    if (use == d->run->uses.items[0])
+        return text_format(d->arena, "error while loading shared libraries: %s", message);
+    if (!d->plan->python || use->later || text_has(message, "crashes"))
+        return message;
+    return text_format(d->arena, "%s: %s", use->event->kind == EVENT_EXTENSION ? "ImportError" : "OSError", message);
+}
+
+static void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault)
+{
+    const struct use *use = fault->use;
+    const struct object *object = fault->failure->object;
+    bool first = fault->failure->deferred || load_error(use->event->load) == fault->failure;
+    finding_show(d->arena, finding, !first ? "next error" : d->plan->python ? "Python says" : "loader says", error_text(d, fault), NULL);
+    if (object && (fault->failure->need != &use->event->load->need || use->later) && object != d->run->ctypes &&
+        (object != d->run->process->program || !use->later))
+        finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)), fs_real_folder(d->fs, object->path));
+    struct site site = use->event->site;
+    if (use->event->kind == EVENT_EXTENSION && !site.file)
+        show(d, finding, "reached by", "import %s", use->event->module_name);
+    show_import(d, finding, site);
+    if (use->later && fault->severity != SEVERITY_NOTE) {
+        const struct framework *framework = use->build ? use->build->framework : NULL;
+        if (framework && framework->outcome && use->says)
+            show(d, finding, "when", "at first use of the GPU; %s then %s", framework->title, framework->outcome);
+        else
+            show(d, finding, "when", "at first use of the GPU");
+    } else if (fault->failure->deferred) {
+        show(d, finding, "when", "only if the code that uses it is called, which then ends the program");
+    } else if (fault->severity == SEVERITY_NOTE) {
+        show(d, finding, "when", use->event->fate == FATE_CAUGHT ? "the code catches this and goes on" : "only if that part is used");
+    }
+}
+
+void claim(struct diagnosis *d, struct finding *finding, fault_list faults)
+{
+    vec_each (fault, faults) {
+        vec_each (other, d->faults)
+            (*other)->claimed |= faults_alike(*fault, *other);
+        const struct object *holder = (*fault)->failure->provider ? (*fault)->failure->provider : (*fault)->failure->object;
+        names_add_once(d->arena, &finding->libraries, fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder));
+        finding->stops_import |= (*fault)->severity == SEVERITY_ERROR && !(*fault)->use->later;
+    }
+    finding->cause.faults = faults;
+    finding->cause.build = fault_build(d, faults.items[0]);
+    show_fault(d, finding, faults.items[0]);
+}
+
+void claim_one(struct diagnosis *d, struct finding *finding, struct fault *fault)
+{
+    fault_list faults = {0};
+    vec_push(d->arena, &faults, fault);
+    claim(d, finding, faults);
+}

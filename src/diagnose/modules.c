@@ -1,0 +1,135 @@
+/* Python finds no module, or the wrong one: module-missing, module-shadowed, python-abi-mismatch. */
+#include "diagnose/diagnose.h"
+
+static const char *last_part(const char *name)
+{
+    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}
+
+static void show_error(struct diagnosis *d, struct finding *finding, const struct event *event)
+{
+    if (python_at_least(d->plan->python, "3.6"))
+        show(d, finding, "Python says", "ModuleNotFoundError: No module named '%s'", event->name);
+    else
+        show(d, finding, "Python says", "ImportError: No module named %s", event->name);
+    show_import(d, finding, event->site);
+    finding->stops_import = finding->severity == SEVERITY_ERROR;
+}
+
+/* Where the same user keeps it for another Python. */
+static void show_elsewhere(struct diagnosis *d, struct finding *finding, const char *name)
+{
+    struct machine *machine = d->machine;
+    names found = {0}, roots = names_words(d->arena, ".venv venv env");
+    const char *pattern = text_format(d->arena, "lib/python*/*-packages/%s", name);
+    vec_each (root, roots)
+        names_extend(d->arena, &found, fs_glob(d->fs, path_join(d->arena, d->fs->cwd, *root), pattern));
+    names_extend(d->arena, &found, fs_glob(d->fs, "/usr/local", pattern));
+    roots = names_words(d->arena, machine->home ? ".local *conda*/envs/* *forge*/envs/* *mamba*/envs/* .conda/envs/* .virtualenvs/* .pyenv/versions/* *env*" : "");
+    vec_each (root, roots)
+        names_extend(d->arena, &found, fs_glob(d->fs, machine->home, text_format(d->arena, "%s/%s", *root, pattern)));
+    for (size_t i = 0; i < found.len && i < 3; i++)
+        finding_show(d->arena, finding, "elsewhere", NULL, found.items[i]);
+    finding->cause.path = found.len ? python_owning(d->fs, found.items[0]) : NULL;
+}
+
+static void report_missing(struct diagnosis *d, const struct event *event)
+{
+    const struct python *python = d->plan->python;
+    names foreign = finder_foreign_extensions(python, event->searched, str_of(last_part(event->name)));
+    enum severity severity = event->fate == FATE_FATAL ? SEVERITY_ERROR : SEVERITY_NOTE;
+    const struct module *importer = event->site.module;
+    struct finding *finding;
+    if (foreign.len) {
+        finding = report(d, "python-abi-mismatch", severity, "%s was built for another Python than this one, %s", event->name, python->series);
+        show_error(d, finding, event);
+        finding_show(d->arena, finding, "found", NULL, foreign.items[0]);
+        show(d, finding, "wanted", "%s%s", last_part(event->name), python->suffixes.items[0]);
+        finding->cause.package = packages_owner(d->plan->packages, foreign.items[0]);
+        finding->cause.path = foreign.items[0];
+    } else if (severity == SEVERITY_ERROR) {
+        bool standard = importer->in_stdlib;
+        finding = report(d, "module-missing", severity, standard ? "this Python was built without its module %s" : "%s is not installed for this Python", event->name);
+        show_error(d, finding, event);
+        finding_show(d->arena, finding, "Python", NULL, python->executable);
+        if (standard)
+            finding->cause.advice = "install a complete Python, or build it again with the development package that the module needs";
+        else if (!strchr(event->name, '.'))
+            show_elsewhere(d, finding, event->name);
+        finding->cause.wanted = event->name;
+        finding->cause.companion = importer->file.path ? packages_distribution(d->plan->packages, importer->file.path) : NULL;
+    }
+}
+
+static size_t count_failures(const struct run *run)
+{
+    size_t count = 0;
+    vec_each (event, run->scan->events)
+        count += (*event)->fate == FATE_FATAL && ((*event)->failed || (*event)->kind == EVENT_NO_FILE);
+    return count;
+}
+
+static void report_shadow(struct diagnosis *d, const struct module *module, struct module_file hidden, bool fails)
+{
+    const char *path = module->file.folders.len ? module->file.folders.items[0] : module->file.path;
+    struct finding *finding = report(d, "module-shadowed", fails ? SEVERITY_ERROR : SEVERITY_WARNING, "%s hides the %s that is installed for this Python", path, module->name);
+    fault_list faults = {0};
+    vec_each (fault, d->faults)
+        if (fails && (*fault)->severity == SEVERITY_ERROR && !(*fault)->claimed && text_starts((*fault)->use->event->name, path))
+            vec_push(d->arena, &faults, *fault);
+    if (faults.len)
+        claim(d, finding, faults);
+    const char *route = names_has(&d->plan->python->python_path, module->file.entry) ? "PYTHONPATH"
+                        : text_eq(module->file.entry, d->plan->python->user_site)    ? "the user's own site-packages"
+                                                                                     : "the working or the script's folder";
+    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, through %s", path, route), path);
+    finding_show(d->arena, finding, "hidden", NULL, hidden.path);
+    finding->stops_import = fails;
+    finding->cause.path = path;
+    finding->cause.wanted = route;
+}
+
+/* True if a shadow explains failures, which are then not reported one by one. */
+static bool check_shadow(struct diagnosis *d, const struct module *module)
+{
+    const struct python *python = d->plan->python;
+    bool in_site = names_has(&python->site_folders, module->file.entry) && !text_eq(module->file.entry, python->user_site);
+    if (strchr(module->name, '.') || !module->file.entry || in_site || module->in_stdlib || !module->escapes)
+        return false;
+    names rest = {0};
+    vec_each (folder, python->site_folders)
+        if (!text_eq(fs_real(d->fs, *folder), fs_real(d->fs, module->file.entry)))
+            vec_push(d->arena, &rest, *folder);
+    struct module_file hidden = finder_find(python, rest, str_of(module->name));
+    if (!hidden.path)
+        return false;
+    struct arena scratch = {0};
+    struct plan plan = *d->plan;
+    plan.hidden_entry = module->file.entry;
+    size_t before = count_failures(d->run);
+    bool fails = before && count_failures(run_plan(&scratch, plan)) < before;
+    arena_release(&scratch);
+    /* A lone file in place of a package is a script that was given the package's name. */
+    if (fails || (!module->file.folders.len && hidden.folders.len))
+        report_shadow(d, module, hidden, fails);
+    return fails;
+}
+
+void diagnose_modules(struct diagnosis *d)
+{
+    if (!d->run->scan)
+        return;
+    names shadowed = {0};
+    struct map seen = {0};
+    vec_each (module, d->run->scan->modules)
+        if (check_shadow(d, *module))
+            vec_push(d->arena, &shadowed, (*module)->name);
+    for (enum fate fate = FATE_FATAL; fate <= FATE_CAUGHT; fate += FATE_CAUGHT)
+        vec_each (each, d->run->scan->events) {
+            const struct event *event = *each;
+            const char *importer = event->site.module->name;
+            if (event->kind == EVENT_NO_MODULE && event->fate == fate && map_add(d->arena, &seen, event->name) && !event->superseded &&
+                !names_has(&shadowed, text_copy(d->arena, (struct str){importer, strcspn(importer, ".")})))
+                report_missing(d, event);
+        }
+}

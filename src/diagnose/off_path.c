@@ -1,0 +1,131 @@
+/* library-off-path: a fitting copy is on the machine, where this process does not look. */
+#include "cuda/origin.h"
+#include "diagnose/diagnose.h"
+
+enum { CHOICE_LIMIT = 3 };
+
+struct wish {
+    struct fault *fault;
+    names copies;
+};
+
+typedef VEC(struct wish) wish_list;
+
+static const char *copy_in(struct diagnosis *d, const struct wish *wish, const char *folder)
+{
+    vec_each (copy, wish->copies)
+        if (text_eq(path_folder(d->arena, *copy), folder))
+            return *copy;
+    return NULL;
+}
+
+/* NVIDIA's wheels spread one toolkit over a folder for each library. */
+static const char *home_of(struct diagnosis *d, const char *path)
+{
+    const char *wheels = strstr(path, "-packages/nvidia/");
+    return wheels ? text_copy(d->arena, (struct str){path, (size_t)(wheels - path) + strlen("-packages/nvidia")})
+                  : path_folder(d->arena, path);
+}
+
+static const char *copy_at_home(struct diagnosis *d, const struct wish *wish, const char *home)
+{
+    vec_each (copy, wish->copies)
+        if (text_eq(home_of(d, *copy), home))
+            return *copy;
+    return copy_in(d, wish, home);
+}
+
+static const char *top_package(struct diagnosis *d, const struct module *module)
+{
+    return module ? text_copy(d->arena, (struct str){module->name, strcspn(module->name, ".")}) : NULL;
+}
+
+/* Code that opens a library by a name that it works out may well be opening this one. */
+static const struct event *unfollowed_load(struct diagnosis *d, const struct fault *fault, const char *copy)
+{
+    if (!d->run->scan || fault->use->later)
+        return NULL;
+    vec_each (each, d->run->scan->events) {
+        const struct event *event = *each;
+        if (event == fault->use->event)
+            break;
+        if (event->kind == EVENT_OPAQUE_LOAD && event->fate != FATE_DEFERRED && !event->site.module->in_stdlib &&
+            (text_has(copy, "-packages/") || text_eq(top_package(d, event->site.module), top_package(d, fault->use->event->site.module))))
+            return event;
+    }
+    return NULL;
+}
+
+static void show_why_not(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy)
+{
+    const char *folder = path_folder(d->arena, copy);
+    const struct object *parent = fault->failure->object ? fault->failure->object->parent : NULL;
+    if (!text_eq(path_name(copy), fault_subject(fault)))
+        show(d, finding, "note", "it lacks the link named %s, which ldconfig or its package should have made", fault_subject(fault));
+    else if (parent && parent->image->elf.runpath && text_eq(path_folder(d->arena, fs_real(d->fs, fault->failure->object->path)), folder))
+        show(d, finding, "note", "%s looks there, but its RUNPATH does not pass on to the libraries that it loads", path_name(parent->path));
+    else if (text_has(copy, "/torch/lib/"))
+        show(d, finding, "note", "PyTorch loads it by itself, if torch is imported first");
+    else if (text_has(copy, "-packages/nvidia/"))
+        show(d, finding, "note", "pip installed it, but the search path built into the code that needs it leaves that wheel out");
+    vec_each (attempt, fault->failure->need->attempts)
+        if (attempt->outcome == OUTCOME_OTHER_PROCESSOR || attempt->outcome == OUTCOME_OTHER_CLASS)
+            show(d, finding, "passed over", "%s, which is built for %s", attempt->path, image_processor(d->arena, attempt->image));
+}
+
+static void report_found(struct diagnosis *d, fault_list faults, substitute_list cure, const char *home)
+{
+    const struct fault *first = faults.items[0];
+    const struct event *opaque = first->severity == SEVERITY_NOTE ? NULL : unfollowed_load(d, first, cure.items[0].path);
+    const char *product = catalog_product(d->machine, fault_subject(first)), *cuda = origin_of(d->machine, cure.items[0].path).cuda;
+    const char *what = faults.len > 1 && text_eq(product, "CUDA") && cuda ? text_format(d->arena, "CUDA %s", cuda) : fault_subject(first);
+    struct finding *finding = opaque ? report(d, "undecided", SEVERITY_WARNING, "%s is not where the loader looks, but earlier code may load it", what)
+                                     : report(d, "library-off-path", first->severity, "%s is installed, but this program does not look in %s", what, home);
+    claim(d, finding, faults);
+    finding->stops_import &= !opaque;
+    finding->cause.cure = cure;
+    finding->cause.path = home;
+    if (faults.len > 1)
+        show(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
+    finding_show(d->arena, finding, "found", cure.len > 1 ? text_format(d->arena, "%s, and %zu more", cure.items[0].path, cure.len - 1) : NULL, cure.items[0].path);
+    if (opaque)
+        show_import(d, finding, opaque->site);
+    else
+        show_why_not(d, finding, first, cure.items[0].path);
+}
+
+/* One home answers every wish that it can, so that a toolkit is one finding and is not mixed with another. */
+static bool try_home(struct diagnosis *d, wish_list wishes, const struct wish *first, const char *home)
+{
+    fault_list faults = {0};
+    substitute_list cure = {0};
+    vec_each (wish, wishes) {
+        const char *copy = wish->fault->claimed ? NULL : copy_at_home(d, wish, home);
+        if (copy && (wish->fault->severity == SEVERITY_NOTE) == (first->fault->severity == SEVERITY_NOTE)) {
+            vec_push(d->arena, &faults, wish->fault);
+            vec_push(d->arena, &cure, {wish->fault->failure->need->name, copy});
+        }
+    }
+    if (!faults.len || (first->fault->severity != SEVERITY_NOTE && !what_if_substituted(d, &cure, faults)))
+        return false;
+    report_found(d, faults, cure, home);
+    return true;
+}
+
+void diagnose_off_path(struct diagnosis *d)
+{
+    wish_list wishes = {0};
+    struct map seen = {0};
+    vec_each (each, d->faults) {
+        struct fault *fault = *each;
+        const struct failure *failure = fault->failure;
+        if (fault->claimed || failure->kind != FAILURE_NOT_FOUND || !map_add(d->arena, &seen, failure->need->name) ||
+            (strchr(failure->need->name, '/') && failure->need == &failure->load->need))
+            continue;
+        const char *near = failure->object ? failure->object->path : NULL;
+        vec_push(d->arena, &wishes, {fault, copies_fit(d, failure->need->name, near, cuda_wanted(d, fault))});
+    }
+    vec_each (wish, wishes)
+        for (size_t i = 0; i < wish->copies.len && i < CHOICE_LIMIT && !wish->fault->claimed; i++)
+            try_home(d, wishes, wish, home_of(d, wish->copies.items[i]));
+}

@@ -1,0 +1,93 @@
+/* Proof by simulation: run it again with one thing changed. */
+#include "diagnose/diagnose.h"
+
+enum { WHAT_IF_LIMIT = 48, ROUND_LIMIT = 8 };
+
+static bool among(const struct fault *fault, fault_list faults)
+{
+    vec_each (other, faults)
+        if (faults_alike(fault, *other) && ((*other)->severity <= fault->severity || fault->severity == SEVERITY_NOTE))
+            return true;
+    return false;
+}
+
+static bool is_changed(const struct object *object)
+{
+    return object && (object->first_need->how.via == VIA_WHAT_IF || object->first_need->how.via == VIA_PIN);
+}
+
+/* Supplying a library lets the loader go further, and what it then meets in other files is another cause. */
+static bool follows_from_change(const struct fault *fault)
+{
+    const struct failure *failure = fault->failure;
+    bool related = is_changed(failure->object) || is_changed(failure->provider);
+    if (failure->kind == FAILURE_SYMBOL && !failure->provider)
+        vec_each (need, failure->object->needs)
+            related |= is_changed((*need)->to);
+    return related;
+}
+
+/* The first fault that spoils the cure, or NULL. A missing driver never does: it is a finding of its own. */
+static const struct fault *objection(struct diagnosis *d, struct run *run, fault_list faults)
+{
+    fault_list now = faults_of(run);
+    bool supplying = fault_is_absence(faults.items[0]);
+    vec_each (each, now) {
+        const struct fault *fault = *each;
+        bool pinned = fault->use->pin && fault->use->pin >= run->plan.pins.items + d->plan->pins.len;
+        if (fault->severity == SEVERITY_NOTE && !pinned)
+            continue;
+        if (among(fault, faults))
+            return fault;
+        if (among(fault, d->faults) || fault->failure->deferred ||
+            (fault_is_absence(fault) && text_eq(catalog_product(d->machine, fault_subject(fault)), "driver")))
+            continue;
+        if (!supplying || pinned || follows_from_change(fault))
+            return fault;
+    }
+    return NULL;
+}
+
+bool what_if_cures(struct diagnosis *d, struct plan plan, fault_list faults)
+{
+    if (!faults.len || d->what_ifs++ >= WHAT_IF_LIMIT)
+        return false;
+    struct arena scratch = {0};
+    bool cured = !objection(d, run_plan(&scratch, plan), faults);
+    arena_release(&scratch);
+    return cured;
+}
+
+static bool supply_beside(struct diagnosis *d, struct run *run, substitute_list *cure)
+{
+    size_t before = cure->len;
+    fault_list now = faults_of(run);
+    vec_each (fault, now) {
+        const struct object *object = (*fault)->failure->object;
+        if ((*fault)->failure->kind != FAILURE_NOT_FOUND || (*fault)->severity == SEVERITY_NOTE || !is_changed(object))
+            continue;
+        const char *name = text_copy(d->arena, str_of((*fault)->failure->need->name));
+        bool known = false;
+        vec_each (substitute, *cure)
+            known |= text_eq(substitute->name, name);
+        names fit = known ? (names){0} : copies_fit(d, name, text_copy(d->arena, str_of(object->path)), NULL);
+        if (fit.len)
+            vec_push(d->arena, cure, {name, fit.items[0]});
+    }
+    return cure->len > before;
+}
+
+bool what_if_substituted(struct diagnosis *d, substitute_list *cure, fault_list faults)
+{
+    bool cured = false, again = true;
+    for (unsigned round = 0; again && round < ROUND_LIMIT && d->what_ifs++ < WHAT_IF_LIMIT; round++) {
+        struct arena scratch = {0};
+        struct plan plan = *d->plan;
+        plan.substitutes = *cure;
+        struct run *run = run_plan(&scratch, plan);
+        again = supply_beside(d, run, cure);
+        cured = !again && !objection(d, run, faults);
+        arena_release(&scratch);
+    }
+    return cured;
+}

@@ -1,0 +1,59 @@
+/* bitsandbytes: cextension.py picks one of its libraries by PyTorch's CUDA version. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+#include <stdlib.h>
+
+static const char prefix[] = "libbitsandbytes_cuda";
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    if (fs_glob(plan->machine->fs, build->folder, "libbitsandbytes_cuda*").len)
+        build->accelerator = ACCELERATOR_CUDA;
+}
+
+static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
+{
+    if (!str_among(function, "get_native_library run_cuda_setup"))
+        return false;
+    run_open(run, build_path(&run->plan, build, "libbitsandbytes_cpu.so"), NULL, FATE_DEFERRED, false);
+    return true;
+}
+
+/* From 0.50 on: the nearest lower release of the same major, else the nearest higher. */
+static long nearest(struct run *run, const struct build *build, long wanted)
+{
+    names shipped = fs_glob(run->plan.machine->fs, build->folder, "libbitsandbytes_cuda*[0-9].so");
+    long below = 0, above = 0;
+    vec_each (path, shipped) {
+        long number = strtol(path_name(*path) + strlen(prefix), NULL, 10);
+        if (number / 10 == wanted / 10 && number <= wanted && number > below)
+            below = number;
+        else if (number / 10 == wanted / 10 && number > wanted && (!above || number < above))
+            above = number;
+    }
+    return below ? below : above ? above : wanted;
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    const struct build *torch = run_build(run, "torch");
+    const char *override = run_getenv(run, "BNB_CUDA_VERSION");
+    if (!torch || !torch->cuda)
+        return;
+    long number = override ? strtol(override, NULL, 10) : version_field(torch->cuda, 0) * 10 + version_field(torch->cuda, 1);
+    if (!override && build->version && version_compare(build->version, "0.50") >= 0)
+        number = nearest(run, build, number);
+    build->cuda = text_format(run->arena, "%ld.%ld", number / 10, number % 10);
+    const char *path = text_format(run->arena, "%s/%s%ld.so", build->folder, prefix, number);
+    build->kernels = run_open(run, path, NULL, FATE_FATAL, false)->load->need.to;
+}
+
+const struct framework framework_bitsandbytes = {
+    .module = "bitsandbytes",
+    .title = "bitsandbytes",
+    .says = "bitsandbytes library load error: {error}",
+    .describe = describe,
+    .call = call,
+    .first_use = first_use,
+};

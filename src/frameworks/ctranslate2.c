@@ -1,0 +1,37 @@
+/* CTranslate2, under faster-whisper: cublas_stub.cc opens cuBLAS by name, and nothing looks in NVIDIA's wheels. */
+#include "binary/soname.h"
+#include "frameworks/framework.h"
+
+static const char *blas_name(const struct plan *plan, const struct build *build)
+{
+    struct machine *machine = plan->machine;
+    names found = fs_glob(machine->fs, path_folder(machine->arena, build->folder), "ctranslate2.libs/libctranslate2*.so*");
+    const struct image *image = found.len ? image_open(&machine->images, found.items[0]) : NULL;
+    found = image ? image_strings(machine->arena, image, "libcublas.so.") : (names){0};
+    return found.len ? found.items[0] : NULL;
+}
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    const char *blas = blas_name(plan, build);
+    if (blas) {
+        build->accelerator = ACCELERATOR_CUDA;
+        build->cuda = soname_version(blas);
+    }
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    struct object *library = run_object(run, "libctranslate2*.so*");
+    build->kernels = library;
+    if (library)
+        run_open(run, text_format(run->arena, "libcublas.so.%s", build->cuda), library, FATE_FATAL, false);
+}
+
+const struct framework framework_ctranslate2 = {
+    .module = "ctranslate2",
+    .title = "CTranslate2",
+    .says = "RuntimeError: Library {name} is not found or cannot be loaded",
+    .describe = describe,
+    .first_use = first_use,
+};

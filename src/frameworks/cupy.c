@@ -1,0 +1,45 @@
+/* CuPy. Each of its wrappers is imported at first use; from 14 on, cuda-pathfinder loads the library first. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    struct arena *arena = plan->machine->arena;
+    const char *line = quoted_after(arena, build_text(plan, build, ".data/_wheel.json"), "\"cuda\"");
+    names wrappers = fs_glob(plan->machine->fs, build_path(plan, build, "../cupy_backends/cuda/libs"), "cublas.*.so");
+    const char *linked = wrappers.len ? cuda_linked(plan, wrappers.items[0]) : NULL;
+    build->cuda = line ? version_in(arena, str_of(line), 1) : linked;
+    /* The wheel for 11.x serves 11.2 and later. */
+    build->cuda = text_eq(build->cuda, "11") ? "11.2" : build->cuda;
+    build->accelerator = build->cuda ? ACCELERATOR_CUDA
+                         : build->package && text_has(build->package->key, "rocm") ? ACCELERATOR_OTHER : ACCELERATOR_UNKNOWN;
+}
+
+/* Its optional libraries are looked for in ways that never decide whether it works. */
+static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
+{
+    return text_eq(module->name, "cupy._environment") && str_among(function, "_preload_library _preload_libraries");
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    bool pathfinder = str_has(build_text(&run->plan, build, "_environment.py"), "load_nvidia_dynamic_lib");
+    names stems = names_words(run->arena, "nvrtc cublas curand cusparse cusolver cufft");
+    vec_each (stem, stems) {
+        if (pathfinder)
+            pathfinder_open(run, *stem, build->cuda, FATE_FATAL);
+        else if (text_eq(*stem, "nvrtc"))
+            open_toolkit(run, build, *stem, NULL);
+        open_own(run, build, text_format(run->arena, "%s/%s.*.so", text_eq(*stem, "cufft") ? "cupy/cuda" : "cupy_backends/cuda/libs", *stem), false);
+    }
+}
+
+const struct framework framework_cupy = {
+    .module = "cupy",
+    .title = "CuPy",
+    .project = "cupy",
+    .says = "CuPy failed to load {name}: {error}",
+    .describe = describe,
+    .call = call,
+    .first_use = first_use,
+};

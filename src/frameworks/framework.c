@@ -1,0 +1,145 @@
+#include "frameworks/framework.h"
+
+static const struct framework *const frameworks[] = {
+    &framework_torch, &framework_tensorflow, &framework_jax,    &framework_cupy,         &framework_numba,
+    &framework_onnxruntime, &framework_pycuda, &framework_triton, &framework_bitsandbytes, &framework_ctranslate2,
+};
+
+static struct build *describe(struct arena *arena, const struct plan *plan, const struct framework *framework,
+                              struct module_file file)
+{
+    struct build *build = arena_new(arena, struct build);
+    build->framework = framework;
+    build->folder = file.folders.items[0];
+    build->package = packages_distribution(plan->packages, file.path);
+    build->version = build->package ? build->package->version : NULL;
+    framework->describe(plan, build);
+    return build;
+}
+
+static const char *top_name(struct arena *arena, const char *module)
+{
+    return text_copy(arena, (struct str){module, strcspn(module, ".")});
+}
+
+struct build *run_build(const struct run *run, const char *module)
+{
+    vec_each (build, run->builds)
+        if (text_eq((*build)->framework->module, module))
+            return *build;
+    return NULL;
+}
+
+struct build *run_build_of(const struct run *run, const char *path)
+{
+    path = path ? fs_real_folder(run->plan.machine->fs, path) : NULL;
+    vec_each (build, run->builds)
+        if (text_starts(path, fs_real(run->plan.machine->fs, (*build)->folder)) &&
+            strchr("/.", path[strlen(fs_real(run->plan.machine->fs, (*build)->folder))]))
+            return *build;
+    return NULL;
+}
+
+static struct build *build_in_play(struct run *run, const struct framework *framework)
+{
+    struct build *build = run_build(run, framework->module);
+    const struct module *top = build ? NULL : scan_find(run->scan, top_name(run->arena, framework->module));
+    if (top && top->file.path && top->file.folders.len) {
+        build = describe(run->arena, &run->plan, framework, top->file);
+        vec_push(run->arena, &run->builds, build);
+    }
+    return build;
+}
+
+static bool call_pathfinder(struct run *run, struct str function, const char *argument)
+{
+    if (argument && str_is(function, "load_nvidia_dynamic_lib"))
+        pathfinder_open(run, argument, NULL, FATE_DEFERRED);
+    return true;
+}
+
+bool frameworks_call(struct run *run, struct module *module, struct str function, const char *argument)
+{
+    if (text_starts(module->name, "cuda.pathfinder"))
+        return call_pathfinder(run, function, argument);
+    struct str top = {module->name, strcspn(module->name, ".")};
+    for (size_t i = 0; i < countof(frameworks); i++) {
+        struct build *build = frameworks[i]->call && str_is(top, frameworks[i]->module) ? build_in_play(run, frameworks[i]) : NULL;
+        if (build)
+            return frameworks[i]->call(run, build, module, function, argument);
+    }
+    return false;
+}
+
+/* A framework that some package merely tries to import is not one that the program runs on. */
+static bool is_used(const struct run *run, const struct framework *framework)
+{
+    const struct module *module = scan_find(run->scan, framework->module);
+    return module && module->escapes & 1u << EXCEPTION_IMPORT;
+}
+
+void frameworks_first_use(struct run *run)
+{
+    size_t kept = 0;
+    vec_each (build, run->builds)
+        if (is_used(run, (*build)->framework))
+            run->builds.items[kept++] = *build;
+    run->builds.len = kept;
+    for (size_t i = 0; i < countof(frameworks) && run->scan; i++) {
+        struct build *build = is_used(run, frameworks[i]) ? build_in_play(run, frameworks[i]) : NULL;
+        run->current = (struct use){.build = build, .later = true, .says = frameworks[i]->says};
+        if (build && build->accelerator == ACCELERATOR_CUDA && frameworks[i]->first_use)
+            frameworks[i]->first_use(run, build);
+    }
+    nvidia_first_use(run);
+    run->current = (struct use){0};
+}
+
+build_list frameworks_installed(const struct plan *plan)
+{
+    struct arena *arena = plan->machine->arena;
+    build_list builds = {0};
+    for (size_t i = 0; i < countof(frameworks); i++) {
+        struct module_file file = finder_find(plan->python, plan->python->path, str_of(top_name(arena, frameworks[i]->module)));
+        if (file.path && file.folders.len)
+            vec_push(arena, &builds, describe(arena, plan, frameworks[i], file));
+    }
+    return builds;
+}
+
+/* Packages with no model are known by what they ask for: a CUDA wheel, or a framework, beside native code of their own. */
+static bool asks_for_gpu(const struct plan *plan, const struct package *package)
+{
+    names requirements = package_headers(plan->machine->fs, package, "Requires-Dist");
+    vec_each (requirement, requirements)
+        if (!text_has(*requirement, "extra") && (text_starts(*requirement, "nvidia-cu") || text_matches(*requirement, "torch") ||
+                                                 text_matches(*requirement, "torch[ =<>~(]*")))
+            return true;
+    return text_has(package->version, "+cu") || text_has(package->key, "-cuda") || text_ends(package->key, "-gpu");
+}
+
+static void add_native_modules(const struct plan *plan, const struct package *package, names *modules)
+{
+    struct arena *arena = plan->machine->arena;
+    names files = package_files(plan->machine->fs, package, ".so");
+    vec_each (file, files) {
+        const char *below = path_below(*file, package->folder);
+        const char *top = below ? text_copy(arena, (struct str){below, strcspn(below, "/")}) : "";
+        if (*top && !strchr(top, '.') && !text_starts(top, "jax_") &&
+            fs_exists(plan->machine->fs, text_format(arena, "%s/%s/__init__.py", package->folder, top)))
+            names_add_once(arena, modules, top);
+    }
+}
+
+names frameworks_gpu_modules(const struct plan *plan)
+{
+    names modules = {0};
+    build_list builds = frameworks_installed(plan);
+    vec_each (build, builds)
+        if (strchr((*build)->framework->module, '.') == NULL || (*build)->accelerator == ACCELERATOR_CUDA)
+            vec_push(plan->machine->arena, &modules, (*build)->framework->module);
+    vec_each (package, plan->packages->python)
+        if (!text_starts((*package)->key, "nvidia-") && !text_starts((*package)->key, "numba") && asks_for_gpu(plan, *package))
+            add_native_modules(plan, *package, &modules);
+    return modules;
+}

@@ -1,0 +1,76 @@
+/* Numba's CUDA target, built in or from numba-cuda: cuda_paths.py and cudadrv/driver.py. It is tied to no toolkit. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    struct package *separate = packages_named(plan->packages->python, "numba-cuda");
+    if (separate) {
+        build->package = separate;
+        build->version = separate->version;
+        build->accelerator = ACCELERATOR_CUDA;
+    }
+    /* Most who have Numba use it on the CPU, so the built-in target counts only when it is asked for. */
+    vec_each (target, plan->targets)
+        if (target->kind == TARGET_SCRIPT || text_starts(target->name, "numba.cuda"))
+            build->accelerator = ACCELERATOR_CUDA;
+}
+
+static const char *first_match(struct run *run, names roots, const char *patterns)
+{
+    names each = names_words(run->arena, patterns);
+    vec_each (root, roots)
+        vec_each (pattern, each) {
+            names found = fs_glob(run->plan.machine->fs, *root, *pattern);
+            if (found.len)
+                return vec_last(found);
+        }
+    return NULL;
+}
+
+static names toolkit_roots(struct run *run)
+{
+    const struct python *python = run->plan.python;
+    const char *home = run_getenv(run, "CUDA_HOME") ? run_getenv(run, "CUDA_HOME") : run_getenv(run, "CUDA_PATH");
+    names roots = python->conda ? names_of(run->arena, python->prefix) : (names){0};
+    vec_each (site, python->site_folders)
+        names_extend(run->arena, &roots, fs_glob(python->fs, *site, "nvidia/cu[1d][3a]*"));
+    if (home)
+        vec_push(run->arena, &roots, home);
+    vec_push(run->arena, &roots, "/usr/local/cuda");
+    vec_push(run->arena, &roots, "/usr/lib/nvidia-cuda-toolkit");
+    return roots;
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    if (run_getenv(run, "NUMBA_ENABLE_CUDASIM") || run_getenv(run, "NUMBA_DISABLE_CUDA"))
+        return;
+    names roots = toolkit_roots(run);
+    const char *nvvm = first_match(run, roots, "nvvm/lib64/libnvvm.so* lib/libnvvm.so*");
+    if (str_has(build_text(&run->plan, build, "../numba_cuda/numba/cuda/cuda_paths.py"), "pathfinder")) {
+        const struct event *found = pathfinder_open(run, "nvvm", NULL, FATE_FATAL);
+        if (!found)
+            run_open(run, nvvm ? nvvm : "libnvvm.so.4", NULL, FATE_FATAL, false);
+        pathfinder_open(run, "nvrtc", "13", FATE_FATAL);
+    } else {
+        /* It tries the bare name first, which is the one that a folder of stubs answers. */
+        if (run_finds(run, "libcuda.so", NULL))
+            run_open(run, "libcuda.so", NULL, FATE_FATAL, false);
+        run_open(run, nvvm ? nvvm : "libnvvm.so", NULL, FATE_FATAL, false);
+    }
+    build->compiler = (struct compiler){
+        .roots = roots,
+        .libdevice = first_match(run, roots, "nvvm/libdevice/libdevice*.bc lib/libdevice*.bc libdevice/libdevice*.bc"),
+        .wants_libdevice = true,
+        .essential = true,
+    };
+}
+
+const struct framework framework_numba = {
+    .module = "numba.cuda",
+    .title = "Numba",
+    .says = "NvvmSupportError: {error}",
+    .describe = describe,
+    .first_use = first_use,
+};

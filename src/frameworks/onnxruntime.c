@@ -1,0 +1,94 @@
+/* ONNX Runtime, which opens its CUDA provider when a session is made, and finds wheels only through preload_dlls(). */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+static const char provider[] = "capi/libonnxruntime_providers_cuda.so";
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    struct arena *arena = plan->machine->arena;
+    struct str info = build_text(plan, build, "capi/build_and_package_info.py");
+    const char *name = quoted_after(arena, info, "package_name"), *cuda = quoted_after(arena, info, "cuda_version");
+    /* Its variants share one folder. The last one installed wrote this file, and the extension that decides. */
+    struct package *named = name ? packages_named(plan->packages->python, package_key(arena, name)) : NULL;
+    build->package = named ? named : build->package;
+    build->version = build->package ? build->package->version : NULL;
+    name = name ? name : build->package ? build->package->key : NULL;
+    bool overwritten = text_eq(name, "onnxruntime") && packages_named(plan->packages->python, "onnxruntime-gpu");
+    bool has_provider = fs_exists(plan->machine->fs, build_path(plan, build, provider));
+    if (!overwritten && (has_provider || text_eq(name, "onnxruntime-gpu"))) {
+        build->accelerator = ACCELERATOR_CUDA;
+        build->cuda = cuda ? version_head(arena, cuda, 2) : cuda_linked(plan, build_path(plan, build, provider));
+    } else if (name) {
+        build->accelerator = text_eq(name, "onnxruntime") ? ACCELERATOR_NONE : ACCELERATOR_OTHER;
+    }
+}
+
+static void preload(struct run *run, struct build *build)
+{
+    struct fs *fs = run->plan.machine->fs;
+    bool merged = str_has(build_text(&run->plan, build, "__init__.py"), "use_consolidated_layout");
+    names stems = names_words(run->arena, "cublasLt cublas nvrtc curand cufft cudart cudnn");
+    vec_each (stem, stems) {
+        const char *name = text_eq(*stem, "cudnn") ? "libcudnn.so.9" : catalog_soname(run->plan.machine, build->cuda, *stem);
+        names found = name ? fs_glob(fs, build_path(&run->plan, build, "../nvidia"), text_format(run->arena, "*/lib/%s", name)) : (names){0};
+        if (found.len && (merged || !text_has(found.items[0], "/cu13/")))
+            run_open(run, found.items[0], NULL, FATE_CAUGHT, false);
+    }
+    build->preloaded = true;
+}
+
+static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
+{
+    if (str_is(function, "preload_dlls") && !build->preloaded)
+        preload(run, build);
+    return str_is(function, "preload_dlls");
+}
+
+/* Without the program's text there is no knowing whether it calls preload_dlls(), so it is taken to. */
+static bool program_may_preload(const struct run *run, const struct build *build)
+{
+    bool scripts = false, mentioned = false;
+    vec_each (target, run->plan.targets) {
+        scripts |= target->kind == TARGET_SCRIPT;
+        mentioned |= target->kind == TARGET_SCRIPT && str_has(fs_text(run->plan.machine->fs, target->name), "preload_dlls");
+    }
+    return (mentioned || !scripts) && str_has(build_text(&run->plan, build, "__init__.py"), "def preload_dlls");
+}
+
+static void open_provider(struct run *run, struct build *build, enum fate fate)
+{
+    struct object *object = run_open(run, build_path(&run->plan, build, provider), NULL, fate, false)->load->need.to;
+    build->kernels = object;
+    /* Releases that do not link cuDNN open it when the first convolution is set up. */
+    if (object && !object->unloaded && !text_has(names_join(run->arena, image_needs(run->arena, object->image), " "), "cudnn") &&
+        build->cuda && version_field(build->cuda, 0) >= 12)
+        run_open(run, "libcudnn.so.9", object, fate, false);
+}
+
+static bool finds_libraries(struct run *run, const struct build *build)
+{
+    const char *blas = catalog_soname(run->plan.machine, build->cuda, "cublas");
+    return (!blas || run_finds(run, blas, NULL)) && (run_finds(run, "libcudnn.so.9", NULL) || run_finds(run, "libcudnn.so.8", NULL));
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    open_own(run, build, "onnxruntime/capi/libonnxruntime_providers_shared.so", true);
+    if (!build->preloaded && !finds_libraries(run, build) && program_may_preload(run, build)) {
+        preload(run, build);
+        build->relies_on = "onnxruntime.preload_dlls()";
+    }
+    open_provider(run, build, FATE_FATAL);
+}
+
+const struct framework framework_onnxruntime = {
+    .module = "onnxruntime",
+    .title = "ONNX Runtime",
+    .project = "onnxruntime",
+    .says = "Failed to load library libonnxruntime_providers_cuda.so with error: {error}",
+    .outcome = "falls back to the CPU",
+    .describe = describe,
+    .call = call,
+    .first_use = first_use,
+};

@@ -1,0 +1,55 @@
+/* cuda-pathfinder, which CuPy, numba-cuda and cuda-bindings ask for their libraries: _dynamic_libs/. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+static const char *newest_in(struct run *run, const char *root, const char *folders, const char *stem)
+{
+    names each = names_words(run->arena, root ? folders : "");
+    vec_each (folder, each) {
+        names found = fs_glob(run->plan.machine->fs, root, text_format(run->arena, "%s/lib%s.so*", *folder, stem));
+        if (found.len)
+            return vec_last(found);
+    }
+    return NULL;
+}
+
+static const char *soname_in(struct run *run, const char *cuda, const char *stem)
+{
+    if (text_among(stem, "nvvm nccl cudnn"))
+        return text_eq(stem, "nvvm") ? "libnvvm.so.4" : text_eq(stem, "nccl") ? "libnccl.so.2" : "libcudnn.so.9";
+    return catalog_soname(run->plan.machine, cuda, stem);
+}
+
+static const char *locate(struct run *run, const char *stem)
+{
+    const struct object *loaded = run_object(run, text_format(run->arena, "lib%s.so*", stem));
+    const char *path = loaded ? object_name(loaded) : NULL;
+    vec_each (site, run->plan.python->site_folders)
+        path = path ? path : newest_in(run, *site, "nvidia/cu13/lib nvidia/*/lib nvidia/*/nvvm/lib64", stem);
+    path = path ? path : newest_in(run, run_getenv(run, "CONDA_PREFIX"), "lib nvvm/lib64", stem);
+    for (const char *cuda = "13"; cuda && !path; cuda = cuda[1] == '3' ? "12" : NULL) {
+        const char *name = soname_in(run, cuda, stem);
+        path = name && run_finds(run, name, NULL) ? name : NULL;
+    }
+    const char *home = run_getenv(run, "CUDA_HOME") ? run_getenv(run, "CUDA_HOME") : run_getenv(run, "CUDA_PATH");
+    path = path ? path : newest_in(run, home, "lib64 lib nvvm/lib64 extras/CUPTI/lib64", stem);
+    if (path || !text_eq(stem, "nvvm"))
+        return path;
+    /* NVVM is never on the loader's path, so the toolkit is found through a library that is. */
+    const struct event *runtime = pathfinder_open(run, "cudart", NULL, FATE_DEFERRED);
+    const struct object *object = runtime && runtime->load ? runtime->load->need.to : NULL;
+    return object ? newest_in(run, path_folder(run->arena, object->image->file->path), "../nvvm/lib64 ../../../nvvm/lib64", stem) : NULL;
+}
+
+struct event *pathfinder_open(struct run *run, const char *stem, const char *cuda, enum fate fate)
+{
+    names first = names_words(run->arena, text_eq(stem, "cublas")     ? "cublasLt"
+                                          : text_eq(stem, "cusparse") ? "nvJitLink"
+                                          : text_eq(stem, "cusolver") ? "cusparse cublas"
+                                                                      : "");
+    vec_each (dependency, first)
+        pathfinder_open(run, *dependency, cuda, fate);
+    const char *name = locate(run, stem);
+    name = name ? name : cuda ? soname_in(run, cuda, stem) : NULL;
+    return name ? run_open(run, name, NULL, fate, true) : NULL;
+}

@@ -1,0 +1,22 @@
+/* PyCUDA. Its extension links what it needs, and SourceModule runs the nvcc that is on PATH. */
+#include "frameworks/framework.h"
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    names extensions = fs_glob(plan->machine->fs, build->folder, "_driver*.so");
+    build->accelerator = ACCELERATOR_CUDA;
+    build->cuda = extensions.len ? cuda_linked(plan, extensions.items[0]) : NULL;
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    if (!find_program(run->plan.machine->fs, run->plan.environment, "nvcc"))
+        build->compiler.lacks = "nvcc";
+}
+
+const struct framework framework_pycuda = {
+    .module = "pycuda",
+    .title = "PyCUDA",
+    .describe = describe,
+    .first_use = first_use,
+};

@@ -1,0 +1,145 @@
+/* TensorFlow. Up to 1.13 it links CUDA; since then it opens each library by name, and uses the CPU if one fails. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+#include <stdlib.h>
+
+static struct str config_header(const struct plan *plan, const struct build *build)
+{
+    struct str text = build_text(plan, build, "include/third_party/gpus/cuda/cuda_config.h");
+    return text.len ? text : build_text(plan, build, "include/external/local_config_cuda/cuda/cuda/cuda_config.h");
+}
+
+static const char *build_value(struct arena *arena, struct str info, const char *key)
+{
+    const char *value = quoted_after(arena, info, text_format(arena, "'%s'", key));
+    return value ? value : quoted_after(arena, info, text_format(arena, "%s_number", key));
+}
+
+static bool build_flag(struct str info, const char *key)
+{
+    return str_has(str_take(str_after(info, key), strlen("', True") + 1), "True");
+}
+
+static const char *listed_archs(struct arena *arena, struct str info)
+{
+    struct str rest = str_after(info, "'cuda_compute_capabilities'");
+    names archs = {0}, listed = quoted_texts(arena, str_cut(&rest, ']'));
+    vec_each (arch, listed) {
+        long number = strchr(*arch, '_') ? strtol(strchr(*arch, '_') + 1, NULL, 10) : 0;
+        if (number)
+            vec_push(arena, &archs, text_format(arena, "%ld.%ld%s", number / 10, number % 10, **arch == 'c' ? "+PTX" : ""));
+    }
+    return archs.len ? names_join(arena, archs, " ") : NULL;
+}
+
+static const struct row *tested_configuration(const struct plan *plan, const char *version)
+{
+    vec_each (row, *machine_table(plan->machine, "releases"))
+        if (text_eq(row_get(row, "project"), "tensorflow") &&
+            !version_compare_series(row_get(row, "version"), version_head(plan->machine->arena, version, 2)))
+            return row;
+    return NULL;
+}
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    struct arena *arena = plan->machine->arena;
+    if (fs_is_folder(plan->machine->fs, build_path(plan, build, "../tensorflow_core/python")))
+        build->folder = build_path(plan, build, "../tensorflow_core");
+    struct str info = build_text(plan, build, "python/platform/build_info.py"), header = config_header(plan, build);
+    const char *linked = cuda_linked(plan, build_path(plan, build, "python/_pywrap_tensorflow_internal.so"));
+    bool named_gpu = build->package && text_eq(build->package->key, "tensorflow-gpu");
+    if (build_flag(info, "is_cuda_build") || linked || (named_gpu && !str_has(info, "is_cuda_build")))
+        build->accelerator = ACCELERATOR_CUDA;
+    else if (build_flag(info, "is_rocm_build") || fs_exists(plan->machine->fs, build_path(plan, build, "../tensorflow-plugins")))
+        build->accelerator = ACCELERATOR_OTHER;
+    else if (str_has(info, "is_cuda_build"))
+        build->accelerator = ACCELERATOR_NONE;
+    if (build->accelerator != ACCELERATOR_CUDA)
+        return;
+
+    const char *cuda = quoted_after(arena, header, "define TF_CUDA_VERSION");
+    const char *cudnn = quoted_after(arena, header, "define TF_CUDNN_VERSION");
+    cuda = cuda ? cuda : linked ? linked : build_value(arena, info, "cuda_version");
+    cudnn = cudnn ? cudnn : build_value(arena, info, "cudnn_version");
+    const struct row *tested = build->version ? tested_configuration(plan, build->version) : NULL;
+    if (tested && (!cuda || (version_fields(cuda) < 2 && !version_compare_series(row_get(tested, "cuda"), cuda))))
+        cuda = row_get(tested, "cuda");
+    build->cuda = cuda && is_digit(*cuda) ? version_head(arena, cuda, 2) : NULL;
+    /* The files give only cuDNN's major. The minor in the table is that of Google's builds, which conda's are not. */
+    bool upstream = tested && build->package && !text_eq(package_installer(plan->machine->fs, build->package), "conda");
+    build->cudnn = upstream && (!cudnn || !version_compare_series(row_get(tested, "cudnn"), cudnn)) ? row_get(tested, "cudnn") : cudnn;
+    build->archs = listed_archs(arena, info);
+}
+
+static bool at_least(const struct build *build, const char *series)
+{
+    return !build->version || version_compare_series(build->version, series) >= 0;
+}
+
+/* The header knows the names in a release that is newer than the tables. */
+static void open_checked(struct run *run, const struct build *build, struct object *caller, struct str header, const char *stem)
+{
+    char key[32] = "define TF_";
+    for (size_t i = 0; stem[i] >= 'a'; i++)
+        key[strlen("define TF_") + i] = (char)(stem[i] - 'a' + 'A');
+    const char *number = quoted_after(run->arena, header, text_format(run->arena, "%s_VERSION", key));
+    if (number)
+        run_open(run, text_format(run->arena, "lib%s.so.%s", stem, number), caller, FATE_FATAL, false);
+    else if (text_eq(stem, "cudnn") && build->cudnn)
+        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)), caller, FATE_FATAL, false);
+    else
+        open_toolkit(run, build, stem, caller);
+}
+
+static void find_compiler(struct run *run, struct build *build, struct str header)
+{
+    const struct plan *plan = &run->plan;
+    const char *toolkit = quoted_after(run->arena, header, "define TF_CUDA_TOOLKIT_PATH");
+    const char *wheel = build->cuda && version_field(build->cuda, 0) >= 13 ? "../nvidia/cu13" : "../nvidia/cuda_nvcc";
+    names *roots = &build->compiler.roots;
+    if (toolkit || (!header.len && build->cuda))
+        vec_push(run->arena, roots, toolkit ? toolkit : text_format(run->arena, "/usr/local/cuda-%s", build->cuda));
+    names_add_once(run->arena, roots, "/usr/local/cuda");
+    if (at_least(build, "2.20"))
+        vec_push(run->arena, roots, "/opt/cuda");
+    if (at_least(build, "2.14"))
+        vec_push(run->arena, roots, build_path(plan, build, wheel));
+    if (at_least(build, "2.18"))
+        vec_push(run->arena, roots, build_path(plan, build, "cuda"));
+    if (at_least(build, "2.19"))
+        vec_push(run->arena, roots, build_path(plan, build, "../../../.."));
+    xla_find_compiler(run, build, at_least(build, "2.10") && !at_least(build, "2.16"));
+    /* Since 2.8 some ordinary kernels are compiled when first called, and since 2.11 so are Keras's optimizers. */
+    build->compiler.essential = at_least(build, "2.8");
+}
+
+/* dlopen_checker.cc. The code that calls dlopen is in libtensorflow_framework, so only its run path counts. */
+static void first_use(struct run *run, struct build *build)
+{
+    struct object *main = run_object(run, "_pywrap_tensorflow_internal.*"), *caller = run_object(run, "libtensorflow_framework.so*");
+    struct str header = config_header(&run->plan, build);
+    build->kernels = run_object(run, "libtensorflow_cc.so*") ? run_object(run, "libtensorflow_cc.so*") : main;
+    caller = caller ? caller : main;
+    if (!caller || !at_least(build, "1.14") || !build->cuda)
+        return;
+    if (at_least(build, "2.12"))
+        run->current.says = "Cannot dlopen some GPU libraries. Skipping registering GPU devices...";
+    names stems = names_words(run->arena, "cudart cublas cublasLt cufft curand cusolver cusparse cudnn");
+    vec_each (stem, stems)
+        if (text_eq(*stem, "cublasLt") ? version_field(build->cuda, 0) >= 11 : !text_eq(*stem, "curand") || !at_least(build, "2.14"))
+            open_checked(run, build, caller, header, *stem);
+    if (at_least(build, "2"))
+        find_compiler(run, build, header);
+}
+
+const struct framework framework_tensorflow = {
+    .module = "tensorflow",
+    .title = "TensorFlow",
+    .project = "tensorflow",
+    .says = "Could not load dynamic library '{name}'; dlerror: {error}",
+    .outcome = "falls back to the CPU",
+    .describe = describe,
+    .first_use = first_use,
+};

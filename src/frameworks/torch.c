@@ -1,0 +1,125 @@
+/* PyTorch: _load_global_deps in torch/__init__.py, whose handling of errors the scan cannot follow. */
+#include "cuda/catalog.h"
+#include "frameworks/framework.h"
+
+static void describe(const struct plan *plan, struct build *build)
+{
+    struct arena *arena = plan->machine->arena;
+    struct str source = build_text(plan, build, "version.py");
+    const char *version = quoted_after(arena, source, "\n__version__");
+    build->version = version ? version : build->version;
+    build->cuda = quoted_after(arena, source, "\ncuda");
+    if (build->cuda)
+        build->accelerator = ACCELERATOR_CUDA;
+    else if (quoted_after(arena, source, "\nhip") || quoted_after(arena, source, "\nxpu") || text_has(version, "+xpu"))
+        build->accelerator = ACCELERATOR_OTHER;
+    else if (str_has(source, "\ncuda"))
+        build->accelerator = ACCELERATOR_NONE;
+    /* It refuses a cuDNN older than the one that it was built with, which its wheel pins. */
+    names requirements = build->cuda && build->package ? package_headers(plan->machine->fs, build->package, "Requires-Dist") : (names){0};
+    vec_each (requirement, requirements)
+        if (text_starts(*requirement, "nvidia-cudnn"))
+            build->cudnn = version_in(arena, str_after(str_of(*requirement), "=="), 2);
+}
+
+static const char *find_in_wheels(struct run *run, const struct build *build, const char *folder, const char *pattern)
+{
+    names entries = scan_sys_path(run->scan);
+    names places = names_words(run->arena, text_format(run->arena, "nvidia/%s nvidia/cu%ld %s", folder,
+                                                       build->cuda ? version_field(build->cuda, 0) : 0, folder));
+    vec_each (entry, entries)
+        vec_each (place, places) {
+            names found = fs_glob(run->plan.machine->fs, *entry, text_format(run->arena, "%s/lib/%s", *place, pattern));
+            if (found.len)
+                return found.items[0];
+        }
+    return NULL;
+}
+
+/* Pairs of a wheel's folder and a file pattern, in the order of the source. */
+static names preload_list(struct run *run, struct str source)
+{
+    names pairs = {0}, texts = quoted_texts(run->arena, source);
+    for (size_t i = 1; i < texts.len; i++) {
+        if (!text_matches(texts.items[i], "lib*.so.[*]*") || text_has(texts.items[i - 1], " ") || names_has(&pairs, texts.items[i]))
+            continue;
+        vec_push(run->arena, &pairs, texts.items[i - 1]);
+        vec_push(run->arena, &pairs, texts.items[i]);
+    }
+    return pairs;
+}
+
+/* False if a library is absent or fails, at which point the real code raises. */
+static bool preload(struct run *run, const struct build *build, names pairs, bool required)
+{
+    for (size_t i = 0; i < pairs.len; i += 2) {
+        const char *path = find_in_wheels(run, build, pairs.items[i], pairs.items[i + 1]);
+        if (path ? scan_open_library(run->scan, path, false, true)->failed : required && !text_eq(pairs.items[i], "nvtx"))
+            return false;
+    }
+    return true;
+}
+
+static bool mentions_listed(const struct event *failed, names pairs)
+{
+    for (size_t i = 1; i < pairs.len; i += 2)
+        if (memmem(load_error(failed->load)->message, strlen(load_error(failed->load)->message), pairs.items[i], strcspn(pairs.items[i], ".")))
+            return true;
+    return false;
+}
+
+static void load_global_deps(struct run *run, struct build *build, struct str source)
+{
+    const char *path = build_path(&run->plan, build, "lib/libtorch_global_deps.so");
+    struct str function = str_find(source, "def _load_global_deps");
+    names pairs = preload_list(run, source);
+    struct event *first = scan_open_library(run->scan, path, true, true);
+    if (!first->failed) {
+        scan_open_library(run->scan, path, true, false);
+        if (str_has(function, "/proc/self/maps") && run_object(run, "libcudart.so*"))
+            preload(run, build, pairs, !str_has(function, "required=False"));
+        return;
+    }
+    first->superseded = true;
+    bool retried = mentions_listed(first, pairs) && preload(run, build, pairs, true);
+    struct event *second = scan_open_library(run->scan, path, true, false);
+    /* The real code stops with the first error, even if what it preloaded before giving up would have been enough. */
+    if (!retried && !second->failed) {
+        first->superseded = false;
+        scan_fail(run->scan, first);
+    }
+}
+
+static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
+{
+    if (!str_is(function, "_load_global_deps"))
+        return false;
+    struct str source = str_find(fs_text(run->plan.machine->fs, module->file.path), "def _preload_cuda");
+    struct str rest = str_after(source, "def _load_global_deps"), end = str_find(rest, "\nif ");
+    if (!rest.len)
+        return false;
+    load_global_deps(run, build, (struct str){source.ptr, source.len - end.len});
+    return true;
+}
+
+static void first_use(struct run *run, struct build *build)
+{
+    struct object *cuda = run_object(run, "libtorch_cuda.so");
+    names own = names_words(run->arena, "libtorch_cuda_linalg.so libcaffe2_nvrtc.so");
+    build->kernels = run_object(run, "libtorch_cuda_cu.so") ? run_object(run, "libtorch_cuda_cu.so") : cuda;
+    vec_each (name, own) {
+        const char *path = text_format(run->arena, "%s/lib/%s", build->folder, *name);
+        if (cuda && (run_finds(run, *name, cuda) || (build->package && package_recorded_size(run->plan.machine->fs, build->package, path) >= 0)))
+            run_open(run, *name, cuda, FATE_FATAL, false);
+    }
+}
+
+const struct framework framework_torch = {
+    .module = "torch",
+    .title = "PyTorch",
+    .project = "torch",
+    .says = "RuntimeError: Error in dlopen: {error}",
+    .describe = describe,
+    .call = call,
+    .first_use = first_use,
+};

@@ -1,0 +1,55 @@
+/* How XLA, inside TensorFlow and JAX, finds libdevice and ptxas: cuda_root_path.cc and nvptx_libdevice_path.cc. */
+#include "frameworks/framework.h"
+
+static const char data_dir_flag[] = "--xla_gpu_cuda_data_dir=";
+
+/* XLA splits the variable at blanks, except in a value that is quoted just after its `=`. The last setting counts. */
+static const char *flag_value(struct arena *arena, const char *flags)
+{
+    const char *value = NULL;
+    for (struct str rest = str_of(flags); (rest = str_after(rest, data_dir_flag)).ptr;) {
+        bool quoted = str_starts(rest, "\"") || str_starts(rest, "'");
+        struct str text = str_drop(rest, quoted);
+        value = text_copy(arena, str_trim(str_cut(&text, quoted ? *rest.ptr : ' ')));
+    }
+    return value;
+}
+
+const char *xla_data_dir(const struct run *run)
+{
+    const char *flags = run_getenv(run, "XLA_FLAGS"), *value = flags ? flag_value(run->arena, flags) : NULL;
+    vec_each (pin, run->fired)
+        value = (*pin)->cuda_data ? (*pin)->cuda_data : value;
+    return value;
+}
+
+static const char *ptxas_in(struct run *run, names roots)
+{
+    vec_each (root, roots)
+        if (fs_is_file(run->plan.machine->fs, path_join(run->arena, *root, "bin/ptxas")))
+            return path_join(run->arena, *root, "bin/ptxas");
+    return NULL;
+}
+
+void xla_find_compiler(struct run *run, struct build *build, bool path_first)
+{
+    struct fs *fs = run->plan.machine->fs;
+    struct compiler *compiler = &build->compiler;
+    const char *chosen = xla_data_dir(run), *folder = ".";
+    names roots = names_of(run->arena, chosen ? chosen : "./cuda_sdk_lib"), first = roots;
+    names_extend(run->arena, &roots, compiler->roots);
+    vec_push(run->arena, &roots, ".");
+    compiler->roots = roots;
+    compiler->xla = compiler->wants_libdevice = compiler->wants_ptxas = true;
+
+    /* The first root with the folder is taken, even if the file is not in it. */
+    for (size_t i = roots.len; i--;)
+        if (fs_is_folder(fs, path_join(run->arena, roots.items[i], "nvvm/libdevice")))
+            folder = path_join(run->arena, roots.items[i], "nvvm/libdevice");
+    names files = fs_glob(fs, folder, "libdevice*.10.bc");
+    compiler->libdevice = files.len ? files.items[0] : NULL;
+
+    const char *on_path = find_program(fs, run->plan.environment, "ptxas");
+    compiler->ptxas = path_first && on_path ? on_path : ptxas_in(run, first);
+    compiler->ptxas = compiler->ptxas ? compiler->ptxas : on_path ? on_path : ptxas_in(run, roots);
+}

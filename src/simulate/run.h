@@ -1,0 +1,73 @@
+/* One simulated start of a program: Python importing its targets, or a binary alone. What-ifs are further runs. */
+#ifndef WHYLOAD_SIMULATE_RUN_H
+#define WHYLOAD_SIMULATE_RUN_H
+
+#include "cuda/machine.h"
+#include "loader/loader.h"
+#include "python/packages.h"
+#include "python/pins.h"
+#include "python/scan/scan.h"
+
+enum target_kind { TARGET_MODULE, TARGET_SCRIPT, TARGET_LIBRARY, TARGET_PROGRAM };
+
+struct target {
+    enum target_kind kind;
+    const char *name;             /* a dotted name, or an absolute path */
+    const struct outline *script; /* of a script or a notebook */
+};
+
+typedef VEC(struct target) target_list;
+
+/* All that a run depends on. A what-if is a changed copy. */
+struct plan {
+    struct machine *machine;
+    struct python *python; /* NULL where binaries are examined alone */
+    struct packages *packages;
+    const struct environment *environment;
+    target_list targets;
+    pin_list pins;
+    substitute_list substitutes;
+    const char *hidden_entry; /* of sys.path */
+};
+
+struct build;
+
+/* A load, with what a framework's model knows about it. */
+struct use {
+    struct event *event;
+    struct build *build; /* whose model asked for it; NULL for what the scan found itself */
+    bool later;          /* at first use of the GPU */
+    const char *says;    /* what the framework prints, with {name} and {error} to fill in */
+    const struct pin *pin;
+};
+
+struct run {
+    struct arena *arena;
+    struct plan plan;
+    struct process *process;
+    struct scan *scan;
+    VEC(struct use *) uses; /* in order */
+    VEC(struct build *) builds;
+    VEC(const struct pin *) fired;
+    struct object *interpreter; /* libpython, where the program is not all of Python */
+    struct object *ctypes; /* the object that calls dlopen for ctypes */
+    struct use current;    /* what the next loads are marked with */
+};
+
+/* plan.c. On false, `*problem` says why nothing can be checked. */
+bool plan_make(struct plan *plan, names targets, const char *python, const char **problem);
+/* The same targets, started with other variables and perhaps another interpreter. */
+bool plan_relaunch(struct plan *plan, const struct environment *environment, const char *python, const char **problem);
+bool plan_open_python(struct plan *plan, const char *wish, const char **problem);
+
+/* run.c */
+struct run *run_plan(struct arena *arena, struct plan plan);
+/* A dlopen by `caller`, or with NULL by ctypes. It is marked with `run->current`. */
+struct event *run_open(struct run *run, const char *name, struct object *caller, enum fate fate, bool global);
+/* Whether `name` would open from `caller`. It leaves no trace. */
+bool run_finds(struct run *run, const char *name, struct object *caller);
+/* The first loaded object whose file's name matches. */
+struct object *run_object(const struct run *run, const char *pattern);
+const char *run_getenv(const struct run *run, const char *name);
+
+#endif
