@@ -1,0 +1,25 @@
+/* What an error message or a log says by itself, and the pages of the finding codes. */
+#ifndef WHYLOAD_EXPLAIN_EXPLAIN_H
+#define WHYLOAD_EXPLAIN_EXPLAIN_H
+
+#include "cuda/machine.h"
+#include "diagnose/finding.h"
+
+struct explanation {
+    finding_list findings;
+    /* As the traceback shows them, or NULL: with these the caller can examine this machine. */
+    const char *site_packages;
+    const char *module;
+};
+
+/* Uses the machine's arena and tables, and reads none of its files. */
+struct explainer *explain_start(struct machine *machine);
+/* The text may be cut anywhere. Memory does not grow with its length. */
+void explain_feed(struct explainer *explainer, struct str chunk);
+struct explanation explain_finish(struct explainer *explainer);
+
+/* NULL if `code` is not a finding code. */
+const char *explain_page(struct arena *arena, const char *code);
+names explain_codes(struct arena *arena);
+
+#endif
