@@ -1,0 +1,138 @@
+/* Starting a program (__dls3) and opening a library in it (dlopen). */
+#include "loader/musl.h"
+
+static struct load *begin_load(struct process *process, struct load_request request)
+{
+    struct load *load = arena_new(process->arena, struct load);
+    *load = (struct load){
+        .request = request,
+        .need = {.name = request.name, .from = request.caller ? request.caller : process->program},
+        .objects_before = process->objects.len,
+        .globals_before = process->globals.len,
+    };
+    vec_push(process->arena, &process->loads, load);
+    return load;
+}
+
+static void resolve(struct process *process, struct load *load, struct need *need, const struct object *requester)
+{
+    musl_search_from(process, need, requester);
+    if (need->how.image && !need->to)
+        need->to = process_find_file(process, need->how.image);
+    if (need->how.image && !need->to)
+        need->to = process_add(process, load, need);
+    if (need->to) {
+        musl_remember(process, need);
+    } else if (!need->dispensable) {
+        bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
+        vec_push(process->arena, &load->failures,
+                 {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
+                  .load = load,
+                  .need = need,
+                  .object = need->from,
+                  .message = musl_need_error(process->arena, need, need != &load->need)});
+    }
+}
+
+static struct need *add_need(struct process *process, struct object *from, const char *name)
+{
+    struct need *need = arena_new(process->arena, struct need);
+    *need = (struct need){.name = name, .from = from};
+    if (from)
+        vec_push(process->arena, &from->needs, need);
+    return need;
+}
+
+/* New objects join the list as they are found, so walking it is breadth first. Filters mean nothing to musl. */
+static void load_dependencies(struct process *process, struct load *load)
+{
+    for (size_t i = load->objects_before; i < process->objects.len; i++) {
+        struct object *object = process->objects.items[i];
+        vec_each (wanted, object->image->elf.needs)
+            if (wanted->kind == NEED_PLAIN)
+                resolve(process, load, add_need(process, object, wanted->name), object);
+    }
+}
+
+/* In load order, but the program last. */
+static void relocate_new_objects(struct process *process, struct load *load)
+{
+    for (size_t i = load->objects_before; i < process->objects.len; i++) {
+        struct object *object = process->objects.items[i];
+        object->relocated = true;
+        if (object != process->program)
+            musl_bind(process, load, object);
+    }
+    if (!process->started && process->program)
+        musl_bind(process, load, process->program);
+}
+
+static void make_global(struct process *process, object_list tree)
+{
+    vec_each (object, tree) {
+        if (!(*object)->global)
+            vec_push(process->arena, &process->globals, *object);
+        (*object)->global = true;
+    }
+}
+
+struct load *musl_dlopen(struct process *process, struct load_request request)
+{
+    struct load *load = begin_load(process, request);
+    resolve(process, load, &load->need, process->program);
+    if (!load->need.to)
+        return load;
+    load_dependencies(process, load);
+    object_list tree = process_tree(process, load->need.to);
+    if (process->objects.len > load->objects_before) {
+        load->tree = tree;
+        relocate_new_objects(process, load);
+    }
+    vec_each (object, tree)
+        if (request.when < (*object)->when)
+            (*object)->when = request.when;
+    if (request.global)
+        make_global(process, tree);
+    return load;
+}
+
+/* The kernel maps the program and the loader, so neither is searched for. */
+static struct object *add_given(struct process *process, struct load *load, struct need *need, const char *path)
+{
+    need->name = path;
+    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->loader->images, path)};
+    return need->to = process_add(process, load, need);
+}
+
+/* No run path serves a preload, and one that cannot be loaded is passed over in silence. */
+static void add_preloads(struct process *process, struct load *load)
+{
+    const char *list = process->secure ? NULL : environment_get(process->environment, "LD_PRELOAD");
+    names preloads = names_split(process->arena, list ? list : "", " :\t\n\v\f\r");
+    vec_each (name, preloads) {
+        if (!**name)
+            continue;
+        struct need *need = add_need(process, process->program, *name);
+        need->dispensable = true;
+        resolve(process, load, need, NULL);
+        if (need->to)
+            need->how.via = VIA_PRELOAD;
+    }
+}
+
+void musl_start(struct process *process, const char *program)
+{
+    struct load *load = begin_load(process, (struct load_request){.name = "libc.so", .global = true});
+    if (program) {
+        process->program = add_given(process, load, &load->need, program);
+        process->secure = process->program->image->file->status.set_id;
+    }
+    add_given(process, load, program ? arena_new(process->arena, struct need) : &load->need, musl_of(process)->path);
+    add_preloads(process, load);
+    load_dependencies(process, load);
+    make_global(process, process->objects);
+    load->tree = process->globals;
+    vec_each (object, process->objects)
+        (*object)->has_static_tls = (*object)->image->elf.tls_size != 0;
+    relocate_new_objects(process, load);
+}
