@@ -1,0 +1,168 @@
+#include "explain/decode.h"
+
+#include <ctype.h>
+
+enum { ESCAPE = 0x1b, LONGEST_SEQUENCE = 64 };
+
+static enum encoding encoding_of(struct str start)
+{
+    if (str_starts(start, "\xff\xfe"))
+        return ENCODING_UTF16_LE;
+    if (str_starts(start, "\xfe\xff"))
+        return ENCODING_UTF16_BE;
+    size_t zeros[2] = {0, 0}, len = str_take(start, 256).len;
+    for (size_t i = 0; i < len; i++)
+        zeros[i % 2] += !start.ptr[i];
+    if (zeros[1] > len / 4 && !zeros[0])
+        return ENCODING_UTF16_LE;
+    return zeros[0] > len / 4 && !zeros[1] ? ENCODING_UTF16_BE : ENCODING_BYTES;
+}
+
+/* No message depends on a character that takes two UTF-16 units. */
+static size_t put_utf8(char *out, unsigned code)
+{
+    if (code < 0x80 || (code >= 0xd800 && code < 0xe000)) {
+        out[0] = code < 0x80 ? (char)code : '?';
+        return 1;
+    }
+    size_t len = code < 0x800 ? 2 : 3;
+    for (size_t i = len - 1; i; i--, code >>= 6)
+        out[i] = (char)(0x80 | (code & 0x3f));
+    out[0] = (char)((len == 2 ? 0xc0 : 0xe0) | code);
+    return len;
+}
+
+static void transcode(struct decoder *d)
+{
+    struct str raw = {d->raw, d->raw_len};
+    if (!d->encoding) {
+        d->encoding = encoding_of(raw);
+        raw = str_drop(raw, str_starts(raw, "\xef\xbb\xbf") ? 3 : 0);
+    }
+    d->raw_len = 0;
+    if (d->encoding == ENCODING_BYTES) {
+        memcpy(d->text + d->text_len, raw.ptr, raw.len);
+        d->text_len += raw.len;
+        return;
+    }
+    size_t high = d->encoding == ENCODING_UTF16_LE;
+    for (size_t i = 0; i + 1 < raw.len; i += 2) {
+        unsigned code = (unsigned)(uint8_t)raw.ptr[i + high] << 8 | (uint8_t)raw.ptr[i + 1 - high];
+        if (code != 0xfeff)
+            d->text_len += put_utf8(d->text + d->text_len, code);
+    }
+}
+
+/* The length of what follows the escape character in a colour or a cursor movement. */
+static size_t colour_len(struct str s)
+{
+    if (str_starts(s, "(B"))
+        return 2;
+    if (!str_starts(s, "["))
+        return 0;
+    size_t len = 1;
+    while (len < s.len && s.ptr[len] >= '0' && s.ptr[len] <= '?')
+        len++;
+    return len < s.len && isalpha((uint8_t)s.ptr[len]) ? len + 1 : 0;
+}
+
+static bool read_hex(struct str s, size_t digits, unsigned *code)
+{
+    *code = 0;
+    for (size_t i = 0; i < digits; i++) {
+        if (i >= s.len || !isxdigit((uint8_t)s.ptr[i]))
+            return false;
+        *code = *code << 4 | (unsigned)(is_digit(s.ptr[i]) ? s.ptr[i] - '0' : (s.ptr[i] | 0x20) - 'a' + 10);
+    }
+    return true;
+}
+
+/* The length of the JSON or Python escape that `s` starts with; 0 if it is none. */
+static size_t read_escape(struct str s, unsigned *code)
+{
+    *code = s.len > 1 ? (uint8_t)s.ptr[1] : 0;
+    switch (*code) {
+    case 'n':
+    case 'r': *code = SOFT_BREAK; return 2;
+    case 't': *code = ' '; return 2;
+    case '\\':
+    case '"':
+    case '\'':
+    case '/': return 2;
+    case 'u': return read_hex(str_drop(s, 2), 4, code) ? 6 : 0;
+    case 'x': *code = ESCAPE; return str_starts(s, "\\x1b") ? 4 : 0;
+    default: return 0;
+    }
+}
+
+static bool follows_drive(const char *start, const char *at)
+{
+    return at - start >= 2 && at[-1] == ':' && isalpha((uint8_t)at[-2]) &&
+           (at - start == 2 || !isalnum((uint8_t)at[-3]));
+}
+
+/* Reads a control character or a backslash, adds what it stands for to `*out`, and tells how much it read. */
+static size_t clean_special(struct decoder *d, struct str s, char **out)
+{
+    unsigned code = (uint8_t)s.ptr[0];
+    size_t len = 1;
+    if (code == '\n') {
+        d->bare_backslashes = false;
+    } else if (code == '\\' && !d->bare_backslashes) {
+        len = read_escape(s, &code);
+        d->bare_backslashes = !len || (code != '\\' && follows_drive(d->plain, *out));
+        if (d->bare_backslashes) {
+            code = '\\';
+            len = 1;
+        } else if (code == '\n') {
+            code = SOFT_BREAK;
+        }
+    }
+    if (code == ESCAPE)
+        return len + colour_len(str_drop(s, len));
+    if (code == '\r' && !str_starts(str_drop(s, len), "\n"))
+        code = SOFT_BREAK;
+    if (code == '\t')
+        code = ' ';
+    /* Dropping NULs also reads the UTF-16 that PowerShell appends to a UTF-8 file. */
+    if (code >= ' ' || is_break((char)code))
+        *out += put_utf8(*out, code);
+    return len;
+}
+
+/* The last `keep` bytes wait for the next block, as a sequence may begin in them. */
+static struct str clean(struct decoder *d, size_t keep)
+{
+    size_t at = 0, end = d->text_len > keep ? d->text_len - keep : 0;
+    char *out = d->plain;
+    while (at < end) {
+        size_t start = at;
+        while (at < end && (uint8_t)d->text[at] >= ' ' && d->text[at] != '\\')
+            at++;
+        memcpy(out, d->text + start, at - start);
+        out += at - start;
+        if (at < end)
+            at += clean_special(d, str_take((struct str){d->text + at, d->text_len - at}, LONGEST_SEQUENCE), &out);
+    }
+    d->text_len -= at;
+    memmove(d->text, d->text + at, d->text_len);
+    return (struct str){d->plain, (size_t)(out - d->plain)};
+}
+
+struct str decode_some(struct decoder *d, struct str *input)
+{
+    struct str part = str_take(*input, sizeof d->raw - d->raw_len);
+    memcpy(d->raw + d->raw_len, part.ptr, part.len);
+    d->raw_len += part.len;
+    *input = str_drop(*input, part.len);
+    if (d->raw_len < sizeof d->raw)
+        return (struct str){d->plain, 0};
+    transcode(d);
+    return clean(d, LONGEST_SEQUENCE);
+}
+
+struct str decode_rest(struct decoder *d)
+{
+    transcode(d);
+    return clean(d, 0);
+}

@@ -1,0 +1,138 @@
+#include "explain/explain.h"
+
+#include "explain/decode.h"
+#include "explain/libraries.h"
+#include "explain/scanner.h"
+
+enum { QUOTES_SHOWN = 3 };
+
+struct explainer {
+    struct machine *machine;
+    signature_list signatures;
+    struct scanner *scanner;
+    struct decoder decoder;
+};
+
+struct explainer *explain_start(struct machine *machine)
+{
+    struct explainer *explainer = arena_new(machine->arena, struct explainer);
+    explainer->machine = machine;
+    explainer->signatures = signatures_load(machine);
+    explainer->scanner = scanner_start(machine->arena, explainer->signatures);
+    return explainer;
+}
+
+void explain_feed(struct explainer *explainer, struct str chunk)
+{
+    while (chunk.len)
+        scanner_add(explainer->scanner, decode_some(&explainer->decoder, &chunk));
+}
+
+/* One line is often found by several patterns. */
+static void show_quotes(struct arena *arena, struct finding *finding, const char *label, hit_list hits, hit_list *shown)
+{
+    size_t most = shown->len ? shown->len + 1 : QUOTES_SHOWN;
+    vec_each (hit, hits) {
+        bool repeats = false;
+        vec_each (earlier, *shown)
+            repeats = repeats || (*earlier)->line == (*hit)->line || text_has((*earlier)->quote, (*hit)->quote);
+        if (repeats || shown->len == most)
+            continue;
+        vec_push(arena, shown, *hit);
+        vec_push(arena, &finding->evidence, {label, (*hit)->quote, NULL, (size_t)(*hit)->line});
+    }
+}
+
+/* Of several rows of these kinds, the first that can be filled in. */
+static const char *first_filled(const struct topic *topic, const char *field)
+{
+    const char *text = NULL;
+    vec_each (row, topic->signature->rows)
+        if (!text && text_eq(row->field, field))
+            text = topic_fill(topic, row->text, false);
+    return text;
+}
+
+static void add_advice(const struct topic *topic, struct finding *finding)
+{
+    struct arena *arena = topic->machine->arena;
+    bool likeliest = true, fix_open = false;
+    vec_each (row, topic->signature->rows) {
+        if (!text_among(row->field, "note cause fix run install avoid"))
+            continue;
+        const char *text = topic_fill(topic, row->text, text_eq(row->field, "run"));
+        if (text_eq(row->field, "fix"))
+            fix_open = text;
+        if (!text)
+            continue;
+        if (text_eq(row->field, "note")) {
+            finding_show(arena, finding, "note", text, NULL);
+        } else if (text_eq(row->field, "cause")) {
+            finding_show(arena, finding, likeliest ? "likely" : "or else", text, NULL);
+            likeliest = false;
+        } else if (text_eq(row->field, "fix")) {
+            finding_offer(arena, finding, text, NULL);
+        } else if (text_eq(row->field, "install")) {
+            libraries_offer(topic->machine, finding);
+        } else if (text_eq(row->field, "avoid")) {
+            vec_push(arena, &finding->avoid, text);
+        } else if (fix_open) {
+            vec_push(arena, &vec_last(finding->fixes).commands, text);
+            vec_last(finding->fixes).needs_root |= text_starts(text, "sudo ");
+        }
+    }
+}
+
+static void add_finding(const struct topic *topic, finding_list *findings)
+{
+    struct arena *arena = topic->machine->arena;
+    const char *level = signature_field(topic->signature, "severity"), *message = first_filled(topic, "message");
+    enum severity severity = !level ? SEVERITY_ERROR : text_eq(level, "note") ? SEVERITY_NOTE : SEVERITY_WARNING;
+    names codes = names_words(arena, signature_field(topic->signature, "codes"));
+    struct finding *finding =
+        finding_new(arena, findings, codes.items[0], severity, message ? message : topic->hits.items[0]->quote);
+    names_extend(arena, &finding->other_codes, (names){codes.items + 1, codes.len - 1, 0});
+    finding->libraries = topic_libraries(topic);
+
+    hit_list shown = {0};
+    show_quotes(arena, finding, "the log says", topic->hits, &shown);
+    show_quotes(arena, finding, "and so", topic->effects, &shown);
+    if (finding->libraries.len > QUOTES_SHOWN)
+        finding_show(arena, finding, "libraries", names_join(arena, finding->libraries, ", "), NULL);
+    if (signature_field(topic->signature, "install"))
+        libraries_describe(topic->machine, finding);
+    add_advice(topic, finding);
+    if (severity != SEVERITY_NOTE) {
+        const char *settle = signature_field(topic->signature, "settle");
+        finding_offer(arena, finding, "to be sure, run this where it failed, in the same environment",
+                      topic_fill(topic, settle ? settle : "whyload {module|}", true));
+    }
+}
+
+/* That of the first error that has one; failing that, of a warning. */
+static struct traceback traceback_of(topic_list topics)
+{
+    struct traceback found = {0};
+    vec_each (topic, topics) {
+        const char *level = signature_field(topic->signature, "severity");
+        vec_each (hit, topic->hits) {
+            if ((*hit)->traceback.module && !level)
+                return (*hit)->traceback;
+            if (!found.module && text_eq(level, "warning"))
+                found = (*hit)->traceback;
+        }
+    }
+    return found;
+}
+
+struct explanation explain_finish(struct explainer *explainer)
+{
+    scanner_add(explainer->scanner, decode_rest(&explainer->decoder));
+    topic_list topics = topics_of(explainer->machine, explainer->signatures, scanner_finish(explainer->scanner));
+    finding_list findings = {0};
+    vec_each (topic, topics)
+        add_finding(topic, &findings);
+    struct traceback traceback = traceback_of(topics);
+    return (struct explanation){findings_sorted(explainer->machine->arena, findings), traceback.site_packages,
+                                traceback.module};
+}

@@ -1,0 +1,110 @@
+#include "explain/hit.h"
+
+#include "explain/decode.h"
+
+enum { QUOTE_BEFORE = 100, QUOTE_AFTER = 160, NEAR = 260, LONGEST_INDENT = 200 };
+
+static size_t line_start(struct str text, size_t at, size_t most)
+{
+    for (; at && most && !is_break(text.ptr[at - 1]); most--)
+        at--;
+    return at;
+}
+
+static size_t line_end(struct str text, size_t at, size_t most)
+{
+    for (; at < text.len && most && !is_break(text.ptr[at]); most--)
+        at++;
+    return at;
+}
+
+/* 0 if `s` does not start with a well-formed character that is safe to print. */
+static size_t character_len(struct str s)
+{
+    uint8_t lead = (uint8_t)s.ptr[0], second = s.len > 1 ? (uint8_t)s.ptr[1] : 0;
+    if (lead < 0x7f)
+        return 1;
+    size_t len = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 0;
+    for (size_t i = 1; i < len; i++)
+        if (i >= s.len || (s.ptr[i] & 0xc0) != 0x80)
+            return 0;
+    bool control_or_overlong = (lead == 0xc2 || lead == 0xe0) && second < 0xa0;
+    return control_or_overlong || (lead == 0xed && second >= 0xa0) ? 0 : len;
+}
+
+static const char *one_line(struct arena *arena, struct str s)
+{
+    struct buffer line = {.arena = arena};
+    for (bool blank = false, margin = true; s.len;) {
+        size_t len = character_len(s);
+        margin = is_break(s.ptr[0]) || (margin && strchr(" >", s.ptr[0]));
+        if (margin || s.ptr[0] == ' ') {
+            blank = line.len;
+        } else {
+            buffer_add(&line, str_of(blank ? " " : ""));
+            buffer_add(&line, len ? str_take(s, len) : str_of("?"));
+            blank = false;
+        }
+        s = str_drop(s, len ? len : 1);
+    }
+    return buffer_text(&line);
+}
+
+/* A logger's prefix, with its time and source file, ends in `] `. */
+static const char *quote_of(struct arena *arena, struct str text, const struct match *match)
+{
+    size_t start = line_start(text, match->start, QUOTE_BEFORE), end = line_end(text, match->end, QUOTE_AFTER);
+    bool cut_before = start && !is_break(text.ptr[start - 1]), cut_after = end < text.len && !is_break(text.ptr[end]);
+    for (size_t i = start + 1; i + 1 < match->start; i++)
+        if (is_digit(text.ptr[i - 1]) && str_starts(str_drop(text, i), "] ") &&
+            str_has((struct str){text.ptr + start, i - start}, ".cc:")) {
+            start = i + 2;
+            cut_before = false;
+            break;
+        }
+    while (cut_before && start < match->start && text.ptr[start] != ' ')
+        start++;
+    while (cut_after && end > match->end && text.ptr[end] != ' ')
+        end--;
+    return text_format(arena, "%s%s%s", cut_before ? "... " : "",
+                       one_line(arena, (struct str){text.ptr + start, end - start}), cut_after ? " ..." : "");
+}
+
+static const char *slot_text(struct arena *arena, enum slot slot, struct str value)
+{
+    struct buffer text = {.arena = arena};
+    for (size_t i = 0; i < value.len; i++) {
+        char c = value.ptr[i];
+        if ((slot == SLOT_VERSION || slot == SLOT_WANTED) && !is_digit(c))
+            c = c == ',' || c == '.' ? '.' : ' ';
+        if (c != ' ' && c != '>' && !is_break(c))
+            buffer_put(&text, c);
+    }
+    return text.len ? text.ptr : NULL;
+}
+
+/* IPython and Rich show numbered lines of code around each call. */
+bool hit_is_in_source(struct str text, const struct match *match)
+{
+    size_t at = line_start(text, match->start, LONGEST_INDENT), start = at;
+    while (at < match->start && !fold(text.ptr[at]))
+        at++;
+    size_t number = at;
+    while (at < match->start && is_digit(text.ptr[at]))
+        at++;
+    struct str code = {text.ptr + at, match->start - at};
+    return number > start && at > number && str_starts(code, " ") &&
+           (str_has(code, "\"") || str_has(code, "'") || str_has(code, "#") || str_starts(code, "    "));
+}
+
+struct hit *hit_new(struct arena *arena, struct str text, const struct match *match)
+{
+    struct hit *hit = arena_new(arena, struct hit);
+    for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
+        hit->slots[slot] = slot_text(arena, slot, match->slots[slot]);
+    hit->quote = quote_of(arena, text, match);
+    hit->near = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start + NEAR));
+    hit->traceback = traceback_before(arena, str_take(text, line_end(text, match->end, 2 * QUOTE_AFTER)));
+    hit->in_source = hit_is_in_source(text, match);
+    return hit;
+}

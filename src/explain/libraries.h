@@ -1,0 +1,17 @@
+/* What a library's file name tells, on Linux, Windows or macOS: its product, its release and who provides it. */
+#ifndef WHYLOAD_EXPLAIN_LIBRARIES_H
+#define WHYLOAD_EXPLAIN_LIBRARIES_H
+
+#include "diagnose/finding.h"
+#include "explain/topic.h"
+
+/* As in nvidia.tsv. NULL for another maker's library, and for no name. */
+const char *library_product(struct machine *machine, const char *name);
+/* "CUDA 10.0 and cuDNN 7"; NULL if none is NVIDIA's. */
+const char *libraries_meaning(struct machine *machine, names libraries);
+/* Adds what the numbers in the finding's libraries mean. */
+void libraries_describe(struct machine *machine, struct finding *finding);
+/* Adds the commands that install them. */
+void libraries_offer(struct machine *machine, struct finding *finding);
+
+#endif

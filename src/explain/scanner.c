@@ -1,0 +1,143 @@
+#include "explain/scanner.h"
+
+enum {
+    WINDOW = 1 << 19,
+    HISTORY = 1 << 15, /* for the traceback */
+    REACH = 2048,      /* of a match, to either side of its key */
+    BUCKET_BITS = 16,
+    HITS_OF_A_PATTERN = 32,
+};
+
+/* A pattern, with fingerprints of the matches that it has had. */
+struct watch {
+    struct pattern pattern;
+    struct signature *signature;
+    struct watch *next; /* in the bucket */
+    uint64_t seen[HITS_OF_A_PATTERN];
+    size_t seen_count;
+};
+
+struct scanner {
+    struct arena *arena;
+    hit_list hits;
+    uint64_t recent; /* the last KEY_LEN letters */
+    uint64_t lines, dropped;
+    size_t len, done;
+    char folded[256];
+    bool occupied[1 << BUCKET_BITS]; /* small enough to stay in the processor's cache */
+    struct watch *buckets[1 << BUCKET_BITS];
+    char window[WINDOW];
+};
+
+static size_t bucket_of(uint64_t key)
+{
+    return (size_t)(key * 0x9e3779b97f4a7c15u >> (64 - BUCKET_BITS));
+}
+
+static void add_watch(struct scanner *s, struct signature *signature, const char *source)
+{
+    struct watch *watch = arena_new(s->arena, struct watch);
+    watch->pattern = pattern_compile(s->arena, source);
+    watch->signature = signature;
+    if (!watch->pattern.key)
+        return;
+    size_t bucket = bucket_of(watch->pattern.key);
+    watch->next = s->buckets[bucket];
+    s->buckets[bucket] = watch;
+    s->occupied[bucket] = true;
+}
+
+struct scanner *scanner_start(struct arena *arena, signature_list signatures)
+{
+    struct scanner *s = arena_new(arena, struct scanner);
+    s->arena = arena;
+    for (size_t c = 0; c < countof(s->folded); c++)
+        s->folded[c] = fold((char)c);
+    vec_each (signature, signatures)
+        vec_each (row, signature->rows)
+            if (text_eq(row->field, "match"))
+                add_watch(s, signature, row->text);
+    return s;
+}
+
+static uint64_t fingerprint(const struct match *match, bool in_source)
+{
+    uint64_t hash = in_source;
+    for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
+        hash = hash * 31 + 1;
+        for (size_t i = 0; i < match->slots[slot].len; i++)
+            hash = hash * 0x100000001b3u + (uint8_t)match->slots[slot].ptr[i];
+    }
+    return hash;
+}
+
+static bool is_new(struct watch *watch, uint64_t print)
+{
+    for (size_t i = 0; i < watch->seen_count; i++)
+        if (watch->seen[i] == print)
+            return false;
+    watch->seen[watch->seen_count++] = print;
+    return true;
+}
+
+static void try_watch(struct scanner *s, struct watch *watch, size_t at)
+{
+    struct str window = {s->window, s->len};
+    size_t from = at > REACH ? at - REACH : 0;
+    struct match match;
+    if (!pattern_match(&watch->pattern, str_drop(str_take(window, at + REACH), from), at - from, &match))
+        return;
+    match.start += from;
+    match.end += from;
+    if (!is_new(watch, fingerprint(&match, hit_is_in_source(window, &match))))
+        return;
+    struct hit *hit = hit_new(s->arena, window, &match);
+    hit->signature = watch->signature;
+    hit->line = s->lines + 1;
+    hit->offset = s->dropped + at;
+    watch->signature->hits++;
+    vec_push(s->arena, &s->hits, hit);
+}
+
+static void scan_to(struct scanner *s, size_t end)
+{
+    uint64_t recent = s->recent, lines = s->lines;
+    for (size_t at = s->done; at < end; at++) {
+        uint8_t letter = (uint8_t)s->folded[(uint8_t)s->window[at]];
+        lines += s->window[at] == '\n';
+        /* Without a branch, as blanks fall where no processor can predict them. */
+        recent = recent << (8 * (letter != 0)) | letter;
+        if (!s->occupied[bucket_of(recent)] || !letter)
+            continue;
+        s->lines = lines;
+        for (struct watch *watch = s->buckets[bucket_of(recent)]; watch; watch = watch->next)
+            if (watch->pattern.key == recent && watch->seen_count < HITS_OF_A_PATTERN)
+                try_watch(s, watch, at + 1);
+    }
+    s->recent = recent;
+    s->lines = lines;
+    s->done = end;
+}
+
+void scanner_add(struct scanner *s, struct str text)
+{
+    while (text.len) {
+        struct str part = str_take(text, WINDOW - s->len);
+        memcpy(s->window + s->len, part.ptr, part.len);
+        s->len += part.len;
+        text = str_drop(text, part.len);
+        if (s->len < WINDOW)
+            return;
+        scan_to(s, WINDOW - REACH);
+        s->done = HISTORY;
+        s->len = HISTORY + REACH;
+        s->dropped += WINDOW - s->len;
+        memmove(s->window, s->window + WINDOW - s->len, s->len);
+    }
+}
+
+hit_list scanner_finish(struct scanner *s)
+{
+    scan_to(s, s->len);
+    return s->hits;
+}

@@ -1,0 +1,32 @@
+#include "explain/signatures.h"
+
+static void borrow_rows(struct arena *arena, signature_list all, struct signature *signature, const char *lender)
+{
+    vec_each (other, all)
+        if (other != signature && text_eq(other->name, lender))
+            vec_each (row, other->rows)
+                vec_push(arena, &signature->rows, *row);
+}
+
+signature_list signatures_load(struct machine *machine)
+{
+    signature_list all = {0};
+    vec_each (row, *machine_table(machine, "signatures")) {
+        const char *field = row_get(row, "field"), *text = row_get(row, "text");
+        if (text_eq(field, "signature"))
+            vec_push(machine->arena, &all, {.name = text});
+        else if (all.len && text_eq(field, "like"))
+            borrow_rows(machine->arena, all, &vec_last(all), text);
+        else if (all.len && text)
+            vec_push(machine->arena, &vec_last(all).rows, {field, text});
+    }
+    return all;
+}
+
+const char *signature_field(const struct signature *signature, const char *field)
+{
+    vec_each (row, signature->rows)
+        if (text_eq(row->field, field))
+            return row->text;
+    return NULL;
+}

@@ -1,0 +1,24 @@
+/* data/signatures.tsv, which also describes its own format. */
+#ifndef WHYLOAD_EXPLAIN_SIGNATURES_H
+#define WHYLOAD_EXPLAIN_SIGNATURES_H
+
+#include "cuda/machine.h"
+
+struct signature_row {
+    const char *field, *text;
+};
+
+/* Where two explain the same line, the one that comes first in the table wins. */
+struct signature {
+    const char *name;
+    VEC(struct signature_row) rows;
+    size_t hits;
+};
+
+typedef VEC(struct signature) signature_list;
+
+signature_list signatures_load(struct machine *machine);
+/* The text of the first such row, or NULL. */
+const char *signature_field(const struct signature *signature, const char *field);
+
+#endif

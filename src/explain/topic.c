@@ -1,0 +1,128 @@
+/* From single messages to causes: narrows each to its most exact signature, then merges. */
+#include "explain/topic.h"
+
+enum { NARROWINGS = 4, SAME_MESSAGE = 2000 };
+
+static bool was_seen(signature_list signatures, const char *name)
+{
+    vec_each (signature, signatures)
+        if (text_eq(signature->name, name))
+            return signature->hits;
+    return false;
+}
+
+/* The name of a value, then the wildcards of which one must match it. */
+static bool holds(const struct topic *topic, signature_list signatures, names test)
+{
+    struct arena *arena = topic->machine->arena;
+    if (test.len < 2)
+        return false;
+    bool seen = text_eq(test.items[0], "seen");
+    const char *value = seen ? NULL : topic_value(topic, str_of(test.items[0]));
+    value = value ? text_lower(arena, value) : NULL;
+    for (size_t i = 1; i < test.len; i++)
+        if (seen ? was_seen(signatures, test.items[i]) : value && text_matches(value, text_lower(arena, test.items[i])))
+            return true;
+    return false;
+}
+
+static bool applies(const struct topic *topic, signature_list signatures, const char *condition)
+{
+    struct arena *arena = topic->machine->arena;
+    struct str tests = str_of(condition);
+    if (!str_is(str_cut(&tests, ':'), topic->signature->name))
+        return false;
+    while (tests.len)
+        if (!holds(topic, signatures, names_words(arena, text_copy(arena, str_cut(&tests, '&')))))
+            return false;
+    return true;
+}
+
+static const struct signature *narrower(const struct topic *topic, signature_list signatures)
+{
+    vec_each (signature, signatures)
+        vec_each (row, signature->rows)
+            if (text_eq(row->field, "when") && applies(topic, signatures, row->text))
+                return signature;
+    return NULL;
+}
+
+static const struct signature *narrowest(struct machine *machine, signature_list signatures, struct hit *hit)
+{
+    struct topic alone = {.machine = machine, .signature = hit->signature, .hits = {&hit, 1, 1}};
+    const struct signature *next;
+    for (size_t i = 0; i < NARROWINGS && (next = narrower(&alone, signatures)); i++)
+        alone.signature = next;
+    return alone.signature;
+}
+
+static void add_hit(struct machine *machine, topic_list *topics, const struct signature *signature, struct hit *hit)
+{
+    size_t i = 0;
+    while (i < topics->len && topics->items[i].signature != signature)
+        i++;
+    if (i == topics->len)
+        vec_push(machine->arena, topics, {.machine = machine, .signature = signature});
+    vec_push(machine->arena, &topics->items[i].hits, hit);
+}
+
+static bool shares_line(const struct hit *hit, hit_list others)
+{
+    vec_each (other, others)
+        if ((*other)->line == hit->line && (*other)->offset < hit->offset + SAME_MESSAGE &&
+            hit->offset < (*other)->offset + SAME_MESSAGE)
+            return true;
+    return false;
+}
+
+static bool is_effect_of(const struct topic *topic, const struct topic *cause)
+{
+    const char *after = signature_field(topic->signature, "after");
+    struct str codes = str_of(signature_field(cause->signature, "codes"));
+    bool earlier = cause->signature < topic->signature, error = !signature_field(cause->signature, "severity");
+    if (after && (text_among(cause->signature->name, after) ||
+                  (earlier && (str_among(str_cut(&codes, ' '), after) || (error && text_among("*", after))))))
+        return true;
+    vec_each (hit, topic->hits)
+        if (!shares_line(*hit, cause->hits))
+            return false;
+    return earlier;
+}
+
+static struct topic *cause_of(const struct topic *topic, topic_list topics)
+{
+    vec_each (other, topics)
+        if (other != topic && other->hits.len && is_effect_of(topic, other))
+            return other;
+    return NULL;
+}
+
+static topic_list without_effects(struct arena *arena, topic_list topics)
+{
+    vec_each (topic, topics) {
+        struct topic *cause = cause_of(topic, topics);
+        if (!cause)
+            continue;
+        vec_each (hit, topic->hits)
+            vec_push(arena, &cause->effects, *hit);
+        vec_each (hit, topic->effects)
+            vec_push(arena, &cause->effects, *hit);
+        topic->hits.len = 0;
+    }
+    topic_list causes = {0};
+    vec_each (topic, topics)
+        if (topic->hits.len)
+            vec_push(arena, &causes, *topic);
+    return causes;
+}
+
+topic_list topics_of(struct machine *machine, signature_list signatures, hit_list hits)
+{
+    topic_list said = {0}, listed = {0};
+    vec_each (hit, hits) {
+        const struct signature *signature = narrowest(machine, signatures, *hit);
+        if (signature_field(signature, "codes"))
+            add_hit(machine, (*hit)->in_source ? &listed : &said, signature, *hit);
+    }
+    return without_effects(machine->arena, said.len ? said : listed);
+}

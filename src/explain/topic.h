@@ -1,0 +1,26 @@
+/* The messages that share one cause, and the values that they give to a signature's texts. */
+#ifndef WHYLOAD_EXPLAIN_TOPIC_H
+#define WHYLOAD_EXPLAIN_TOPIC_H
+
+#include "explain/hit.h"
+
+struct topic {
+    struct machine *machine;
+    const struct signature *signature;
+    hit_list hits;
+    hit_list effects; /* messages that only follow from these */
+};
+
+typedef VEC(struct topic) topic_list;
+
+/* In the order of the log. */
+topic_list topics_of(struct machine *machine, signature_list signatures, hit_list hits);
+
+/* The file names of the libraries that its messages are about. */
+names topic_libraries(const struct topic *topic);
+/* NULL if the log does not tell. */
+const char *topic_value(const struct topic *topic, struct str name);
+/* Fills in each {value} or {value|fallback}. NULL if one is not known or, for a command, is not a plain name. */
+const char *topic_fill(const struct topic *topic, const char *text, bool command);
+
+#endif

@@ -1,0 +1,93 @@
+#include "explain/traceback.h"
+
+#include "explain/decode.h"
+#include "explain/words.h"
+
+/* A notebook lists code under each call, and packages print advice before their error. */
+enum { LINES_BETWEEN_FRAMES = 25, LONGEST_PATH = 1024 };
+
+struct frame {
+    struct str site_packages, module;
+    bool importing;
+};
+
+static struct str take_identifier(struct str s)
+{
+    size_t len = 0;
+    while (len < s.len && (fold(s.ptr[len]) || s.ptr[len] == '_'))
+        len++;
+    return str_take(s, len);
+}
+
+/* Only a path in quotation marks can be known to hold blanks. */
+static struct str path_ending(struct str line, size_t end)
+{
+    struct str head = str_take(line, end), quoted = str_after(head, "File \"");
+    if (quoted.len && !str_has(quoted, "\""))
+        return quoted;
+    size_t start = end;
+    while (start && !strchr(" \"'(=", line.ptr[start - 1]))
+        start--;
+    return str_drop(head, start);
+}
+
+static bool read_frame(struct str line, struct frame *frame)
+{
+    struct str rest = str_after(line, "site-packages");
+    if (!rest.len)
+        rest = str_after(line, "dist-packages");
+    if (!rest.len || !strchr("/\\", rest.ptr[0]))
+        return false;
+    struct str site_packages = path_ending(line, (size_t)(rest.ptr - line.ptr));
+    rest = str_drop(rest, 1);
+    if (str_has(rest, ".egg/") || str_has(rest, ".egg\\"))
+        rest = str_drop(str_after(rest, ".egg"), 1);
+    struct str module = take_identifier(rest);
+    if (!module.len || module.len > 100 || site_packages.len > LONGEST_PATH ||
+        str_among(module, "nvidia ipykernel ipykernel_launcher IPython debugpy pytest _pytest pluggy pkg_resources"))
+        return false;
+    bool importing = str_has(rest, "<module>") || (str_has(rest, "__init__.py:") && !str_has(rest, " in "));
+    *frame = (struct frame){site_packages, str_is(module, "tensorflow_core") ? str_of("tensorflow") : module,
+                            importing && !str_has(rest, "__main__.py")};
+    return true;
+}
+
+static struct traceback traceback_of(struct arena *arena, struct frame frame)
+{
+    if (!frame.module.len)
+        return (struct traceback){0};
+    return (struct traceback){text_copy(arena, frame.site_packages), text_copy(arena, frame.module)};
+}
+
+static struct str cut_last_line(struct str *text)
+{
+    size_t start = text->len;
+    while (start && !is_break(text->ptr[start - 1]))
+        start--;
+    struct str line = str_drop(*text, start);
+    text->len = start ? start - 1 : 0;
+    return line;
+}
+
+/* The outermost import is the one that the user wrote. With none under way, the innermost call is the best guess. */
+struct traceback traceback_before(struct arena *arena, struct str text)
+{
+    struct frame chosen = {0}, frame;
+    for (size_t idle = 0; text.len && idle < LINES_BETWEEN_FRAMES;) {
+        struct str line = cut_last_line(&text);
+        if (read_frame(line, &frame) && (frame.importing || !chosen.module.len))
+            chosen = frame;
+        if (str_has(line, "Traceback (most recent"))
+            break;
+        idle = str_has(line, "File ") || str_has(line, "-packages") ? 0 : idle + 1;
+    }
+    return traceback_of(arena, chosen);
+}
+
+struct traceback traceback_of_path(struct arena *arena, const char *path)
+{
+    struct frame frame = {0};
+    if (path)
+        read_frame(str_of(path), &frame);
+    return traceback_of(arena, frame);
+}

@@ -1,0 +1,17 @@
+/* Which package of which environment a message is about. */
+#ifndef WHYLOAD_EXPLAIN_TRACEBACK_H
+#define WHYLOAD_EXPLAIN_TRACEBACK_H
+
+#include "base/text.h"
+
+/* Both are NULL, or neither. The module is a plain name. */
+struct traceback {
+    const char *site_packages, *module;
+};
+
+/* `text` ends with the message. */
+struct traceback traceback_before(struct arena *arena, struct str text);
+/* For the package that holds the file at `path`. */
+struct traceback traceback_of_path(struct arena *arena, const char *path);
+
+#endif

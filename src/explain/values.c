@@ -1,0 +1,146 @@
+/* The values that a signature's texts and conditions can name. */
+#include "binary/demangle.h"
+#include "cuda/catalog.h"
+#include "explain/libraries.h"
+#include "explain/words.h"
+
+static const char *slot_of(const struct topic *topic, enum slot slot)
+{
+    vec_each (hit, topic->hits)
+        if ((*hit)->slots[slot])
+            return (*hit)->slots[slot];
+    return NULL;
+}
+
+static const char *file_of(const char *path)
+{
+    return path ? file_name_of(str_of(path)).ptr : NULL;
+}
+
+names topic_libraries(const struct topic *topic)
+{
+    names libraries = {0};
+    vec_each (hit, topic->hits)
+        if ((*hit)->slots[SLOT_LIB])
+            names_add_once(topic->machine->arena, &libraries, file_of((*hit)->slots[SLOT_LIB]));
+    return libraries;
+}
+
+static const char *get_libs(const struct topic *topic)
+{
+    names libraries = topic_libraries(topic);
+    return libraries.len ? text_list(topic->machine->arena, libraries, 3) : NULL;
+}
+
+static const char *get_path(const struct topic *topic)
+{
+    const char *path = slot_of(topic, SLOT_LIB);
+    return path != file_of(path) ? path : NULL;
+}
+
+static const char *get_owner(const struct topic *topic)
+{
+    const char *path = slot_of(topic, SLOT_BY) ? slot_of(topic, SLOT_BY) : slot_of(topic, SLOT_LIB);
+    return traceback_of_path(topic->machine->arena, path).module;
+}
+
+static const char *get_module(const struct topic *topic)
+{
+    vec_each (hit, topic->hits)
+        if ((*hit)->traceback.module)
+            return (*hit)->traceback.module;
+    return signature_field(topic->signature, "module");
+}
+
+/* macOS puts one more underscore before every symbol. */
+static const char *get_function(const struct topic *topic)
+{
+    const char *symbol = slot_of(topic, SLOT_SYMBOL);
+    return symbol ? demangle(topic->machine->arena, symbol + text_starts(symbol, "__Z")) : NULL;
+}
+
+static const char *get_near(const struct topic *topic)
+{
+    return topic->hits.items[0]->near;
+}
+
+static const char *get_product(const struct topic *topic)
+{
+    return library_product(topic->machine, file_of(slot_of(topic, SLOT_LIB)));
+}
+
+static const char *get_meaning(const struct topic *topic)
+{
+    return libraries_meaning(topic->machine, topic_libraries(topic));
+}
+
+static const char *get_package(const struct topic *topic)
+{
+    const char *name = file_of(slot_of(topic, SLOT_LIB));
+    return name ? row_get(table_match(machine_table(topic->machine, "system"), "soname", name), "apt") : NULL;
+}
+
+/* The driver reports CUDA 11.4 as 11040. */
+static const char *get_cuda(const struct topic *topic)
+{
+    const char *number = slot_of(topic, SLOT_NUMBER);
+    long packed = number ? version_field(number, 0) : 0;
+    return packed >= 1000 ? text_format(topic->machine->arena, "%ld.%ld", packed / 1000, packed % 1000 / 10) : NULL;
+}
+
+/* A symbol such as __nvJitLinkCreate_12_4 ends in the release that brought it. */
+static const char *get_since(const struct topic *topic)
+{
+    struct arena *arena = topic->machine->arena;
+    const char *symbol = slot_of(topic, SLOT_SYMBOL);
+    return symbol ? version_in(arena, str_of(text_replace(arena, symbol, "_", ".")), 2) : NULL;
+}
+
+static const char *get_system(const struct topic *topic)
+{
+    const char *name = slot_of(topic, SLOT_LIB);
+    if (!name)
+        return "";
+    name = text_lower(topic->machine->arena, name);
+    if (text_ends(name, ".dll") || text_ends(name, ".pyd"))
+        return "windows";
+    return text_ends(name, ".dylib") || text_has(name, ".framework/") ? "macos" : "linux";
+}
+
+const char *topic_value(const struct topic *topic, struct str name)
+{
+    static const struct {
+        const char *name;
+        const char *(*get)(const struct topic *);
+    } derived[] = {
+        {"libs", get_libs},         {"path", get_path}, {"owner", get_owner},     {"module", get_module},
+        {"function", get_function}, {"near", get_near}, {"product", get_product}, {"meaning", get_meaning},
+        {"package", get_package},   {"cuda", get_cuda}, {"since", get_since},     {"system", get_system},
+    };
+    enum slot slot = slot_named(name);
+    if (slot != SLOT_COUNT)
+        return file_of(slot_of(topic, slot));
+    for (size_t i = 0; i < countof(derived); i++)
+        if (str_is(name, derived[i].name))
+            return derived[i].get(topic);
+    return str_is(name, get_system(topic)) ? "" : NULL;
+}
+
+const char *topic_fill(const struct topic *topic, const char *text, bool command)
+{
+    struct buffer filled = {.arena = topic->machine->arena};
+    for (struct str rest = str_of(text); rest.len;) {
+        buffer_add(&filled, str_cut(&rest, '{'));
+        if (!rest.len)
+            break;
+        struct str fallback = str_cut(&rest, '}');
+        bool optional = str_has(fallback, "|");
+        const char *value = topic_value(topic, str_cut(&fallback, '|'));
+        if (value && command && !is_plain_name(value))
+            value = NULL;
+        if (!value && !optional)
+            return NULL;
+        buffer_add(&filled, value ? str_of(value) : fallback);
+    }
+    return text_copy(filled.arena, str_trim(str_of(buffer_text(&filled))));
+}
