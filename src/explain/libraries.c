@@ -137,6 +137,7 @@ struct order {
     const char *cuda;
     bool exact; /* no other minor release would do */
     names pip, conda, apt, dnf;
+    names archived; /* too old for conda-forge */
 };
 
 static void want(struct order *order, names *list, const char *package)
@@ -157,8 +158,10 @@ static void order_toolkit_part(struct order *order, const struct library *librar
         want(order, &order->conda, row_get(library->row, "conda"));
         want(order, &order->conda,
              text_format(arena, "cuda-version=%s", version_head(arena, order->cuda, order->exact ? 2 : 1)));
-    } else {
+    } else if (version_compare(order->cuda, "9.2") >= 0) {
         want(order, &order->conda, text_format(arena, "cudatoolkit=%s", order->cuda));
+    } else {
+        want(order, &order->archived, text_format(arena, "CUDA %s", order->cuda));
     }
     if (!library->dll && major >= 9)
         want(order, &order->apt,
@@ -174,6 +177,8 @@ static void order_cudnn(struct order *order, const struct library *library)
         want(order, &order->pip, text_format(arena, "\"%s==%ld.*\"", wheel, major));
     if (major >= 7)
         want(order, &order->conda, text_format(arena, "cudnn=%ld", major));
+    else
+        want(order, &order->archived, text_format(arena, "cuDNN %ld", major));
     if (major >= 7 && !library->dll)
         want(order, &order->apt,
              major >= 9 ? text_format(arena, "libcudnn%ld-cuda-%ld", major, version_field(order->cuda, 0))
@@ -227,6 +232,13 @@ void libraries_offer(struct machine *machine, struct finding *finding)
                                 : text_format(arena, "if it is absent, install it with pip (for a CUDA %ld build)",
                                               version_field(order.cuda, 0));
     offer(arena, finding, with_pip, "python -m pip install", order.pip);
+    if (order.archived.len)
+        finding_offer(arena, finding,
+                      text_format(arena,
+                                  "if it is absent, download %s from the archive at developer.nvidia.com, and unpack "
+                                  "it in a folder of your own (no root)",
+                                  text_list(arena, order.archived, 2)),
+                      NULL);
     if (!nvidia)
         offer(arena, finding, "on Debian or Ubuntu", "sudo apt-get install", order.apt);
     offer(arena, finding, "on Fedora or Red Hat", "sudo dnf install", order.dnf);

@@ -83,11 +83,3 @@ struct traceback traceback_before(struct arena *arena, struct str text)
     }
     return traceback_of(arena, chosen);
 }
-
-struct traceback traceback_of_path(struct arena *arena, const char *path)
-{
-    struct frame frame = {0};
-    if (path)
-        read_frame(str_of(path), &frame);
-    return traceback_of(arena, frame);
-}

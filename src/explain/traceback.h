@@ -11,7 +11,5 @@ struct traceback {
 
 /* `text` ends with the message. */
 struct traceback traceback_before(struct arena *arena, struct str text);
-/* For the package that holds the file at `path`. */
-struct traceback traceback_of_path(struct arena *arena, const char *path);
 
 #endif

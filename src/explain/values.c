@@ -38,18 +38,18 @@ static const char *get_path(const struct topic *topic)
     return path != file_of(path) ? path : NULL;
 }
 
-static const char *get_owner(const struct topic *topic)
-{
-    const char *path = slot_of(topic, SLOT_BY) ? slot_of(topic, SLOT_BY) : slot_of(topic, SLOT_LIB);
-    return traceback_of_path(topic->machine->arena, path).module;
-}
-
 static const char *get_module(const struct topic *topic)
 {
     vec_each (hit, topic->hits)
         if ((*hit)->traceback.module)
             return (*hit)->traceback.module;
     return signature_field(topic->signature, "module");
+}
+
+static const char *get_framework(const struct topic *topic)
+{
+    const char *module = get_module(topic);
+    return module && table_match(machine_table(topic->machine, "releases"), "project", module) ? module : NULL;
 }
 
 /* macOS puts one more underscore before every symbol. */
@@ -88,6 +88,25 @@ static const char *get_cuda(const struct topic *topic)
     return packed >= 1000 ? text_format(topic->machine->arena, "%ld.%ld", packed / 1000, packed % 1000 / 10) : NULL;
 }
 
+/* cuDNN reports 7.6.5 as 7605, and 9.1.0 as 90100. */
+static const char *unpack_cudnn(struct arena *arena, const char *version)
+{
+    long packed = version && version_fields(version) == 1 ? version_field(version, 0) : 0;
+    long major = packed >= 10000 ? 10000 : 1000;
+    return packed < 1000 ? version
+                         : text_format(arena, "%ld.%ld.%ld", packed / major, packed % major / 100, packed % 100);
+}
+
+static const char *get_cudnn(const struct topic *topic)
+{
+    return unpack_cudnn(topic->machine->arena, slot_of(topic, SLOT_VERSION));
+}
+
+static const char *get_cudnn_wanted(const struct topic *topic)
+{
+    return unpack_cudnn(topic->machine->arena, slot_of(topic, SLOT_WANTED));
+}
+
 /* A symbol such as __nvJitLinkCreate_12_4 ends in the release that brought it. */
 static const char *get_since(const struct topic *topic)
 {
@@ -104,7 +123,7 @@ static const char *get_system(const struct topic *topic)
     name = text_lower(topic->machine->arena, name);
     if (text_ends(name, ".dll") || text_ends(name, ".pyd"))
         return "windows";
-    return text_ends(name, ".dylib") || text_has(name, ".framework/") ? "macos" : "linux";
+    return text_ends(name, ".dylib") || text_has(name, ".framework/") || text_starts(name, "@") ? "macos" : "linux";
 }
 
 const char *topic_value(const struct topic *topic, struct str name)
@@ -113,9 +132,13 @@ const char *topic_value(const struct topic *topic, struct str name)
         const char *name;
         const char *(*get)(const struct topic *);
     } derived[] = {
-        {"libs", get_libs},         {"path", get_path}, {"owner", get_owner},     {"module", get_module},
-        {"function", get_function}, {"near", get_near}, {"product", get_product}, {"meaning", get_meaning},
-        {"package", get_package},   {"cuda", get_cuda}, {"since", get_since},     {"system", get_system},
+        {"libs", get_libs},       {"path", get_path},
+        {"module", get_module},   {"function", get_function},
+        {"near", get_near},       {"product", get_product},
+        {"meaning", get_meaning}, {"package", get_package},
+        {"cuda", get_cuda},       {"since", get_since},
+        {"system", get_system},   {"framework", get_framework},
+        {"cudnn", get_cudnn},     {"cudnn_wanted", get_cudnn_wanted},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

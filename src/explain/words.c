@@ -62,6 +62,8 @@ struct str file_name_of(struct str path)
 static struct str bare_path(struct str run)
 {
     run = trimmed(run, "[*", "");
+    if (str_starts(run, "..."))
+        run = trimmed(run, ".", "");
     return trimmed(str_cut(&run, '*'), "", ".]");
 }
 
@@ -76,7 +78,8 @@ static bool is_library(struct str path)
         return false;
     struct str version = str_after(name, ".so.");
     return str_ends(name, ".so") || (version.len && is_digit(version.ptr[0])) || str_ends(name, ".dll") ||
-           str_ends(name, ".pyd") || str_ends(name, ".dylib") || str_has(path, ".framework/");
+           str_ends(name, ".pyd") || str_ends(name, ".dylib") || str_has(path, ".framework/") ||
+           (str_starts(path, "@rpath/") && path.len == file.len + strlen("@rpath/"));
 }
 
 /* A narrow console cuts a long path in the middle of a word. */
