@@ -116,7 +116,9 @@ def test_separate_causes_stay_apart_and_errors_come_first():
 
 
 def test_listed_source_is_not_a_message():
-    listing = '    239     raise AssertionError("Torch not compiled with CUDA enabled")\n--> 247 torch._C._cuda_init()\n'
+    listing = (
+        '    239     raise AssertionError("Torch not compiled with CUDA enabled")\n--> 247 torch._C._cuda_init()\n'
+    )
     assert [f["code"] for f in explain(listing + "RuntimeError: Found no NVIDIA driver on your system")] == [
         "driver-missing"
     ]
@@ -147,7 +149,9 @@ def test_unknown_text(data):
 
 
 def test_only_plain_names_reach_a_command():
-    text = "File \"/e/site-packages/$(id);x/a.py\", line 1, in <module>\nModuleNotFoundError: No module named '--a;b`c`'"
+    text = (
+        "File \"/e/site-packages/$(id);x/a.py\", line 1, in <module>\nModuleNotFoundError: No module named '--a;b`c`'"
+    )
     (finding,) = explain(text)
     assert all(re.fullmatch(r"[\w .-]+", command) and " --a" not in command for command in commands(finding))
 

@@ -116,6 +116,17 @@ static topic_list without_effects(struct arena *arena, topic_list topics)
     return causes;
 }
 
+static const char *speaker_of(const struct topic *topic, hit_list hits)
+{
+    vec_each (hit, hits) {
+        const struct signature *signature = (*hit)->signature;
+        if (!signature_field(signature, "codes") && signature_field(signature, "module") &&
+            shares_line(*hit, topic->hits))
+            return signature_field(signature, "module");
+    }
+    return NULL;
+}
+
 topic_list topics_of(struct machine *machine, signature_list signatures, hit_list hits)
 {
     topic_list said = {0}, listed = {0};
@@ -124,5 +135,8 @@ topic_list topics_of(struct machine *machine, signature_list signatures, hit_lis
         if (signature_field(signature, "codes"))
             add_hit(machine, (*hit)->in_source ? &listed : &said, signature, *hit);
     }
-    return without_effects(machine->arena, said.len ? said : listed);
+    topic_list topics = without_effects(machine->arena, said.len ? said : listed);
+    vec_each (topic, topics)
+        topic->speaker = speaker_of(topic, hits);
+    return topics;
 }

@@ -8,7 +8,8 @@ struct topic {
     struct machine *machine;
     const struct signature *signature;
     hit_list hits;
-    hit_list effects; /* messages that only follow from these */
+    hit_list effects;    /* messages that only follow from these */
+    const char *speaker; /* the module whose wording they have, or NULL */
 };
 
 typedef VEC(struct topic) topic_list;

@@ -43,7 +43,7 @@ static const char *get_module(const struct topic *topic)
     vec_each (hit, topic->hits)
         if ((*hit)->traceback.module)
             return (*hit)->traceback.module;
-    return signature_field(topic->signature, "module");
+    return topic->speaker ? topic->speaker : signature_field(topic->signature, "module");
 }
 
 static const char *get_framework(const struct topic *topic)
