@@ -31,3 +31,14 @@ const char *json_text(struct arena *arena, struct json_object *string)
     return json_object_is_type(string, json_type_string) ? text_copy(arena, str_of(json_object_get_string(string)))
                                                          : NULL;
 }
+
+names json_keys(struct arena *arena, struct json_object *object)
+{
+    names keys = {0};
+    if (!json_object_is_type(object, json_type_object))
+        return keys;
+    struct json_object_iterator at = json_object_iter_begin(object), end = json_object_iter_end(object);
+    for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+        vec_push(arena, &keys, text_copy(arena, str_of(json_object_iter_peek_name(&at))));
+    return keys;
+}

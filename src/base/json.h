@@ -11,5 +11,6 @@ struct json_object *json_read(struct str text);
 struct json_object *json_member(struct json_object *object, const char *key);
 size_t json_count(struct json_object *array);
 const char *json_text(struct arena *arena, struct json_object *string);
+names json_keys(struct arena *arena, struct json_object *object);
 
 #endif

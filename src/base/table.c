@@ -1,13 +1,18 @@
 #include "base/table.h"
 
-table table_open(struct arena *arena, const char *name)
+const char *embedded_text(const char *name)
 {
     const struct embedded_file *file = embedded_files;
     while (file->name && !text_eq(file->name, name))
         file++;
+    return file->name ? file->text : "";
+}
+
+table table_open(struct arena *arena, const char *name)
+{
     table rows = {0};
     names *header = arena_new(arena, names);
-    for (struct str rest = str_of(file->name ? file->text : ""), line; str_line(&rest, &line);) {
+    for (struct str rest = str_of(embedded_text(name)), line; str_line(&rest, &line);) {
         if (!line.len || line.ptr[0] == '#')
             continue;
         names cells = names_split(arena, text_copy(arena, line), "\t");

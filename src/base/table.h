@@ -19,6 +19,8 @@ struct embedded_file {
 /* Made by cmake/embed.cmake. The last entry has no name. */
 extern const struct embedded_file embedded_files[];
 
+/* Empty if there is no such file. */
+const char *embedded_text(const char *name);
 table table_open(struct arena *arena, const char *name);
 /* NULL for a cell that holds `-`. */
 const char *row_get(const struct row *row, const char *column);

@@ -117,7 +117,7 @@ static void show_fault(struct diagnosis *d, struct finding *finding, const struc
         (object != d->run->process->program || !use->later))
         finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)), fs_real_folder(d->fs, object->path));
     struct site site = use->event->site;
-    if (use->event->kind == EVENT_EXTENSION && !site.file)
+    if (use->event->module_name && !site.file)
         show(d, finding, "reached by", "import %s", use->event->module_name);
     show_import(d, finding, site);
     if (use->later && fault->severity != SEVERITY_NOTE) {

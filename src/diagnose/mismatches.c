@@ -67,7 +67,7 @@ static void check_numpy(struct diagnosis *d, struct package *numpy)
     struct map seen = {0};
     vec_each (use, d->run->uses) {
         const struct event *event = (*use)->event;
-        if (event->kind != EVENT_EXTENSION || !event->image || event->fate == FATE_DEFERRED || text_starts(event->module_name, "numpy.") ||
+        if (!event->module_name || !event->image || event->fate == FATE_DEFERRED || text_starts(event->module_name, "numpy.") ||
             event->site.module->in_stdlib || !built_for_numpy_1(event->image))
             continue;
         struct package *package = packages_distribution(d->plan->packages, event->name);

@@ -52,4 +52,13 @@ void xla_find_compiler(struct run *run, struct build *build, bool path_first)
     const char *on_path = find_program(fs, run->plan.environment, "ptxas");
     compiler->ptxas = path_first && on_path ? on_path : ptxas_in(run, first);
     compiler->ptxas = compiler->ptxas ? compiler->ptxas : on_path ? on_path : ptxas_in(run, roots);
+
+    /* A pin that is only being tried has not made its links yet. */
+    vec_each (pin, run->fired)
+        vec_each (link, (*pin)->links) {
+            if (!text_ends(link->name, "ptxas"))
+                compiler->libdevice = link->target;
+            else if (!path_first || !on_path)
+                compiler->ptxas = link->target;
+        }
 }

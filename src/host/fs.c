@@ -164,6 +164,21 @@ const char *fs_real_folder(struct fs *fs, const char *path)
     return folder ? path_join(fs->arena, folder->path, path_name(path)) : path;
 }
 
+bool fs_may_open(struct fs *fs, const char *path)
+{
+    return fs->root[0] || os_may_open(path);
+}
+
+bool fs_may_write(struct fs *fs, const char *path)
+{
+    return fs->root[0] ? fs_exists(fs, path) : os_may_write(path);
+}
+
+const char *fs_shown(struct fs *fs, const char *text)
+{
+    return text;
+}
+
 bool fs_forbids_execution(struct fs *fs, const struct file *file)
 {
     /* How the host has mounted another machine's files says nothing about that machine. */

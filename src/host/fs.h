@@ -28,6 +28,7 @@ struct fs {
     struct arena *arena;
     const char *root; /* on the host; empty for the machine that we run on */
     const char *cwd;
+    bool windows; /* the examined machine is */
     struct file top;
     VEC(struct file *) mapped;
     struct buffer host_path;
@@ -51,6 +52,11 @@ const char *fs_real(struct fs *fs, const char *path);
 const char *fs_real_folder(struct fs *fs, const char *path);
 const char *fs_absolute(struct fs *fs, const char *path);
 const struct file_status *fs_status(struct fs *fs, struct file *file);
+/* By this user. Another machine's files are taken to allow it. */
+bool fs_may_open(struct fs *fs, const char *path);
+bool fs_may_write(struct fs *fs, const char *path);
+/* `text` with the paths in it spelt as the examined machine spells them. */
+const char *fs_shown(struct fs *fs, const char *text);
 bool fs_forbids_execution(struct fs *fs, const struct file *file);
 
 /* Sorted. Empty if the folder is absent or cannot be read. */

@@ -21,7 +21,9 @@ enum file_error {
 struct file_status {
     enum file_kind kind;
     uint64_t device, inode, size;
+    uint32_t owner;
     bool executable, set_id;
+    bool open_to_others; /* someone but its owner can write it, or replace what is in it */
 };
 
 struct os_entry {
@@ -46,6 +48,15 @@ void os_unmap(struct str bytes);
 void os_forget(struct str bytes);
 bool os_forbids_execution(const char *path);
 
+bool os_may_open(const char *path);
+bool os_may_write(const char *path);
+/* Hands the file, or with NULL standard input, to `take` piece by piece. It may be a pipe. */
+enum file_error os_stream(const char *path, void (*take)(void *context, struct str chunk), void *context);
+
+/* In UTF-8, without the program's name. */
+names os_arguments(struct arena *arena, int argc, char **argv);
+uint32_t os_user(void);
+bool os_input_is_terminal(void);
 const char *os_working_folder(struct arena *arena);
 /* As NAME=VALUE. */
 names os_environment(struct arena *arena);

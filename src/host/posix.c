@@ -66,6 +66,9 @@ static struct file_status status_of(const struct stat *st)
         .device = st->st_dev,
         .inode = st->st_ino,
         .size = (uint64_t)st->st_size,
+        .owner = st->st_uid,
+        /* A group with the owner's own number is that user's private one. */
+        .open_to_others = !(st->st_mode & S_ISVTX) && ((st->st_mode & S_IWOTH) || ((st->st_mode & S_IWGRP) && st->st_gid != st->st_uid)),
         .executable = st->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
         .set_id =
             ((st->st_mode & S_ISUID) && st->st_uid != getuid()) || ((st->st_mode & S_ISGID) && st->st_gid != getgid()),
@@ -206,4 +209,49 @@ size_t os_terminal_width(void)
     if (!isatty(STDOUT_FILENO))
         return 0;
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+bool os_may_open(const char *path)
+{
+    return access(path, R_OK | W_OK) == 0 || errno != EACCES;
+}
+
+bool os_may_write(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
+enum file_error os_stream(const char *path, void (*take)(void *context, struct str chunk), void *context)
+{
+    char chunk[1 << 16];
+    int file = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : STDIN_FILENO;
+    if (file < 0)
+        return last_error();
+    if (path)
+        fcntl(file, F_SETFL, 0);
+    ssize_t count;
+    while ((count = read(file, chunk, sizeof chunk)) > 0)
+        take(context, (struct str){chunk, (size_t)count});
+    enum file_error error = !count ? FILE_OK : errno == EISDIR ? FILE_IS_FOLDER : FILE_IO_ERROR;
+    if (path)
+        close(file);
+    return error;
+}
+
+names os_arguments(struct arena *arena, int argc, char **argv)
+{
+    names arguments = {0};
+    for (int i = 1; i < argc; i++)
+        vec_push(arena, &arguments, argv[i]);
+    return arguments;
+}
+
+uint32_t os_user(void)
+{
+    return geteuid();
+}
+
+bool os_input_is_terminal(void)
+{
+    return isatty(STDIN_FILENO);
 }

@@ -1,11 +1,18 @@
 #include "launch/environment.h"
 
+#include "base/map.h"
+
+const struct environment *environment_find(const struct environment *environment, const char *name)
+{
+    while (environment && !text_eq(environment->name, name))
+        environment = environment->earlier;
+    return environment;
+}
+
 const char *environment_get(const struct environment *environment, const char *name)
 {
-    for (; environment; environment = environment->earlier)
-        if (text_eq(environment->name, name))
-            return environment->value;
-    return NULL;
+    const struct environment *found = environment_find(environment, name);
+    return found && !found->unexported ? found->value : NULL;
 }
 
 const char *environment_nonempty(const struct environment *environment, const char *name)
@@ -14,12 +21,18 @@ const char *environment_nonempty(const struct environment *environment, const ch
     return value && *value ? value : NULL;
 }
 
+const struct environment *environment_add(struct arena *arena, const struct environment *environment, struct environment setting)
+{
+    struct environment *changed = arena_new(arena, struct environment);
+    *changed = setting;
+    changed->earlier = environment;
+    return changed;
+}
+
 const struct environment *environment_set(struct arena *arena, const struct environment *environment, const char *name,
                                           const char *value)
 {
-    struct environment *changed = arena_new(arena, struct environment);
-    *changed = (struct environment){name, value, environment};
-    return changed;
+    return environment_add(arena, environment, (struct environment){.name = name, .value = value});
 }
 
 const struct environment *environment_assign(struct arena *arena, const struct environment *environment,
@@ -27,7 +40,17 @@ const struct environment *environment_assign(struct arena *arena, const struct e
 {
     vec_each (assignment, assignments) {
         struct str value = str_of(*assignment), name = str_cut(&value, '=');
-        environment = environment_set(arena, environment, text_copy(arena, name), value.ptr);
+        environment = environment_set(arena, environment, text_copy(arena, name), text_copy(arena, value));
     }
     return environment;
+}
+
+names environment_list(struct arena *arena, const struct environment *environment)
+{
+    names list = {0};
+    struct map seen = {0};
+    for (; environment; environment = environment->earlier)
+        if (map_add(arena, &seen, environment->name) && environment->value && !environment->unexported)
+            vec_push(arena, &list, text_format(arena, "%s=%s", environment->name, environment->value));
+    return list;
 }

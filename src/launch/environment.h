@@ -4,19 +4,32 @@
 
 #include "base/text.h"
 
+/* Those that bear on loading, and so the only ones that are ever reported. */
+#define LOADING_VARIABLES \
+    "LD_LIBRARY_PATH LD_PRELOAD DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH PYTHONPATH PYTHONHOME CUDA_HOME CUDA_PATH CUDA_VISIBLE_DEVICES XLA_FLAGS"
+
 struct environment {
     const char *name;
     const char *value; /* NULL where the variable was unset */
     const struct environment *earlier;
+    const char *file, *statement; /* that set it, where that is known */
+    size_t line;
+    bool unknown;    /* the value is a guess: part of it comes from code that cannot be followed */
+    bool unexported; /* only the shell sees it */
 };
 
+/* The latest setting, exported or not; NULL if there is none. */
+const struct environment *environment_find(const struct environment *environment, const char *name);
 const char *environment_get(const struct environment *environment, const char *name);
 /* NULL also for an empty value, which Python and most tools treat as unset. */
 const char *environment_nonempty(const struct environment *environment, const char *name);
 const struct environment *environment_set(struct arena *arena, const struct environment *environment, const char *name,
                                           const char *value);
+const struct environment *environment_add(struct arena *arena, const struct environment *environment, struct environment setting);
 /* Sets each NAME=VALUE in turn. */
 const struct environment *environment_assign(struct arena *arena, const struct environment *environment,
                                              names assignments);
+/* As NAME=VALUE, for starting a program. */
+names environment_list(struct arena *arena, const struct environment *environment);
 
 #endif

@@ -80,9 +80,21 @@ bool pins_read(const struct python *python, const char *path, pin_list *pins)
 pin_list pins_installed(const struct python *python)
 {
     pin_list pins = {0};
-    vec_each (folder, python->pin_folders)
-        pins_read(python, path_join(python->fs->arena, *folder, PINS_MODULE ".py"), &pins);
+    /* Python imports the module once, from the first folder that has it. */
+    if (python->pin_folders.len)
+        pins_read(python, path_join(python->fs->arena, python->pin_folders.items[0], PINS_MODULE ".py"), &pins);
     return pins;
+}
+
+const char *pins_folder(const struct python *python)
+{
+    struct fs *fs = python->fs;
+    if (python->user_site && fs_exists(fs, path_join(fs->arena, python->user_site, PINS_MODULE ".py")))
+        return python->user_site;
+    vec_each (folder, python->site_folders)
+        if (!text_eq(*folder, python->user_site) && !text_starts(*folder, "/usr/lib") && fs_may_write(fs, *folder))
+            return *folder;
+    return python->user_site;
 }
 
 const char *pins_literal(struct arena *arena, pin_list pins)

@@ -10,6 +10,10 @@
 
 enum { PINS_FORMAT = 1 };
 
+struct pin_link {
+    const char *name, *target;
+};
+
 struct pin {
     const char *prefix;    /* sys.prefix of the interpreter that it belongs to */
     const char *package;   /* the record of the release that it was made for, or NULL */
@@ -17,12 +21,15 @@ struct pin {
     names libraries;       /* loaded in this order */
     names folders;         /* added as DLL directories, on Windows */
     const char *cuda_data; /* for --xla_gpu_cuda_data_dir, or NULL */
+    VEC(struct pin_link) links; /* to make below `cuda_data`; not stored */
     const char *aside;     /* why it does not apply here; NULL if it does */
 };
 
 typedef VEC(struct pin) pin_list;
 
 pin_list pins_installed(const struct python *python);
+/* Where this user's pins go: the environment, or else the user's site folder. NULL if there is no such place. */
+const char *pins_folder(const struct python *python);
 /* Those in the module at `path`. False if it is there and not of a format that this release knows. */
 bool pins_read(const struct python *python, const char *path, pin_list *pins);
 /* One line that is both JSON and a Python literal. */

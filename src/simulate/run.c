@@ -124,16 +124,27 @@ static void start_python(struct run *run)
 static void start_process(struct run *run)
 {
     const struct plan *plan = &run->plan;
-    struct machine *machine = plan->machine;
     const struct target *first = plan->targets.items;
-    const char *problem, *program = plan->python ? plan->python->executable : first->kind == TARGET_PROGRAM ? first->name : NULL;
-    const struct image *image = plan->python ? plan->python->image : image_of(&machine->images, fs_find(machine->fs, first->name, NULL));
-    run->process = process_start(run->arena, loader_for(&machine->images, &machine->systems, image, &problem),
-                                 plan->environment, program, plan->substitutes);
+    const char *program = plan->python ? plan->python->executable : first->kind == TARGET_PROGRAM ? first->name : NULL;
+    run->process = process_start(run->arena, plan_loader(plan), plan->environment, program, plan->substitutes);
     struct event *start = arena_new(run->arena, struct event);
     *start = (struct event){.kind = EVENT_LIBRARY, .name = program, .load = run->process->loads.items[0]};
     start->failed = load_error(start->load) != NULL;
     add_use(run, start);
+}
+
+/* The log does not say which loads were global, so those that worked are taken at their most generous. */
+static void replay_load(struct run *run, const struct replay *replay)
+{
+    struct event *event = arena_new(run->arena, struct event);
+    *event = (struct event){.kind = text_has(replay->caller, "python") && !text_has(replay->caller, "_ctypes") ? EVENT_EXTENSION : EVENT_LIBRARY,
+                            .fate = replay->fatal || replay->for_gpu ? FATE_FATAL : FATE_CAUGHT,
+                            .name = replay->name,
+                            .global = !replay->failed,
+                            .lazy = !replay->failed};
+    run->current = (struct use){.later = replay->for_gpu && !replay->fatal};
+    load(run, event, process_find(run->process, replay->caller));
+    event->superseded = !replay->failed;
 }
 
 struct run *run_plan(struct arena *arena, struct plan plan)
@@ -152,7 +163,10 @@ struct run *run_plan(struct arena *arena, struct plan plan)
         else if (target->kind == TARGET_LIBRARY)
             run_open(run, target->name, NULL, FATE_FATAL, false);
     }
-    frameworks_first_use(run);
+    vec_each (replay, plan.replays)
+        replay_load(run, replay);
+    if (!plan.replays.len)
+        frameworks_first_use(run);
     if (run->scan)
         scan_finish(run->scan);
     return run;

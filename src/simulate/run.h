@@ -18,6 +18,15 @@ struct target {
 
 typedef VEC(struct target) target_list;
 
+/* A dlopen that a real process made. */
+struct replay {
+    const char *name, *caller;
+    const char *failed; /* the library that stopped it, or NULL */
+    bool fatal, for_gpu;
+};
+
+typedef VEC(struct replay) replay_list;
+
 /* All that a run depends on. A what-if is a changed copy. */
 struct plan {
     struct machine *machine;
@@ -25,6 +34,7 @@ struct plan {
     struct packages *packages;
     const struct environment *environment;
     target_list targets;
+    replay_list replays;
     pin_list pins;
     substitute_list substitutes;
     const char *hidden_entry; /* of sys.path */
@@ -59,6 +69,7 @@ bool plan_make(struct plan *plan, names targets, const char *python, const char 
 /* The same targets, started with other variables and perhaps another interpreter. */
 bool plan_relaunch(struct plan *plan, const struct environment *environment, const char *python, const char **problem);
 bool plan_open_python(struct plan *plan, const char *wish, const char **problem);
+struct loader *plan_loader(const struct plan *plan);
 
 /* run.c */
 struct run *run_plan(struct arena *arena, struct plan plan);

@@ -1,0 +1,15 @@
+# Writes OUTPUT, a C file that holds each of FILES (paths below ROOT, separated by |) as an entry of embedded_files.
+string(REPLACE "|" ";" FILES "${FILES}")
+set(arrays "")
+set(entries "")
+set(index 0)
+foreach(file IN LISTS FILES)
+  file(READ "${ROOT}/${file}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(REGEX REPLACE "^(data/|docs/)|embedded/|\\.[a-z]+$" "" name "${file}")
+  string(APPEND arrays "static const unsigned char file_${index}[] = {${bytes}0};\n")
+  string(APPEND entries "    {\"${name}\", (const char *)file_${index}},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE "${OUTPUT}"
+     "#include \"base/table.h\"\n${arrays}const struct embedded_file embedded_files[] = {\n${entries}    {0, 0},\n};\n")

@@ -1,0 +1,129 @@
+# What `whyload test` runs in the examined interpreter. Each argument is a step; each step reports as it starts and ends.
+import os
+import sys
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+
+def say(*fields):
+    # type: (*str) -> None
+    line = "\n@whyload\t" + "\t".join(" ".join(field.split("\n")) for field in fields) + "\n"
+    os.write(1, line.encode("utf-8", "surrogateescape") if sys.version_info >= (3,) else line)
+
+
+def load(name):
+    # type: (str) -> Any
+    __import__(name)
+    return sys.modules[name]
+
+
+def open_library(name):
+    # type: (str) -> Any
+    return load("ctypes").CDLL(name)
+
+
+def start_driver(name):
+    # type: (str) -> None
+    status = open_library(name).cuInit(0)
+    if status:
+        raise RuntimeError("CUDA error " + str(status))
+
+
+def try_torch(work):
+    # type: (str) -> None
+    torch = load("torch")
+    square = torch.ones(1, 1, 16, 16, device="cuda")
+    if work == "product":
+        square = square.matmul(square)
+    elif work == "convolution":
+        square = torch.nn.functional.conv2d(square, square[:, :, :3, :3])
+    else:
+        square = square.lgamma()  # compiled by NVRTC when first called
+    square.sum().item()
+
+
+def try_tensorflow(work):
+    # type: (str) -> None
+    tf = load("tensorflow")
+    eager = getattr(tf, "executing_eagerly", bool)()
+    if eager:
+        tf.config.set_soft_device_placement(False)
+    with tf.device("/gpu:0"):
+        square = tf.ones((1, 16, 16, 1))
+        if work == "product":
+            square = tf.matmul(square[0, :, :, 0], square[0, :, :, 0])
+        elif work == "convolution":
+            square = tf.nn.conv2d(square, tf.ones((3, 3, 1, 1)), [1, 1, 1, 1], "SAME")
+        elif eager and tuple(int(part) for part in tf.__version__.split(".")[:2]) >= (2, 5):
+            square = tf.function(lambda x: tf.pow(x + 1, x), jit_compile=True)(square)
+    square.numpy() if eager else tf.Session().run(square)
+
+
+def try_jax(work):
+    # type: (str) -> None
+    jax = load("jax")
+    square = jax.device_put(load("numpy").ones((1, 1, 16, 16), "float32"), jax.devices("gpu")[0])
+    if work == "product":
+        square = jax.numpy.matmul(square, square)
+    elif work == "convolution":
+        square = jax.lax.conv(square, square[:, :, :3, :3], (1, 1), "SAME")
+    else:
+        square = jax.jit(jax.numpy.sin)(square)
+    square.block_until_ready()
+
+
+def try_cupy(work):
+    # type: (str) -> None
+    cupy = load("cupy")
+    square = cupy.ones((16, 16))
+    if work == "convolution":
+        square = cupy.fft.fft(square)
+    (square.dot(square) if work == "product" else cupy.sin(square)).get()
+
+
+def report_objects():
+    # type: () -> None
+    if os.path.exists("/proc/self/maps"):
+        with open("/proc/self/maps") as maps:
+            for path in sorted({line[line.index("/") : -1] for line in maps if "/" in line and "x" in line.split()[1]}):
+                say("object", path)
+
+
+def run_step(kind, what):
+    # type: (str, str) -> None
+    if kind == "path":
+        sys.path[0] = what
+    elif kind == "import":
+        load(what)
+    elif kind in ("open", "later"):
+        open_library(what)
+    elif kind == "driver":
+        start_driver(what)
+    else:
+        framework, work = what.split()
+        globals()["try_" + framework](work)
+
+
+def main():
+    # type: () -> None
+    steps = [argument.split(":", 1) for argument in sys.argv[1:]]
+    del sys.argv[1:]
+    for number, (kind, what) in enumerate(steps):
+        say("start", str(number))
+        try:
+            run_step(kind, what)
+        except BaseException as error:
+            load("traceback").print_exc()
+            sys.stderr.flush()
+            say("failed", str(number), type(error).__name__ + ": " + str(error)[-2000:])
+            if kind in ("import", "open", "driver"):
+                break
+        else:
+            say("passed", str(number))
+    report_objects()
+    os._exit(0)  # some frameworks hang or crash while shutting down, which is not what is being tested
+
+
+main()

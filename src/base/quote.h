@@ -1,0 +1,16 @@
+/* Other people's text, made safe for where it is going. */
+#ifndef WHYLOAD_BASE_QUOTE_H
+#define WHYLOAD_BASE_QUOTE_H
+
+#include "base/text.h"
+
+enum shell { SHELL_POSIX, SHELL_POWERSHELL };
+
+/* Bytes that are not UTF-8 become \xNN. */
+const char *quote_utf8(struct arena *arena, const char *text);
+/* So do control characters, and those that reorder text. */
+const char *quote_terminal(struct arena *arena, const char *text);
+const char *quote_word(struct arena *arena, enum shell shell, const char *word);
+const char *quote_command(struct arena *arena, enum shell shell, names words);
+
+#endif

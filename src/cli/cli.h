@@ -1,0 +1,59 @@
+/* The command line. Each command has a file, and a line in main.c. */
+#ifndef WHYLOAD_CLI_CLI_H
+#define WHYLOAD_CLI_CLI_H
+
+#include "launch/launcher.h"
+#include "report/report.h"
+
+enum status { STATUS_OK, STATUS_FOUND, STATUS_UNABLE };
+
+struct options {
+    const char *command;
+    names words, assignments;
+    names program; /* what follows `--` */
+    const char *python, *root, *cwd, *env_from, *gpu, *driver, *timeout;
+    bool json, markdown, verbose, strict, yes, dry_run, install, text_only, help, version;
+};
+
+struct session {
+    struct arena *arena;
+    struct options options;
+    struct printer printer;
+    struct machine *machine;
+    struct launch launch;
+};
+
+/* options.c. Gives what is wrong, or NULL. */
+const char *options_parse(struct arena *arena, names arguments, struct options *options);
+/* `whyload VERB` with the targets and options that would repeat this check; NULL under --root. */
+const char *options_repeat(const struct session *s, const char *verb, names targets);
+/* help.c. `command` may be NULL. */
+const char *help_text(struct arena *arena, const char *command);
+
+/* session.c. Where these fail, they have said why. */
+bool session_open(struct session *s);
+/* Looks at the files afresh, after something has changed them. */
+bool session_refresh(struct session *s);
+bool session_plan(struct session *s, names targets, struct plan *plan);
+struct verdict session_check(struct session *s, struct plan plan, names targets);
+/* The targets that the user named in one process, or else each GPU package in its own. */
+bool session_check_all(struct session *s, names targets, verdict_list *verdicts);
+enum status session_finish(struct session *s, verdict_list verdicts);
+unsigned session_seconds(const struct session *s);
+listed_objects session_list_loaded(struct session *s, names paths);
+enum status session_refuse(struct session *s, const char *problem);
+
+enum status command_check(struct session *s);
+enum status command_tree(struct session *s);
+enum status command_why(struct session *s);
+enum status command_list(struct session *s);
+enum status command_advise(struct session *s);
+enum status command_env(struct session *s);
+enum status command_explain(struct session *s);
+enum status command_fix(struct session *s);
+enum status command_undo(struct session *s);
+enum status command_test(struct session *s);
+/* Gives the program's own status. */
+enum status command_run(struct session *s);
+
+#endif

@@ -1,0 +1,85 @@
+#include "explain/explain.h"
+#include "cli/cli.h"
+
+static void feed(void *explainer, struct str chunk)
+{
+    explain_feed(explainer, chunk);
+}
+
+/* A log is the user's own file, so it is never looked for under --root. */
+static const char *read_input(struct session *s, struct explainer *explainer)
+{
+    names words = s->options.words;
+    const char *first = words.len ? words.items[0] : "-";
+    if (!words.len && os_input_is_terminal())
+        print_problem(s->arena, "paste the error, then press Ctrl-D");
+    enum file_error error = words.len <= 1 ? os_stream(text_eq(first, "-") ? NULL : first, feed, explainer) : FILE_ABSENT;
+    if (error == FILE_ABSENT && (words.len > 1 || strpbrk(first, " \n:"))) {
+        explain_feed(explainer, str_of(names_join(s->arena, words, " ")));
+        return NULL;
+    }
+    return error ? text_format(s->arena, "%s: %s, and it is no finding's code either", first, file_error_text(error)) : NULL;
+}
+
+/* The proved cause takes the place of the guess only if the same library fails here too. */
+static bool confirms(const struct verdict *verdict, finding_list guesses)
+{
+    vec_each (finding, verdict->findings)
+        vec_each (guess, guesses) {
+            if ((*finding)->severity == SEVERITY_NOTE || (*guess)->severity == SEVERITY_NOTE)
+                continue;
+            if (!(*guess)->libraries.len && (text_eq((*guess)->code, (*finding)->code) || names_has(&(*guess)->other_codes, (*finding)->code)))
+                return true;
+            vec_each (library, (*guess)->libraries)
+                if (names_has(&(*finding)->libraries, *library) || (names_has(&(*guess)->other_codes, (*finding)->code) && !text_has((*guess)->code, "library-")))
+                    return true;
+        }
+    return false;
+}
+
+static bool check_here(struct session *s, const struct explanation *log, struct verdict *verdict)
+{
+    struct fs *fs = s->machine->fs;
+    const char *problem, *python = s->options.python;
+    if (!python && log->site_packages && !(python = python_owning(fs, log->site_packages)) && !fs_is_folder(fs, log->site_packages))
+        return false;
+    struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
+    names targets = log->module ? names_of(s->arena, log->module) : (names){0};
+    if (!plan_make(&plan, targets, python, &problem))
+        return false;
+    s->options.python = python;
+    names modules = log->module ? targets : frameworks_gpu_modules(&plan);
+    vec_each (module, modules) {
+        plan.targets = (target_list){0};
+        vec_push(s->arena, &plan.targets, {TARGET_MODULE, *module, NULL});
+        *verdict = session_check(s, plan, names_of(s->arena, *module));
+        if (confirms(verdict, log->findings))
+            return true;
+    }
+    return false;
+}
+
+enum status command_explain(struct session *s)
+{
+    const char *page = s->options.words.len == 1 ? explain_page(s->arena, s->options.words.items[0]) : NULL;
+    if (page && s->options.json) {
+        struct json_object *document = json_document(&s->printer, (verdict_list){0});
+        json_add_text(&s->printer, document, "page", page);
+        json_print(&s->printer, document);
+    } else if (page) {
+        print_raw(&s->printer, page);
+    }
+    if (page)
+        return STATUS_OK;
+    struct explainer *explainer = explain_start(s->machine);
+    const char *problem = read_input(s, explainer);
+    if (problem)
+        return session_refuse(s, problem);
+    struct explanation log = explain_finish(explainer);
+    struct verdict verdict = {0};
+    if (s->options.text_only || !log.findings.len || !check_here(s, &log, &verdict))
+        verdict = (struct verdict){.findings = findings_sorted(s->arena, log.findings)};
+    if (!log.findings.len && s->printer.format == FORMAT_TEXT)
+        print_wrapped(&s->printer, PLAIN, 0, 0, "whyload knows no message in this text, and will not guess. If an import fails, check it on that machine with: whyload MODULE");
+    return session_finish(s, (verdict_list){&verdict, 1, 1});
+}

@@ -1,0 +1,67 @@
+#include "cli/cli.h"
+
+static const struct {
+    const char *name, *usage, *summary, *detail;
+} commands[] = {
+    {"check", "[check] [TARGET...]", "say whether it will load, and if not, why",
+     "A target is a module, a script, a notebook or a binary; several load in order\n"
+     "into one process. With none, each GPU package is checked. Nothing is run.\n\n"
+     "  --markdown          a report for a bug tracker, with private details removed\n"},
+    {"fix", "fix [TARGET...]", "show a fix, ask, apply it and verify it",
+     "Needs no root, and edits no binary, system folder or shell file.\n\n"
+     "  -y, --yes           do not ask\n"
+     "  --dry-run           show the plan and stop\n"
+     "  --install           allow pip, uv or conda to install packages\n"
+     "  --timeout SECONDS   for each step of verifying (default 120)\n"},
+    {"undo", "undo", "take back the last fix", "  --dry-run           show what would be taken back\n"},
+    {"test", "test [TARGET...]", "try the real import and the GPU",
+     "Changes nothing. A crash or a hang becomes a finding.\n\n"
+     "  --timeout SECONDS   for each step (default 120)\n"
+     "  --markdown          a report for a bug tracker\n"},
+    {"explain", "explain [FILE|-|TEXT|CODE]", "put an error or a log in plain words",
+     "Where the log fits this machine, the cause is checked too. Given a finding's\n"
+     "code, such as library-off-path, prints its page.\n\n"
+     "  --text-only         do not look at this machine\n"},
+    {"env", "env [TARGET...]", "compare terminal, desktop, IDEs and kernels",
+     "Shows which Python each launcher starts, whether the targets load there, and\n"
+     "the line that decides it. Asks your shell for its variables.\n"},
+    {"list", "list", "show GPUs, driver, toolkits and frameworks", ""},
+    {"advise", "advise PACKAGE", "say which release runs here", "PACKAGE is tensorflow, torch, jax, cupy or onnxruntime.\n"},
+    {"tree", "tree TARGET...", "show what loads, from where, by which rule", "With -v, the C library and Python's own modules are shown too.\n"},
+    {"why", "why LIBRARY [TARGET...]", "show each place tried for one library", ""},
+    {"run", "run -- COMMAND...", "run it, and explain a failure to load",
+     "Input, output, signals and the exit status pass through. Findings go to\nstandard error.\n"},
+};
+
+static const char common[] =
+    "Options:\n"
+    "  --python PATH       an interpreter, or an environment's folder\n"
+    "  --env-from SOURCE   current, empty, terminal, desktop, cron, sudo, pid:N,\n"
+    "                      file:PATH, kernel:NAME, ide:DIR or systemd:UNIT\n"
+    "  --env NAME=VALUE    set a variable on top of the source\n"
+    "  --gpu NAME|sm_NN    assume this GPU\n"
+    "  --driver VERSION    assume this driver\n"
+    "  --root DIR          examine the machine whose / or C:\\ is DIR\n"
+    "  --cwd DIR           the working folder of the process\n"
+    "  --json              output for programs\n"
+    "  --strict            warnings fail too\n"
+    "  -v, --verbose       show notes\n"
+    "  -h, --help          also after a command\n"
+    "  -V, --version\n\n"
+    "Exit status: 0 no error, 1 errors found, 2 wrong usage or nothing checked.\n";
+
+const char *help_text(struct arena *arena, const char *command)
+{
+    struct buffer text = {.arena = arena};
+    if (!command)
+        buffer_format(&text, "whyload says why Python cannot load a native library, and fixes it.\n\n"
+                             "Start with the module that fails:  whyload torch\n\nCommands:\n");
+    for (size_t i = 0; i < countof(commands); i++) {
+        if (!command)
+            buffer_format(&text, "  %-27s %s\n", commands[i].usage, commands[i].summary);
+        else if (text_eq(command, commands[i].name))
+            buffer_format(&text, "whyload %s\n    %s\n%s%s", commands[i].usage, commands[i].summary, *commands[i].detail ? "\n" : "", commands[i].detail);
+    }
+    buffer_format(&text, "\n%s", common);
+    return buffer_text(&text);
+}

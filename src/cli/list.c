@@ -1,0 +1,18 @@
+#include "cli/cli.h"
+#include "report/inventory.h"
+
+enum status command_list(struct session *s)
+{
+    struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
+    const char *problem = NULL, *python = s->options.python ? s->options.python : s->launch.python;
+    if (s->options.words.len)
+        return session_refuse(s, "list takes no targets");
+    if (!plan_open_python(&plan, python, &problem)) {
+        if (python)
+            return session_refuse(s, problem);
+        plan.python = NULL;
+    }
+    struct inventory inventory = inventory_take(s->machine, plan.python);
+    report_inventory(&s->printer, &plan, &inventory, plan.python ? frameworks_installed(&plan) : (build_list){0});
+    return STATUS_OK;
+}

@@ -1,0 +1,79 @@
+#include "cli/cli.h"
+
+static const struct command {
+    const char *name;
+    enum status (*run)(struct session *s);
+    const char *options; /* that it takes, beside the common ones */
+} commands[] = {
+    {"check", command_check, "--markdown"},
+    {"tree", command_tree, ""},
+    {"why", command_why, ""},
+    {"list", command_list, ""},
+    {"advise", command_advise, ""},
+    {"env", command_env, ""},
+    {"explain", command_explain, "--text-only"},
+    {"fix", command_fix, "--yes --dry-run --install --timeout"},
+    {"undo", command_undo, "--yes --dry-run"},
+    {"test", command_test, "--markdown --timeout"},
+    {"run", command_run, ""},
+};
+
+/* A first word that is no command is a target for `check`. */
+static const struct command *take_command(struct options *options)
+{
+    for (size_t i = 0; i < countof(commands) && options->words.len; i++) {
+        if (!text_eq(options->words.items[0], commands[i].name))
+            continue;
+        options->words = (names){options->words.items + 1, options->words.len - 1, options->words.len - 1};
+        options->command = commands[i].name;
+        return &commands[i];
+    }
+    return commands;
+}
+
+static const char *misplaced_option(const struct options *options, const struct command *command)
+{
+    const struct {
+        const char *name;
+        bool given;
+    } special[] = {{"--markdown", options->markdown}, {"--text-only", options->text_only}, {"--yes", options->yes},
+                   {"--dry-run", options->dry_run},   {"--install", options->install},     {"--timeout", options->timeout != NULL}};
+    for (size_t i = 0; i < countof(special); i++)
+        if (special[i].given && !text_among(special[i].name, command->options))
+            return special[i].name;
+    return NULL;
+}
+
+static enum status run_command(struct session *s, names arguments)
+{
+    struct options *options = &s->options;
+    const char *problem = options_parse(s->arena, arguments, options);
+    if (problem)
+        return session_refuse(s, text_format(s->arena, "%s (see whyload --help)", problem));
+    if (options->words.len && text_eq(options->words.items[0], "help")) {
+        options->words = (names){options->words.items + 1, options->words.len - 1, 0};
+        options->help = true;
+    }
+    const struct command *command = take_command(options);
+    if (options->help || options->version) {
+        print_raw(&s->printer, options->help ? help_text(s->arena, options->command) : "whyload " WHYLOAD_VERSION "\n");
+        return STATUS_OK;
+    }
+    if ((problem = misplaced_option(options, command)))
+        return session_refuse(s, text_format(s->arena, "%s does not go with %s", problem, command->name));
+    if (command->run != command_run)
+        names_extend(s->arena, &options->words, options->program);
+    return session_open(s) ? command->run(s) : STATUS_UNABLE;
+}
+
+int main(int argc, char **argv)
+{
+    struct arena arena = {0};
+    struct session s = {.arena = &arena, .printer = {.arena = &arena, .stream = stdout}};
+    os_start();
+    enum status status = run_command(&s, os_arguments(&arena, argc, argv));
+    if (fflush(stdout) || ferror(stdout))
+        status = session_refuse(&s, "could not write the output");
+    arena_release(&arena);
+    return (int)status;
+}

@@ -1,0 +1,91 @@
+#include "base/quote.h"
+#include "cli/cli.h"
+
+static bool *flag_named(struct options *o, struct str name)
+{
+    const struct {
+        const char *names;
+        bool *flag;
+    } flags[] = {{"--json", &o->json},         {"--markdown", &o->markdown},   {"-v --verbose", &o->verbose}, {"--strict", &o->strict},
+                 {"-y --yes", &o->yes},        {"--dry-run", &o->dry_run},     {"--install", &o->install},    {"--text-only", &o->text_only},
+                 {"-h --help", &o->help},      {"-V --version", &o->version}};
+    for (size_t i = 0; i < countof(flags); i++)
+        if (str_among(name, flags[i].names))
+            return flags[i].flag;
+    return NULL;
+}
+
+static const char **setting_named(struct arena *arena, struct options *o, struct str name)
+{
+    const struct {
+        const char *name;
+        const char **value;
+    } settings[] = {{"--python", &o->python}, {"--root", &o->root},     {"--cwd", &o->cwd},        {"--env-from", &o->env_from},
+                    {"--gpu", &o->gpu},       {"--driver", &o->driver}, {"--timeout", &o->timeout}};
+    for (size_t i = 0; i < countof(settings); i++)
+        if (str_is(name, settings[i].name))
+            return settings[i].value;
+    if (!str_is(name, "--env"))
+        return NULL;
+    vec_push(arena, &o->assignments, NULL);
+    return &vec_last(o->assignments);
+}
+
+static const char *check_values(struct arena *arena, const struct options *o)
+{
+    vec_each (assignment, o->assignments)
+        if (!strchr(*assignment, '=') || **assignment == '=')
+            return text_format(arena, "--env takes NAME=VALUE, not '%s'", *assignment);
+    if (o->driver && (!text_matches(o->driver, "[1-9][0-9][0-9]*") || o->driver[strspn(o->driver, "0123456789.")]))
+        return text_format(arena, "--driver takes the driver's own version, such as 550.54.14, not '%s'", o->driver);
+    if (o->timeout && (version_field(o->timeout, 0) < 1 || strlen(o->timeout) > 6 || o->timeout[strspn(o->timeout, "0123456789")]))
+        return "--timeout takes a number of seconds";
+    return o->json && o->markdown ? "choose one of --json and --markdown" : NULL;
+}
+
+const char *options_parse(struct arena *arena, names arguments, struct options *o)
+{
+    for (size_t i = 0; i < arguments.len; i++) {
+        const char *word = arguments.items[i];
+        bool starts_program = o->words.len == 1 && text_eq(o->words.items[0], "run") && *word != '-';
+        if (text_eq(word, "--") || starts_program) {
+            i += !starts_program;
+            o->program = (names){arguments.items + i, arguments.len - i, 0};
+            break;
+        }
+        if (*word != '-' || !word[1]) {
+            vec_push(arena, &o->words, word);
+            continue;
+        }
+        struct str name = {word, strcspn(word, "=")};
+        bool *flag = word[name.len] ? NULL : flag_named(o, name);
+        const char **setting = flag ? NULL : setting_named(arena, o, name);
+        if (flag)
+            *flag = true;
+        else if (!setting)
+            return text_format(arena, "there is no option %s", word);
+        else if (!*(*setting = word[name.len] ? word + name.len + 1 : i + 1 < arguments.len ? arguments.items[++i] : ""))
+            return text_format(arena, "%.*s needs a value", STR_ARG(name));
+    }
+    return check_values(arena, o);
+}
+
+const char *options_repeat(const struct session *s, const char *verb, names targets)
+{
+    const struct options *o = &s->options;
+    const char *settings[][2] = {{"--python", o->python}, {"--env-from", o->env_from}, {"--cwd", o->cwd}};
+    names words = names_of(s->arena, "whyload");
+    vec_push(s->arena, &words, verb);
+    names_extend(s->arena, &words, targets);
+    for (size_t i = 0; i < countof(settings); i++) {
+        if (!settings[i][1] || (o->root && i))
+            continue;
+        vec_push(s->arena, &words, settings[i][0]);
+        vec_push(s->arena, &words, settings[i][1]);
+    }
+    for (size_t i = 0; i < o->assignments.len && !o->root; i++) {
+        vec_push(s->arena, &words, "--env");
+        vec_push(s->arena, &words, o->assignments.items[i]);
+    }
+    return quote_command(s->arena, s->machine->fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, words);
+}

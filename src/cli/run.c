@@ -1,0 +1,87 @@
+/* `run`: the loads that a command really made are played again in the simulation, which then explains them. */
+#include "binary/soname.h"
+#include "cli/cli.h"
+#include "diagnose/launchers.h"
+#include "remedy/remedy.h"
+#include "explain/explain.h"
+#include "trial/trial.h"
+
+/* Frameworks try several names for one library, and a miss counts only if none was found. */
+static bool found_later(const struct trace *trace, const char *name)
+{
+    vec_each (path, trace->objects)
+        if (str_eq(soname_stem(path_name(*path)), soname_stem(name)))
+            return true;
+    return false;
+}
+
+static bool weigh_failures(struct session *s, struct trace *trace)
+{
+    struct replay *last = NULL;
+    bool any = false;
+    vec_each (load, trace->loads) {
+        const char *product = load->failed ? catalog_product(s->machine, load->failed) : NULL;
+        bool no_gpu = text_eq(product, "driver") && !hardware_has_gpu(hardware_of(s->machine));
+        load->for_gpu = product && !text_eq(product, "TensorRT") && !no_gpu && !found_later(trace, load->failed);
+        last = load->failed ? load : last;
+        any |= load->for_gpu;
+    }
+    /* A failure that ended the program is among its last loads; printing the error may load a few more. */
+    bool fatal = last && trace->ending.status && (size_t)(&vec_last(trace->loads) - last) < 8 && !found_later(trace, last->failed);
+    if (fatal)
+        last->fatal = true;
+    return any || fatal || (trace->missing.len && !trace->loads.len);
+}
+
+static struct verdict replay(struct session *s, const struct trace *trace)
+{
+    struct plan plan = {.machine = s->machine, .environment = s->launch.environment, .replays = trace->loads};
+    const char *problem, *name = trace->program ? trace->program : s->options.program.items[0];
+    const char *program = strchr(name, '/') ? name : find_program(s->machine->fs, plan.environment, name);
+    bool python = text_starts(path_name(name), "python");
+    if (!program || !plan_make(&plan, python ? (names){0} : names_of(s->arena, program), python ? program : NULL, &problem) ||
+        (!python && plan.targets.items[0].kind != TARGET_PROGRAM))
+        return (struct verdict){0};
+    struct diagnosis *d = diagnose(run_plan(s->arena, plan));
+    diagnose_launch(d, &s->launch);
+    remedy_all(d, NULL);
+    struct verdict verdict = verdict_of(d);
+    verdict.subject = path_name(s->options.program.items[0]);
+    return verdict;
+}
+
+static finding_list explain_text(struct session *s, const struct trace *trace)
+{
+    struct explainer *explainer = explain_start(s->machine);
+    explain_feed(explainer, trace->ending.output);
+    vec_each (name, trace->missing)
+        if (!found_later(trace, path_name(*name)))
+            explain_feed(explainer, str_of(text_format(s->arena, "\n%s: cannot open shared object file: No such file or directory\n", *name)));
+    return explain_finish(explainer).findings;
+}
+
+enum status command_run(struct session *s)
+{
+    if (!s->options.program.len || s->options.words.len || s->options.root)
+        return session_refuse(s, "run takes a command on this machine, as in: whyload run -- python train.py");
+    struct program program = {.arguments = s->options.program, .environment = environment_list(s->arena, s->launch.environment),
+                              .folder = s->options.cwd || s->launch.cwd ? s->machine->fs->cwd : NULL};
+    struct trace trace = trace_command(s->machine, program);
+    if (trace.ending.problem)
+        print_problem(s->arena, "%s: %s", program.arguments.items[0], trace.ending.problem);
+    s->printer.stream = stderr;
+    bool failed = !trace.ending.problem && session_refresh(s) && weigh_failures(s, &trace);
+    struct verdict verdict = failed ? replay(s, &trace) : (struct verdict){0};
+    size_t shown = verdict.findings.len - findings_count(verdict.findings, SEVERITY_NOTE);
+    if (!shown && (failed || (trace.ending.status && trace.ending.output.len)))
+        verdict = (struct verdict){.findings = findings_sorted(s->arena, explain_text(s, &trace))};
+    verdict.really_loaded = session_list_loaded(s, trace.objects);
+    if (verdict.findings.len || s->options.json) {
+        if (!s->options.json)
+            print_line(&s->printer);
+        report_verdicts(&s->printer, (verdict_list){&verdict, 1, 1});
+    }
+    if (trace.ending.signal)
+        os_end_by_signal(trace.ending.signal);
+    return (enum status)trace.ending.status;
+}

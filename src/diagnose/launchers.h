@@ -1,0 +1,21 @@
+/* The env-* findings: how the launcher bears on the result, and faults in the lines that set variables. */
+#ifndef WHYLOAD_DIAGNOSE_LAUNCHERS_H
+#define WHYLOAD_DIAGNOSE_LAUNCHERS_H
+
+#include "diagnose/diagnose.h"
+#include "launch/launcher.h"
+
+/* launchers.c. Gives the diagnosis from the desktop where that is worse, for its cure; else NULL. */
+struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *launch);
+/* The setting that brought in the entry through which something loads, or NULL. */
+const struct environment *deciding_setting(struct diagnosis *d, const struct environment *environment);
+/* Turns failures that an unreadable line may prevent into `undecided`. */
+void diagnose_unknown_settings(struct diagnosis *d);
+bool is_library_failure(const struct finding *finding);
+
+/* settings.c */
+void diagnose_settings(struct diagnosis *d, const struct environment *environment);
+void diagnose_late_settings(struct diagnosis *d);
+void show_setting(struct diagnosis *d, struct finding *finding, const char *label, const struct environment *setting);
+
+#endif

@@ -1,0 +1,60 @@
+#include "launch/launcher.h"
+
+const char *launch_variable(const struct launch_request *request, const char *name)
+{
+    return environment_nonempty(environment_assign(request->fs->arena, request->current, request->assignments), name);
+}
+
+const char *launch_home(const struct launch_request *request)
+{
+    const char *home = launch_variable(request, "HOME");
+    return home ? home : launch_variable(request, "USERPROFILE");
+}
+
+static const char *launch_current(struct launch *launch, const char *unused)
+{
+    launch->environment = launch->request.current;
+    return NULL;
+}
+
+static const char *launch_empty(struct launch *launch, const char *unused)
+{
+    return NULL;
+}
+
+static const char *launch_file(struct launch *launch, const char *path)
+{
+    struct fs *fs = launch->request.fs;
+    launch->environment = environment_assign(fs->arena, launch->request.current, launch->request.assignments);
+    if (str_starts(fs_text(fs, path), "\xff\xfe"))
+        return "it is saved as UTF-16; save it as UTF-8";
+    return launch_read_assignments(launch, fs_absolute(fs, path), true) ? NULL : "the file cannot be read";
+}
+
+static const struct {
+    const char *name;
+    const char *(*read)(struct launch *launch, const char *argument);
+} sources[] = {
+    {"current", launch_current}, {"empty", launch_empty},   {"terminal", launch_terminal}, {"desktop", launch_desktop},
+    {"cron", launch_cron},       {"sudo", launch_sudo},     {"pid:", launch_process},      {"file:", launch_file},
+    {"kernel:", launch_kernel},  {"ide:", launch_ide},      {"systemd:", launch_systemd},
+};
+
+bool launch_from(const struct launch_request *request, const char *source, struct launch *launch, const char **problem)
+{
+    struct arena *arena = request->fs->arena;
+    const char *wrong = "there is no such source (see whyload --help)";
+    *launch = (struct launch){.source = source, .request = *request};
+    for (size_t i = 0; i < countof(sources); i++) {
+        const char *name = sources[i].name;
+        if (text_ends(name, ":") ? text_starts(source, name) && source[strlen(name)] : text_eq(source, name))
+            wrong = sources[i].read(launch, source + strlen(name));
+    }
+    /* For a source that reads startup files, these two have only said whose files and which shell. */
+    bool started = text_among(source, "terminal desktop") || text_starts(source, "ide:");
+    vec_each (assignment, request->assignments)
+        if (!started || !text_starts(*assignment, "PATH="))
+            launch->environment = environment_assign(arena, launch->environment, names_of(arena, *assignment));
+    *problem = wrong ? text_format(arena, "--env-from %s: %s", source, wrong) : NULL;
+    return !wrong;
+}

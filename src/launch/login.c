@@ -1,0 +1,113 @@
+/* The environments that a login gives: the desktop, a terminal, cron and sudo. */
+#include "launch/shell.h"
+
+static const char usual_path[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+const char *launch_shell(const struct launch_request *request)
+{
+    const char *shell = launch_variable(request, "SHELL"), *home = launch_home(request);
+    struct str entry = shell || !home ? (struct str){0} : str_after(fs_text(request->fs, "/etc/passwd"), text_format(request->fs->arena, ":%s:", home));
+    return shell ? shell : entry.len ? text_copy(request->fs->arena, str_trim(str_cut(&entry, '\n'))) : "/bin/bash";
+}
+
+/* What PAM gives every session. */
+static void start_session(struct launch *launch, const char *path)
+{
+    names kept = names_words(launch->request.fs->arena, "USER LOGNAME LANG");
+    launch_set(launch, "HOME", launch_home(&launch->request), NULL, 0);
+    launch_set(launch, "PATH", path, NULL, 0);
+    vec_each (name, kept)
+        launch_set(launch, *name, launch_variable(&launch->request, *name), NULL, 0);
+    launch_read_assignments(launch, "/etc/environment", false);
+}
+
+static void source_each(struct shell_reader *shell, const char *files, bool first_only)
+{
+    const char *home = launch_home(&shell->launch->request);
+    names each = names_words(shell->arena, files);
+    vec_each (file, each) {
+        const char *path = **file == '/' ? *file : home ? path_join(shell->arena, home, *file) : NULL;
+        if (!path || !fs_is_file(shell->fs, path))
+            continue;
+        if (!names_has(&shell->files_read, path))
+            shell_source(shell, path, REACH_YES);
+        if (first_only)
+            return;
+    }
+}
+
+static void start_desktop(struct launch *launch)
+{
+    struct fs *fs = launch->request.fs;
+    const char *home = launch_home(&launch->request), *given = NULL;
+    vec_each (assignment, launch->request.assignments)
+        given = text_starts(*assignment, "PATH=") ? *assignment + strlen("PATH=") : given;
+    start_session(launch, given ? given : usual_path);
+    names files = fs_glob(fs, "/etc/environment.d", "*.conf");
+    if (home)
+        names_extend(fs->arena, &files, fs_glob(fs, home, ".config/environment.d/*.conf"));
+    vec_each (file, files)
+        launch_read_assignments(launch, *file, true);
+}
+
+static struct shell_reader start_shell(struct launch *launch, bool interactive, const char *marks)
+{
+    struct fs *fs = launch->request.fs;
+    struct shell_reader shell = {.launch = launch, .fs = fs, .arena = fs->arena, .interactive = interactive};
+    names each = names_words(fs->arena, marks);
+    vec_each (mark, each)
+        shell_assign(&shell, *mark, (struct expansion){"set", false}, false, REACH_YES);
+    return shell;
+}
+
+/* Display managers read the profile with a shell that is not interactive, so .bashrc returns at its top. */
+const char *launch_desktop(struct launch *launch, const char *unused)
+{
+    start_desktop(launch);
+    struct shell_reader shell = start_shell(launch, false, "BASH BASH_VERSION");
+    source_each(&shell, "/etc/profile .profile .xprofile .xsessionrc", false);
+    return NULL;
+}
+
+/* A terminal on the desktop and one over ssh read different files; what either reads is taken. */
+const char *launch_terminal(struct launch *launch, const char *unused)
+{
+    bool zsh = text_has(path_name(launch_shell(&launch->request)), "zsh");
+    start_desktop(launch);
+    struct shell_reader shell = start_shell(launch, true, zsh ? "PS1 ZSH_VERSION" : "PS1 BASH BASH_VERSION");
+    source_each(&shell, "/etc/profile", false);
+    if (zsh) {
+        source_each(&shell, "/etc/zsh/zshenv /etc/zshenv .zshenv /etc/zsh/zprofile /etc/zprofile .zprofile /etc/zsh/zshrc /etc/zshrc .zshrc .zlogin", false);
+    } else {
+        source_each(&shell, ".bash_profile .bash_login .profile", true);
+        source_each(&shell, "/etc/bash.bashrc .bashrc", false);
+    }
+    return NULL;
+}
+
+/* cron expands nothing in its own assignments. */
+const char *launch_cron(struct launch *launch, const char *unused)
+{
+    struct fs *fs = launch->request.fs;
+    const char *home = launch_home(&launch->request), *user = launch_variable(&launch->request, "USER");
+    user = user ? user : home ? path_name(home) : "root";
+    start_session(launch, NULL);
+    launch_set(launch, "PATH", "/usr/bin:/bin", NULL, 0);
+    if (!launch_read_assignments(launch, path_join(fs->arena, "/var/spool/cron/crontabs", user), false))
+        launch_read_assignments(launch, path_join(fs->arena, "/var/spool/cron", user), false);
+    return NULL;
+}
+
+/* The loader strips LD_* from sudo itself, so not even `sudo -E` keeps them. */
+const char *launch_sudo(struct launch *launch, const char *unused)
+{
+    struct fs *fs = launch->request.fs;
+    const char *path = usual_path;
+    for (struct str rest = fs_text(fs, "/etc/sudoers"), line; str_line(&rest, &line);)
+        if (str_starts(line, "Defaults") && str_has(line, "secure_path"))
+            path = text_replace(fs->arena, text_copy(fs->arena, str_trim(str_after(line, "="))), "\"", "");
+    start_session(launch, NULL);
+    launch_set(launch, "PATH", path, "/etc/sudoers", 0);
+    launch_set(launch, "HOME", "/root", NULL, 0);
+    return NULL;
+}

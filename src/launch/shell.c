@@ -1,0 +1,323 @@
+/* The shell's grammar. Each part is read with how surely it is reached, so that skipping and running are one walk. */
+#include "launch/shell.h"
+
+enum { DEPTH_LIMIT = 64, STEP_LIMIT = 200000, TURN_LIMIT = 200 };
+
+struct cursor {
+    struct shell_reader *shell;
+    const char *file, *at, *end;
+    size_t line;
+    const char *here_end; /* the word that ends a here-document which starts on the next line */
+    enum reach going;     /* lowered by `return` */
+};
+
+static enum reach read_list(struct cursor *c, enum reach reach);
+
+static enum reach both(enum reach a, enum reach b)
+{
+    return a < b ? a : b;
+}
+
+static enum reach opposite(enum reach reach)
+{
+    return REACH_YES - reach;
+}
+
+static struct str rest_of(const struct cursor *c)
+{
+    return (struct str){c->at, (size_t)(c->end - c->at)};
+}
+
+static void move_to(struct cursor *c, const char *to)
+{
+    for (; c->at < to; c->at++)
+        c->line += *c->at == '\n';
+}
+
+static void pass_newline(struct cursor *c)
+{
+    move_to(c, c->at + 1);
+    for (struct str rest = rest_of(c), line; c->here_end && str_line(&rest, &line);) {
+        c->here_end = str_is(str_trim(line), c->here_end) ? NULL : c->here_end;
+        move_to(c, rest.len ? rest.ptr : c->end);
+    }
+}
+
+static void skip_blanks(struct cursor *c, bool newlines)
+{
+    while (c->at < c->end) {
+        struct str rest = rest_of(c);
+        if (*c->at == '#')
+            c->at += str_cut(&rest, '\n').len;
+        else if (*c->at == '\n' && newlines)
+            pass_newline(c);
+        else if (str_starts(rest, "\\\n") || str_starts(rest, "\\\r\n"))
+            move_to(c, c->at + (c->at[1] == '\r' ? 3 : 2));
+        else if (*c->at == ' ' || *c->at == '\t' || *c->at == '\r' || !*c->at)
+            c->at++;
+        else
+            break;
+    }
+}
+
+static struct str peek_word(struct cursor *c)
+{
+    skip_blanks(c, false);
+    return (struct str){c->at, (size_t)(shell_word_end(c->at, c->end) - c->at)};
+}
+
+static struct str take_word(struct cursor *c)
+{
+    struct str word = peek_word(c);
+    move_to(c, c->at + word.len);
+    return word;
+}
+
+static bool take_sign(struct cursor *c, const char *sign)
+{
+    skip_blanks(c, false);
+    bool there = str_starts(rest_of(c), sign);
+    c->at += there ? strlen(sign) : 0;
+    return there;
+}
+
+static bool take_keyword(struct cursor *c, const char *keyword)
+{
+    skip_blanks(c, true);
+    return str_is(peek_word(c), keyword) && take_word(c).len;
+}
+
+static bool take_redirection(struct cursor *c)
+{
+    struct str word = peek_word(c);
+    const char *sign = c->at + (word.len == 1 && is_digit(*c->at)) + str_starts(rest_of(c), "&>");
+    if (sign >= c->end || (*sign != '<' && *sign != '>'))
+        return false;
+    c->at = sign;
+    bool here = str_starts(rest_of(c), "<<") && !str_starts(rest_of(c), "<<<");
+    while (c->at < c->end && *c->at && strchr("<>&-|", *c->at))
+        c->at++;
+    word = take_word(c);
+    if (here)
+        c->here_end = shell_expand(c->shell, word).text;
+    return true;
+}
+
+static enum reach read_if(struct cursor *c, enum reach reach)
+{
+    do {
+        enum reach holds = read_list(c, reach);
+        take_keyword(c, "then");
+        read_list(c, both(reach, holds));
+        reach = both(reach, opposite(holds));
+    } while (take_keyword(c, "elif"));
+    if (take_keyword(c, "else"))
+        read_list(c, reach);
+    take_keyword(c, "fi");
+    return REACH_MAYBE;
+}
+
+static enum reach read_case(struct cursor *c, enum reach reach)
+{
+    struct expansion subject = shell_expand(c->shell, take_word(c));
+    take_keyword(c, "in");
+    while (!take_keyword(c, "esac") && c->at < c->end) {
+        enum reach matches = REACH_NO;
+        take_sign(c, "(");
+        do {
+            struct expansion pattern = shell_expand(c->shell, take_word(c));
+            enum reach one = text_eq(pattern.text, "*") ? REACH_YES : subject.unknown || pattern.unknown ? REACH_MAYBE
+                             : text_matches(subject.text, pattern.text) ? REACH_YES : REACH_NO;
+            matches = one > matches ? one : matches;
+        } while (take_sign(c, "|"));
+        if (!take_sign(c, ")"))
+            break;
+        read_list(c, both(reach, matches));
+        reach = both(reach, opposite(matches));
+        take_sign(c, ";;");
+        take_sign(c, "&");
+    }
+    return REACH_MAYBE;
+}
+
+static void read_body(struct cursor *c, enum reach reach)
+{
+    take_keyword(c, "do");
+    read_list(c, reach);
+    take_keyword(c, "done");
+}
+
+/* A loop over plain words and patterns is followed, since /etc/profile.d is read by one. */
+static enum reach read_for(struct cursor *c, enum reach reach)
+{
+    struct shell_reader *shell = c->shell;
+    const char *name = text_copy(shell->arena, take_word(c));
+    names items = {0};
+    bool unknown = !take_keyword(c, "in");
+    for (struct str word; (word = take_word(c)).len && reach;) {
+        struct expansion item = shell_expand(shell, word);
+        unknown |= item.unknown;
+        names_extend(shell->arena, &items, *item.text == '/' && strchr(item.text, '*') ? fs_glob(shell->fs, "/", item.text + 1) : names_of(shell->arena, item.text));
+    }
+    while (c->at < c->end && !str_is(peek_word(c), "do") && *c->at != '\n')
+        move_to(c, c->at + (peek_word(c).len ? peek_word(c).len : 1));
+    unknown |= items.len > TURN_LIMIT;
+    for (size_t i = 0; i < items.len && !unknown; i++) {
+        struct cursor turn = *c;
+        shell_assign(shell, name, (struct expansion){items.items[i], false}, false, REACH_YES);
+        read_body(&turn, reach);
+    }
+    if (unknown && reach)
+        shell_assign(shell, name, (struct expansion){"$(...)", true}, false, REACH_YES);
+    read_body(c, unknown ? both(reach, REACH_MAYBE) : REACH_NO);
+    return REACH_MAYBE;
+}
+
+static enum reach read_command(struct cursor *c, enum reach reach);
+
+static enum reach define_function(struct cursor *c, struct str name, enum reach reach)
+{
+    struct cursor *body = arena_new(c->shell->arena, struct cursor);
+    skip_blanks(c, true);
+    *body = *c;
+    read_command(c, REACH_NO);
+    if (reach)
+        *map_at(c->shell->arena, &c->shell->functions, name) = body;
+    return REACH_YES;
+}
+
+static enum reach read_simple(struct cursor *c, enum reach reach)
+{
+    struct shell_reader *shell = c->shell;
+    const char *start = c->at;
+    size_t line = c->line;
+    names words = {0};
+    for (bool bracketed = str_is(peek_word(c), "[[");;) {
+        if (bracketed && (take_sign(c, "&&") || take_sign(c, "||")))
+            vec_push(shell->arena, &words, c->at[-1] == '&' ? "-a" : "-o");
+        if (take_redirection(c) || (bracketed && (take_sign(c, "(") || take_sign(c, ")") || take_sign(c, "|"))))
+            continue;
+        struct str word = take_word(c);
+        if (!word.len)
+            break;
+        bracketed &= !str_is(word, "]]");
+        vec_push(shell->arena, &words, text_copy(shell->arena, word));
+    }
+    if (words.len == 1 && take_sign(c, "(") && take_sign(c, ")"))
+        return define_function(c, str_of(words.items[0]), reach);
+    /* Each part of a pipeline runs in a shell of its own. */
+    bool piped = str_starts(rest_of(c), "|") && !str_starts(rest_of(c), "||");
+    if (!reach || !words.len || piped)
+        return REACH_MAYBE;
+    if (text_among(words.items[0], "return exit logout"))
+        c->going = both(c->going, opposite(reach));
+    shell->file = c->file;
+    shell->line = line;
+    shell->statement = text_copy(shell->arena, str_trim((struct str){start, (size_t)(c->at - start)}));
+    return shell_command(shell, words, reach);
+}
+
+static enum reach read_compound(struct cursor *c, enum reach reach)
+{
+    if (take_keyword(c, "!"))
+        return opposite(read_command(c, reach));
+    if (take_keyword(c, "if"))
+        return read_if(c, reach);
+    if (take_keyword(c, "case"))
+        return read_case(c, reach);
+    if (take_keyword(c, "for") || take_keyword(c, "select"))
+        return read_for(c, reach);
+    if (take_keyword(c, "while") || take_keyword(c, "until")) {
+        read_list(c, both(reach, REACH_MAYBE));
+        read_body(c, both(reach, REACH_MAYBE));
+        return REACH_MAYBE;
+    }
+    if (take_keyword(c, "function")) {
+        struct str name = take_word(c);
+        take_sign(c, "(");
+        take_sign(c, ")");
+        return define_function(c, name, reach);
+    }
+    bool subshell = take_sign(c, "(");
+    if (!subshell && !take_keyword(c, "{"))
+        return read_simple(c, reach);
+    enum reach result = read_list(c, subshell ? REACH_NO : reach);
+    return (subshell ? take_sign(c, ")") : take_keyword(c, "}")) && !subshell ? result : REACH_MAYBE;
+}
+
+static enum reach read_command(struct cursor *c, enum reach reach)
+{
+    struct shell_reader *shell = c->shell;
+    if (shell->depth >= DEPTH_LIMIT || shell->steps++ >= STEP_LIMIT) {
+        c->at = c->end;
+        shell->steps = STEP_LIMIT;
+        return REACH_MAYBE;
+    }
+    shell->depth++;
+    enum reach result = read_compound(c, both(reach, c->going));
+    shell->depth--;
+    while (take_redirection(c))
+        continue;
+    return result;
+}
+
+static enum reach read_chain(struct cursor *c, enum reach reach)
+{
+    enum reach result = read_command(c, reach);
+    for (;;) {
+        if (take_sign(c, "&&")) {
+            result = both(result, read_command(c, both(reach, result)));
+        } else if (take_sign(c, "||")) {
+            result = opposite(both(opposite(result), opposite(read_command(c, both(reach, opposite(result))))));
+        } else if (take_sign(c, "|")) {
+            read_command(c, REACH_NO);
+            result = REACH_MAYBE;
+        } else {
+            return result;
+        }
+    }
+}
+
+static enum reach read_list(struct cursor *c, enum reach reach)
+{
+    enum reach result = REACH_MAYBE;
+    for (;;) {
+        skip_blanks(c, true);
+        if (c->at == c->end || *c->at == ')' || str_starts(rest_of(c), ";;") || str_among(peek_word(c), "then elif else fi do done esac }"))
+            return result;
+        if (*c->at == ';' || *c->at == '&')
+            c->at++;
+        else
+            result = read_chain(c, reach);
+    }
+}
+
+bool shell_call(struct shell_reader *shell, const char *name, names arguments, enum reach reach)
+{
+    const struct cursor *body = map_get(&shell->functions, str_of(name));
+    if (!body)
+        return false;
+    struct cursor call = *body;
+    names outer = shell->positional;
+    call.going = REACH_YES;
+    shell->positional = arguments;
+    read_command(&call, reach);
+    shell->positional = outer;
+    return true;
+}
+
+void shell_source(struct shell_reader *shell, const char *path, enum reach reach)
+{
+    struct str text = fs_text(shell->fs, path);
+    struct cursor c = {shell, path, text.ptr, text.ptr, 1, NULL, REACH_YES};
+    c.end = text.len ? text.ptr + text.len : c.end;
+    names_add_once(shell->arena, &shell->files_read, path);
+    while (c.at < c.end) {
+        read_list(&c, reach);
+        /* A stray closing word means that something was not understood, so what follows is less sure. */
+        move_to(&c, c.at + (c.at == c.end ? 0 : peek_word(&c).len ? peek_word(&c).len : 1));
+        reach = both(reach, REACH_MAYBE);
+    }
+    if (shell->steps >= STEP_LIMIT)
+        shell_command(shell, names_words(shell->arena, "module load"), REACH_MAYBE);
+}

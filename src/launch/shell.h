@@ -1,0 +1,44 @@
+/* Startup files of bash and zsh, read as far as they can be without running anything. */
+#ifndef WHYLOAD_LAUNCH_SHELL_H
+#define WHYLOAD_LAUNCH_SHELL_H
+
+#include "launch/launcher.h"
+
+/* From the least to the most certain. */
+enum reach { REACH_NO, REACH_MAYBE, REACH_YES };
+
+struct shell_reader {
+    struct launch *launch;
+    struct fs *fs;
+    struct arena *arena;
+    bool interactive;
+    names files_read;
+    struct map functions;
+    names positional; /* of the function that is running */
+    unsigned depth;
+    size_t steps;
+    /* The statement being read. */
+    const char *file, *statement;
+    size_t line;
+};
+
+struct expansion {
+    const char *text;
+    bool unknown;
+};
+
+/* shell.c */
+void shell_source(struct shell_reader *shell, const char *path, enum reach reach);
+/* Runs a function that a file has defined. False if there is none of that name. */
+bool shell_call(struct shell_reader *shell, const char *name, names arguments, enum reach reach);
+
+/* shell_words.c */
+/* Just past the word at `at`. */
+const char *shell_word_end(const char *at, const char *end);
+struct expansion shell_expand(struct shell_reader *shell, struct str word);
+
+/* shell_commands.c. Gives whether the command succeeds. */
+enum reach shell_command(struct shell_reader *shell, names words, enum reach reach);
+void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach);
+
+#endif

@@ -1,0 +1,190 @@
+/* The commands in a startup file that set variables or decide which lines run. */
+#include "launch/shell.h"
+
+void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach)
+{
+    const struct environment *old = environment_find(shell->launch->environment, name);
+    shell->launch->environment = environment_add(shell->arena, shell->launch->environment,
+                                                 (struct environment){.name = name,
+                                                                      .value = value.text,
+                                                                      .file = shell->file,
+                                                                      .statement = shell->statement,
+                                                                      .line = shell->line,
+                                                                      .unknown = value.unknown || reach != REACH_YES,
+                                                                      .unexported = !exports && (!old || !old->value || old->unexported)});
+}
+
+static struct expansion current(const struct shell_reader *shell, const char *name)
+{
+    const struct environment *found = environment_find(shell->launch->environment, name);
+    return found ? (struct expansion){found->value, found->unknown} : (struct expansion){NULL, false};
+}
+
+static size_t assigned_name(const char *word)
+{
+    size_t len = 0;
+    while (is_name_char(word[len]))
+        len++;
+    return word[len] == '=' || text_starts(word + len, "+=") ? len : 0;
+}
+
+static void assign_word(struct shell_reader *shell, const char *word, bool exports, enum reach reach)
+{
+    size_t len = assigned_name(word);
+    const char *name = len ? text_copy(shell->arena, (struct str){word, len}) : word;
+    struct expansion old = current(shell, name), value = len ? shell_expand(shell, str_of(strchr(word, '=') + 1)) : old;
+    if (len && word[len] == '+')
+        value = (struct expansion){text_format(shell->arena, "%s%s", old.text ? old.text : "", value.text), old.unknown || value.unknown};
+    const struct environment *before = environment_find(shell->launch->environment, name);
+    if (!len && before && before->value) {
+        struct environment exported = *before;
+        exported.unexported &= !exports;
+        shell->launch->environment = environment_add(shell->arena, shell->launch->environment, exported);
+    } else if (value.text) {
+        shell_assign(shell, name, value, exports, reach);
+    }
+}
+
+static enum reach truth(bool holds)
+{
+    return holds ? REACH_YES : REACH_NO;
+}
+
+static enum reach test_words(struct shell_reader *shell, const char **words, size_t count)
+{
+    if (count > 1 && text_eq(words[0], "!"))
+        return REACH_YES - test_words(shell, words + 1, count - 1);
+    if (!count || count > 3)
+        return REACH_MAYBE;
+    struct expansion first = shell_expand(shell, str_of(words[0])), last = shell_expand(shell, str_of(words[count - 1]));
+    if (first.unknown || last.unknown)
+        return REACH_MAYBE;
+    if (count == 3)
+        return text_among(words[1], "= == !=") ? truth(text_matches(first.text, last.text) != (*words[1] == '!')) : REACH_MAYBE;
+    if (count == 1 || text_among(first.text, "-n -z"))
+        return truth(!*last.text == (count == 2 && text_eq(first.text, "-z")));
+    if (text_among(first.text, "-f -d"))
+        return truth(*last.text && (text_eq(first.text, "-f") ? fs_is_file : fs_is_folder)(shell->fs, last.text));
+    return text_among(first.text, "-e -r -s -x") ? truth(*last.text && fs_exists(shell->fs, last.text)) : REACH_MAYBE;
+}
+
+static enum reach test(struct shell_reader *shell, names words)
+{
+    enum reach any = REACH_NO, all = REACH_YES;
+    size_t count = words.len - (*words.items[0] == '[');
+    for (size_t start = 1, i = 1; i <= count && count < 64; i++) {
+        if (i < count && !text_among(words.items[i], "-a -o"))
+            continue;
+        enum reach one = test_words(shell, words.items + start, i - start);
+        all = one < all ? one : all;
+        if (i == count || text_eq(words.items[i], "-o")) {
+            any = all > any ? all : any;
+            all = REACH_YES;
+        }
+        start = i + 1;
+    }
+    return count && count < 64 ? any : REACH_MAYBE;
+}
+
+/* Code that cannot be read may have changed where libraries and programs are looked for. */
+static void forget_paths(struct shell_reader *shell)
+{
+    names variables = names_words(shell->arena, "LD_LIBRARY_PATH PATH");
+    vec_each (name, variables)
+        shell_assign(shell, *name, (struct expansion){current(shell, *name).text, true}, true, REACH_MAYBE);
+}
+
+static void activate(struct shell_reader *shell, const char *prefix, enum reach reach)
+{
+    struct expansion path = current(shell, "PATH");
+    names scripts = fs_glob(shell->fs, prefix, "etc/conda/activate.d/*.sh");
+    shell_assign(shell, "CONDA_PREFIX", (struct expansion){prefix, false}, true, reach);
+    shell_assign(shell, "PATH", (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown}, true, reach);
+    vec_each (script, scripts)
+        shell_source(shell, *script, reach);
+}
+
+static void activate_named(struct shell_reader *shell, const char *name, enum reach reach)
+{
+    const char *program = current(shell, "CONDA_EXE").text, *home = current(shell, "HOME").text;
+    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program)) : current(shell, "MAMBA_ROOT_PREFIX").text;
+    names found = strchr(name, '/') ? names_of(shell->arena, name) : (names){0};
+    if (root)
+        vec_push(shell->arena, &found, text_eq(name, "base") ? root : text_format(shell->arena, "%s/envs/%s", root, name));
+    if (home)
+        names_extend(shell->arena, &found, fs_glob(shell->fs, home, text_format(shell->arena, "*conda*/envs/%s", name)));
+    if (home)
+        vec_push(shell->arena, &found, text_format(shell->arena, "%s/.conda/envs/%s", home, name));
+    vec_each (prefix, found)
+        if (fs_is_folder(shell->fs, path_join(shell->arena, *prefix, "conda-meta"))) {
+            activate(shell, *prefix, reach);
+            return;
+        }
+    forget_paths(shell);
+}
+
+/* The block that `conda init` writes asks conda for code, and that code activates the base environment. */
+static void conda_hook(struct shell_reader *shell, const char *word, enum reach reach)
+{
+    struct str rest = str_after(str_of(word), "$('");
+    const char *program = text_copy(shell->arena, str_cut(&rest, '\'')), *home = current(shell, "HOME").text;
+    struct str settings = home ? fs_text(shell->fs, path_join(shell->arena, home, ".condarc")) : (struct str){0};
+    shell_assign(shell, "CONDA_EXE", (struct expansion){program, false}, true, reach);
+    if (!str_has(settings, "auto_activate_base: false") && !str_has(settings, "auto_activate: false"))
+        activate_named(shell, "base", reach);
+    shell_assign(shell, "?", (struct expansion){"0", false}, false, REACH_YES);
+}
+
+static void source(struct shell_reader *shell, names words, enum reach reach)
+{
+    struct expansion path = shell_expand(shell, str_of(words.items[1]));
+    if (text_eq(path_name(path.text), "activate") && words.len > 2)
+        activate_named(shell, shell_expand(shell, str_of(words.items[2])).text, reach);
+    else if (text_has(path.text, "$(...)"))
+        forget_paths(shell);
+    else if (!text_has(path.text, "completion") && !text_ends(path.text, "/conda.sh") && !text_ends(path.text, "/nvm.sh") && !text_has(path.text, "oh-my-"))
+        shell_source(shell, path_join(shell->arena, current(shell, "HOME").text ? current(shell, "HOME").text : "/", path.text), path.unknown ? REACH_MAYBE : reach);
+}
+
+static void declare(struct shell_reader *shell, names words, enum reach reach)
+{
+    bool exports = text_eq(words.items[0], "export") || (words.len > 1 && text_matches(words.items[1], "-*x*"));
+    for (size_t i = 1; i < words.len; i++) {
+        if (*words.items[i] == '-')
+            continue;
+        if (!text_eq(words.items[0], "unset"))
+            assign_word(shell, assigned_name(words.items[i]) ? words.items[i] : shell_expand(shell, str_of(words.items[i])).text, exports, reach);
+        else
+            shell_assign(shell, words.items[i], (struct expansion){reach == REACH_YES ? NULL : current(shell, words.items[i]).text, false}, false, reach);
+    }
+}
+
+enum reach shell_command(struct shell_reader *shell, names words, enum reach reach)
+{
+    const char *name = words.items[0], *second = words.len > 1 ? words.items[1] : "";
+    if (text_starts(name, "__conda_setup=") && text_has(name, "$('")) {
+        conda_hook(shell, name, reach);
+    } else if (assigned_name(vec_last(words)) && assigned_name(name)) {
+        vec_each (word, words)
+            assign_word(shell, *word, false, reach);
+    } else if (text_among(name, "export declare typeset readonly unset")) {
+        declare(shell, words, reach);
+    } else if (text_among(name, "[ [[ test")) {
+        return text_eq(second, "$?") && text_eq(current(shell, "?").text, "0") ? REACH_YES : test(shell, words);
+    } else if (text_among(name, "source . \\.") && words.len > 1) {
+        source(shell, words, reach);
+    } else if (text_among(name, "conda mamba micromamba") && text_eq(second, "activate")) {
+        activate_named(shell, words.len > 2 ? shell_expand(shell, str_of(words.items[2])).text : "base", reach);
+    } else if ((text_among(name, "module ml spack") && words.len > 1) ||
+               (text_eq(name, "eval") && !text_has(second, "dircolors") && !text_has(second, "lesspipe") && !text_has(second, "_setup") &&
+                !text_has(second, "pyenv") && !text_has(second, "locale") && !text_has(second, "ssh-agent"))) {
+        forget_paths(shell);
+    } else {
+        names arguments = {0};
+        for (size_t i = 1; i < words.len; i++)
+            vec_push(shell->arena, &arguments, shell_expand(shell, str_of(words.items[i])).text);
+        shell_call(shell, name, arguments, reach);
+        return text_among(name, "true : false") ? truth(*name != 'f') : REACH_MAYBE;
+    }
+    return REACH_YES;
+}

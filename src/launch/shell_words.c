@@ -1,0 +1,144 @@
+/* Quoting and expansion in a shell word. */
+#include "launch/shell.h"
+
+enum { NESTING_LIMIT = 16, VALUE_LIMIT = 1 << 17 };
+
+/* `at` is just past what opened it. Gives the closing character, or `end`. */
+static const char *closing(const char *at, const char *end, char close, unsigned nesting)
+{
+    for (; at < end && *at != close; at++) {
+        char inner = '\0';
+        if (close == '\'')
+            continue;
+        if (*at == '\\')
+            at += at + 1 < end;
+        else if (*at == '$' && at + 1 < end && (at[1] == '(' || at[1] == '{'))
+            inner = *++at == '(' ? ')' : '}';
+        else if (*at == '`' || (close != '"' && (*at == '"' || *at == '\'')))
+            inner = *at;
+        else if (*at == '(' && close == ')')
+            inner = ')';
+        if (inner && (at = nesting < NESTING_LIMIT ? closing(at + 1, end, inner, nesting + 1) : end) == end)
+            break;
+    }
+    return at;
+}
+
+const char *shell_word_end(const char *at, const char *end)
+{
+    for (const char *start = at; at < end; at++) {
+        bool list = *at == '(' && at > start && strchr("=@!+?*", at[-1]);
+        if (*at == '\\')
+            at += at + 2 < end && at[1] == '\r' ? 2 : at + 1 < end;
+        else if (*at == '"' || *at == '\'' || *at == '`')
+            at = closing(at + 1, end, *at, 0);
+        else if (*at == '$' && at + 1 < end && (at[1] == '(' || at[1] == '{'))
+            at = closing(at + 2, end, at[1] == '(' ? ')' : '}', 0);
+        else if (list)
+            at = closing(at + 1, end, ')', 0);
+        else if (*at && strchr(" \t\r\n;&|()<>", *at))
+            break;
+        if (at == end)
+            break;
+    }
+    return at;
+}
+
+struct expander {
+    struct shell_reader *shell;
+    struct buffer text;
+    bool unknown;
+    unsigned nesting;
+};
+
+static void expand_into(struct expander *e, struct str word);
+
+static const char *variable(struct expander *e, struct str name)
+{
+    const struct shell_reader *shell = e->shell;
+    if (str_is(name, "-"))
+        return shell->interactive ? "himBHs" : "hB";
+    if (str_is(name, "BASH_SOURCE"))
+        return shell->file;
+    if (name.len == 1 && *name.ptr >= '1' && *name.ptr <= '9')
+        return (size_t)(*name.ptr - '1') < shell->positional.len ? shell->positional.items[*name.ptr - '1'] : NULL;
+    const struct environment *found = environment_find(shell->launch->environment, text_copy(shell->arena, name));
+    e->unknown |= found ? found->unknown : !name.len || !is_name_char(*name.ptr) || str_among(name, "0 HOSTNAME TERM DISPLAY UID EUID PWD RANDOM");
+    return found ? found->value : NULL;
+}
+
+static size_t name_length(struct str text)
+{
+    size_t len = 0;
+    while (len < text.len && is_name_char(text.ptr[len]))
+        len++;
+    return len ? len : text.len > 0;
+}
+
+static void expand_braced(struct expander *e, struct str inside)
+{
+    const char *value = variable(e, str_take(inside, name_length(inside)));
+    struct str rest = str_drop(inside, name_length(inside));
+    bool colon = str_starts(rest, ":"), is_set = value && (*value || !colon);
+    rest = str_drop(rest, colon);
+    bool plus = str_starts(rest, "+"), fallback = str_starts(rest, "-") || str_starts(rest, "=");
+    if (plus ? is_set : fallback && !is_set)
+        expand_into(e, str_drop(rest, 1));
+    else if (value && !plus)
+        buffer_add(&e->text, str_of(value));
+    e->unknown |= rest.len && !plus && !fallback && !str_is(rest, "[0]");
+}
+
+/* `at` is just past the `$`. */
+static const char *expand_dollar(struct expander *e, const char *at, const char *end)
+{
+    if (*at == '(' || *at == '{') {
+        const char *close = closing(at + 1, end, *at == '(' ? ')' : '}', 0);
+        if (*at == '{')
+            expand_braced(e, (struct str){at + 1, (size_t)(close - at - 1)});
+        else
+            buffer_add(&e->text, str_of("$(...)"));
+        e->unknown |= *at == '(';
+        return close + (close < end);
+    }
+    struct str name = {at, is_digit(*at) ? 1 : name_length((struct str){at, (size_t)(end - at)})};
+    const char *value = variable(e, name);
+    buffer_add(&e->text, str_of(value ? value : ""));
+    return at + name.len;
+}
+
+static void expand_into(struct expander *e, struct str word)
+{
+    bool quoted = false;
+    e->unknown |= e->nesting++ >= NESTING_LIMIT;
+    for (const char *at = word.ptr, *end = at + word.len; at < end && e->nesting <= NESTING_LIMIT && e->text.len < VALUE_LIMIT;) {
+        char c = *at++;
+        if (c == '"') {
+            quoted = !quoted;
+        } else if ((c == '\'' && !quoted) || c == '`') {
+            const char *close = closing(at, end, c, 0);
+            buffer_add(&e->text, c == '`' ? str_of("$(...)") : (struct str){at, (size_t)(close - at)});
+            e->unknown |= c == '`';
+            at = close + (close < end);
+        } else if (c == '\\' && at < end && (*at == '\n' || *at == '\r')) {
+            at += 1 + (*at == '\r' && at + 1 < end);
+        } else if (c == '\\' && at < end && (!quoted || strchr("$`\"\\", *at))) {
+            buffer_put(&e->text, *at++);
+        } else if (c == '$' && at < end && *at != '"' && *at != '/') {
+            at = expand_dollar(e, at, end);
+        } else if (c == '~' && !quoted && (at - 1 == word.ptr || at[-2] == ':') && (at == end || *at == '/' || *at == ':')) {
+            expand_braced(e, str_of("HOME"));
+        } else {
+            buffer_put(&e->text, c);
+        }
+    }
+    e->nesting--;
+}
+
+struct expansion shell_expand(struct shell_reader *shell, struct str word)
+{
+    struct expander e = {.shell = shell, .text.arena = shell->arena};
+    expand_into(&e, word);
+    shell->steps += e.text.len / 256;
+    return (struct expansion){buffer_text(&e.text), e.unknown};
+}

@@ -1,0 +1,179 @@
+/* Commands for the installer that made the environment. */
+#include "remedy/remedy.h"
+
+static bool has_file(const struct plan *plan, const char *folder, const char *name)
+{
+    return fs_exists(plan->machine->fs, path_join(plan->machine->arena, folder, name));
+}
+
+static void add_words(const struct plan *plan, names *command, const char *words)
+{
+    names_extend(plan->machine->arena, command, names_words(plan->machine->arena, words));
+}
+
+enum installer installer_of(const struct plan *plan, const struct package *package)
+{
+    const struct python *python = plan->python;
+    if (python->conda && package && (package->build || text_eq(package_installer(python->fs, package), "conda")))
+        return INSTALLER_CONDA;
+    return python->made_by_uv && !packages_named(plan->packages->python, "pip") ? INSTALLER_UV : INSTALLER_PIP;
+}
+
+static const char *conda_program(const struct plan *plan)
+{
+    const char *program = environment_nonempty(plan->environment, "CONDA_EXE");
+    program = program ? program : environment_nonempty(plan->environment, "MAMBA_EXE");
+    names usual = names_words(plan->machine->arena, "conda mamba micromamba");
+    vec_each (name, usual)
+        if (!program && find_program(plan->machine->fs, plan->environment, *name))
+            program = *name;
+    return program ? program : plan->python && plan->python->conda ? "conda" : "micromamba";
+}
+
+names installer_command(const struct plan *plan, enum installer installer, const char *verb)
+{
+    struct arena *arena = plan->machine->arena;
+    const struct python *python = plan->python;
+    names command = names_of(arena, installer == INSTALLER_PIP ? python->executable : installer == INSTALLER_UV ? "uv" : conda_program(plan));
+    add_words(plan, &command, installer == INSTALLER_PIP ? "-m pip" : installer == INSTALLER_UV ? "pip" : "");
+    add_words(plan, &command, verb);
+    if (installer != INSTALLER_PIP) {
+        vec_push(arena, &command, installer == INSTALLER_UV ? "--python" : "-p");
+        vec_push(arena, &command, installer == INSTALLER_UV ? python->executable : python->prefix);
+    }
+    if (installer == INSTALLER_CONDA && text_eq(verb, "install"))
+        add_words(plan, &command, "-c conda-forge");
+    return command;
+}
+
+static struct installation *one_step(const struct plan *plan, enum installer installer, names command)
+{
+    struct installation *installation = arena_new(plan->machine->arena, struct installation);
+    installation->installer = installer;
+    vec_push(plan->machine->arena, &installation->steps, command);
+    return installation;
+}
+
+/* In a project the next sync reverts whatever is not in its manifest. */
+static struct installation *add_to_project(const struct plan *plan, enum installer installer, names requirements, const char *index)
+{
+    struct arena *arena = plan->machine->arena;
+    const char *prefix = plan->python->prefix, *project = path_folder(arena, prefix);
+    names command = {0};
+    if (text_has(prefix, "/.pixi/envs/")) {
+        add_words(plan, &command, installer == INSTALLER_CONDA ? "pixi add --manifest-path" : "pixi add --pypi --manifest-path");
+        project = path_folder(arena, path_folder(arena, project));
+    } else if (has_file(plan, project, "uv.lock")) {
+        add_words(plan, &command, "uv add --project");
+    } else if (has_file(plan, project, "poetry.lock") || text_has(prefix, "/pypoetry/virtualenvs/")) {
+        add_words(plan, &command, "poetry add -C");
+        project = has_file(plan, project, "poetry.lock") ? project : ".";
+    } else {
+        return NULL;
+    }
+    vec_push(arena, &command, project);
+    if (index && text_eq(command.items[0], "uv"))
+        add_words(plan, &command, text_format(arena, "--index pytorch=%s", index));
+    names_extend(arena, &command, requirements);
+    struct installation *installation = one_step(plan, installer, command);
+    installation->by_hand = true;
+    return installation;
+}
+
+/* pip refuses to change a Python that the distribution manages, and overriding that can break the system. */
+static struct installation *into_new_environment(const struct plan *plan, names command)
+{
+    struct arena *arena = plan->machine->arena;
+    const char *folder = path_join(arena, plan->machine->fs->cwd, ".venv");
+    names create = names_of(arena, plan->python->executable);
+    add_words(plan, &create, "-m venv");
+    vec_push(arena, &create, folder);
+    struct installation *installation = one_step(plan, INSTALLER_PIP, create);
+    command.items[0] = path_join(arena, folder, "bin/python");
+    vec_push(arena, &installation->steps, command);
+    installation->by_hand = true;
+    return installation;
+}
+
+struct installation *install(const struct plan *plan, enum installer installer, names requirements, const char *index)
+{
+    struct installation *project = add_to_project(plan, installer, requirements, index);
+    if (project)
+        return project;
+    names command = installer_command(plan, installer, "install");
+    names_extend(plan->machine->arena, &command, requirements);
+    if (index)
+        add_words(plan, &command, text_format(plan->machine->arena, "--index-url %s", index));
+    const struct python *python = plan->python;
+    bool managed = !python->virtual_environment && !python->conda && has_file(plan, python->stdlib, "EXTERNALLY-MANAGED");
+    return managed ? into_new_environment(plan, command) : one_step(plan, installer, command);
+}
+
+/* conda knows a Python package by its own name and build. */
+static const struct package *as_conda_knows(const struct plan *plan, const struct package *package)
+{
+    const struct package *known = package->build ? package : packages_named(plan->packages->conda, package->key);
+    known = known ? known : packages_owner(plan->packages, path_join(plan->machine->arena, package->record, "METADATA"));
+    return known ? known : package;
+}
+
+struct installation *reinstall(const struct plan *plan, const struct package *package, const struct package *remove_first, const char *options)
+{
+    struct arena *arena = plan->machine->arena;
+    enum installer installer = installer_of(plan, package);
+    names command = installer_command(plan, installer, "install");
+    if (installer == INSTALLER_CONDA) {
+        package = as_conda_knows(plan, package);
+        vec_push(arena, &command, "--force-reinstall");
+        vec_push(arena, &command, text_format(arena, "%s=%s%s%s", package->name, package->version, package->build ? "=" : "", package->build ? package->build : ""));
+    } else {
+        add_words(plan, &command, installer == INSTALLER_UV ? "--reinstall --no-deps --no-cache" : "--force-reinstall --no-deps --no-cache-dir");
+        add_words(plan, &command, options ? options : "");
+        vec_push(arena, &command, text_format(arena, "%s==%s", package->name, package->version));
+        if (text_starts(package->key, "torch") && (text_matches(package->version, "*+cu[0-9][0-9][0-9]") || text_ends(package->version, "+cpu")))
+            add_words(plan, &command, text_format(arena, "--index-url https://download.pytorch.org/whl/%s", strchr(package->version, '+') + 1));
+    }
+    if (!remove_first)
+        return one_step(plan, installer, command);
+    enum installer remover = installer_of(plan, remove_first);
+    names removal = installer_command(plan, remover, remover == INSTALLER_CONDA ? "remove" : remover == INSTALLER_PIP ? "uninstall -y" : "uninstall");
+    vec_push(arena, &removal, remove_first->name);
+    struct installation *installation = one_step(plan, installer, removal);
+    vec_push(arena, &installation->steps, command);
+    return installation;
+}
+
+struct installation *upgrade(const struct plan *plan, const struct package *package)
+{
+    struct arena *arena = plan->machine->arena;
+    enum installer installer = installer_of(plan, package);
+    package = installer == INSTALLER_CONDA ? as_conda_knows(plan, package) : package;
+    struct installation *installation = install(plan, installer, names_of(arena, text_format(arena, "%s>%s", package->name, version_head(arena, package->version, 4))), NULL);
+    installation->by_hand = true;
+    return installation;
+}
+
+struct installation *install_toolkit(const struct plan *plan, const char *cuda, const char *cudnn)
+{
+    struct machine *machine = plan->machine;
+    const struct python *python = plan->python;
+    if (version_compare(cuda, "9.2") < 0 || version_field(cuda, 0) > 11 || (cudnn && version_field(cudnn, 0) < 7))
+        return NULL;
+    bool beside = python && python->virtual_environment;
+    const char *folder = beside ? text_format(machine->arena, "%s-cuda-%s", python->prefix, cuda)
+                                : text_format(machine->arena, "%s/cuda-%s", machine->home ? machine->home : machine->fs->cwd, cuda);
+    if (fs_exists(machine->fs, folder))
+        folder = text_format(machine->arena, "%s-conda", folder);
+    names command = python && python->conda ? installer_command(plan, INSTALLER_CONDA, "install") : names_of(machine->arena, conda_program(plan));
+    if (command.len == 1) {
+        add_words(plan, &command, "create -p");
+        vec_push(machine->arena, &command, folder);
+        add_words(plan, &command, "-c conda-forge");
+    }
+    vec_push(machine->arena, &command, text_format(machine->arena, "cudatoolkit=%s", cuda));
+    if (cudnn)
+        vec_push(machine->arena, &command, text_format(machine->arena, "cudnn=%ld", version_field(cudnn, 0)));
+    struct installation *installation = one_step(plan, INSTALLER_CONDA, command);
+    installation->new_folder = python && python->conda ? NULL : folder;
+    return installation;
+}

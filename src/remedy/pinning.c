@@ -1,0 +1,200 @@
+/* Working out a pin from a cure, and proving it by simulation. */
+#include "cuda/places.h"
+#include "remedy/remedy.h"
+
+enum { CHAIN_LIMIT = 256 };
+
+/* A file that the pinned one finds by itself, from any launcher, needs no pin of its own. */
+static bool needs_pin(const struct object *object)
+{
+    const struct need *need = object->first_need;
+    if (need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH)
+        return need->how.owner != need->from;
+    return need->how.via == VIA_WHAT_IF || need->how.via == VIA_LD_LIBRARY_PATH || need->how.via == VIA_PATH;
+}
+
+static void add_in_order(const struct remedy *r, struct pin *pin, struct map *seen, const struct object *object, unsigned depth)
+{
+    const char *path = fs_real_folder(r->d->fs, fs_absolute(r->d->fs, object->path));
+    if (depth > CHAIN_LIMIT || object->load->request.name == NULL || !map_add(r->arena, seen, text_copy(r->arena, str_of(path))))
+        return;
+    vec_each (need, object->needs)
+        if ((*need)->to && !loader_owns(object_name((*need)->to)) && !text_eq(catalog_product(r->d->machine, (*need)->name), "driver"))
+            add_in_order(r, pin, seen, (*need)->to, depth + 1);
+    if (needs_pin(object))
+        vec_push(r->arena, &pin->libraries, text_copy(r->arena, str_of(path)));
+}
+
+static void add_trigger(const struct remedy *r, struct pin *pin, const char *module)
+{
+    if (module && !text_eq(module, "__main__"))
+        names_add_once(r->arena, &pin->triggers, text_copy(r->arena, (struct str){module, strcspn(module, ".")}));
+}
+
+static void add_triggers_of(const struct remedy *r, struct pin *pin, const struct use *use, bool *at_start)
+{
+    size_t before = pin->triggers.len;
+    const struct module *module = use->event->site.module;
+    if (use->build)
+        add_trigger(r, pin, use->build->framework->module);
+    else if (module && !module->in_stdlib)
+        add_trigger(r, pin, module->name);
+    *at_start |= !before && !pin->triggers.len;
+}
+
+/* Anything may load a rival of these, so only start-up is early enough. */
+static bool is_everyones(const char *name)
+{
+    return text_starts(name, "libstdc++") || text_starts(name, "libgomp") || text_starts(name, "libgcc_s") || text_starts(name, "libiomp");
+}
+
+static void choose_triggers(const struct remedy *r, const struct finding *finding, struct pin *pin, const struct run *cured)
+{
+    bool at_start = false;
+    vec_each (fault, finding->cause.faults)
+        add_triggers_of(r, pin, (*fault)->use, &at_start);
+    if (finding->cause.build)
+        add_trigger(r, pin, finding->cause.build->framework->module);
+    vec_each (use, cured->uses)
+        vec_each (object, (*use)->event->load->tree)
+            if ((*object)->first_need->how.via == VIA_WHAT_IF && (*object)->load == (*use)->event->load)
+                add_triggers_of(r, pin, *use, &at_start);
+    vec_each (path, pin->libraries)
+        at_start |= is_everyones(path_name(*path));
+    pin->triggers.len = at_start ? 0 : pin->triggers.len;
+}
+
+static struct pin *new_pin(const struct remedy *r, const struct finding *finding)
+{
+    struct pin *pin = arena_new(r->arena, struct pin);
+    const struct event *event = finding->cause.faults.len ? finding->cause.faults.items[0]->use->event : NULL;
+    const struct package *package = finding->cause.build ? finding->cause.build->package : NULL;
+    if (!package && event && event->site.module && event->site.module->file.path)
+        package = packages_distribution(r->plan->packages, event->site.module->file.path);
+    pin->prefix = r->plan->python->prefix;
+    pin->package = package ? package->record : NULL;
+    return pin;
+}
+
+static struct plan with_pin(const struct remedy *r, const struct pin *pin)
+{
+    struct plan plan = *r->plan;
+    plan.pins = (pin_list){0};
+    vec_each (old, r->plan->pins)
+        vec_push(r->arena, &plan.pins, *old);
+    vec_push(r->arena, &plan.pins, *pin);
+    return plan;
+}
+
+/* For a cause that is no failure of the loader: the same check must no longer find it. */
+static bool finding_goes(const struct remedy *r, const struct finding *finding, struct plan plan)
+{
+    struct arena scratch = {0};
+    struct diagnosis *after = diagnose(run_plan(&scratch, plan));
+    bool gone = findings_count(after->findings, SEVERITY_ERROR) <= findings_count(r->d->findings, SEVERITY_ERROR);
+    vec_each (other, after->findings)
+        gone &= (*other)->severity == SEVERITY_NOTE || !(text_eq((*other)->code, finding->code) || text_eq((*other)->code, "pin-inactive")) ||
+                (text_eq((*other)->code, "pin-inactive") && text_has((*other)->message, "aside"));
+    arena_release(&scratch);
+    return gone;
+}
+
+static void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary)
+{
+    struct plan plan = with_pin(r, pin);
+    if (!(finding->cause.faults.len ? what_if_cures(r->d, plan, finding->cause.faults) : finding_goes(r, finding, plan)))
+        return;
+    struct fix *fix = finding_offer(r->arena, finding, summary, r->fix_command);
+    fix->pin = pin;
+    fix->verified = true;
+}
+
+void remedy_by_pin(const struct remedy *r, struct finding *finding)
+{
+    if (!r->plan->python || !r->fix_command || !finding->cause.cure.len)
+        return;
+    struct pin *pin = new_pin(r, finding);
+    struct arena scratch = {0};
+    struct map seen = {0};
+    struct plan plan = *r->plan;
+    plan.substitutes = finding->cause.cure;
+    const struct run *cured = run_plan(&scratch, plan);
+    vec_each (object, cured->process->objects) {
+        bool chosen = (*object)->first_need->how.via == VIA_WHAT_IF;
+        vec_each (substitute, plan.substitutes)
+            chosen |= text_eq(substitute->path, (*object)->path);
+        if (chosen)
+            add_in_order(r, pin, &seen, *object, 0);
+    }
+    choose_triggers(r, finding, pin, cured);
+    arena_release(&scratch);
+    bool lasting = pin->libraries.len;
+    vec_each (path, pin->libraries)
+        lasting &= !place_is_cache(*path);
+    if (lasting)
+        offer_pin(r, finding, pin, text_format(r->arena, "have this Python load %s first, however it is started",
+                                               finding->cause.cure.len > 1 ? "those files" : "that file"));
+}
+
+/* A root that already has the layout that XLA wants needs no folder of links. */
+static const char *common_root(const struct remedy *r, substitute_list cure)
+{
+    const char *root = NULL;
+    vec_each (part, cure) {
+        if (!text_ends(part->path, part->name))
+            return NULL;
+        const char *own = text_copy(r->arena, (struct str){part->path, strlen(part->path) - strlen(part->name) - 1});
+        if (root && !text_eq(root, own))
+            return NULL;
+        root = own;
+    }
+    return root;
+}
+
+static const char *xla_flags(const struct remedy *r, const char *root)
+{
+    const char *old = environment_nonempty(r->plan->environment, "XLA_FLAGS");
+    root = text_replace(r->arena, fs_shown(r->d->fs, root), "\\", "/");
+    return text_format(r->arena, strchr(root, ' ') ? "%s%s--xla_gpu_cuda_data_dir=\"%s\"" : "%s%s--xla_gpu_cuda_data_dir=%s", old ? old : "", old ? " " : "", root);
+}
+
+static void offer_compiler_package(const struct remedy *r, struct finding *finding, const struct build *build)
+{
+    enum installer installer = installer_of(r->plan, build->package);
+    long major = build->cuda ? version_field(build->cuda, 0) : 12;
+    if (!build->compiler.xla && text_eq(build->framework->module, "triton") && build->package) {
+        offer_installation(r, finding, "reinstall Triton, which ships its own", reinstall(r->plan, build->package, NULL, NULL));
+        return;
+    }
+    if (major < 11)
+        return;
+    const char *requirement = installer == INSTALLER_CONDA && major >= 12 ? text_format(r->arena, "cuda-nvcc-tools=%ld", major)
+                              : major >= 13 ? text_format(r->arena, "nvidia-cuda-nvcc==%ld.*", major) : text_format(r->arena, "nvidia-cuda-nvcc-cu%ld", major);
+    struct fix *fix = offer_installation(r, finding, "install NVIDIA's compiler parts for this environment",
+                                         install(r->plan, text_starts(requirement, "nvidia") ? installer_of(r->plan, NULL) : installer, names_of(r->arena, requirement), NULL));
+    if (r->fix_command && build->compiler.xla)
+        vec_push(r->arena, &fix->commands, r->fix_command);
+}
+
+void remedy_compiler(const struct remedy *r, struct finding *finding)
+{
+    const struct build *build = finding->cause.build;
+    if (!build)
+        return;
+    const char *root = finding->cause.cure.len ? common_root(r, finding->cause.cure) : NULL;
+    if (finding->cause.cure.len && pins_folder(r->plan->python)) {
+        struct pin *pin = new_pin(r, finding);
+        add_trigger(r, pin, build->framework->module);
+        pin->cuda_data = root ? root : path_join(r->arena, pins_folder(r->plan->python), "_whyload_cuda");
+        vec_each (part, finding->cause.cure)
+            if (!root)
+                vec_push(r->arena, &pin->links, {part->name, part->path});
+        offer_pin(r, finding, pin, "tell XLA where it is, for this Python only");
+    }
+    if (root)
+        finding_offer(r->arena, finding, "set this wherever the program is started", shell_set(r->plan, "XLA_FLAGS", xla_flags(r, root)));
+    if (!finding->fixes.len)
+        offer_compiler_package(r, finding, build);
+    if (build->compiler.xla && text_eq(finding->code, "libdevice-missing"))
+        avoid(r, finding, "setting CUDA_DIR, which does nothing, or copying nvvm into the working folder, which holds only there");
+}

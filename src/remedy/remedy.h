@@ -1,0 +1,84 @@
+/* From causes to fixes. Nothing here changes a file; apply.h does. */
+#ifndef WHYLOAD_REMEDY_REMEDY_H
+#define WHYLOAD_REMEDY_REMEDY_H
+
+#include "base/quote.h"
+#include "diagnose/diagnose.h"
+
+enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA };
+
+/* Commands that change packages. */
+struct installation {
+    enum installer installer;
+    VEC(names) steps;
+    const char *new_folder; /* an environment that the steps create, or NULL */
+    bool by_hand;           /* `whyload fix --install` leaves it to the user */
+};
+
+/* remedy.c. `fix_command` is how this same check would be given to `whyload fix`, or NULL where it cannot be. */
+struct remedy {
+    struct diagnosis *d;
+    struct arena *arena;
+    const struct plan *plan;
+    const char *fix_command;
+};
+
+void remedy_all(struct diagnosis *d, const char *fix_command);
+/* For env-differs: the pin that would mend `elsewhere`, which is the same check under the launcher where it fails. */
+void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char *fix_command);
+const char *shell_word(const struct plan *plan, const char *word);
+/* The command that sets a variable; with a NULL value, that unsets it. */
+const char *shell_set(const struct plan *plan, const char *name, const char *value);
+void avoid(const struct remedy *r, struct finding *finding, const char *text);
+struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary, const struct installation *installation);
+
+/* installer.c */
+enum installer installer_of(const struct plan *plan, const struct package *package);
+/* `requirements` as pip takes them, or as conda does if that is the `installer`. `index` may be NULL. */
+struct installation *install(const struct plan *plan, enum installer installer, names requirements, const char *index);
+/* The same release again, past every cache. `remove_first` and `options` may be NULL. */
+struct installation *reinstall(const struct plan *plan, const struct package *package, const struct package *remove_first, const char *options);
+struct installation *upgrade(const struct plan *plan, const struct package *package);
+/* A conda environment that only holds CUDA, beside the user's. NULL if conda-forge has no such release. */
+struct installation *install_toolkit(const struct plan *plan, const char *cuda, const char *cudnn);
+/* The start of a command such as `python -m pip install`. */
+names installer_command(const struct plan *plan, enum installer installer, const char *verb);
+names installation_commands(const struct plan *plan, const struct installation *installation);
+
+/* pinning.c */
+void remedy_by_pin(const struct remedy *r, struct finding *finding);
+void remedy_compiler(const struct remedy *r, struct finding *finding);
+
+/* libraries.c */
+void remedy_off_path(const struct remedy *r, struct finding *finding);
+void remedy_shadowed(const struct remedy *r, struct finding *finding);
+void remedy_absent(const struct remedy *r, struct finding *finding);
+void remedy_unusable(const struct remedy *r, struct finding *finding);
+void remedy_mislabelled(const struct remedy *r, struct finding *finding);
+void remedy_cudnn(const struct remedy *r, struct finding *finding);
+/* Takes `entry` out of LD_LIBRARY_PATH. */
+void offer_without_entry(const struct remedy *r, struct finding *finding, const char *entry);
+
+/* packages.c */
+void remedy_damaged(const struct remedy *r, struct finding *finding);
+void remedy_collision(const struct remedy *r, struct finding *finding);
+void remedy_mismatch(const struct remedy *r, struct finding *finding);
+void remedy_symbol(const struct remedy *r, struct finding *finding);
+void remedy_symbol_version(const struct remedy *r, struct finding *finding);
+void remedy_module_missing(const struct remedy *r, struct finding *finding);
+void remedy_module_shadowed(const struct remedy *r, struct finding *finding);
+void remedy_python_abi(const struct remedy *r, struct finding *finding);
+void remedy_exec_stack(const struct remedy *r, struct finding *finding);
+void remedy_static_tls(const struct remedy *r, struct finding *finding);
+void remedy_runtimes(const struct remedy *r, struct finding *finding);
+
+/* gpu.c */
+/* Offers the nearest release that runs here, if there is one other than that installed. */
+void offer_release(const struct remedy *r, struct finding *finding);
+void remedy_driver_missing(const struct remedy *r, struct finding *finding);
+void remedy_driver_wrong(const struct remedy *r, struct finding *finding);
+void remedy_driver_old(const struct remedy *r, struct finding *finding);
+void remedy_build(const struct remedy *r, struct finding *finding);
+void remedy_hidden(const struct remedy *r, struct finding *finding);
+
+#endif

@@ -1,0 +1,116 @@
+/* Findings for programs. docs/schema.json describes every document. */
+#include "base/quote.h"
+#include "report/report.h"
+
+enum { SCHEMA = 1 };
+
+static struct json_object *add(struct json_object *object, const char *key, struct json_object *value)
+{
+    if (key)
+        json_object_object_add(object, key, value);
+    else
+        json_object_array_add(object, value);
+    return value;
+}
+
+void json_add_text(const struct printer *p, struct json_object *object, const char *key, const char *text)
+{
+    add(object, key, text ? json_object_new_string(quote_utf8(p->arena, p->fs ? fs_shown(p->fs, text) : text)) : NULL);
+}
+
+void json_add_texts(const struct printer *p, struct json_object *object, const char *key, names texts)
+{
+    struct json_object *array = json_add_array(object, key);
+    vec_each (text, texts)
+        json_add_text(p, array, NULL, *text);
+}
+
+void json_add_bool(struct json_object *object, const char *key, bool value)
+{
+    add(object, key, json_object_new_boolean(value));
+}
+
+struct json_object *json_add_array(struct json_object *object, const char *key)
+{
+    return add(object, key, json_object_new_array());
+}
+
+struct json_object *json_add_object(struct json_object *object, const char *key)
+{
+    return add(object, key, json_object_new_object());
+}
+
+static void add_finding(const struct printer *p, struct json_object *object, const struct finding *finding)
+{
+    json_add_text(p, object, "code", finding->code);
+    if (finding->other_codes.len)
+        json_add_texts(p, object, "or", finding->other_codes);
+    json_add_text(p, object, "severity", severity_name(finding->severity));
+    json_add_text(p, object, "message", finding->message);
+    json_add_texts(p, object, "libraries", finding->libraries);
+    struct json_object *rows = json_add_array(object, "evidence"), *fixes = json_add_array(object, "fixes");
+    vec_each (evidence, finding->evidence) {
+        struct json_object *row = json_add_object(rows, NULL);
+        json_add_text(p, row, "label", evidence->label);
+        json_add_text(p, row, "text", evidence->text);
+        json_add_text(p, row, "path", evidence->path);
+        add(row, "line", evidence->line ? json_object_new_int64((int64_t)evidence->line) : NULL);
+    }
+    vec_each (fix, finding->fixes) {
+        struct json_object *row = json_add_object(fixes, NULL);
+        json_add_text(p, row, "summary", fix->summary);
+        json_add_text(p, row, "command", fix->commands.len ? names_join(p->arena, fix->commands, "\n") : NULL);
+        json_add_bool(row, "needs_root", fix->needs_root);
+        json_add_bool(row, "verified", fix->verified);
+    }
+    json_add_texts(p, object, "avoid", finding->avoid);
+}
+
+static void add_objects(const struct printer *p, struct json_object *array, verdict_list verdicts)
+{
+    struct map seen = {0};
+    vec_each (verdict, verdicts) {
+        listed_objects objects = verdict_objects(p->arena, verdict);
+        vec_each (object, objects) {
+            if (!map_add(p->arena, &seen, object->path ? object->path : object->name))
+                continue;
+            struct json_object *row = json_add_object(array, NULL);
+            json_add_text(p, row, "name", object->name);
+            json_add_text(p, row, "path", object->path);
+            json_add_text(p, row, "needed_by", object->needed_by);
+            json_add_text(p, row, "via", object->via);
+            json_add_text(p, row, "when", object->when);
+        }
+    }
+}
+
+static void add_target(const struct printer *p, struct json_object *row, const struct verdict *verdict)
+{
+    struct diagnosis *d = verdict->diagnosis;
+    json_add_text(p, row, "subject", verdict->subject);
+    json_add_text(p, row, "verdict", verdict_words(verdict));
+    json_add_text(p, row, "python", d->plan->python ? d->plan->python->executable : NULL);
+    json_add_bool(row, "gpu_checked", d->uses_gpu && hardware_has_gpu(hardware_of(d->machine)));
+}
+
+struct json_object *json_document(const struct printer *p, verdict_list verdicts)
+{
+    struct json_object *document = json_object_new_object();
+    add(document, "schema", json_object_new_int(SCHEMA));
+    json_add_bool(document, "ok", verdicts_ok(p, verdicts));
+    struct json_object *checked = json_add_array(document, "checked"), *findings = json_add_array(document, "findings");
+    vec_each (verdict, verdicts)
+        if (verdict->diagnosis)
+            add_target(p, json_add_object(checked, NULL), verdict);
+    finding_list all = verdicts_findings(p->arena, verdicts);
+    vec_each (finding, all)
+        add_finding(p, json_add_object(findings, NULL), *finding);
+    add_objects(p, json_add_array(document, "objects"), verdicts);
+    return document;
+}
+
+void json_print(const struct printer *p, struct json_object *document)
+{
+    fprintf(p->stream, "%s\n", json_object_to_json_string_ext(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(document);
+}

@@ -1,0 +1,85 @@
+#include "base/quote.h"
+#include "report/report.h"
+
+enum { LABEL_WIDTH = 13 };
+
+static void put(const struct printer *p, enum colour colour, struct str text)
+{
+    static const char *const codes[] = {[BOLD] = "1", [DIM] = "2", [RED] = "1;31", [YELLOW] = "1;33", [GREEN] = "1;32", [CYAN] = "36"};
+    if (p->colour && colour != PLAIN)
+        fprintf(p->stream, "\033[%sm%.*s\033[0m", codes[colour], STR_ARG(text));
+    else
+        fwrite(text.ptr, 1, text.len, p->stream);
+}
+
+static const char *for_people(const struct printer *p, const char *text)
+{
+    if (p->fs)
+        text = fs_shown(p->fs, text);
+    if (p->home && p->home[1]) {
+        const char *home = text_format(p->arena, " %s/", p->home);
+        text = text_replace(p->arena, text_format(p->arena, " %s", text), home, " ~/") + 1;
+    }
+    return quote_terminal(p->arena, text);
+}
+
+void print(const struct printer *p, enum colour colour, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    put(p, colour, str_of(for_people(p, text_vformat(p->arena, format, args))));
+    va_end(args);
+}
+
+void print_line(const struct printer *p)
+{
+    fputc('\n', p->stream);
+}
+
+void print_wrapped(const struct printer *p, enum colour colour, size_t column, size_t indent, const char *text)
+{
+    struct str rest = str_of(for_people(p, text));
+    while (p->width > indent + 20 && column + rest.len > p->width) {
+        size_t cut = p->width > column ? p->width - column : 0;
+        while (cut && rest.ptr[cut] != ' ')
+            cut--;
+        cut = cut ? cut : strcspn(rest.ptr + 1, " ") + 1;
+        if (cut >= rest.len)
+            break;
+        put(p, colour, str_take(rest, cut));
+        fprintf(p->stream, "\n%*s", (int)indent, "");
+        rest = str_drop(rest, cut + 1);
+        column = indent;
+    }
+    put(p, colour, rest);
+    print_line(p);
+}
+
+void print_row(const struct printer *p, const char *label, const char *text)
+{
+    size_t len = strlen(label) < LABEL_WIDTH ? LABEL_WIDTH : strlen(label);
+    print(p, DIM, "  %-*s ", LABEL_WIDTH, label);
+    print_wrapped(p, PLAIN, len + 3, LABEL_WIDTH + 3, text);
+}
+
+void print_command(const struct printer *p, size_t indent, const char *command)
+{
+    fprintf(p->stream, "%*s", (int)indent, "");
+    put(p, CYAN, str_of(quote_terminal(p->arena, command)));
+    print_line(p);
+}
+
+void print_raw(const struct printer *p, const char *text)
+{
+    fputs(text, p->stream);
+    fflush(p->stream);
+}
+
+void print_problem(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fflush(stdout);
+    fprintf(stderr, "whyload: %s\n", quote_terminal(arena, text_vformat(arena, format, args)));
+    va_end(args);
+}

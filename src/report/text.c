@@ -1,0 +1,86 @@
+/* Findings for a person at a terminal. */
+#include "report/report.h"
+
+enum { FIX_INDENT = 8 };
+
+void text_fix(const struct printer *p, const struct fix *fix, const char *label)
+{
+    print(p, GREEN, "  %-5s ", label);
+    print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT, text_format(p->arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
+    vec_each (command, fix->commands)
+        print_command(p, FIX_INDENT + 2, *command);
+}
+
+void text_finding(const struct printer *p, const struct finding *finding)
+{
+    const char *tag = text_format(p->arena, "%s[%s]:", severity_name(finding->severity), finding->code);
+    print(p, finding->severity == SEVERITY_ERROR ? RED : finding->severity == SEVERITY_WARNING ? YELLOW : DIM, "%s ", tag);
+    print_wrapped(p, BOLD, strlen(tag) + 1, 4, finding->message);
+    vec_each (evidence, finding->evidence)
+        print_row(p, evidence->label, evidence->line ? text_format(p->arena, "%s:%zu: %s", short_path(evidence->path), evidence->line, evidence->text) : evidence->text);
+    if (finding->fixes.len || finding->avoid.len)
+        print_line(p);
+    vec_each (fix, finding->fixes)
+        text_fix(p, fix, fix == finding->fixes.items ? "fix" : text_starts(fix->summary, "once ") ? "then" : "or");
+    vec_each (text, finding->avoid) {
+        print(p, YELLOW, "  avoid ");
+        print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT, *text);
+    }
+}
+
+static void print_outcome(const struct printer *p, const struct verdict *verdict)
+{
+    enum colour colour = findings_count(verdict->findings, SEVERITY_ERROR) ? RED : findings_count(verdict->findings, SEVERITY_WARNING) ? YELLOW : GREEN;
+    print(p, BOLD, "%s ", verdict->subject);
+    print_wrapped(p, colour, strlen(verdict->subject) + 1, 4, verdict_words(verdict));
+}
+
+static void print_context(const struct printer *p, const struct verdict *verdict)
+{
+    names context = verdict_context(verdict);
+    if (context.len)
+        print_wrapped(p, DIM, 0, 0, names_join(p->arena, context, " \u00b7 "));
+}
+
+void text_headline(const struct printer *p, const struct verdict *verdict)
+{
+    print_outcome(p, verdict);
+    print_context(p, verdict);
+}
+
+static void text_verdicts(const struct printer *p, verdict_list verdicts)
+{
+    const struct verdict *fullest = NULL;
+    bool gpu_unchecked = false;
+    vec_each (verdict, verdicts) {
+        if (!verdict->diagnosis)
+            continue;
+        print_outcome(p, verdict);
+        fullest = !fullest || verdict->diagnosis->uses_gpu ? verdict : fullest;
+        gpu_unchecked |= text_has(verdict_words(verdict), "GPU not checked");
+    }
+    if (fullest)
+        print_context(p, fullest);
+    finding_list findings = verdicts_findings(p->arena, verdicts);
+    vec_each (finding, findings) {
+        if ((*finding)->severity == SEVERITY_NOTE && !p->verbose && fullest)
+            continue;
+        if (fullest || finding != findings.items)
+            print_line(p);
+        text_finding(p, *finding);
+    }
+    if (gpu_unchecked) {
+        print_line(p);
+        print_wrapped(p, PLAIN, 0, 0, "No NVIDIA GPU is visible here. To check for the one that it will run on, add for example: --gpu sm_86 --driver 580.65.06");
+    }
+}
+
+void report_verdicts(const struct printer *p, verdict_list verdicts)
+{
+    if (p->format == FORMAT_JSON)
+        json_print(p, json_document(p, verdicts));
+    else if (p->format == FORMAT_MARKDOWN)
+        markdown_verdicts(p, verdicts);
+    else
+        text_verdicts(p, verdicts);
+}
