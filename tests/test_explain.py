@@ -130,6 +130,12 @@ def test_message_across_a_buffer_edge(edge):
         assert_cublas(explain("." * (edge - back) + "\n\x1b[31m" + ERROR + "\n" + NOISE * 50))
 
 
+def test_text_shows_where_in_a_long_log():
+    text = " ".join(run("--text-only", "-", data=(NOISE * 999 + ERROR).encode()).split())
+    assert text.startswith("error[library-missing]:")
+    assert f"{ERROR} (line 1000)" in text
+
+
 def test_long_log():
     assert_cublas(explain((NOISE * 1000 + TRACEBACK).encode() * 500))
 

@@ -4,7 +4,7 @@
 #include "explain/libraries.h"
 #include "explain/scanner.h"
 
-enum { QUOTES_SHOWN = 3 };
+enum { QUOTES_SHOWN = 3, SCREEN_LINES = 50 };
 
 struct explainer {
     struct machine *machine;
@@ -39,7 +39,9 @@ static void show_quotes(struct arena *arena, struct finding *finding, const char
         if (repeats || shown->len == most)
             continue;
         vec_push(arena, shown, *hit);
-        vec_push(arena, &finding->evidence, {label, (*hit)->quote, NULL, (size_t)(*hit)->line});
+        const char *place =
+            (*hit)->line > SCREEN_LINES ? text_format(arena, " (line %llu)", (unsigned long long)(*hit)->line) : "";
+        finding_show(arena, finding, label, text_concat(arena, str_of((*hit)->quote), "", str_of(place)), NULL);
     }
 }
 
@@ -104,7 +106,7 @@ static void add_finding(const struct topic *topic, finding_list *findings)
     add_advice(topic, finding);
     if (severity != SEVERITY_NOTE) {
         const char *settle = signature_field(topic->signature, "settle");
-        finding_offer(arena, finding, "to be sure, run this where it failed, in the same environment",
+        finding_offer(arena, finding, "find the cause for certain: run this where it failed, in the same environment",
                       topic_fill(topic, settle ? settle : "whyload {module|}", true));
     }
 }
