@@ -16,7 +16,8 @@ static size_t read_character(const unsigned char *at, uint32_t *code)
 
 static bool is_control(uint32_t code)
 {
-    return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 static const char *escape(struct arena *arena, const char *text, bool controls)

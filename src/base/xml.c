@@ -15,7 +15,8 @@ struct reader {
 static void on_start(void *context, const char *name, const char **attributes)
 {
     struct reader *r = context;
-    struct xml_element element = {text_copy(r->arena, str_of(name)), "", {0}, XML_GetCurrentLineNumber(r->parser), r->depth++};
+    struct xml_element element = {
+        text_copy(r->arena, str_of(name)), "", {0}, XML_GetCurrentLineNumber(r->parser), r->depth++};
     for (; *attributes; attributes++)
         vec_push(r->arena, &element.attributes, text_copy(r->arena, str_of(*attributes)));
     vec_push(r->arena, &r->elements, element);

@@ -24,15 +24,20 @@ static void add_piece(const char *piece, size_t len, void *context)
     buffer_add(&output->name, (struct str){piece, len});
 }
 
+static bool write_demangled(struct output *output, const char *symbol)
+{
+    if (setjmp(output->too_long))
+        return false;
+    return __gcclibcxx_demangle_callback(symbol, add_piece, output) == 0;
+}
+
 static const char *demangle_fully(struct arena *arena, const char *symbol)
 {
     struct output *output = arena_new(arena, struct output);
     output->name.arena = arena;
     if (!text_starts(symbol, "_Z") || strlen(symbol) > SYMBOL_LIMIT)
         return symbol;
-    if (setjmp(output->too_long))
-        return symbol;
-    return __gcclibcxx_demangle_callback(symbol, add_piece, output) == 0 ? buffer_text(&output->name) : symbol;
+    return write_demangled(output, symbol) ? buffer_text(&output->name) : symbol;
 }
 
 const char *demangle(struct arena *arena, const char *symbol)

@@ -10,7 +10,9 @@ static void add_code(struct arena *arena, struct bytes entry, gpu_code_list *cod
     uint64_t flags = bytes_u64(entry, 40);
     struct gpu_code code = {.capability = bytes_u32(entry, 28),
                             .ptx = bytes_u16(entry, 0) == KIND_PTX,
-                            .suffix = (char)(flags & FLAG_EXACT ? 'a' : flags & FLAG_FAMILY ? 'f' : 0)};
+                            .suffix = (char)(flags & FLAG_EXACT    ? 'a'
+                                             : flags & FLAG_FAMILY ? 'f'
+                                                                   : 0)};
     code.ptx_version = code.ptx ? bytes_u16(entry, 26) * 10u + bytes_u16(entry, 24) : 0;
     vec_each (known, *codes)
         if (known->capability == code.capability && known->ptx == code.ptx && known->suffix == code.suffix)

@@ -13,20 +13,28 @@ static void ask_shell(struct session *s, struct launch *terminal)
     struct launch desktop;
     const char *problem;
     launch_from(&terminal->request, "cron", &desktop, &problem);
-    const struct environment *start = environment_set(s->arena, desktop.environment, "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    const struct environment *start = environment_set(s->arena, desktop.environment, "PATH",
+                                                      "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
     const char *shell = launch_shell(&terminal->request), *home = launch_home(&terminal->request);
-    struct program program = {.arguments = names_of(s->arena, shell), .environment = environment_list(s->arena, start), .seconds = SHELL_SECONDS, .folder = home};
+    struct program program = {.arguments = names_of(s->arena, shell),
+                              .environment = environment_list(s->arena, start),
+                              .seconds = SHELL_SECONDS,
+                              .folder = home};
     /* A login bash reads .bashrc only if the profile says so, and a terminal on the desktop always does. */
     names_extend(s->arena, &program.arguments, names_words(s->arena, "-l -i -c"));
-    vec_push(s->arena, &program.arguments, text_has(shell, "bash") ? "grep -qs bashrc ~/.bash_profile ~/.bash_login ~/.profile || . ~/.bashrc; printf '\\0@whyload\\0'; env -0"
-                                                                   : "printf '\\0@whyload\\0'; env -0");
+    vec_push(
+        s->arena, &program.arguments,
+        text_has(shell, "bash")
+            ? "grep -qs bashrc ~/.bash_profile ~/.bash_login ~/.profile || . ~/.bashrc; printf '\\0@whyload\\0'; env -0"
+            : "printf '\\0@whyload\\0'; env -0");
     struct ending ending = os_run(s->arena, &program);
     struct str rest = str_drop(str_after(ending.output, "@whyload"), 1);
     const struct environment *real = NULL;
     while (rest.len && !ending.timed_out)
         real = environment_assign(s->arena, real, names_of(s->arena, text_copy(s->arena, str_cut(&rest, '\0'))));
     real = real ? environment_assign(s->arena, real, terminal->request.assignments) : NULL;
-    names variables = names_words(s->arena, real ? LOADING_VARIABLES " PATH VIRTUAL_ENV CONDA_PREFIX LOADEDMODULES _LMFILES_" : "");
+    names variables =
+        names_words(s->arena, real ? LOADING_VARIABLES " PATH VIRTUAL_ENV CONDA_PREFIX LOADEDMODULES _LMFILES_" : "");
     vec_each (name, variables) {
         const struct environment *read = environment_find(terminal->environment, *name);
         struct environment setting = read ? *read : (struct environment){.name = *name};
@@ -40,7 +48,8 @@ static void ask_shell(struct session *s, struct launch *terminal)
 static names sources_to_compare(struct session *s)
 {
     const struct launch_request *request = &s->launch.request;
-    names sources = names_words(s->arena, s->options.root ? "terminal desktop" : "current terminal desktop"), kernels = launch_kernel_names(request);
+    names sources = names_words(s->arena, s->options.root ? "terminal desktop" : "current terminal desktop"),
+          kernels = launch_kernel_names(request);
     if (s->options.env_from)
         names_add_once(s->arena, &sources, s->options.env_from);
     if (launch_is_project(request->fs, request->fs->cwd))
@@ -53,11 +62,13 @@ static names sources_to_compare(struct session *s)
 }
 
 /* A launcher that names no interpreter is judged with the one that the user means. */
-static struct launcher_row try_launcher(struct session *s, struct plan plan, const char *source, struct diagnosis *notes)
+static struct launcher_row try_launcher(struct session *s, struct plan plan, const char *source,
+                                        struct diagnosis *notes)
 {
     struct launcher_row row = {.source = source};
     struct launch launch;
-    const char *plain = text_starts(source, "pid:") ? text_copy(s->arena, (struct str){source, strcspn(source, " ")}) : source;
+    const char *plain =
+        text_starts(source, "pid:") ? text_copy(s->arena, (struct str){source, strcspn(source, " ")}) : source;
     if (!launch_from(&s->launch.request, plain, &launch, &row.problem))
         return row;
     if (text_eq(source, "terminal") && !s->options.root)
@@ -66,9 +77,11 @@ static struct launcher_row try_launcher(struct session *s, struct plan plan, con
     row.python = launch.python ? launch.python : plan.python ? plan.python->executable : NULL;
     diagnose_settings(notes, launch.environment);
     if (!plan_relaunch(&plan, launch.environment, launch.python, &row.problem)) {
-        struct finding *finding = report(notes, "env-differs", SEVERITY_ERROR, "%s names a Python that cannot be started", source);
+        struct finding *finding =
+            report(notes, "env-differs", SEVERITY_ERROR, "%s names a Python that cannot be started", source);
         finding_show(s->arena, finding, "set by", row.problem, launch.python_source);
-        finding_offer(s->arena, finding, text_format(s->arena, "choose an interpreter that exists, in %s", launch.python_source), NULL);
+        finding_offer(s->arena, finding,
+                      text_format(s->arena, "choose an interpreter that exists, in %s", launch.python_source), NULL);
         return row;
     }
     row.problem = NULL;
@@ -98,15 +111,20 @@ static void note_differences(struct session *s, launcher_rows rows, struct diagn
             vec_push(s->arena, &notes->findings, *finding);
         return;
     }
-    struct finding *finding = report(notes, "env-differs", SEVERITY_ERROR, "it works under %s, and fails under %s", works->source, text_list(s->arena, failing, 6));
+    struct finding *finding = report(notes, "env-differs", SEVERITY_ERROR, "it works under %s, and fails under %s",
+                                     works->source, text_list(s->arena, failing, 6));
     show(notes, finding, "fails with", "%s", fails->verdict.findings.items[0]->message);
     if (works->deciding)
         show_setting(notes, finding, "works by", works->deciding);
     if (!text_eq(works->python, fails->python))
-        show(notes, finding, "Python", "%s starts %s, and %s starts %s", works->source, works->python, fails->source, fails->python);
-    s->options.env_from = text_starts(fails->source, "pid:") ? text_copy(s->arena, (struct str){fails->source, strcspn(fails->source, " ")}) : fails->source;
+        show(notes, finding, "Python", "%s starts %s, and %s starts %s", works->source, works->python, fails->source,
+             fails->python);
+    s->options.env_from = text_starts(fails->source, "pid:")
+                              ? text_copy(s->arena, (struct str){fails->source, strcspn(fails->source, " ")})
+                              : fails->source;
     s->options.python = fails->python;
-    finding_offer(s->arena, finding, "mend it so that it holds under every launcher", options_repeat(s, "fix", targets));
+    finding_offer(s->arena, finding, "mend it so that it holds under every launcher",
+                  options_repeat(s, "fix", targets));
 }
 
 enum status command_env(struct session *s)
@@ -125,7 +143,8 @@ enum status command_env(struct session *s)
     vec_each (source, sources)
         vec_push(s->arena, &rows, try_launcher(s, plan, *source, notes));
     note_differences(s, rows, notes, targets);
-    struct verdict verdict = {.subject = verdict_of(notes).subject, .findings = findings_sorted(s->arena, notes->findings)};
+    struct verdict verdict = {.subject = verdict_of(notes).subject,
+                              .findings = findings_sorted(s->arena, notes->findings)};
     report_launchers(&s->printer, &verdict, rows);
     return verdicts_ok(&s->printer, (verdict_list){&verdict, 1, 1}) ? STATUS_OK : STATUS_FOUND;
 }

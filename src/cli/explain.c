@@ -13,12 +13,14 @@ static const char *read_input(struct session *s, struct explainer *explainer)
     const char *first = words.len ? words.items[0] : "-";
     if (!words.len && os_input_is_terminal())
         print_problem(s->arena, "paste the error, then press Ctrl-D");
-    enum file_error error = words.len <= 1 ? os_stream(text_eq(first, "-") ? NULL : first, feed, explainer) : FILE_ABSENT;
+    enum file_error error =
+        words.len <= 1 ? os_stream(text_eq(first, "-") ? NULL : first, feed, explainer) : FILE_ABSENT;
     if (error == FILE_ABSENT && (words.len > 1 || strpbrk(first, " \n:"))) {
         explain_feed(explainer, str_of(names_join(s->arena, words, " ")));
         return NULL;
     }
-    return error ? text_format(s->arena, "%s: %s, and it is no finding's code either", first, file_error_text(error)) : NULL;
+    return error ? text_format(s->arena, "%s: %s, and it is no finding's code either", first, file_error_text(error))
+                 : NULL;
 }
 
 /* The proved cause takes the place of the guess only if the same library fails here too. */
@@ -28,10 +30,12 @@ static bool confirms(const struct verdict *verdict, finding_list guesses)
         vec_each (guess, guesses) {
             if ((*finding)->severity == SEVERITY_NOTE || (*guess)->severity == SEVERITY_NOTE)
                 continue;
-            if (!(*guess)->libraries.len && (text_eq((*guess)->code, (*finding)->code) || names_has(&(*guess)->other_codes, (*finding)->code)))
+            if (!(*guess)->libraries.len &&
+                (text_eq((*guess)->code, (*finding)->code) || names_has(&(*guess)->other_codes, (*finding)->code)))
                 return true;
             vec_each (library, (*guess)->libraries)
-                if (names_has(&(*finding)->libraries, *library) || (names_has(&(*guess)->other_codes, (*finding)->code) && !text_has((*guess)->code, "library-")))
+                if (names_has(&(*finding)->libraries, *library) ||
+                    (names_has(&(*guess)->other_codes, (*finding)->code) && !text_has((*guess)->code, "library-")))
                     return true;
         }
     return false;
@@ -41,7 +45,8 @@ static bool check_here(struct session *s, const struct explanation *log, struct 
 {
     struct fs *fs = s->machine->fs;
     const char *problem, *python = s->options.python;
-    if (!python && log->site_packages && !(python = python_owning(fs, log->site_packages)) && !fs_is_folder(fs, log->site_packages))
+    if (!python && log->site_packages && !(python = python_owning(fs, log->site_packages)) &&
+        !fs_is_folder(fs, log->site_packages))
         return false;
     struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
     names targets = log->module ? names_of(s->arena, log->module) : (names){0};
@@ -80,6 +85,8 @@ enum status command_explain(struct session *s)
     if (s->options.text_only || !log.findings.len || !check_here(s, &log, &verdict))
         verdict = (struct verdict){.findings = findings_sorted(s->arena, log.findings)};
     if (!log.findings.len && s->printer.format == FORMAT_TEXT)
-        print_wrapped(&s->printer, PLAIN, 0, 0, "whyload knows no message in this text, and will not guess. If an import fails, check it on that machine with: whyload MODULE");
+        print_wrapped(&s->printer, PLAIN, 0, 0,
+                      "whyload knows no message in this text, and will not guess. If an import fails, check it on that "
+                      "machine with: whyload MODULE");
     return session_finish(s, (verdict_list){&verdict, 1, 1});
 }

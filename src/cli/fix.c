@@ -23,16 +23,22 @@ static const char *key_of(struct fixer *f, const struct finding *finding, const 
     return text_format(f->s->arena, "%s %s", finding->message, fix->summary);
 }
 
-static bool is_usable(struct fixer *f, const struct verdict *verdict, const struct finding *finding, const struct fix *fix)
+static bool is_usable(struct fixer *f, const struct verdict *verdict, const struct finding *finding,
+                      const struct fix *fix)
 {
     if (names_has(&f->tried, key_of(f, finding, fix)))
         return false;
     const char *unsafe = fix->pin ? pin_unsafe_file(verdict->diagnosis->plan, fix->pin) : NULL;
     if (unsafe) {
         vec_push(f->s->arena, &f->tried, key_of(f, finding, fix));
-        print_wrapped(&f->talk, YELLOW, 0, 0, text_format(f->s->arena, "Not pinning: another user can write to %s, and could then run code as you.", unsafe));
+        print_wrapped(&f->talk, YELLOW, 0, 0,
+                      text_format(f->s->arena,
+                                  "Not pinning: another user can write to %s, and could then run code as you.",
+                                  unsafe));
     }
-    return fix->pin ? !unsafe : fix->installation && !fix->installation->by_hand && f->s->options.install && finding->severity != SEVERITY_NOTE;
+    return fix->pin ? !unsafe
+                    : fix->installation && !fix->installation->by_hand && f->s->options.install &&
+                          finding->severity != SEVERITY_NOTE;
 }
 
 static struct choice choose(struct fixer *f, verdict_list verdicts)
@@ -61,8 +67,13 @@ static void show_plan(struct fixer *f, struct choice choice)
             print_row(p, "links", link->target);
         if (pin->cuda_data)
             print_row(p, "XLA looks in", pin->cuda_data);
-        print_row(p, "when", pin->triggers.len ? text_format(p->arena, "just before %s is imported", names_join(p->arena, pin->triggers, " or ")) : "as Python starts");
-        print_row(p, "writes", text_format(p->arena, PINS_STARTER ", " PINS_MODULE ".py and " JOURNAL_NAME " in %s", f->journal.folder));
+        print_row(p, "when",
+                  pin->triggers.len
+                      ? text_format(p->arena, "just before %s is imported", names_join(p->arena, pin->triggers, " or "))
+                      : "as Python starts");
+        print_row(
+            p, "writes",
+            text_format(p->arena, PINS_STARTER ", " PINS_MODULE ".py and " JOURNAL_NAME " in %s", f->journal.folder));
     } else {
         names commands = installation_commands(plan, choice.fix->installation);
         vec_each (command, commands)
@@ -77,7 +88,8 @@ static bool agreed(struct fixer *f)
     if (f->s->options.yes)
         return true;
     if (!os_input_is_terminal()) {
-        print_wrapped(&f->talk, PLAIN, 0, 0, "Nothing was changed, as there is no terminal to ask at. Add --yes to go ahead.");
+        print_wrapped(&f->talk, PLAIN, 0, 0,
+                      "Nothing was changed, as there is no terminal to ask at. Add --yes to go ahead.");
         return false;
     }
     print_raw(&f->talk, "Go ahead? [y/N] ");
@@ -87,7 +99,8 @@ static bool agreed(struct fixer *f)
 static const struct environment *bare_environment(struct fixer *f)
 {
     const struct environment *bare = environment_set(f->s->arena, NULL, "PATH", "/usr/local/bin:/usr/bin:/bin");
-    names kept = names_words(f->s->arena, "HOME USERPROFILE APPDATA SYSTEMROOT PYTHONUSERBASE TMPDIR TEMP CUDA_VISIBLE_DEVICES");
+    names kept =
+        names_words(f->s->arena, "HOME USERPROFILE APPDATA SYSTEMROOT PYTHONUSERBASE TMPDIR TEMP CUDA_VISIBLE_DEVICES");
     vec_each (name, kept)
         bare = environment_set(f->s->arena, bare, *name, environment_get(f->s->launch.environment, *name));
     return bare;
@@ -102,7 +115,8 @@ static bool names_library(struct fixer *f, const struct trial_step *step, const 
 }
 
 /* A step that fails before and after alike, for another reason, is not held against the fix. */
-static const char *compare_trials(struct fixer *f, const struct finding *finding, const struct trial *before, const struct trial *after, bool bare)
+static const char *compare_trials(struct fixer *f, const struct finding *finding, const struct trial *before,
+                                  const struct trial *after, bool bare)
 {
     if (after->problem)
         return after->problem;
@@ -112,10 +126,13 @@ static const char *compare_trials(struct fixer *f, const struct finding *finding
             continue;
         if (earlier && earlier->state == STEP_PASSED)
             return text_format(f->s->arena, "%s worked before, and now fails: %s", step->what, step->error);
-        if (!bare && finding->cause.faults.len && (names_library(f, step, finding) || text_has(step->error, finding->cause.faults.items[0]->failure->message)))
+        if (!bare && finding->cause.faults.len &&
+            (names_library(f, step, finding) ||
+             text_has(step->error, finding->cause.faults.items[0]->failure->message)))
             return text_format(f->s->arena, "the real import still fails: %s", step->error);
         if (!bare && text_among(step->kind, "gpu driver"))
-            print_row(&f->talk, "unverified", text_format(f->s->arena, "the GPU cannot be used before or after: %s", step->error));
+            print_row(&f->talk, "unverified",
+                      text_format(f->s->arena, "the GPU cannot be used before or after: %s", step->error));
     }
     return NULL;
 }
@@ -137,7 +154,8 @@ static const char *verify(struct fixer *f, struct choice choice, const struct tr
         return "the environment can no longer be read";
     struct verdict now = session_check(s, plan, targets);
     vec_each (finding, now.findings)
-        if (text_eq((*finding)->message, choice.finding->message) && (*finding)->severity <= choice.finding->severity && (*finding)->libraries.len >= choice.finding->libraries.len)
+        if (text_eq((*finding)->message, choice.finding->message) && (*finding)->severity <= choice.finding->severity &&
+            (*finding)->libraries.len >= choice.finding->libraries.len)
             return "the cause is still there";
     /* What was installed may need a pin next, which the following round makes. */
     const struct finding *cause = choice.fix->pin ? choice.finding : &(struct finding){0};
@@ -153,9 +171,11 @@ static const char *carry_out(struct fixer *f, struct choice choice)
     struct session *s = f->s;
     const struct plan *plan = choice.verdict->diagnosis->plan;
     step_list steps = trial_steps(choice.verdict->diagnosis);
-    struct trial before[2] = {trial_run(plan, s->launch.environment, steps, session_seconds(s)), trial_run(plan, bare_environment(f), steps, session_seconds(s))};
+    struct trial before[2] = {trial_run(plan, s->launch.environment, steps, session_seconds(s)),
+                              trial_run(plan, bare_environment(f), steps, session_seconds(s))};
     size_t first = f->journal.changes.len;
-    const char *problem = choice.fix->pin ? apply_pin(&f->journal, choice.fix->pin) : apply_installation(&f->journal, choice.fix->installation);
+    const char *problem = choice.fix->pin ? apply_pin(&f->journal, choice.fix->pin)
+                                          : apply_installation(&f->journal, choice.fix->installation);
     problem = problem ? problem : verify(f, choice, before);
     if (!problem) {
         vec_push(s->arena, &f->done, choice.fix->summary);
@@ -169,8 +189,10 @@ static const char *carry_out(struct fixer *f, struct choice choice)
 static void show_alternative(struct fixer *f, struct choice choice)
 {
     vec_each (fix, choice.finding->fixes)
-        if (choice.fix->pin && !fix->pin && fix->commands.len && (fix->verified || text_has(fix->commands.items[0], "XLA_FLAGS"))) {
-            print_row(&f->talk, "elsewhere", "no lock file holds a pin; in a job script or a Dockerfile, this does the same:");
+        if (choice.fix->pin && !fix->pin && fix->commands.len &&
+            (fix->verified || text_has(fix->commands.items[0], "XLA_FLAGS"))) {
+            print_row(&f->talk, "elsewhere",
+                      "no lock file holds a pin; in a job script or a Dockerfile, this does the same:");
             print_command(&f->talk, 16, fix->commands.items[0]);
             break;
         }

@@ -26,29 +26,30 @@ static const struct {
      "Shows which Python each launcher starts, whether the targets load there, and\n"
      "the line that decides it. Asks your shell for its variables.\n"},
     {"list", "list", "show GPUs, driver, toolkits and frameworks", ""},
-    {"advise", "advise PACKAGE", "say which release runs here", "PACKAGE is tensorflow, torch, jax, cupy or onnxruntime.\n"},
-    {"tree", "tree TARGET...", "show what loads, from where, by which rule", "With -v, the C library and Python's own modules are shown too.\n"},
+    {"advise", "advise PACKAGE", "say which release runs here",
+     "PACKAGE is tensorflow, torch, jax, cupy or onnxruntime.\n"},
+    {"tree", "tree TARGET...", "show what loads, from where, by which rule",
+     "With -v, the C library and Python's own modules are shown too.\n"},
     {"why", "why LIBRARY [TARGET...]", "show each place tried for one library", ""},
     {"run", "run -- COMMAND...", "run it, and explain a failure to load",
      "Input, output, signals and the exit status pass through. Findings go to\nstandard error.\n"},
 };
 
-static const char common[] =
-    "Options:\n"
-    "  --python PATH       an interpreter, or an environment's folder\n"
-    "  --env-from SOURCE   current, empty, terminal, desktop, cron, sudo, pid:N,\n"
-    "                      file:PATH, kernel:NAME, ide:DIR or systemd:UNIT\n"
-    "  --env NAME=VALUE    set a variable on top of the source\n"
-    "  --gpu NAME|sm_NN    assume this GPU\n"
-    "  --driver VERSION    assume this driver\n"
-    "  --root DIR          examine the machine whose / or C:\\ is DIR\n"
-    "  --cwd DIR           the working folder of the process\n"
-    "  --json              output for programs\n"
-    "  --strict            warnings fail too\n"
-    "  -v, --verbose       show notes\n"
-    "  -h, --help          also after a command\n"
-    "  -V, --version\n\n"
-    "Exit status: 0 no error, 1 errors found, 2 wrong usage or nothing checked.\n";
+static const char common[] = "Options:\n"
+                             "  --python PATH       an interpreter, or an environment's folder\n"
+                             "  --env-from SOURCE   current, empty, terminal, desktop, cron, sudo, pid:N,\n"
+                             "                      file:PATH, kernel:NAME, ide:DIR or systemd:UNIT\n"
+                             "  --env NAME=VALUE    set a variable on top of the source\n"
+                             "  --gpu NAME|sm_NN    assume this GPU\n"
+                             "  --driver VERSION    assume this driver\n"
+                             "  --root DIR          examine the machine whose / or C:\\ is DIR\n"
+                             "  --cwd DIR           the working folder of the process\n"
+                             "  --json              output for programs\n"
+                             "  --strict            warnings fail too\n"
+                             "  -v, --verbose       show notes\n"
+                             "  -h, --help          also after a command\n"
+                             "  -V, --version\n\n"
+                             "Exit status: 0 no error, 1 errors found, 2 wrong usage or nothing checked.\n";
 
 const char *help_text(struct arena *arena, const char *command)
 {
@@ -60,7 +61,8 @@ const char *help_text(struct arena *arena, const char *command)
         if (!command)
             buffer_format(&text, "  %-27s %s\n", commands[i].usage, commands[i].summary);
         else if (text_eq(command, commands[i].name))
-            buffer_format(&text, "whyload %s\n    %s\n%s%s", commands[i].usage, commands[i].summary, *commands[i].detail ? "\n" : "", commands[i].detail);
+            buffer_format(&text, "whyload %s\n    %s\n%s%s", commands[i].usage, commands[i].summary,
+                          *commands[i].detail ? "\n" : "", commands[i].detail);
     }
     buffer_format(&text, "\n%s", common);
     return buffer_text(&text);

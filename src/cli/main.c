@@ -36,8 +36,9 @@ static const char *misplaced_option(const struct options *options, const struct 
     const struct {
         const char *name;
         bool given;
-    } special[] = {{"--markdown", options->markdown}, {"--text-only", options->text_only}, {"--yes", options->yes},
-                   {"--dry-run", options->dry_run},   {"--install", options->install},     {"--timeout", options->timeout != NULL}};
+    } special[] = {{"--markdown", options->markdown}, {"--text-only", options->text_only},
+                   {"--yes", options->yes},           {"--dry-run", options->dry_run},
+                   {"--install", options->install},   {"--timeout", options->timeout != NULL}};
     for (size_t i = 0; i < countof(special); i++)
         if (special[i].given && !text_among(special[i].name, command->options))
             return special[i].name;

@@ -6,9 +6,10 @@ static bool *flag_named(struct options *o, struct str name)
     const struct {
         const char *names;
         bool *flag;
-    } flags[] = {{"--json", &o->json},         {"--markdown", &o->markdown},   {"-v --verbose", &o->verbose}, {"--strict", &o->strict},
-                 {"-y --yes", &o->yes},        {"--dry-run", &o->dry_run},     {"--install", &o->install},    {"--text-only", &o->text_only},
-                 {"-h --help", &o->help},      {"-V --version", &o->version}};
+    } flags[] = {{"--json", &o->json},         {"--markdown", &o->markdown},   {"-v --verbose", &o->verbose},
+                 {"--strict", &o->strict},     {"-y --yes", &o->yes},          {"--dry-run", &o->dry_run},
+                 {"--install", &o->install},   {"--text-only", &o->text_only}, {"-h --help", &o->help},
+                 {"-V --version", &o->version}};
     for (size_t i = 0; i < countof(flags); i++)
         if (str_among(name, flags[i].names))
             return flags[i].flag;
@@ -20,8 +21,9 @@ static const char **setting_named(struct arena *arena, struct options *o, struct
     const struct {
         const char *name;
         const char **value;
-    } settings[] = {{"--python", &o->python}, {"--root", &o->root},     {"--cwd", &o->cwd},        {"--env-from", &o->env_from},
-                    {"--gpu", &o->gpu},       {"--driver", &o->driver}, {"--timeout", &o->timeout}};
+    } settings[] = {{"--python", &o->python},     {"--root", &o->root}, {"--cwd", &o->cwd},
+                    {"--env-from", &o->env_from}, {"--gpu", &o->gpu},   {"--driver", &o->driver},
+                    {"--timeout", &o->timeout}};
     for (size_t i = 0; i < countof(settings); i++)
         if (str_is(name, settings[i].name))
             return settings[i].value;
@@ -38,7 +40,8 @@ static const char *check_values(struct arena *arena, const struct options *o)
             return text_format(arena, "--env takes NAME=VALUE, not '%s'", *assignment);
     if (o->driver && (!text_matches(o->driver, "[1-9][0-9][0-9]*") || o->driver[strspn(o->driver, "0123456789.")]))
         return text_format(arena, "--driver takes the driver's own version, such as 550.54.14, not '%s'", o->driver);
-    if (o->timeout && (version_field(o->timeout, 0) < 1 || strlen(o->timeout) > 6 || o->timeout[strspn(o->timeout, "0123456789")]))
+    if (o->timeout &&
+        (version_field(o->timeout, 0) < 1 || strlen(o->timeout) > 6 || o->timeout[strspn(o->timeout, "0123456789")]))
         return "--timeout takes a number of seconds";
     return o->json && o->markdown ? "choose one of --json and --markdown" : NULL;
 }
@@ -64,7 +67,9 @@ const char *options_parse(struct arena *arena, names arguments, struct options *
             *flag = true;
         else if (!setting)
             return text_format(arena, "there is no option %s", word);
-        else if (!*(*setting = word[name.len] ? word + name.len + 1 : i + 1 < arguments.len ? arguments.items[++i] : ""))
+        else if (!*(*setting = word[name.len]          ? word + name.len + 1
+                               : i + 1 < arguments.len ? arguments.items[++i]
+                                                       : ""))
             return text_format(arena, "%.*s needs a value", STR_ARG(name));
     }
     return check_values(arena, o);

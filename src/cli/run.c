@@ -2,8 +2,8 @@
 #include "binary/soname.h"
 #include "cli/cli.h"
 #include "diagnose/launchers.h"
-#include "remedy/remedy.h"
 #include "explain/explain.h"
+#include "remedy/remedy.h"
 #include "trial/trial.h"
 
 /* Frameworks try several names for one library, and a miss counts only if none was found. */
@@ -27,7 +27,8 @@ static bool weigh_failures(struct session *s, struct trace *trace)
         any |= load->for_gpu;
     }
     /* A failure that ended the program is among its last loads; printing the error may load a few more. */
-    bool fatal = last && trace->ending.status && (size_t)(&vec_last(trace->loads) - last) < 8 && !found_later(trace, last->failed);
+    bool fatal = last && trace->ending.status && (size_t)(&vec_last(trace->loads) - last) < 8 &&
+                 !found_later(trace, last->failed);
     if (fatal)
         last->fatal = true;
     return any || fatal || (trace->missing.len && !trace->loads.len);
@@ -39,7 +40,8 @@ static struct verdict replay(struct session *s, const struct trace *trace)
     const char *problem, *name = trace->program ? trace->program : s->options.program.items[0];
     const char *program = strchr(name, '/') ? name : find_program(s->machine->fs, plan.environment, name);
     bool python = text_starts(path_name(name), "python");
-    if (!program || !plan_make(&plan, python ? (names){0} : names_of(s->arena, program), python ? program : NULL, &problem) ||
+    if (!program ||
+        !plan_make(&plan, python ? (names){0} : names_of(s->arena, program), python ? program : NULL, &problem) ||
         (!python && plan.targets.items[0].kind != TARGET_PROGRAM))
         return (struct verdict){0};
     struct diagnosis *d = diagnose(run_plan(s->arena, plan));
@@ -56,7 +58,9 @@ static finding_list explain_text(struct session *s, const struct trace *trace)
     explain_feed(explainer, trace->ending.output);
     vec_each (name, trace->missing)
         if (!found_later(trace, path_name(*name)))
-            explain_feed(explainer, str_of(text_format(s->arena, "\n%s: cannot open shared object file: No such file or directory\n", *name)));
+            explain_feed(explainer,
+                         str_of(text_format(
+                             s->arena, "\n%s: cannot open shared object file: No such file or directory\n", *name)));
     return explain_finish(explainer).findings;
 }
 
@@ -64,7 +68,8 @@ enum status command_run(struct session *s)
 {
     if (!s->options.program.len || s->options.words.len || s->options.root)
         return session_refuse(s, "run takes a command on this machine, as in: whyload run -- python train.py");
-    struct program program = {.arguments = s->options.program, .environment = environment_list(s->arena, s->launch.environment),
+    struct program program = {.arguments = s->options.program,
+                              .environment = environment_list(s->arena, s->launch.environment),
                               .folder = s->options.cwd || s->launch.cwd ? s->machine->fs->cwd : NULL};
     struct trace trace = trace_command(s->machine, program);
     if (trace.ending.problem)

@@ -65,7 +65,9 @@ bool session_open(struct session *s)
     if (!session_refresh(s))
         return false;
     if (o->gpu && !gpu_capability(s->machine, o->gpu))
-        return !session_refuse(s, text_format(s->arena, "the GPU '%s' is not known; give its compute capability, as in --gpu sm_86", o->gpu));
+        return !session_refuse(
+            s,
+            text_format(s->arena, "the GPU '%s' is not known; give its compute capability, as in --gpu sm_86", o->gpu));
     return true;
 }
 
@@ -97,7 +99,9 @@ bool session_check_all(struct session *s, names targets, verdict_list *verdicts)
         return false;
     names modules = targets.len ? (names){0} : frameworks_gpu_modules(&plan);
     if (!targets.len && !modules.len)
-        return !session_refuse(s, text_format(s->arena, "no GPU package is installed for %s; name what to check, or another --python", plan.python->executable));
+        return !session_refuse(
+            s, text_format(s->arena, "no GPU package is installed for %s; name what to check, or another --python",
+                           plan.python->executable));
     if (targets.len)
         vec_push(s->arena, verdicts, session_check(s, plan, targets));
     vec_each (module, modules) {

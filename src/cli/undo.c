@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "host/change.h"
-#include "report/trials.h"
 #include "remedy/journal.h"
+#include "report/trials.h"
 
 static const char *describe(struct session *s, const struct change *change)
 {
@@ -28,8 +28,11 @@ enum status command_undo(struct session *s)
             names_add_once(s->arena, &steps, describe(s, &journal.changes.items[first - 1]));
     /* Interpreters of one version share the user's site folder, and its changes come off in order. */
     const char *prefix = journal.changes.len ? vec_last(journal.changes).prefix : plan.python->prefix;
-    if (!text_eq(fs_real(plan.python->fs, prefix), fs_real(plan.python->fs, plan.python->prefix)) && fs_exists(plan.python->fs, prefix))
-        return session_refuse(s, text_format(s->arena, "the last fix here was for the Python in %s; name that one with --python", prefix));
+    if (!text_eq(fs_real(plan.python->fs, prefix), fs_real(plan.python->fs, plan.python->prefix)) &&
+        fs_exists(plan.python->fs, prefix))
+        return session_refuse(
+            s,
+            text_format(s->arena, "the last fix here was for the Python in %s; name that one with --python", prefix));
     if (!s->options.dry_run && (problem = undo_changes(&journal, first)))
         return session_refuse(s, problem);
     report_undo(&s->printer, plan.python->executable, steps, journal.kept, s->options.dry_run);

@@ -86,10 +86,15 @@ static void read_jetson(struct machine *machine, struct hardware *hardware)
 {
     struct str chips = fs_text(machine->fs, "/proc/device-tree/compatible");
     const char *chip = text_copy(machine->arena, str_take(str_find(chips, "tegra"), strlen("tegra234")));
-    long release = strtol(text_copy(machine->arena, str_after(fs_text(machine->fs, "/etc/nv_tegra_release"), "# R")), NULL, 10);
+    long release =
+        strtol(text_copy(machine->arena, str_after(fs_text(machine->fs, "/etc/nv_tegra_release"), "# R")), NULL, 10);
     hardware->platform = PLATFORM_JETSON;
     hardware->jetson_release = text_format(machine->arena, "R%ld", release);
-    hardware->jetson_cuda = release >= 38 ? "13" : release >= 36 ? "12" : release >= 34 ? "11" : release >= 31 ? "10" : NULL;
+    hardware->jetson_cuda = release >= 38   ? "13"
+                            : release >= 36 ? "12"
+                            : release >= 34 ? "11"
+                            : release >= 31 ? "10"
+                                            : NULL;
     hardware->device_files = true;
     vec_push(machine->arena, &hardware->gpus, {.name = "Jetson", .capability = gpu_capability(machine, chip)});
 }
@@ -101,7 +106,8 @@ static void read_wsl(struct machine *machine, struct hardware *hardware)
     hardware->platform = PLATFORM_WSL;
     hardware->device_files = true;
     vec_each (store, stores) {
-        const char *version = version_in(machine->arena, str_take(str_after(fs_text(machine->fs, *store), "DriverVer"), 64), 4);
+        const char *version =
+            version_in(machine->arena, str_take(str_after(fs_text(machine->fs, *store), "DriverVer"), 64), 4);
         long number = version ? version_field(version, 2) % 10 * 10000 + version_field(version, 3) : 0;
         const char *driver = text_format(machine->arena, "%ld.%02ld", number / 100, number % 100);
         if (number > 40000 && (!hardware->driver || version_compare(driver, hardware->driver) > 0))
@@ -181,13 +187,15 @@ static bool is_stub(const struct image *image)
         return false;
     struct str code = bytes_str(bytes_slice(elf_at(&image->elf, start.value), 0, 10));
     code = str_starts(code, "\xf3\x0f\x1e\xfa") ? str_drop(code, 4) : code;
-    return code.len >= 6 && (!memcmp(code.ptr, "\xb8\x22\0\0\0\xc3", 6) || !memcmp(code.ptr, "\x40\x04\x80\x52\xc0\x03", 6));
+    return code.len >= 6 &&
+           (!memcmp(code.ptr, "\xb8\x22\0\0\0\xc3", 6) || !memcmp(code.ptr, "\x40\x04\x80\x52\xc0\x03", 6));
 }
 
 struct driver_library driver_library_read(struct machine *machine, const struct image *image)
 {
     const char *number = soname_version(path_name(image->file->path));
-    struct driver_library library = {.version = version_fields(number) >= 2 && version_field(number, 0) > 100 ? number : NULL,
+    struct driver_library library = {.version =
+                                         version_fields(number) >= 2 && version_field(number, 0) > 100 ? number : NULL,
                                      .stub = is_stub(image),
                                      .compat = text_has(image->file->path, "compat")};
     read_note(machine, image, &library);

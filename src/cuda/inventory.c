@@ -11,7 +11,9 @@ static void add_product(struct machine *machine, struct inventory *inventory, na
         const struct image *image = place_is_cache(*copy) ? NULL : image_open(&machine->images, *copy);
         if (!image || !map_add(machine->arena, &seen, image->file->path))
             continue;
-        struct installed found = {.product = catalog_product(machine, name), .folder = image->file->parent->path, .origin = origin_of(machine, *copy)};
+        struct installed found = {.product = catalog_product(machine, name),
+                                  .folder = image->file->parent->path,
+                                  .origin = origin_of(machine, *copy)};
         found.version = found.origin.version;
         if (text_eq(found.product, "driver"))
             vec_push(machine->arena, &inventory->drivers, {image->file->path, driver_library_read(machine, image)});
@@ -37,7 +39,8 @@ static void add_pythons(struct machine *machine, struct inventory *inventory, co
 struct inventory inventory_take(struct machine *machine, const struct python *python)
 {
     struct inventory inventory = {.hardware = hardware_of(machine), .driver = hardware_of(machine)->driver};
-    names folders = {0}, libraries = names_words(machine->arena, "libcuda.so libcudart.so libcudnn.so libnccl.so libnvinfer.so");
+    names folders = {0},
+          libraries = names_words(machine->arena, "libcuda.so libcudart.so libcudnn.so libnccl.so libnvinfer.so");
     if (python) {
         vec_each (site, python->site_folders)
             names_extend(machine->arena, &folders, places_in_site(machine, *site));
@@ -50,7 +53,8 @@ struct inventory inventory_take(struct machine *machine, const struct python *py
     vec_each (library, libraries)
         add_product(machine, &inventory, folders, *library);
     vec_each (driver, inventory.drivers)
-        if (!inventory.driver && hardware_has_gpu(inventory.hardware) && !driver->library.stub && !driver->library.compat)
+        if (!inventory.driver && hardware_has_gpu(inventory.hardware) && !driver->library.stub &&
+            !driver->library.compat)
             inventory.driver = driver->library.version;
     add_pythons(machine, &inventory, python);
     return inventory;

@@ -56,7 +56,11 @@ const char *kernels_describe(struct arena *arena, gpu_code_list codes)
     for (unsigned capability = 10; capability < 400; capability++)
         vec_each (code, codes)
             if (code->capability == capability)
-                vec_push(arena, &kinds[code->ptx], text_format(arena, "sm_%u%.1s", capability, (char[]){code->suffix, 0}));
+                vec_push(arena, &kinds[code->ptx],
+                         text_format(arena, "sm_%u%.1s", capability, (char[]){code->suffix, 0}));
     return text_format(arena, "%s%s%s", names_join(arena, kinds[0], " "),
-                       !kinds[1].len ? "" : kinds[0].len ? ", and PTX for " : "PTX for ", names_join(arena, kinds[1], " "));
+                       !kinds[1].len  ? ""
+                       : kinds[0].len ? ", and PTX for "
+                                      : "PTX for ",
+                       names_join(arena, kinds[1], " "));
 }

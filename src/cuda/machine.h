@@ -1,4 +1,5 @@
-/* The examined machine: what stays the same however Python is started on it. Its parts are read when first asked for. */
+/* The examined machine: what stays the same however Python is started on it. Its parts are read when first asked for.
+ */
 #ifndef WHYLOAD_CUDA_MACHINE_H
 #define WHYLOAD_CUDA_MACHINE_H
 

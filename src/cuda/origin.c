@@ -60,7 +60,8 @@ static const char *runtime_beside(struct machine *machine, const char *folder)
 static const char *cudnn_header_version(struct machine *machine, const char *root)
 {
     names headers = fs_glob(machine->fs, root, "include/cudnn_version.h");
-    struct str text = fs_text(machine->fs, headers.len ? headers.items[0] : path_join(machine->arena, root, "include/cudnn.h"));
+    struct str text =
+        fs_text(machine->fs, headers.len ? headers.items[0] : path_join(machine->arena, root, "include/cudnn.h"));
     const char *major = version_in(machine->arena, str_take(str_after(text, "define CUDNN_MAJOR"), 12), 1);
     const char *minor = version_in(machine->arena, str_take(str_after(text, "define CUDNN_MINOR"), 12), 1);
     return major && minor ? text_format(machine->arena, "%s.%s", major, minor) : NULL;
@@ -69,11 +70,13 @@ static const char *cudnn_header_version(struct machine *machine, const char *roo
 struct origin origin_of(struct machine *machine, const char *path)
 {
     struct arena *arena = machine->arena;
-    const char *real = fs_real(machine->fs, path), *folder = path_folder(arena, real), *root = path_folder(arena, folder);
+    const char *real = fs_real(machine->fs, path), *folder = path_folder(arena, real),
+               *root = path_folder(arena, folder);
     const char *wheels = strstr(real, "-packages/nvidia/");
     struct origin origin = {0};
     if (wheels) {
-        origin = origin_of_wheel(machine, real, text_copy(arena, (struct str){real, (size_t)(wheels - real) + strlen("-packages")}));
+        origin = origin_of_wheel(machine, real,
+                                 text_copy(arena, (struct str){real, (size_t)(wheels - real) + strlen("-packages")}));
     } else {
         if (text_eq(path_name(path_folder(arena, root)), "targets"))
             root = path_folder(arena, path_folder(arena, root));

@@ -83,7 +83,8 @@ static void add_from_variables(struct machine *machine)
         names entries = variable_entries(machine, *name);
         vec_each (entry, entries) {
             add_folder(machine, *entry);
-            add_root(machine, text_among(path_name(*entry), "lib lib64") ? path_folder(machine->arena, *entry) : *entry);
+            add_root(machine,
+                     text_among(path_name(*entry), "lib lib64") ? path_folder(machine->arena, *entry) : *entry);
         }
     }
     names programs = variable_entries(machine, "PATH");
@@ -130,19 +131,22 @@ const struct places *places_of(struct machine *machine)
     add_roots(machine, "/usr/lib", "cuda nvidia-cuda-toolkit");
     add_configured(machine, "/etc/ld.so.conf", 0);
     add_folders(machine, "/usr", "lib/*-linux-* lib64 lib local/lib local/lib64 lib/wsl/lib lib/nvidia* lib64/nvidia*");
-    add_folders(machine, "/usr", "lib/*-linux-*/nvidia/* lib/*-linux-*/libcu*/* lib/*-linux-*/*mpi*/lib lib64/*mpi*/lib");
+    add_folders(machine, "/usr",
+                "lib/*-linux-*/nvidia/* lib/*-linux-*/libcu*/* lib/*-linux-*/*mpi*/lib lib64/*mpi*/lib");
     add_folders(machine, "/", "lib/*-linux-* lib64 lib run/opengl-driver/lib");
     add_roots(machine, "/opt", "* */cuda*");
     add_folders(machine, "/opt", "*/*/lib */*/lib64");
     add_folders(machine, "/usr/local", "*/lib */lib64");
-    add_roots(machine, machine->home, "cuda* cudnn* . .local local opt/* .local/cuda* software/* * Downloads/cud* */cuda*");
+    add_roots(machine, machine->home,
+              "cuda* cudnn* . .local local opt/* .local/cuda* software/* * Downloads/cud* */cuda*");
     add_conda(machine);
     return machine->places;
 }
 
 names places_in_site(struct machine *machine, const char *site)
 {
-    return matches(machine, site, "nvidia/*/lib nvidia/*/nvvm/lib64 torch/lib tensorrt_libs cusparselt/lib cutensor/lib");
+    return matches(machine, site,
+                   "nvidia/*/lib nvidia/*/nvvm/lib64 torch/lib tensorrt_libs cusparselt/lib cutensor/lib");
 }
 
 names places_find(struct machine *machine, names folders, const char *name)

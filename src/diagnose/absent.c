@@ -18,7 +18,8 @@ static const char *needer_label(struct diagnosis *d, const struct fault *fault)
     if (build)
         return build_label(d, build);
     if (needer_path(fault))
-        return owner_label(d, fault->use->event->name && strchr(fault->use->event->name, '/') ? fault->use->event->name : needer_path(fault));
+        return owner_label(d, fault->use->event->name && strchr(fault->use->event->name, '/') ? fault->use->event->name
+                                                                                              : needer_path(fault));
     return module && module->file.path ? owner_label(d, module->file.path) : "the program";
 }
 
@@ -36,8 +37,8 @@ static names other_versions(struct diagnosis *d, const struct fault *fault)
         const char *soname = image_soname(image) ? path_name(image_soname(image)) : path_name(*path);
         const char *named = path_join(d->arena, path_folder(d->arena, *path), soname);
         /* A copy that another wheel has renamed for its own use is no version of anything. */
-        if (text_starts(soname, text_format(d->arena, "%.*s-", STR_ARG(soname_stem(soname)))) && text_has(*path, ".libs/") &&
-            !text_has(fault_subject(fault), "-"))
+        if (text_starts(soname, text_format(d->arena, "%.*s-", STR_ARG(soname_stem(soname)))) &&
+            text_has(*path, ".libs/") && !text_has(fault_subject(fault), "-"))
             continue;
         vec_push(d->arena, &others, fs_exists(d->fs, named) ? named : *path);
     }
@@ -54,7 +55,9 @@ static void show_found(struct diagnosis *d, struct finding *finding, names other
         vec_each (path, others)
             if (text_eq(path_folder(d->arena, *path), folders.items[i]))
                 names_add_once(d->arena, &here, path_name(*path));
-        finding_show(d->arena, finding, "found", text_format(d->arena, "%s in %s", text_list(d->arena, here, 3), folders.items[i]), folders.items[i]);
+        finding_show(d->arena, finding, "found",
+                     text_format(d->arena, "%s in %s", text_list(d->arena, here, 3), folders.items[i]),
+                     folders.items[i]);
     }
 }
 
@@ -65,7 +68,8 @@ static const char *versions_present(struct diagnosis *d, names others, const cha
         struct origin origin = origin_of(d->machine, *path);
         const char *version = origin.version && *origin.version ? version_head(d->arena, origin.version, 2) : NULL;
         if (text_eq(product, "CUDA"))
-            version = origin.cuda ? origin.cuda : catalog_describe(d->arena, catalog_releases(d->machine, names_of(d->arena, *path)));
+            version = origin.cuda ? origin.cuda
+                                  : catalog_describe(d->arena, catalog_releases(d->machine, names_of(d->arena, *path)));
         else if (version && origin.cuda && !version_compare_series(version, wanted))
             version = text_format(d->arena, "%s (for CUDA %s)", version, origin.cuda);
         if (version)
@@ -93,13 +97,17 @@ static void report_product(struct diagnosis *d, fault_list faults, names others,
     const char *present = versions_present(d, others, product, wanted);
     struct finding *finding;
     if (!others.len)
-        finding = report(d, "library-missing", first->severity, "%s needs %s%s %s, which is not on this machine", who,
-                         faults.len == 1 && text_eq(product, "CUDA") ? text_format(d->arena, "%s from ", fault_subject(first)) : "", product, wanted);
+        finding = report(
+            d, "library-missing", first->severity, "%s needs %s%s %s, which is not on this machine", who,
+            faults.len == 1 && text_eq(product, "CUDA") ? text_format(d->arena, "%s from ", fault_subject(first)) : "",
+            product, wanted);
     else if (faults.len == 1 && text_eq(product, "CUDA"))
-        finding = report(d, "library-wrong-version", first->severity, "%s needs %s from CUDA %s, and this machine has that library only from CUDA %s",
-                         who, fault_subject(first), wanted, present);
+        finding = report(d, "library-wrong-version", first->severity,
+                         "%s needs %s from CUDA %s, and this machine has that library only from CUDA %s", who,
+                         fault_subject(first), wanted, present);
     else
-        finding = report(d, "library-wrong-version", first->severity, "%s was built for %s %s, and this machine has %s %s", who, product, wanted, product, present);
+        finding = report(d, "library-wrong-version", first->severity,
+                         "%s was built for %s %s, and this machine has %s %s", who, product, wanted, product, present);
     claim(d, finding, faults);
     finding->cause.wanted = cuda_wanted(d, first);
     if (!finding->cause.wanted && text_eq(product, "CUDA") && is_digit(*wanted))
@@ -107,7 +115,8 @@ static void report_product(struct diagnosis *d, fault_list faults, names others,
     show(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
     show_found(d, finding, others);
     if (text_eq(product, "cuDNN"))
-        show(d, finding, "note", "cuDNN is a separate download with numbers of its own: %s is cuDNN %s, not CUDA %s", fault_subject(first), wanted, wanted);
+        show(d, finding, "note", "cuDNN is a separate download with numbers of its own: %s is cuDNN %s, not CUDA %s",
+             fault_subject(first), wanted, wanted);
 }
 
 static void report_plain(struct diagnosis *d, fault_list faults, names others)
@@ -121,9 +130,12 @@ static void report_plain(struct diagnosis *d, fault_list faults, names others)
     vec_each (path, others)
         same_name |= text_eq(path_name(*path), sonames.items[0]);
     struct finding *finding =
-        !others.len ? report(d, "library-missing", first->severity, "%s needs %s, which %s not on this machine", who, list, faults.len > 1 ? "are" : "is")
-        : same_name ? report(d, "library-wrong-version", first->severity, "%s needs %s, and no copy on this machine would load for it", who, list)
-                    : report(d, "library-wrong-version", first->severity, "%s needs %s, and this machine has only %s", who, list, path_name(others.items[0]));
+        !others.len ? report(d, "library-missing", first->severity, "%s needs %s, which %s not on this machine", who,
+                             list, faults.len > 1 ? "are" : "is")
+        : same_name ? report(d, "library-wrong-version", first->severity,
+                             "%s needs %s, and no copy on this machine would load for it", who, list)
+                    : report(d, "library-wrong-version", first->severity, "%s needs %s, and this machine has only %s",
+                             who, list, path_name(others.items[0]));
     claim(d, finding, faults);
     show_found(d, finding, others);
     if (strchr(first->failure->need->name, '/'))
@@ -135,7 +147,8 @@ static bool belong_together(struct diagnosis *d, const struct fault *first, bool
 {
     const char *product = catalog_product(d->machine, fault_subject(first));
     const char *next_product = catalog_product(d->machine, fault_subject(next));
-    if ((first->severity == SEVERITY_NOTE) != (next->severity == SEVERITY_NOTE) || !text_eq(needer_label(d, first), needer_label(d, next)))
+    if ((first->severity == SEVERITY_NOTE) != (next->severity == SEVERITY_NOTE) ||
+        !text_eq(needer_label(d, first), needer_label(d, next)))
         return false;
     if (product || next_product)
         return text_eq(product, next_product);
@@ -152,7 +165,8 @@ void diagnose_absent(struct diagnosis *d)
         names others = other_versions(d, *first);
         bool has_others = others.len;
         for (struct fault **next = first; next != first_end; next++) {
-            if ((*next)->claimed || !fault_is_absence(*next) || (next != first && !belong_together(d, *first, has_others, *next)) ||
+            if ((*next)->claimed || !fault_is_absence(*next) ||
+                (next != first && !belong_together(d, *first, has_others, *next)) ||
                 !map_add(d->arena, &seen, fault_subject(*next)))
                 continue;
             vec_push(d->arena, &faults, *next);

@@ -1,4 +1,5 @@
-/* packages-collide: two packages own one file, so installing one overwrote the other and removing either breaks both. */
+/* packages-collide: two packages own one file, so installing one overwrote the other and removing either breaks both.
+ */
 #include "diagnose/diagnose.h"
 
 /* Variants of one project differ only in such words. */
@@ -18,7 +19,8 @@ static bool is_wanted(struct diagnosis *d, const char *path, fault_list *faults)
     const struct object *object = image ? process_find_file(d->run->process, image) : NULL;
     vec_each (fault, d->faults) {
         const struct failure *failure = (*fault)->failure;
-        bool involved = object && failure->kind == FAILURE_SYMBOL && (failure->provider == object || failure->object == object);
+        bool involved =
+            object && failure->kind == FAILURE_SYMBOL && (failure->provider == object || failure->object == object);
         if (object && failure->kind == FAILURE_SYMBOL && !failure->provider)
             vec_each (need, failure->object->needs)
                 involved |= (*need)->to == object;
@@ -57,8 +59,9 @@ static void check_pair(struct diagnosis *d, struct package *a, struct package *b
     bool kept = package_recorded_size(d->fs, keep, shared.items[0]) == size;
     bool loses_gpu = is_gpu_variant(keep) && build && build->accelerator == ACCELERATOR_NONE;
     enum severity severity = faults.len ? faults.items[0]->severity : loses_gpu ? gpu_severity(d) : SEVERITY_WARNING;
-    struct finding *finding = report(d, "packages-collide", severity, "%s and %s install the same files, and %s", keep->name, drop->name,
-                                     loses_gpu ? "the one without GPU support has won" : "each overwrites the other");
+    struct finding *finding =
+        report(d, "packages-collide", severity, "%s and %s install the same files, and %s", keep->name, drop->name,
+               loses_gpu ? "the one without GPU support has won" : "each overwrites the other");
     if (faults.len)
         claim(d, finding, faults);
     names_add_once(d->arena, &finding->libraries, path_name(shared.items[0]));

@@ -30,14 +30,16 @@ static names find_tool(struct diagnosis *d, const struct build *build, const cha
 
 static names find_libdevice(struct diagnosis *d, const struct build *build)
 {
-    return find_tool(d, build, "nvvm/libdevice/libdevice.10.bc lib/libdevice.10.bc libdevice/libdevice.10.bc "
-                               "Library/bin/libdevice.10.bc DLLs/libdevice.10.bc");
+    return find_tool(d, build,
+                     "nvvm/libdevice/libdevice.10.bc lib/libdevice.10.bc libdevice/libdevice.10.bc "
+                     "Library/bin/libdevice.10.bc DLLs/libdevice.10.bc");
 }
 
 static const char *ptxas_version(struct diagnosis *d, const char *path)
 {
     const char *real = fs_real(d->fs, path), *root = path_folder(d->arena, path_folder(d->arena, real));
-    const struct package *wheel = text_has(real, "-packages/nvidia/") ? packages_distribution(d->plan->packages, real) : NULL;
+    const struct package *wheel =
+        text_has(real, "-packages/nvidia/") ? packages_distribution(d->plan->packages, real) : NULL;
     const char *version = wheel ? wheel->version : NULL;
     const struct image *image = version ? NULL : image_open(&d->machine->images, path);
     names banners = image ? image_strings(d->arena, image, "Cuda compilation tools, release ") : (names){0};
@@ -60,8 +62,10 @@ static const char *ptxas_flaw(struct diagnosis *d, const struct build *build, co
         return text_format(d->arena, "is from CUDA %s, whose code driver %s cannot run", version, d->driver);
     vec_each (gpu, hardware_of(d->machine)->gpus) {
         const char *capability = capability_text(d->arena, gpu->capability), *most = row_get(toolkit, "max_cc");
-        if (gpu->capability && ((most && version_field(capability, 0) > version_field(most, 0)) || version_compare(capability, row_get(toolkit, "min_cc")) < 0))
-            return text_format(d->arena, "is from CUDA %s, which does not know this GPU (sm_%u)", version, gpu->capability);
+        if (gpu->capability && ((most && version_field(capability, 0) > version_field(most, 0)) ||
+                                version_compare(capability, row_get(toolkit, "min_cc")) < 0))
+            return text_format(d->arena, "is from CUDA %s, which does not know this GPU (sm_%u)", version,
+                               gpu->capability);
     }
     return NULL;
 }
@@ -92,18 +96,23 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
     if (compiler->libdevice && !only_here)
         return false;
     names found = find_libdevice(d, build);
-    struct finding *finding = only_here ? report(d, "libdevice-missing", SEVERITY_WARNING, "%s finds libdevice only because the working folder holds a copy", build_label(d, build))
-                                        : report(d, "libdevice-missing", compiler->essential ? gpu_severity(d) : SEVERITY_WARNING,
-                                                 "%s cannot find libdevice, which it needs to compile GPU code", build_label(d, build));
+    struct finding *finding =
+        only_here ? report(d, "libdevice-missing", SEVERITY_WARNING,
+                           "%s finds libdevice only because the working folder holds a copy", build_label(d, build))
+                  : report(d, "libdevice-missing", compiler->essential ? gpu_severity(d) : SEVERITY_WARNING,
+                           "%s cannot find libdevice, which it needs to compile GPU code", build_label(d, build));
     if (only_here)
-        finding_show(d->arena, finding, "in use", text_format(d->arena, "%s; started from any other folder, it fails", compiler->libdevice), fs_absolute(d->fs, compiler->libdevice));
+        finding_show(d->arena, finding, "in use",
+                     text_format(d->arena, "%s; started from any other folder, it fails", compiler->libdevice),
+                     fs_absolute(d->fs, compiler->libdevice));
     else if (compiler->xla)
         show(d, finding, "Python says", "Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice");
     show(d, finding, "searched", "%s", names_join(d->arena, compiler->roots, ", "));
     if (found.len)
         finding_show(d->arena, finding, "found", NULL, found.items[0]);
     if (compiler->xla)
-        show(d, finding, "note", "CUDA_DIR is only a word in that message: XLA does not read the variable, nor CUDA_HOME or CUDA_PATH");
+        show(d, finding, "note",
+             "CUDA_DIR is only a word in that message: XLA does not read the variable, nor CUDA_HOME or CUDA_PATH");
     vec_push(d->arena, &finding->libraries, "libdevice.10.bc");
     finding->cause.build = build;
     find_cure(d, finding, build, found.len ? found.items[0] : NULL);
@@ -119,8 +128,10 @@ static void check_ptxas(struct diagnosis *d, struct build *build)
     /* TensorFlow can have the driver compile in its place, and the others cannot. */
     bool needed = compiler->essential && !text_eq(build->framework->module, "tensorflow");
     enum severity severity = needed ? gpu_severity(d) : compiler->essential ? SEVERITY_WARNING : SEVERITY_NOTE;
-    struct finding *finding = flaw ? report(d, "ptxas-unfit", severity, "the ptxas that %s would run %s", build_label(d, build), flaw)
-                                   : report(d, "ptxas-unfit", severity, "%s cannot find ptxas, NVIDIA's assembler for GPU code", build_label(d, build));
+    struct finding *finding =
+        flaw ? report(d, "ptxas-unfit", severity, "the ptxas that %s would run %s", build_label(d, build), flaw)
+             : report(d, "ptxas-unfit", severity, "%s cannot find ptxas, NVIDIA's assembler for GPU code",
+                      build_label(d, build));
     if (flaw)
         finding_show(d->arena, finding, "in use", NULL, compiler->ptxas);
     else
@@ -137,9 +148,13 @@ static void check_tool(struct diagnosis *d, struct build *build)
 {
     const char *tool = build->compiler.lacks;
     names found = text_eq(tool, "nvcc") ? find_tool(d, build, "bin/nvcc") : (names){0};
-    struct finding *finding = report(d, "ptxas-unfit", SEVERITY_WARNING, "%s runs %s to compile kernels, and there is none on PATH", build_label(d, build), tool);
-    finding->cause.advice = found.len ? text_format(d->arena, "add %s to PATH", path_folder(d->arena, found.items[0]))
-                                      : text_format(d->arena, "install %s", text_eq(tool, "nvcc") ? "the CUDA toolkit that it was built with" : "gcc or clang");
+    struct finding *finding =
+        report(d, "ptxas-unfit", SEVERITY_WARNING, "%s runs %s to compile kernels, and there is none on PATH",
+               build_label(d, build), tool);
+    finding->cause.advice =
+        found.len ? text_format(d->arena, "add %s to PATH", path_folder(d->arena, found.items[0]))
+                  : text_format(d->arena, "install %s",
+                                text_eq(tool, "nvcc") ? "the CUDA toolkit that it was built with" : "gcc or clang");
 }
 
 void diagnose_compiler(struct diagnosis *d)

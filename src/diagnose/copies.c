@@ -90,9 +90,9 @@ names copies_fit(struct diagnosis *d, const char *name, const char *near, const 
     name = path_name(name);
     vec_each (path, all) {
         const struct image *image = image_open(&d->machine->images, *path);
-        if (image && image_same_processor(image, d->run->process->loader->native) && !text_has(image->file->path, "/stubs/") &&
-            answers_to(image, path_name(*path), name) && suits_toolkit(d, *path, cuda) &&
-            map_add(d->arena, &seen, image->file->path)) {
+        if (image && image_same_processor(image, d->run->process->loader->native) &&
+            !text_has(image->file->path, "/stubs/") && answers_to(image, path_name(*path), name) &&
+            suits_toolkit(d, *path, cuda) && map_add(d->arena, &seen, image->file->path)) {
             const char *plain = path_join(d->arena, path_folder(d->arena, *path), name);
             vec_push(d->arena, &fit, fs_find(d->fs, plain, NULL) == image->file ? plain : *path);
         }

@@ -13,7 +13,8 @@ static substitute_list whole_copy(struct diagnosis *d, object_list parts, const 
 {
     substitute_list cure = {0};
     vec_each (part, parts) {
-        const char *name = image_soname((*part)->image), *path = path_join(d->arena, path_folder(d->arena, front), name);
+        const char *name = image_soname((*part)->image),
+                   *path = path_join(d->arena, path_folder(d->arena, front), name);
         if (fs_is_file(d->fs, path))
             vec_push(d->arena, &cure, {name, path});
     }
@@ -24,7 +25,8 @@ static void show_part(struct diagnosis *d, struct finding *finding, const struct
 {
     const char *path = fs_real_folder(d->fs, part->path);
     names_add_once(d->arena, &finding->libraries, object_name(part));
-    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, found %s", path, route_of(d, &part->first_need->how)), path);
+    finding_show(d->arena, finding, "in use",
+                 text_format(d->arena, "%s, found %s", path, route_of(d, &part->first_need->how)), path);
     if (part->first_need->how.via == VIA_LD_LIBRARY_PATH)
         finding->cause.wanted = part->first_need->how.entry;
 }
@@ -33,9 +35,11 @@ static bool check_parts(struct diagnosis *d, object_list parts, const struct obj
 {
     vec_each (part, parts) {
         const char *own = release_of(d, (*part)->path);
-        if (!own || (*part)->image->file->parent == front->image->file->parent || !version_compare_series(own, version_head(d->arena, release, 2)))
+        if (!own || (*part)->image->file->parent == front->image->file->parent ||
+            !version_compare_series(own, version_head(d->arena, release, 2)))
             continue;
-        struct finding *finding = report(d, "cudnn-mismatch", gpu_severity(d), "parts of cuDNN %s and of cuDNN %s are loaded together", release, own);
+        struct finding *finding = report(d, "cudnn-mismatch", gpu_severity(d),
+                                         "parts of cuDNN %s and of cuDNN %s are loaded together", release, own);
         show(d, finding, "may say", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH");
         show_part(d, finding, front);
         show_part(d, finding, *part);
@@ -46,12 +50,16 @@ static bool check_parts(struct diagnosis *d, object_list parts, const struct obj
 }
 
 /* Frameworks want the same major, and at least the minor that they were built with. */
-static void check_age(struct diagnosis *d, object_list parts, const struct object *front, const char *release, struct build *build)
+static void check_age(struct diagnosis *d, object_list parts, const struct object *front, const char *release,
+                      struct build *build)
 {
     const char *wanted = build->cudnn ? version_head(d->arena, build->cudnn, 2) : NULL;
-    if (!wanted || version_field(wanted, 0) < 7 || version_field(wanted, 0) != version_field(release, 0) || version_compare_series(release, wanted) >= 0)
+    if (!wanted || version_field(wanted, 0) < 7 || version_field(wanted, 0) != version_field(release, 0) ||
+        version_compare_series(release, wanted) >= 0)
         return;
-    struct finding *finding = report(d, "cudnn-mismatch", gpu_severity(d), "%s was built with cuDNN %s, and the one that loads is %s", build_label(d, build), wanted, release);
+    struct finding *finding =
+        report(d, "cudnn-mismatch", gpu_severity(d), "%s was built with cuDNN %s, and the one that loads is %s",
+               build_label(d, build), wanted, release);
     show(d, finding, "may say", "Loaded runtime CuDNN library: %s but source was compiled with: %s", release, wanted);
     show_part(d, finding, front);
     finding->cause.build = build;
@@ -73,12 +81,15 @@ void diagnose_cudnn(struct diagnosis *d)
                 return;
     vec_each (front, d->run->process->objects) {
         const char *soname = image_soname((*front)->image);
-        const char *release = text_starts(soname, "libcudnn.so.") && (*front)->when != WHEN_OPTIONAL ? release_of(d, (*front)->path) : NULL;
+        const char *release = text_starts(soname, "libcudnn.so.") && (*front)->when != WHEN_OPTIONAL
+                                  ? release_of(d, (*front)->path)
+                                  : NULL;
         if (!release)
             continue;
         object_list parts = {0};
         vec_each (part, d->run->process->objects)
-            if (text_starts(image_soname((*part)->image), "libcudnn") && text_ends(image_soname((*part)->image), soname + strlen("libcudnn")))
+            if (text_starts(image_soname((*part)->image), "libcudnn") &&
+                text_ends(image_soname((*part)->image), soname + strlen("libcudnn")))
                 vec_push(d->arena, &parts, *part);
         if (!check_parts(d, parts, *front, release))
             vec_each (build, d->run->builds)

@@ -5,7 +5,8 @@ enum { LOOKUP_LIMIT = 64 };
 
 static struct finding *report_lost(struct diagnosis *d, struct package *owner, enum severity severity)
 {
-    struct finding *finding = report(d, "package-damaged", severity, "%s %s is installed, but some of its files are gone", owner->name, owner->version);
+    struct finding *finding = report(d, "package-damaged", severity,
+                                     "%s %s is installed, but some of its files are gone", owner->name, owner->version);
     finding->cause.package = owner;
     return finding;
 }
@@ -26,8 +27,8 @@ static void check_libraries(struct diagnosis *d)
             continue;
         fault_list faults = {0};
         vec_each (next, d->faults)
-            if (next == first || (next > first && (*next)->severity == (*first)->severity && !faults_alike(*first, *next) &&
-                                  lost_for(d, *next, &other) && other == owner))
+            if (next == first || (next > first && (*next)->severity == (*first)->severity &&
+                                  !faults_alike(*first, *next) && lost_for(d, *next, &other) && other == owner))
                 vec_push(d->arena, &faults, *next);
         struct finding *finding = report_lost(d, owner, (*first)->severity);
         claim(d, finding, faults);
@@ -38,14 +39,17 @@ static void check_libraries(struct diagnosis *d)
 static const char *lost_module(struct diagnosis *d, const struct event *event, struct package **owner)
 {
     const char *last = strrchr(event->name, '.') ? strrchr(event->name, '.') + 1 : event->name;
-    const struct module *top = scan_find(d->run->scan, text_copy(d->arena, (struct str){event->name, strcspn(event->name, ".")}));
+    const struct module *top =
+        scan_find(d->run->scan, text_copy(d->arena, (struct str){event->name, strcspn(event->name, ".")}));
     *owner = top && top->file.path ? packages_distribution(d->plan->packages, top->file.path)
                                    : packages_named(d->plan->packages->python, package_key(d->arena, event->name));
     names listed = *owner ? package_files(d->fs, *owner, last) : (names){0};
     vec_each (path, listed)
         vec_each (folder, event->searched) {
-            const char *below = path_below(*path, *folder), *rest = text_starts(below, last) ? below + strlen(last) : NULL;
-            if (rest && (text_among(rest, ".py /__init__.py") || names_has(&d->plan->python->suffixes, rest)) && !fs_exists(d->fs, *path))
+            const char *below = path_below(*path, *folder),
+                       *rest = text_starts(below, last) ? below + strlen(last) : NULL;
+            if (rest && (text_among(rest, ".py /__init__.py") || names_has(&d->plan->python->suffixes, rest)) &&
+                !fs_exists(d->fs, *path))
                 return *path;
         }
     return NULL;
@@ -58,7 +62,9 @@ static void check_modules(struct diagnosis *d)
         struct event *event = *each;
         struct package *owner;
         bool absent = event->kind == EVENT_NO_FILE || (event->kind == EVENT_NO_MODULE && event->fate == FATE_FATAL);
-        const char *lost = absent && seen.len < LOOKUP_LIMIT && map_add(d->arena, &seen, event->name) ? lost_module(d, event, &owner) : NULL;
+        const char *lost = absent && seen.len < LOOKUP_LIMIT && map_add(d->arena, &seen, event->name)
+                               ? lost_module(d, event, &owner)
+                               : NULL;
         event->superseded |= lost != NULL;
         if (!lost || !map_add(d->arena, &owners, owner->record))
             continue;

@@ -61,6 +61,7 @@ const char *cuda_wanted(struct diagnosis *d, const struct fault *fault);
 struct build *fault_build(struct diagnosis *d, const struct fault *fault);
 
 void diagnose_undecided(struct diagnosis *d);
+void diagnose_foreign(struct diagnosis *d);
 void diagnose_driver(struct diagnosis *d);
 void diagnose_damage(struct diagnosis *d);
 void diagnose_collisions(struct diagnosis *d);

@@ -18,7 +18,8 @@ fault_list faults_of(struct run *run)
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
         vec_each (use, run->uses)
             vec_each (failure, (*use)->event->load->failures) {
-                if ((*use)->event->superseded || severity_of(run, *use, failure) != severity || faults.len == FAULT_LIMIT)
+                if ((*use)->event->superseded || severity_of(run, *use, failure) != severity ||
+                    faults.len == FAULT_LIMIT)
                     continue;
                 struct fault *fault = arena_new(run->arena, struct fault);
                 *fault = (struct fault){*use, failure, severity, false};
@@ -56,7 +57,8 @@ const char *short_path(const char *path)
 
 const char *owner_label(struct diagnosis *d, const char *path)
 {
-    const struct package *package = d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, path)) : NULL;
+    const struct package *package =
+        d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, path)) : NULL;
     return package ? text_format(d->arena, "%s %s", package->name, package->version) : path_name(path);
 }
 
@@ -70,7 +72,8 @@ const char *route_of(struct diagnosis *d, const struct attempt *attempt)
 {
     switch (attempt->via) {
     case VIA_LD_LIBRARY_PATH:
-        return text_format(d->arena, "through the entry %s of LD_LIBRARY_PATH", *attempt->entry ? attempt->entry : "that is empty");
+        return text_format(d->arena, "through the entry %s of LD_LIBRARY_PATH",
+                           *attempt->entry ? attempt->entry : "that is empty");
     case VIA_RPATH:
     case VIA_RUNPATH:
         return text_format(d->arena, "through the search path built into %s", path_name(attempt->owner->path));
@@ -99,7 +102,8 @@ static const char *error_text(struct diagnosis *d, const struct fault *fault)
     if (fault->failure->deferred)
         return text_format(d->arena, "symbol lookup error: %s", message);
     if (use->says && !text_has(message, "crashes"))
-        return text_replace(d->arena, text_replace(d->arena, use->says, "{name}", path_name(use->event->name)), "{error}", message);
+        return text_replace(d->arena, text_replace(d->arena, use->says, "{name}", path_name(use->event->name)),
+                            "{error}", message);
     if (use == d->run->uses.items[0])
         return text_format(d->arena, "error while loading shared libraries: %s", message);
     if (!d->plan->python || use->later || text_has(message, "crashes"))
@@ -112,10 +116,15 @@ static void show_fault(struct diagnosis *d, struct finding *finding, const struc
     const struct use *use = fault->use;
     const struct object *object = fault->failure->object;
     bool first = fault->failure->deferred || load_error(use->event->load) == fault->failure;
-    finding_show(d->arena, finding, !first ? "next error" : d->plan->python ? "Python says" : "loader says", error_text(d, fault), NULL);
+    finding_show(d->arena, finding,
+                 !first            ? "next error"
+                 : d->plan->python ? "Python says"
+                                   : "loader says",
+                 error_text(d, fault), NULL);
     if (object && (fault->failure->need != &use->event->load->need || use->later) && object != d->run->ctypes &&
         (object != d->run->process->program || !use->later))
-        finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)), fs_real_folder(d->fs, object->path));
+        finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)),
+                     fs_real_folder(d->fs, object->path));
     struct site site = use->event->site;
     if (use->event->module_name && !site.file)
         show(d, finding, "reached by", "import %s", use->event->module_name);
@@ -129,7 +138,8 @@ static void show_fault(struct diagnosis *d, struct finding *finding, const struc
     } else if (fault->failure->deferred) {
         show(d, finding, "when", "only if the code that uses it is called, which then ends the program");
     } else if (fault->severity == SEVERITY_NOTE) {
-        show(d, finding, "when", use->event->fate == FATE_CAUGHT ? "the code catches this and goes on" : "only if that part is used");
+        show(d, finding, "when",
+             use->event->fate == FATE_CAUGHT ? "the code catches this and goes on" : "only if that part is used");
     }
 }
 
@@ -138,8 +148,10 @@ void claim(struct diagnosis *d, struct finding *finding, fault_list faults)
     vec_each (fault, faults) {
         vec_each (other, d->faults)
             (*other)->claimed |= faults_alike(*fault, *other);
-        const struct object *holder = (*fault)->failure->provider ? (*fault)->failure->provider : (*fault)->failure->object;
-        names_add_once(d->arena, &finding->libraries, fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder));
+        const struct object *holder =
+            (*fault)->failure->provider ? (*fault)->failure->provider : (*fault)->failure->object;
+        names_add_once(d->arena, &finding->libraries,
+                       fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder));
         finding->stops_import |= (*fault)->severity == SEVERITY_ERROR && !(*fault)->use->later;
     }
     finding->cause.faults = faults;

@@ -22,7 +22,8 @@ static void check_cpu_only(struct diagnosis *d, struct build *build, const struc
         if (text_eq((*finding)->code, "packages-collide") && (*finding)->cause.build == build)
             return;
     bool matters = hardware_has_gpu(hardware) && (is_target(d, build) || !d->uses_gpu);
-    struct finding *finding = report(d, "cpu-only-build", matters ? SEVERITY_ERROR : SEVERITY_NOTE, "%s was built without GPU support", build_label(d, build));
+    struct finding *finding = report(d, "cpu-only-build", matters ? SEVERITY_ERROR : SEVERITY_NOTE,
+                                     "%s was built without GPU support", build_label(d, build));
     if (matters)
         show(d, finding, "unused", "%s", hardware->gpus.items[0].name);
     finding->cause.build = build;
@@ -41,32 +42,43 @@ static bool names_a_gpu(struct diagnosis *d, const struct hardware *hardware, co
 
 static void check_hidden(struct diagnosis *d, const struct hardware *hardware)
 {
-    const char *list = d->run->scan ? scan_getenv(d->run->scan, "CUDA_VISIBLE_DEVICES") : environment_get(d->plan->environment, "CUDA_VISIBLE_DEVICES");
+    const char *list = d->run->scan ? scan_getenv(d->run->scan, "CUDA_VISIBLE_DEVICES")
+                                    : environment_get(d->plan->environment, "CUDA_VISIBLE_DEVICES");
     if (list && !names_a_gpu(d, hardware, list)) {
-        struct finding *finding = report(d, "gpu-hidden", SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES is set to '%s', which hides every GPU", list);
+        struct finding *finding =
+            report(d, "gpu-hidden", SEVERITY_ERROR, "CUDA_VISIBLE_DEVICES is set to '%s', which hides every GPU", list);
         show(d, finding, "CUDA says", "error 100: no CUDA-capable device is detected");
         finding->cause.wanted = "CUDA_VISIBLE_DEVICES";
         if (d->run->scan)
             vec_each (assignment, d->run->scan->assignments)
                 if (text_eq(assignment->name, "CUDA_VISIBLE_DEVICES"))
                     show_import(d, finding, assignment->site);
-    } else if (hardware->kernel_module && !hardware->assumed && !hardware->device_files && hardware->container && !d->findings.len) {
-        struct finding *finding = report(d, "gpu-hidden", SEVERITY_ERROR, "the host has a GPU, but its device files were not passed into this container");
+    } else if (hardware->kernel_module && !hardware->assumed && !hardware->device_files && hardware->container &&
+               !d->findings.len) {
+        struct finding *finding =
+            report(d, "gpu-hidden", SEVERITY_ERROR,
+                   "the host has a GPU, but its device files were not passed into this container");
         finding_show(d->arena, finding, "missing", NULL, "/dev/nvidiactl");
-        finding->cause.advice = "start the container with the GPU passed in: docker run --gpus all, or apptainer run --nv";
-    } else if (!hardware->assumed && hardware->kernel_module && hardware->device_files && !fs_may_open(d->fs, "/dev/nvidiactl")) {
-        struct finding *finding = report(d, "gpu-hidden", SEVERITY_ERROR, "this user may not open the GPU's device files");
+        finding->cause.advice =
+            "start the container with the GPU passed in: docker run --gpus all, or apptainer run --nv";
+    } else if (!hardware->assumed && hardware->kernel_module && hardware->device_files &&
+               !fs_may_open(d->fs, "/dev/nvidiactl")) {
+        struct finding *finding =
+            report(d, "gpu-hidden", SEVERITY_ERROR, "this user may not open the GPU's device files");
         finding_show(d->arena, finding, "denied", NULL, "/dev/nvidiactl");
-        finding->cause.advice = "ask an administrator to add you to the group that owns /dev/nvidia*; on a cluster, ask the scheduler for a GPU";
+        finding->cause.advice = "ask an administrator to add you to the group that owns /dev/nvidia*; on a cluster, "
+                                "ask the scheduler for a GPU";
     }
 }
 
 /* The first few containers nearly always show a fit; all are read only before saying that there is none. */
-static gpu_code_list code_in(struct diagnosis *d, const struct object *object, unsigned capability, const char *driver_cuda)
+static gpu_code_list code_in(struct diagnosis *d, const struct object *object, unsigned capability,
+                             const char *driver_cuda)
 {
     gpu_code_list codes = {0};
     struct bytes section = image_gpu_code(object->image);
-    if (!fatbin_read(d->arena, section, FIRST_CONTAINERS, &codes) && kernels_fit(codes, capability, driver_cuda) != FIT_NATIVE &&
+    if (!fatbin_read(d->arena, section, FIRST_CONTAINERS, &codes) &&
+        kernels_fit(codes, capability, driver_cuda) != FIT_NATIVE &&
         !fatbin_read(d->arena, section, CONTAINER_LIMIT, &codes))
         codes.len = 0;
     return codes;
@@ -77,12 +89,14 @@ static gpu_code_list code_in_tables(struct diagnosis *d, const struct build *bui
     const char *archs = build->archs;
     vec_each (row, *machine_table(d->machine, "releases"))
         if (!archs && build->version && build->cuda && text_eq(row_get(row, "project"), build->framework->project) &&
-            !version_compare(row_get(row, "version"), build->version) && !version_compare_series(row_get(row, "cuda"), build->cuda))
+            !version_compare(row_get(row, "version"), build->version) &&
+            !version_compare_series(row_get(row, "cuda"), build->cuda))
             archs = row_get(row, "archs");
     return archs && build->cuda ? kernels_parse(d->arena, archs, build->cuda) : (gpu_code_list){0};
 }
 
-static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build *build, const struct object *object, enum severity severity)
+static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build *build, const struct object *object,
+                       enum severity severity)
 {
     const char *driver_cuda = d->driver ? catalog_driver_cuda(d->machine, d->driver) : NULL;
     gpu_code_list codes = object ? code_in(d, object, gpu->capability, driver_cuda) : (gpu_code_list){0};
@@ -95,20 +109,28 @@ static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build 
     if (!too_old && (!codes.len || fit == FIT_NATIVE || (build && !build->kernels && build->compiler.xla)))
         return;
     const char *who = build ? build_label(d, build) : owner_label(d, object->path);
-    const char *name = text_starts(gpu->name, "sm_") ? gpu->name : text_format(d->arena, "%s (sm_%u)", gpu->name, gpu->capability);
+    const char *name =
+        text_starts(gpu->name, "sm_") ? gpu->name : text_format(d->arena, "%s (sm_%u)", gpu->name, gpu->capability);
     bool compiled = fit == FIT_PTX && !too_old;
-    struct finding *finding = report(d, "gpu-arch-unsupported", compiled ? SEVERITY_WARNING : severity,
-                                     compiled ? "%s has no ready code for %s, so the driver must compile it at first use, which can take many minutes"
-                                              : "%s has no code for %s", who, name);
+    struct finding *finding = report(
+        d, "gpu-arch-unsupported", compiled ? SEVERITY_WARNING : severity,
+        compiled
+            ? "%s has no ready code for %s, so the driver must compile it at first use, which can take many minutes"
+            : "%s has no code for %s",
+        who, name);
     if (!compiled)
-        show(d, finding, "CUDA says", fit == FIT_PTX_TOO_NEW ? "error 222: the provided PTX was compiled with an unsupported toolchain"
-                                                             : "error 209: no kernel image is available for execution on the device");
+        show(d, finding, "CUDA says",
+             fit == FIT_PTX_TOO_NEW ? "error 222: the provided PTX was compiled with an unsupported toolchain"
+                                    : "error 209: no kernel image is available for execution on the device");
     if (codes.len)
         finding_show(d->arena, finding, "built for", kernels_describe(d->arena, codes), object ? object->path : NULL);
     if (too_old)
-        show(d, finding, "note", "CUDA %s supports compute capability %s and later", build->cuda, row_get(toolkit, "min_cc"));
+        show(d, finding, "note", "CUDA %s supports compute capability %s and later", build->cuda,
+             row_get(toolkit, "min_cc"));
     finding->cause = (struct cause){.build = build, .wanted = capability};
-    finding->cause.package = !build && d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path)) : NULL;
+    finding->cause.package = !build && d->plan->packages
+                                 ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path))
+                                 : NULL;
 }
 
 /* NVIDIA's own libraries keep code in places that cannot be listed, and a package may hold a file for each GPU. */
@@ -118,8 +140,9 @@ static void check_extensions(struct diagnosis *d, const struct gpu *gpu, enum se
     object_list unfit = {0};
     vec_each (each, d->run->process->objects) {
         struct object *object = *each;
-        if (object->when == WHEN_OPTIONAL || text_matches(object_name(object), "lib[cn][uvcp]*") || !image_gpu_code(object->image).len ||
-            run_build_of(d->run, object->path) || run_build_of(d->run, object->load->request.name))
+        if (object->when == WHEN_OPTIONAL || text_matches(object_name(object), "lib[cn][uvcp]*") ||
+            !image_gpu_code(object->image).len || run_build_of(d->run, object->path) ||
+            run_build_of(d->run, object->load->request.name))
             continue;
         gpu_code_list codes = code_in(d, object, gpu->capability, NULL);
         if (kernels_fit(codes, gpu->capability, NULL) == FIT_NONE)
@@ -144,7 +167,8 @@ static void check_architectures(struct diagnosis *d, const struct hardware *hard
         if (!map_add(d->arena, &seen, capability_text(d->arena, gpu->capability)))
             continue;
         if (!gpu->capability) {
-            report(d, "undecided", SEVERITY_NOTE, "the kind of GPU is not known, so the builds were not checked against it; name it with --gpu");
+            report(d, "undecided", SEVERITY_NOTE,
+                   "the kind of GPU is not known, so the builds were not checked against it; name it with --gpu");
             continue;
         }
         vec_each (build, d->run->builds)

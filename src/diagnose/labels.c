@@ -5,12 +5,14 @@
 static bool is_mislabelled(struct diagnosis *d, const struct object *object)
 {
     const char *name = object_name(object), *soname = image_soname(object->image);
-    if (!soname || !*soname_version(name) || !*soname_version(soname) || !str_eq(soname_stem(name), soname_stem(soname)) ||
-        text_eq(name, soname) || text_eq(catalog_product(d->machine, name), "driver"))
+    if (!soname || !*soname_version(name) || !*soname_version(soname) ||
+        !str_eq(soname_stem(name), soname_stem(soname)) || text_eq(name, soname) ||
+        text_eq(catalog_product(d->machine, name), "driver"))
         return false;
     /* libfoo.so.1.2 is a fuller name for libfoo.so.1, unless the file behind it is libfoo.so.1.3. */
-    if (soname_extends(soname, name) || (soname_extends(name, soname) && soname_extends(path_name(object->image->file->path), name) &&
-                                         !catalog_releases(d->machine, names_of(d->arena, name)).len))
+    if (soname_extends(soname, name) ||
+        (soname_extends(name, soname) && soname_extends(path_name(object->image->file->path), name) &&
+         !catalog_releases(d->machine, names_of(d->arena, name)).len))
         return false;
     bool cuda = catalog_product(d->machine, name) != NULL;
     const char *path = fs_real_folder(d->fs, object->path);
@@ -34,9 +36,10 @@ void diagnose_labels(struct diagnosis *d)
             if (!(*fault)->claimed && (*fault)->failure->provider == *object && (*fault)->severity != SEVERITY_NOTE)
                 vec_push(d->arena, &faults, *fault);
     const struct object *first = disguised.items[0];
-    struct finding *finding = report(d, "library-mislabelled", faults.len ? faults.items[0]->severity : SEVERITY_WARNING,
-                                     "%s is really %s under another name, and the two are not compatible", object_name(first),
-                                     path_name(image_soname(first->image)));
+    struct finding *finding =
+        report(d, "library-mislabelled", faults.len ? faults.items[0]->severity : SEVERITY_WARNING,
+               "%s is really %s under another name, and the two are not compatible", object_name(first),
+               path_name(image_soname(first->image)));
     if (faults.len)
         claim(d, finding, faults);
     else
@@ -46,7 +49,9 @@ void diagnose_labels(struct diagnosis *d)
         bool link = fs_link_target(d->fs, path) != NULL;
         names_add_once(d->arena, &finding->libraries, object_name(*object));
         finding_show(d->arena, finding, link ? "link" : "copy",
-                     text_format(d->arena, "%s %s %s", path, link ? "->" : "is", link ? (*object)->image->file->path : image_soname((*object)->image)), path);
+                     text_format(d->arena, "%s %s %s", path, link ? "->" : "is",
+                                 link ? (*object)->image->file->path : image_soname((*object)->image)),
+                     path);
     }
     vec_each (use, d->run->uses)
         if ((*use)->event->load == first->load)

@@ -2,7 +2,8 @@
 
 bool is_library_failure(const struct finding *finding)
 {
-    return finding->severity != SEVERITY_NOTE && finding->cause.faults.len && (text_starts(finding->code, "library-") || text_starts(finding->code, "symbol-"));
+    return finding->severity != SEVERITY_NOTE && finding->cause.faults.len &&
+           (text_starts(finding->code, "library-") || text_starts(finding->code, "symbol-"));
 }
 
 static size_t count_failures(const struct diagnosis *d)
@@ -22,10 +23,12 @@ static const char *entry_in_use(const struct diagnosis *d)
     return NULL;
 }
 
-static const struct environment *setting_of_entry(struct arena *arena, const struct environment *environment, const char *entry)
+static const struct environment *setting_of_entry(struct arena *arena, const struct environment *environment,
+                                                  const char *entry)
 {
     const struct environment *first = NULL;
-    for (const struct environment *setting = environment; (setting = environment_find(setting, "LD_LIBRARY_PATH")); setting = setting->earlier) {
+    for (const struct environment *setting = environment; (setting = environment_find(setting, "LD_LIBRARY_PATH"));
+         setting = setting->earlier) {
         names entries = names_split(arena, setting->value ? setting->value : "", ":");
         if (!names_has(&entries, entry))
             break;
@@ -43,8 +46,10 @@ const struct environment *deciding_setting(struct diagnosis *d, const struct env
 static struct diagnosis *diagnose_under(struct diagnosis *d, const struct launch *other)
 {
     struct plan plan = *d->plan;
-    if (text_eq(environment_get(other->environment, "LD_LIBRARY_PATH"), environment_get(plan.environment, "LD_LIBRARY_PATH")) ||
-        (!environment_get(other->environment, "LD_LIBRARY_PATH") && !environment_get(plan.environment, "LD_LIBRARY_PATH")))
+    if (text_eq(environment_get(other->environment, "LD_LIBRARY_PATH"),
+                environment_get(plan.environment, "LD_LIBRARY_PATH")) ||
+        (!environment_get(other->environment, "LD_LIBRARY_PATH") &&
+         !environment_get(plan.environment, "LD_LIBRARY_PATH")))
         return NULL;
     plan.environment = other->environment;
     return diagnose(run_plan(d->arena, plan));
@@ -55,10 +60,13 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
 {
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        const char *entry = text_among(finding->code, "library-shadowed driver-stub driver-mismatch cudnn-mismatch") ? finding->cause.wanted : NULL;
+        const char *entry = text_among(finding->code, "library-shadowed driver-stub driver-mismatch cudnn-mismatch")
+                                ? finding->cause.wanted
+                                : NULL;
         const char *module = entry ? launch_module_of(d->fs, d->plan->environment, entry) : NULL;
         const struct environment *setting = entry ? setting_of_entry(d->arena, d->plan->environment, entry) : NULL;
-        setting = !entry || (setting && setting->file) ? setting : setting_of_entry(d->arena, terminal->environment, entry);
+        setting =
+            !entry || (setting && setting->file) ? setting : setting_of_entry(d->arena, terminal->environment, entry);
         if (module)
             show(d, finding, "set by", "the loaded module %s; `module unload %s` takes it out", module, module);
         else if (setting && setting->file)
@@ -70,7 +78,8 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
 void diagnose_unknown_settings(struct diagnosis *d)
 {
     const struct environment *setting = environment_find(d->plan->environment, "LD_LIBRARY_PATH");
-    while (setting && setting->unknown && environment_find(setting->earlier, setting->name) && environment_find(setting->earlier, setting->name)->unknown)
+    while (setting && setting->unknown && environment_find(setting->earlier, setting->name) &&
+           environment_find(setting->earlier, setting->name)->unknown)
         setting = environment_find(setting->earlier, setting->name);
     vec_each (each, d->findings) {
         struct finding *finding = *each;
@@ -79,7 +88,8 @@ void diagnose_unknown_settings(struct diagnosis *d)
         finding->code = "undecided";
         finding->severity = SEVERITY_WARNING;
         finding->stops_import = false;
-        finding->message = text_format(d->arena, "%s, unless a line that whyload cannot follow sees to it", finding->message);
+        finding->message =
+            text_format(d->arena, "%s, unless a line that whyload cannot follow sees to it", finding->message);
         show_setting(d, finding, "not followed", setting);
     }
 }
@@ -87,7 +97,8 @@ void diagnose_unknown_settings(struct diagnosis *d)
 static void compare_with_terminal(struct diagnosis *d, const struct launch *terminal)
 {
     struct diagnosis *there = diagnose_under(d, terminal);
-    const struct environment *setting = there && count_failures(there) < count_failures(d) ? deciding_setting(there, terminal->environment) : NULL;
+    const struct environment *setting =
+        there && count_failures(there) < count_failures(d) ? deciding_setting(there, terminal->environment) : NULL;
     vec_each (finding, d->findings) {
         if (!setting || !is_library_failure(*finding))
             continue;
@@ -96,7 +107,8 @@ static void compare_with_terminal(struct diagnosis *d, const struct launch *term
     }
 }
 
-static struct diagnosis *compare_with_desktop(struct diagnosis *d, const struct launch *launch, const struct launch *terminal)
+static struct diagnosis *compare_with_desktop(struct diagnosis *d, const struct launch *launch,
+                                              const struct launch *terminal)
 {
     struct launch desktop;
     const char *problem;
@@ -104,15 +116,19 @@ static struct diagnosis *compare_with_desktop(struct diagnosis *d, const struct 
     /* In a container the image's own variables reach every process. */
     if ((!setting || !setting->file) && hardware_of(d->machine)->container)
         return NULL;
-    struct diagnosis *there = launch_from(&launch->request, "desktop", &desktop, &problem) ? diagnose_under(d, &desktop) : NULL;
+    struct diagnosis *there =
+        launch_from(&launch->request, "desktop", &desktop, &problem) ? diagnose_under(d, &desktop) : NULL;
     const struct environment *theirs = environment_find(desktop.environment, "LD_LIBRARY_PATH");
     if (!there || !count_failures(there) || (theirs && theirs->unknown))
         return NULL;
-    struct finding *finding = report(d, "env-differs", SEVERITY_WARNING, "it loads here, but would fail in an IDE, a service or anything else that no terminal starts");
+    struct finding *finding =
+        report(d, "env-differs", SEVERITY_WARNING,
+               "it loads here, but would fail in an IDE, a service or anything else that no terminal starts");
     vec_each (other, there->findings)
         if (is_library_failure(*other))
             names_extend(d->arena, &finding->libraries, (*other)->libraries);
-    show(d, finding, "depends on", "the entry %s of LD_LIBRARY_PATH, for %s", entry_in_use(d), text_list(d->arena, finding->libraries, 3));
+    show(d, finding, "depends on", "the entry %s of LD_LIBRARY_PATH, for %s", entry_in_use(d),
+         text_list(d->arena, finding->libraries, 3));
     const char *module = launch_module_of(d->fs, d->plan->environment, entry_in_use(d));
     if (module)
         show(d, finding, "set by", "the loaded module %s", module);
@@ -126,9 +142,11 @@ struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *laun
 {
     struct launch terminal = {0};
     const char *problem;
-    bool fails = count_failures(d), relies = entry_in_use(d), from_shell = text_among(launch->source, "current terminal");
+    bool fails = count_failures(d), relies = entry_in_use(d),
+         from_shell = text_among(launch->source, "current terminal");
     vec_each (finding, d->findings)
-        fails |= (*finding)->severity != SEVERITY_NOTE && text_among((*finding)->code, "libdevice-missing driver-stub driver-mismatch cudnn-mismatch");
+        fails |= (*finding)->severity != SEVERITY_NOTE &&
+                 text_among((*finding)->code, "libdevice-missing driver-stub driver-mismatch cudnn-mismatch");
     diagnose_late_settings(d);
     if ((!fails && !relies) || d->run->process->loader->kind > LOADER_MUSL)
         return NULL;
@@ -137,7 +155,9 @@ struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *laun
     trace_entries(d, &terminal);
     if (count_failures(d) && terminal.source && !text_eq(launch->source, "terminal"))
         compare_with_terminal(d, &terminal);
-    struct diagnosis *desktop = relies && !count_failures(d) && from_shell && d->plan->python ? compare_with_desktop(d, launch, &terminal) : NULL;
+    struct diagnosis *desktop = relies && !count_failures(d) && from_shell && d->plan->python
+                                    ? compare_with_desktop(d, launch, &terminal)
+                                    : NULL;
     diagnose_settings(d, terminal.environment);
     diagnose_settings(d, launch->environment);
     diagnose_unknown_settings(d);

@@ -45,9 +45,11 @@ static void check_torch(struct diagnosis *d, struct build *torch)
             continue;
         /* Its own loader swallows the failure, and the import then stops at the first missing operator. */
         bool broken = (*use)->event->failed && other_release;
-        struct finding *finding = report(d, "package-mismatch", broken ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s was built for %s %s, and torch here is %s%s",
-                                         package->name, package->version, other_release ? "torch" : "CUDA", other_release ? pinned : cuda,
-                                         other_release ? "" : "for CUDA ", other_release ? torch->version : torch->cuda);
+        struct finding *finding =
+            report(d, "package-mismatch", broken ? SEVERITY_ERROR : SEVERITY_WARNING,
+                   "%s %s was built for %s %s, and torch here is %s%s", package->name, package->version,
+                   other_release ? "torch" : "CUDA", other_release ? pinned : cuda, other_release ? "" : "for CUDA ",
+                   other_release ? torch->version : torch->cuda);
         if ((*use)->event->failed)
             show(d, finding, "fails with", "%s", load_error((*use)->event->load)->message);
         finding_show(d->arena, finding, "file", short_path((*use)->event->name), (*use)->event->name);
@@ -59,7 +61,8 @@ static void check_torch(struct diagnosis *d, struct build *torch)
 static bool built_for_numpy_1(const struct image *image)
 {
     struct str data = str_take(bytes_str(elf_section(&image->elf, ".rodata")), 8 << 20);
-    return str_has(data, "module compiled against ABI version") && str_has(data, "numpy.core.") && !str_has(data, "numpy._core");
+    return str_has(data, "module compiled against ABI version") && str_has(data, "numpy.core.") &&
+           !str_has(data, "numpy._core");
 }
 
 static void check_numpy(struct diagnosis *d, struct package *numpy)
@@ -67,15 +70,18 @@ static void check_numpy(struct diagnosis *d, struct package *numpy)
     struct map seen = {0};
     vec_each (use, d->run->uses) {
         const struct event *event = (*use)->event;
-        if (!event->module_name || !event->image || event->fate == FATE_DEFERRED || text_starts(event->module_name, "numpy.") ||
-            event->site.module->in_stdlib || !built_for_numpy_1(event->image))
+        if (!event->module_name || !event->image || event->fate == FATE_DEFERRED ||
+            text_starts(event->module_name, "numpy.") || event->site.module->in_stdlib ||
+            !built_for_numpy_1(event->image))
             continue;
         struct package *package = packages_distribution(d->plan->packages, event->name);
         if (!map_add(d->arena, &seen, package ? package->record : event->name))
             continue;
-        struct finding *finding = report(d, "package-mismatch", event->fate == FATE_FATAL ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                         "%s was built for NumPy 1, and NumPy here is %s", owner_label(d, event->name), numpy->version);
-        show(d, finding, "Python says", "A module that was compiled using NumPy 1.x cannot be run in NumPy %s", numpy->version);
+        struct finding *finding =
+            report(d, "package-mismatch", event->fate == FATE_FATAL ? SEVERITY_ERROR : SEVERITY_WARNING,
+                   "%s was built for NumPy 1, and NumPy here is %s", owner_label(d, event->name), numpy->version);
+        show(d, finding, "Python says", "A module that was compiled using NumPy 1.x cannot be run in NumPy %s",
+             numpy->version);
         finding_show(d->arena, finding, "file", short_path(event->name), event->name);
         show_import(d, finding, event->site);
         finding->stops_import = event->fate == FATE_FATAL;

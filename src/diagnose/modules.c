@@ -25,7 +25,11 @@ static void show_elsewhere(struct diagnosis *d, struct finding *finding, const c
     vec_each (root, roots)
         names_extend(d->arena, &found, fs_glob(d->fs, path_join(d->arena, d->fs->cwd, *root), pattern));
     names_extend(d->arena, &found, fs_glob(d->fs, "/usr/local", pattern));
-    roots = names_words(d->arena, machine->home ? ".local *conda*/envs/* *forge*/envs/* *mamba*/envs/* .conda/envs/* .virtualenvs/* .pyenv/versions/* *env*" : "");
+    roots = names_words(
+        d->arena,
+        machine->home
+            ? ".local *conda*/envs/* *forge*/envs/* *mamba*/envs/* .conda/envs/* .virtualenvs/* .pyenv/versions/* *env*"
+            : "");
     vec_each (root, roots)
         names_extend(d->arena, &found, fs_glob(d->fs, machine->home, text_format(d->arena, "%s/%s", *root, pattern)));
     for (size_t i = 0; i < found.len && i < 3; i++)
@@ -41,7 +45,8 @@ static void report_missing(struct diagnosis *d, const struct event *event)
     const struct module *importer = event->site.module;
     struct finding *finding;
     if (foreign.len) {
-        finding = report(d, "python-abi-mismatch", severity, "%s was built for another Python than this one, %s", event->name, python->series);
+        finding = report(d, "python-abi-mismatch", severity, "%s was built for another Python than this one, %s",
+                         event->name, python->series);
         show_error(d, finding, event);
         finding_show(d->arena, finding, "found", NULL, foreign.items[0]);
         show(d, finding, "wanted", "%s%s", last_part(event->name), python->suffixes.items[0]);
@@ -49,15 +54,20 @@ static void report_missing(struct diagnosis *d, const struct event *event)
         finding->cause.path = foreign.items[0];
     } else if (severity == SEVERITY_ERROR) {
         bool standard = importer->in_stdlib;
-        finding = report(d, "module-missing", severity, standard ? "this Python was built without its module %s" : "%s is not installed for this Python", event->name);
+        finding =
+            report(d, "module-missing", severity,
+                   standard ? "this Python was built without its module %s" : "%s is not installed for this Python",
+                   event->name);
         show_error(d, finding, event);
         finding_show(d->arena, finding, "Python", NULL, python->executable);
         if (standard)
-            finding->cause.advice = "install a complete Python, or build it again with the development package that the module needs";
+            finding->cause.advice =
+                "install a complete Python, or build it again with the development package that the module needs";
         else if (!strchr(event->name, '.'))
             show_elsewhere(d, finding, event->name);
         finding->cause.wanted = event->name;
-        finding->cause.companion = importer->file.path ? packages_distribution(d->plan->packages, importer->file.path) : NULL;
+        finding->cause.companion =
+            importer->file.path ? packages_distribution(d->plan->packages, importer->file.path) : NULL;
     }
 }
 
@@ -72,16 +82,19 @@ static size_t count_failures(const struct run *run)
 static void report_shadow(struct diagnosis *d, const struct module *module, struct module_file hidden, bool fails)
 {
     const char *path = module->file.folders.len ? module->file.folders.items[0] : module->file.path;
-    struct finding *finding = report(d, "module-shadowed", fails ? SEVERITY_ERROR : SEVERITY_WARNING, "%s hides the %s that is installed for this Python", path, module->name);
+    struct finding *finding = report(d, "module-shadowed", fails ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                     "%s hides the %s that is installed for this Python", path, module->name);
     fault_list faults = {0};
     vec_each (fault, d->faults)
-        if (fails && (*fault)->severity == SEVERITY_ERROR && !(*fault)->claimed && text_starts((*fault)->use->event->name, path))
+        if (fails && (*fault)->severity == SEVERITY_ERROR && !(*fault)->claimed &&
+            text_starts((*fault)->use->event->name, path))
             vec_push(d->arena, &faults, *fault);
     if (faults.len)
         claim(d, finding, faults);
     const char *route = names_has(&d->plan->python->python_path, module->file.entry) ? "PYTHONPATH"
-                        : text_eq(module->file.entry, d->plan->python->user_site)    ? "the user's own site-packages"
-                                                                                     : "the working or the script's folder";
+                        : text_eq(module->file.entry, d->plan->python->user_site)
+                            ? "the user's own site-packages"
+                            : "the working or the script's folder";
     finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, through %s", path, route), path);
     finding_show(d->arena, finding, "hidden", NULL, hidden.path);
     finding->stops_import = fails;
@@ -93,7 +106,8 @@ static void report_shadow(struct diagnosis *d, const struct module *module, stru
 static bool check_shadow(struct diagnosis *d, const struct module *module)
 {
     const struct python *python = d->plan->python;
-    bool in_site = names_has(&python->site_folders, module->file.entry) && !text_eq(module->file.entry, python->user_site);
+    bool in_site =
+        names_has(&python->site_folders, module->file.entry) && !text_eq(module->file.entry, python->user_site);
     if (strchr(module->name, '.') || !module->file.entry || in_site || module->in_stdlib || !module->escapes)
         return false;
     names rest = {0};
@@ -128,7 +142,8 @@ void diagnose_modules(struct diagnosis *d)
         vec_each (each, d->run->scan->events) {
             const struct event *event = *each;
             const char *importer = event->site.module->name;
-            if (event->kind == EVENT_NO_MODULE && event->fate == fate && map_add(d->arena, &seen, event->name) && !event->superseded &&
+            if (event->kind == EVENT_NO_MODULE && event->fate == fate && map_add(d->arena, &seen, event->name) &&
+                !event->superseded &&
                 !names_has(&shadowed, text_copy(d->arena, (struct str){importer, strcspn(importer, ".")})))
                 report_missing(d, event);
         }

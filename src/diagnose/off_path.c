@@ -50,7 +50,8 @@ static const struct event *unfollowed_load(struct diagnosis *d, const struct fau
         if (event == fault->use->event)
             break;
         if (event->kind == EVENT_OPAQUE_LOAD && event->fate != FATE_DEFERRED && !event->site.module->in_stdlib &&
-            (text_has(copy, "-packages/") || text_eq(top_package(d, event->site.module), top_package(d, fault->use->event->site.module))))
+            (text_has(copy, "-packages/") ||
+             text_eq(top_package(d, event->site.module), top_package(d, fault->use->event->site.module))))
             return event;
     }
     return NULL;
@@ -61,33 +62,45 @@ static void show_why_not(struct diagnosis *d, struct finding *finding, const str
     const char *folder = path_folder(d->arena, copy);
     const struct object *parent = fault->failure->object ? fault->failure->object->parent : NULL;
     if (!text_eq(path_name(copy), fault_subject(fault)))
-        show(d, finding, "note", "it lacks the link named %s, which ldconfig or its package should have made", fault_subject(fault));
-    else if (parent && parent->image->elf.runpath && text_eq(path_folder(d->arena, fs_real(d->fs, fault->failure->object->path)), folder))
-        show(d, finding, "note", "%s looks there, but its RUNPATH does not pass on to the libraries that it loads", path_name(parent->path));
+        show(d, finding, "note", "it lacks the link named %s, which ldconfig or its package should have made",
+             fault_subject(fault));
+    else if (parent && parent->image->elf.runpath &&
+             text_eq(path_folder(d->arena, fs_real(d->fs, fault->failure->object->path)), folder))
+        show(d, finding, "note", "%s looks there, but its RUNPATH does not pass on to the libraries that it loads",
+             path_name(parent->path));
     else if (text_has(copy, "/torch/lib/"))
         show(d, finding, "note", "PyTorch loads it by itself, if torch is imported first");
     else if (text_has(copy, "-packages/nvidia/"))
-        show(d, finding, "note", "pip installed it, but the search path built into the code that needs it leaves that wheel out");
+        show(d, finding, "note",
+             "pip installed it, but the search path built into the code that needs it leaves that wheel out");
     vec_each (attempt, fault->failure->need->attempts)
         if (attempt->outcome == OUTCOME_OTHER_PROCESSOR || attempt->outcome == OUTCOME_OTHER_CLASS)
-            show(d, finding, "passed over", "%s, which is built for %s", attempt->path, image_processor(d->arena, attempt->image));
+            show(d, finding, "passed over", "%s, which is built for %s", attempt->path,
+                 image_processor(d->arena, attempt->image));
 }
 
 static void report_found(struct diagnosis *d, fault_list faults, substitute_list cure, const char *home)
 {
     const struct fault *first = faults.items[0];
-    const struct event *opaque = first->severity == SEVERITY_NOTE ? NULL : unfollowed_load(d, first, cure.items[0].path);
-    const char *product = catalog_product(d->machine, fault_subject(first)), *cuda = origin_of(d->machine, cure.items[0].path).cuda;
-    const char *what = faults.len > 1 && text_eq(product, "CUDA") && cuda ? text_format(d->arena, "CUDA %s", cuda) : fault_subject(first);
-    struct finding *finding = opaque ? report(d, "undecided", SEVERITY_WARNING, "%s is not where the loader looks, but earlier code may load it", what)
-                                     : report(d, "library-off-path", first->severity, "%s is installed, but this program does not look in %s", what, home);
+    const struct event *opaque =
+        first->severity == SEVERITY_NOTE ? NULL : unfollowed_load(d, first, cure.items[0].path);
+    const char *product = catalog_product(d->machine, fault_subject(first)),
+               *cuda = origin_of(d->machine, cure.items[0].path).cuda;
+    const char *what = faults.len > 1 && text_eq(product, "CUDA") && cuda ? text_format(d->arena, "CUDA %s", cuda)
+                                                                          : fault_subject(first);
+    struct finding *finding = opaque ? report(d, "undecided", SEVERITY_WARNING,
+                                              "%s is not where the loader looks, but earlier code may load it", what)
+                                     : report(d, "library-off-path", first->severity,
+                                              "%s is installed, but this program does not look in %s", what, home);
     claim(d, finding, faults);
     finding->stops_import &= !opaque;
     finding->cause.cure = cure;
     finding->cause.path = home;
     if (faults.len > 1)
         show(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
-    finding_show(d->arena, finding, "found", cure.len > 1 ? text_format(d->arena, "%s, and %zu more", cure.items[0].path, cure.len - 1) : NULL, cure.items[0].path);
+    finding_show(d->arena, finding, "found",
+                 cure.len > 1 ? text_format(d->arena, "%s, and %zu more", cure.items[0].path, cure.len - 1) : NULL,
+                 cure.items[0].path);
     if (opaque)
         show_import(d, finding, opaque->site);
     else

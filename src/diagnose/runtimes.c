@@ -7,11 +7,13 @@ static void show_copies(struct diagnosis *d, struct finding *finding, object_lis
         const struct object *from = (*object)->first_need->from;
         const char *path = fs_real_folder(d->fs, (*object)->path);
         names_add_once(d->arena, &finding->libraries, object_name(*object));
-        finding_show(d->arena, finding, "loaded", from ? text_format(d->arena, "%s, for %s", path, short_path(from->path)) : NULL, path);
+        finding_show(d->arena, finding, "loaded",
+                     from ? text_format(d->arena, "%s, for %s", path, short_path(from->path)) : NULL, path);
     }
     const struct object *from = vec_last(copies)->first_need->from;
     finding->cause.path = from ? from->path : NULL;
-    finding->cause.package = from && d->plan->packages ? packages_owner(d->plan->packages, fs_real_folder(d->fs, from->path)) : NULL;
+    finding->cause.package =
+        from && d->plan->packages ? packages_owner(d->plan->packages, fs_real_folder(d->fs, from->path)) : NULL;
 }
 
 /* On Linux the program's own symbols come first, so a second Python mostly lies idle. */
@@ -24,8 +26,9 @@ static void check_pythons(struct diagnosis *d)
     if (pythons.len < 2 || !d->plan->python)
         return;
     bool same = text_has(object_name(vec_last(pythons)), d->plan->python->series);
-    struct finding *finding = report(d, "runtime-duplicated", same ? SEVERITY_NOTE : SEVERITY_WARNING, "a second Python, %s, is loaded into Python %s",
-                                     object_name(vec_last(pythons)), d->plan->python->series);
+    struct finding *finding = report(d, "runtime-duplicated", same ? SEVERITY_NOTE : SEVERITY_WARNING,
+                                     "a second Python, %s, is loaded into Python %s", object_name(vec_last(pythons)),
+                                     d->plan->python->series);
     show_copies(d, finding, pythons);
     finding->cause.wanted = "python";
 }
@@ -41,14 +44,17 @@ static void check_openmp(struct diagnosis *d)
             continue;
         bool intel = image_exports((*object)->image, "__kmpc_fork_call");
         strict += intel;
-        if (intel || image_exports((*object)->image, "GOMP_parallel_start") || image_exports((*object)->image, "GOMP_parallel"))
+        if (intel || image_exports((*object)->image, "GOMP_parallel_start") ||
+            image_exports((*object)->image, "GOMP_parallel"))
             vec_push(d->arena, &runtimes, *object);
     }
     if (runtimes.len < 2)
         return;
-    struct finding *finding = report(d, "runtime-duplicated", strict ? SEVERITY_WARNING : SEVERITY_NOTE, "%zu OpenMP runtimes are loaded into one process", runtimes.len);
+    struct finding *finding = report(d, "runtime-duplicated", strict ? SEVERITY_WARNING : SEVERITY_NOTE,
+                                     "%zu OpenMP runtimes are loaded into one process", runtimes.len);
     if (strict > 1)
-        show(d, finding, "may say", "OMP: Error #15: Initializing %s, but found %s already initialized", object_name(vec_last(runtimes)), object_name(runtimes.items[0]));
+        show(d, finding, "may say", "OMP: Error #15: Initializing %s, but found %s already initialized",
+             object_name(vec_last(runtimes)), object_name(runtimes.items[0]));
     show_copies(d, finding, runtimes);
 }
 

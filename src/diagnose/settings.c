@@ -4,13 +4,16 @@
 
 void show_setting(struct diagnosis *d, struct finding *finding, const char *label, const struct environment *setting)
 {
-    const char *text = setting->statement ? setting->statement : text_format(d->arena, "%s=%s", setting->name, setting->value ? setting->value : "");
+    const char *text = setting->statement
+                           ? setting->statement
+                           : text_format(d->arena, "%s=%s", setting->name, setting->value ? setting->value : "");
     finding_show(d->arena, finding, label, text, setting->file);
     vec_last(finding->evidence).line = setting->line;
 }
 
 /* The same fault, met again through another launcher, is one finding. */
-static struct finding *report_setting(struct diagnosis *d, const char *code, const struct environment *setting, const char *message, const char *corrected)
+static struct finding *report_setting(struct diagnosis *d, const char *code, const struct environment *setting,
+                                      const char *message, const char *corrected)
 {
     vec_each (finding, d->findings)
         if (text_eq((*finding)->message, message))
@@ -18,7 +21,10 @@ static struct finding *report_setting(struct diagnosis *d, const char *code, con
     struct finding *finding = report(d, code, SEVERITY_WARNING, "%s", message);
     show_setting(d, finding, setting->file ? "set by" : "set to", setting);
     if (corrected)
-        finding_offer(d->arena, finding, setting->file ? text_format(d->arena, "change line %zu of %s to", setting->line, setting->file) : "set it like this", corrected);
+        finding_offer(d->arena, finding,
+                      setting->file ? text_format(d->arena, "change line %zu of %s to", setting->line, setting->file)
+                                    : "set it like this",
+                      corrected);
     return finding;
 }
 
@@ -43,14 +49,18 @@ static const struct environment *first_with(struct diagnosis *d, const struct en
 /* The line as it should be: its own entries, then the old value only if there is one. */
 static const char *rewritten(struct diagnosis *d, const struct environment *setting)
 {
-    names kept = {0}, entries = entries_of(d, setting), old = entries_of(d, environment_find(setting->earlier, setting->name));
+    names kept = {0}, entries = entries_of(d, setting),
+          old = entries_of(d, environment_find(setting->earlier, setting->name));
     vec_each (entry, entries)
-        if (**entry && !text_has(*entry, setting->name) && (!names_has(&old, *entry) || !text_has(setting->statement, "$")))
+        if (**entry && !text_has(*entry, setting->name) &&
+            (!names_has(&old, *entry) || !text_has(setting->statement, "$")))
             vec_push(d->arena, &kept, *entry);
     const char *list = names_join(d->arena, kept, ":"), *name = setting->name;
-    if (setting->file && (!setting->statement || text_eq(setting->file, "/etc/environment") || text_ends(setting->file, ".env")))
+    if (setting->file &&
+        (!setting->statement || text_eq(setting->file, "/etc/environment") || text_ends(setting->file, ".env")))
         return text_format(d->arena, "%s=%s", name, list);
-    return text_format(d->arena, setting->file ? "export %s=%s${%s:+:$%s}" : "export %s=%s", name, quote_word(d->arena, SHELL_POSIX, list), name, name);
+    return text_format(d->arena, setting->file ? "export %s=%s${%s:+:$%s}" : "export %s=%s", name,
+                       quote_word(d->arena, SHELL_POSIX, list), name, name);
 }
 
 static void check_list(struct diagnosis *d, const struct environment *environment, const char *name)
@@ -59,19 +69,28 @@ static void check_list(struct diagnosis *d, const struct environment *environmen
     if (!last || !last->value || last->unknown)
         return;
     if ((setting = first_with(d, last, name)))
-        report_setting(d, "env-typo", setting, text_format(d->arena, "a $ is missing before %s, so the line drops what the variable held", name), rewritten(d, setting));
-    if ((setting = first_with(d, last, text_format(d->arena, "$%s", name))) || (setting = first_with(d, last, text_format(d->arena, "${%s}", name))))
-        report_setting(d, "env-typo", setting, text_format(d->arena, "$%s is not expanded there, and stays in the value as text", name), rewritten(d, setting));
+        report_setting(
+            d, "env-typo", setting,
+            text_format(d->arena, "a $ is missing before %s, so the line drops what the variable held", name),
+            rewritten(d, setting));
+    if ((setting = first_with(d, last, text_format(d->arena, "$%s", name))) ||
+        (setting = first_with(d, last, text_format(d->arena, "${%s}", name))))
+        report_setting(d, "env-typo", setting,
+                       text_format(d->arena, "$%s is not expanded there, and stays in the value as text", name),
+                       rewritten(d, setting));
     if (!text_eq(name, "LD_LIBRARY_PATH"))
         return;
     if ((setting = first_with(d, last, "")))
-        report_setting(d, "env-empty-entry", setting, "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the current folder", rewritten(d, setting));
+        report_setting(d, "env-empty-entry", setting,
+                       "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the current folder",
+                       rewritten(d, setting));
 }
 
 static void check_export(struct diagnosis *d, const struct environment *setting)
 {
     if (setting && setting->unexported && setting->value && setting->statement && !setting->unknown)
-        report_setting(d, "env-not-exported", setting, text_format(d->arena, "%s is set without export, so no program sees it", setting->name),
+        report_setting(d, "env-not-exported", setting,
+                       text_format(d->arena, "%s is set without export, so no program sees it", setting->name),
                        text_format(d->arena, "export %s", setting->statement));
 }
 
@@ -84,18 +103,24 @@ static bool one_slip_apart(const char *a, const char *b)
     }
     if (!*a || !*b)
         return strlen(a) + strlen(b) == 1;
-    return text_eq(a + 1, b) || text_eq(a, b + 1) || text_eq(a + 1, b + 1) || (a[0] == b[1] && a[1] == b[0] && text_eq(a + 2, b + 2));
+    return text_eq(a + 1, b) || text_eq(a, b + 1) || text_eq(a + 1, b + 1) ||
+           (a[0] == b[1] && a[1] == b[0] && text_eq(a + 2, b + 2));
 }
 
 static void check_name(struct diagnosis *d, const struct environment *setting)
 {
     names proper = names_words(d->arena, "LD_LIBRARY_PATH XLA_FLAGS CUDA_VISIBLE_DEVICES");
     vec_each (name, proper) {
-        if (!one_slip_apart(setting->name, *name) || *setting->name == '_' || text_ends(setting->name, "_") || is_digit(setting->name[strlen(setting->name) - 1]))
+        if (!one_slip_apart(setting->name, *name) || *setting->name == '_' || text_ends(setting->name, "_") ||
+            is_digit(setting->name[strlen(setting->name) - 1]))
             continue;
-        const char *line = setting->statement ? setting->statement : text_format(d->arena, "export %s=%s", setting->name, quote_word(d->arena, SHELL_POSIX, setting->value));
-        report_setting(d, "env-typo", setting, text_format(d->arena, "nothing reads %s; the variable is called %s", setting->name, *name),
-                       text_replace(d->arena, line, text_format(d->arena, "%s=", setting->name), text_format(d->arena, "%s=", *name)));
+        const char *line = setting->statement ? setting->statement
+                                              : text_format(d->arena, "export %s=%s", setting->name,
+                                                            quote_word(d->arena, SHELL_POSIX, setting->value));
+        report_setting(d, "env-typo", setting,
+                       text_format(d->arena, "nothing reads %s; the variable is called %s", setting->name, *name),
+                       text_replace(d->arena, line, text_format(d->arena, "%s=", setting->name),
+                                    text_format(d->arena, "%s=", *name)));
     }
 }
 
@@ -107,23 +132,30 @@ static void check_ignored(struct diagnosis *d, const struct environment *environ
         xla |= (*build)->compiler.xla;
     if (setting && setting->value && xla) {
         bool has_it = fs_is_folder(d->fs, path_join(d->arena, setting->value, "nvvm/libdevice"));
-        const char *flag = quote_word(d->arena, SHELL_POSIX, text_format(d->arena, "--xla_gpu_cuda_data_dir=%s", setting->value));
-        report_setting(d, "env-ignored", setting, "CUDA_DIR is set, but XLA never reads it", has_it ? text_format(d->arena, "export XLA_FLAGS=%s", flag) : NULL);
+        const char *flag =
+            quote_word(d->arena, SHELL_POSIX, text_format(d->arena, "--xla_gpu_cuda_data_dir=%s", setting->value));
+        report_setting(d, "env-ignored", setting, "CUDA_DIR is set, but XLA never reads it",
+                       has_it ? text_format(d->arena, "export XLA_FLAGS=%s", flag) : NULL);
     }
     setting = environment_find(environment, "PYTHONPATH");
     names entries = entries_of(d, setting);
     vec_each (entry, entries) {
-        if (**entry != '/' || !fs_glob(d->fs, *entry, "lib*.so.*").len || fs_glob(d->fs, *entry, "*.py").len || fs_glob(d->fs, *entry, "*/__init__.py").len ||
-            fs_glob(d->fs, *entry, "*.cpython-*").len)
+        if (**entry != '/' || !fs_glob(d->fs, *entry, "lib*.so.*").len || fs_glob(d->fs, *entry, "*.py").len ||
+            fs_glob(d->fs, *entry, "*/__init__.py").len || fs_glob(d->fs, *entry, "*.cpython-*").len)
             continue;
-        report_setting(d, "env-ignored", first_with(d, setting, *entry), text_format(d->arena, "%s is on PYTHONPATH, which is for Python modules; libraries are not looked for there", *entry),
-                       text_format(d->arena, "export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}", quote_word(d->arena, SHELL_POSIX, *entry)));
+        report_setting(
+            d, "env-ignored", first_with(d, setting, *entry),
+            text_format(d->arena,
+                        "%s is on PYTHONPATH, which is for Python modules; libraries are not looked for there", *entry),
+            text_format(d->arena, "export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+                        quote_word(d->arena, SHELL_POSIX, *entry)));
     }
 }
 
 void diagnose_settings(struct diagnosis *d, const struct environment *environment)
 {
-    names lists = names_words(d->arena, "LD_LIBRARY_PATH PATH PYTHONPATH"), exported = names_words(d->arena, "LD_LIBRARY_PATH XLA_FLAGS CUDA_VISIBLE_DEVICES");
+    names lists = names_words(d->arena, "LD_LIBRARY_PATH PATH PYTHONPATH"),
+          exported = names_words(d->arena, "LD_LIBRARY_PATH XLA_FLAGS CUDA_VISIBLE_DEVICES");
     struct map seen = {0};
     vec_each (name, lists)
         check_list(d, environment, *name);
@@ -142,17 +174,22 @@ void diagnose_late_settings(struct diagnosis *d)
         return;
     vec_each (assignment, d->run->scan->assignments) {
         const struct site *site = &assignment->site;
-        if (!text_among(assignment->name, "LD_LIBRARY_PATH LD_PRELOAD DYLD_LIBRARY_PATH") || !site->file || text_has(site->file->path, "-packages/"))
+        if (!text_among(assignment->name, "LD_LIBRARY_PATH LD_PRELOAD DYLD_LIBRARY_PATH") || !site->file ||
+            text_has(site->file->path, "-packages/"))
             continue;
         struct str source = fs_text(d->fs, site->file->path);
         if (str_has(source, "os.exec") || str_has(source, "subprocess"))
             continue;
-        struct finding *finding = report(d, "env-set-too-late", SEVERITY_WARNING, "%s is set from inside Python, after the loader has read it", assignment->name);
+        struct finding *finding =
+            report(d, "env-set-too-late", SEVERITY_WARNING,
+                   "%s is set from inside Python, after the loader has read it", assignment->name);
         show_import(d, finding, *site);
         vec_last(finding->evidence).label = "set by";
         const char *value = value_string(assignment->value);
-        finding_offer(d->arena, finding, "remove the line, and set it before Python starts",
-                      value ? text_format(d->arena, "export %s=%s", assignment->name, quote_word(d->arena, SHELL_POSIX, value)) : NULL);
+        finding_offer(
+            d->arena, finding, "remove the line, and set it before Python starts",
+            value ? text_format(d->arena, "export %s=%s", assignment->name, quote_word(d->arena, SHELL_POSIX, value))
+                  : NULL);
         return;
     }
 }

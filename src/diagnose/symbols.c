@@ -29,7 +29,8 @@ static void show_loser(struct diagnosis *d, struct finding *finding, const struc
 {
     const struct need *need = unfit->first_need;
     const char *path = fs_real_folder(d->fs, unfit->path);
-    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, found %s", path, route_of(d, &need->how)), path);
+    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, found %s", path, route_of(d, &need->how)),
+                 path);
     if (unfit->load != finding->cause.faults.items[0]->failure->load)
         show(d, finding, "loaded for", "%s, which came first; a process holds one library of each name",
              short_path(need->from && need != &unfit->load->need ? need->from->path : unfit->load->request.name));
@@ -37,8 +38,9 @@ static void show_loser(struct diagnosis *d, struct finding *finding, const struc
 
 static void report_shadow(struct diagnosis *d, fault_list faults, const struct object *unfit, substitute_list cure)
 {
-    struct finding *finding = report(d, "library-shadowed", faults.items[0]->severity, "an unfit %s from %s is loaded in place of the right one",
-                                     object_name(unfit), path_folder(d->arena, fs_real_folder(d->fs, unfit->path)));
+    struct finding *finding = report(d, "library-shadowed", faults.items[0]->severity,
+                                     "an unfit %s from %s is loaded in place of the right one", object_name(unfit),
+                                     path_folder(d->arena, fs_real_folder(d->fs, unfit->path)));
     claim(d, finding, faults);
     finding->libraries = names_of(d->arena, object_name(unfit));
     show_loser(d, finding, unfit);
@@ -126,7 +128,8 @@ static struct twin find_twin(struct diagnosis *d, const struct failure *failure)
 
 static struct package *distribution_of(struct diagnosis *d, const struct object *object)
 {
-    return object && d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path)) : NULL;
+    return object && d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path))
+                                       : NULL;
 }
 
 static void show_symbols(struct diagnosis *d, struct finding *finding, fault_list faults)
@@ -148,23 +151,28 @@ static void report_symbols(struct diagnosis *d, fault_list faults)
     if (text_starts(failure->symbol, "Py") || text_starts(failure->symbol, "_Py"))
         finding = report(d, "python-abi-mismatch", severity, "%s was built for another version of Python", who);
     else if (twin.other_abi)
-        finding = report(d, "symbol-missing", severity, "%s was built with the %s C++ string ABI, and %s with the other", who,
-                         text_has(failure->symbol, "cxx11") ? "new" : "old", other);
+        finding =
+            report(d, "symbol-missing", severity, "%s was built with the %s C++ string ABI, and %s with the other", who,
+                   text_has(failure->symbol, "cxx11") ? "new" : "old", other);
     else if (other && !text_eq(who, other))
         finding = report(d, "symbol-missing", severity, "%s was built for another version of %s", who, other);
     else
-        finding = report(d, "symbol-missing", severity, "%s uses %s, which nothing in the process provides", who, demangle(d->arena, failure->symbol));
+        finding = report(d, "symbol-missing", severity, "%s uses %s, which nothing in the process provides", who,
+                         demangle(d->arena, failure->symbol));
     claim(d, finding, faults);
     show_symbols(d, finding, faults);
     if (twin.symbol)
-        finding_show(d->arena, finding, "instead", text_format(d->arena, "%s has %s", path_name(twin.object->path), demangle(d->arena, twin.symbol)), twin.object->path);
+        finding_show(d->arena, finding, "instead",
+                     text_format(d->arena, "%s has %s", path_name(twin.object->path), demangle(d->arena, twin.symbol)),
+                     twin.object->path);
     else if (failure->provider)
         show_loser(d, finding, failure->provider);
     finding->cause.package = distribution_of(d, failure->object);
     finding->cause.companion = distribution_of(d, provider);
     finding->cause.path = failure->object->path;
     if (twin.other_abi)
-        finding->cause.wanted = text_has(failure->symbol, "cxx11") ? "-D_GLIBCXX_USE_CXX11_ABI=0" : "-D_GLIBCXX_USE_CXX11_ABI=1";
+        finding->cause.wanted =
+            text_has(failure->symbol, "cxx11") ? "-D_GLIBCXX_USE_CXX11_ABI=0" : "-D_GLIBCXX_USE_CXX11_ABI=1";
 }
 
 static const char *newest_version(const struct elf *elf, const char *like)
@@ -184,14 +192,17 @@ static void report_versions(struct diagnosis *d, fault_list faults)
     const char *wanted = failure->version, *who = owner_label(d, failure->object->path);
     size_t stem = strcspn(wanted, "0123456789");
     vec_each (fault, faults)
-        if (!strncmp((*fault)->failure->version, wanted, stem) && version_compare((*fault)->failure->version + stem, wanted + stem) > 0)
+        if (!strncmp((*fault)->failure->version, wanted, stem) &&
+            version_compare((*fault)->failure->version + stem, wanted + stem) > 0)
             wanted = (*fault)->failure->version;
     const char *has = newest_version(&failure->provider->image->elf, wanted);
     struct finding *finding =
         text_starts(wanted, "GLIBC_") && has
-            ? report(d, "symbol-version-missing", faults.items[0]->severity, "%s needs glibc %s, and this system has %s", who, wanted + stem,
+            ? report(d, "symbol-version-missing", faults.items[0]->severity,
+                     "%s needs glibc %s, and this system has %s", who, wanted + stem,
                      d->run->process->loader->version ? d->run->process->loader->version : has + stem)
-            : report(d, "symbol-version-missing", faults.items[0]->severity, "%s needs a newer %s than any that would load here", who, object_name(failure->provider));
+            : report(d, "symbol-version-missing", faults.items[0]->severity,
+                     "%s needs a newer %s than any that would load here", who, object_name(failure->provider));
     claim(d, finding, faults);
     show(d, finding, "missing", "%s%s%s", wanted, has ? "; the copy in use goes up to " : "", has ? has : "");
     show_loser(d, finding, failure->provider);
@@ -204,7 +215,8 @@ static bool share_a_cause(const struct fault *a, const struct fault *b)
 {
     if (a->failure->kind != b->failure->kind || a->severity != b->severity)
         return false;
-    return a->failure->provider || b->failure->provider ? a->failure->provider == b->failure->provider : a->failure->object == b->failure->object;
+    return a->failure->provider || b->failure->provider ? a->failure->provider == b->failure->provider
+                                                        : a->failure->object == b->failure->object;
 }
 
 /* The same cure often serves faults in several files. */

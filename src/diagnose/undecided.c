@@ -22,7 +22,8 @@ static bool rests_on_a_guess(struct diagnosis *d, const struct fault *fault)
 {
     const struct object *provider = fault->failure->provider;
     const struct use *use = provider && provider->load != fault->failure->load ? use_of(d, provider->load) : NULL;
-    return use && fault->severity == SEVERITY_ERROR && (use->event->fate == FATE_MAYBE || use->event->fate == FATE_DEFERRED) &&
+    return use && fault->severity == SEVERITY_ERROR &&
+           (use->event->fate == FATE_MAYBE || use->event->fate == FATE_DEFERRED) &&
            provider->first_need->how.via != VIA_CACHE && provider->first_need->how.via != VIA_DEFAULT &&
            provider->first_need->how.via != VIA_LD_LIBRARY_PATH;
 }
@@ -30,7 +31,8 @@ static bool rests_on_a_guess(struct diagnosis *d, const struct fault *fault)
 static bool follows_opaque_load(struct diagnosis *d, const struct fault *fault)
 {
     const struct event *own = fault->use->event;
-    if (fault->failure->kind != FAILURE_SYMBOL || fault->failure->provider || fault->severity != SEVERITY_ERROR || !own->site.module)
+    if (fault->failure->kind != FAILURE_SYMBOL || fault->failure->provider || fault->severity != SEVERITY_ERROR ||
+        !own->site.module)
         return false;
     size_t top = strcspn(own->site.module->name, ".");
     vec_each (event, d->run->scan->events) {
@@ -46,7 +48,8 @@ static void check_faults(struct diagnosis *d)
 {
     vec_each (each, d->faults) {
         struct fault *fault = *each;
-        bool maybe = fault->use->event->fate == FATE_MAYBE && !fault->failure->deferred && !repeats_a_sure_one(d, fault);
+        bool maybe =
+            fault->use->event->fate == FATE_MAYBE && !fault->failure->deferred && !repeats_a_sure_one(d, fault);
         if (fault->claimed || (!maybe && !rests_on_a_guess(d, fault) && !follows_opaque_load(d, fault)))
             continue;
         fault_list faults = {0};
@@ -54,11 +57,13 @@ static void check_faults(struct diagnosis *d)
             if ((*other)->use == fault->use && (*other == fault || (maybe && !repeats_a_sure_one(d, *other))))
                 vec_push(d->arena, &faults, *other);
         /* Code that opens a library by its bare name, and only sometimes, is trying its luck. */
-        bool probe = maybe && fault->failure->need == &fault->failure->load->need && fault->failure->kind == FAILURE_NOT_FOUND;
-        struct finding *finding = report(d, "undecided", probe ? SEVERITY_NOTE : SEVERITY_WARNING,
-                                         maybe ? "%s would fail to load, and whyload cannot tell whether the import depends on it"
-                                               : "%s may fail to load, depending on code that whyload cannot follow",
-                                         path_name(fault->use->event->name));
+        bool probe =
+            maybe && fault->failure->need == &fault->failure->load->need && fault->failure->kind == FAILURE_NOT_FOUND;
+        struct finding *finding =
+            report(d, "undecided", probe ? SEVERITY_NOTE : SEVERITY_WARNING,
+                   maybe ? "%s would fail to load, and whyload cannot tell whether the import depends on it"
+                         : "%s may fail to load, depending on code that whyload cannot follow",
+                   path_name(fault->use->event->name));
         claim(d, finding, faults);
         finding->stops_import = false;
     }
@@ -76,11 +81,13 @@ static void check_events(struct diagnosis *d)
         if (event->kind == EVENT_UNREAD && event->fate <= FATE_MAYBE && map_add(d->arena, &seen, event->name))
             finding = report(d, "undecided", SEVERITY_WARNING, "part of the import was not checked: %s", event->name);
         else if (event->kind == EVENT_RAISE && !failed && !named && map_add(d->arena, &seen, "raise"))
-            finding = report(d, "undecided", SEVERITY_WARNING, "%s seems to stop its own import with an error", event->site.module->name);
+            finding = report(d, "undecided", SEVERITY_WARNING, "%s seems to stop its own import with an error",
+                             event->site.module->name);
         else if (event->kind == EVENT_NO_MODULE && event->fate == FATE_MAYBE && map_add(d->arena, &seen, event->name))
             finding = report(d, "undecided", event->unsure ? SEVERITY_WARNING : SEVERITY_NOTE,
                              event->unsure ? "%s was not found, but the code changes where Python looks for modules"
-                                           : "%s is not installed, and may be imported", event->name);
+                                           : "%s is not installed, and may be imported",
+                             event->name);
         if (finding)
             show_import(d, finding, event->site);
     }
@@ -89,7 +96,8 @@ static void check_events(struct diagnosis *d)
 static bool holds_native_code(struct diagnosis *d, const struct module *module)
 {
     struct package *package = module->file.path ? packages_distribution(d->plan->packages, module->file.path) : NULL;
-    names files = package ? package_files(d->fs, package, ".so") : fs_glob(d->fs, module->file.folders.items[0], "*.so*");
+    names files =
+        package ? package_files(d->fs, package, ".so") : fs_glob(d->fs, module->file.folders.items[0], "*.so*");
     vec_each (file, files)
         if (path_below(*file, module->file.folders.items[0]) && (text_ends(*file, ".so") || text_has(*file, ".so.")))
             return true;
@@ -111,7 +119,8 @@ static void check_reach(struct diagnosis *d, const char *target)
             return;
     }
     if (holds_native_code(d, module))
-        report(d, "undecided", SEVERITY_WARNING, "%s holds native code, and its import does not surely load any of it", target);
+        report(d, "undecided", SEVERITY_WARNING, "%s holds native code, and its import does not surely load any of it",
+               target);
 }
 
 void diagnose_undecided(struct diagnosis *d)

@@ -18,24 +18,29 @@ static const char *content_flaw(struct diagnosis *d, const struct attempt *attem
     if (!str_starts(start, "\177ELF"))
         return "is not a library";
     if (image->elf.damage == ELF_CUT_SHORT)
-        return text_format(d->arena, "is cut short: it has %llu of at least %llu bytes", (unsigned long long)image->elf.file.len,
-                           (unsigned long long)image->elf.full_size);
+        return text_format(d->arena, "is cut short: it has %llu of at least %llu bytes",
+                           (unsigned long long)image->elf.file.len, (unsigned long long)image->elf.full_size);
     if (image->elf.damage)
-        return image->elf.damage == ELF_PAST_LIMITS ? "lists more libraries or versions than whyload reads" : "is damaged";
+        return image->elf.damage == ELF_PAST_LIMITS ? "lists more libraries or versions than whyload reads"
+                                                    : "is damaged";
     if (text_starts(attempt->refusal, "failed to map"))
         return "lies on a disk that is mounted noexec, where no code may run";
-    return text_starts(attempt->refusal, "CPU") ? "needs a newer processor" : text_format(d->arena, "is refused: %s", attempt->refusal);
+    return text_starts(attempt->refusal, "CPU") ? "needs a newer processor"
+                                                : text_format(d->arena, "is refused: %s", attempt->refusal);
 }
 
 static const char *flaw(struct diagnosis *d, const struct attempt *attempt)
 {
     switch (attempt->outcome) {
-    case OUTCOME_DANGLING: return text_format(d->arena, "is a link to %s, which does not exist", fs_link_target(d->fs, attempt->path));
+    case OUTCOME_DANGLING:
+        return text_format(d->arena, "is a link to %s, which does not exist", fs_link_target(d->fs, attempt->path));
     case OUTCOME_LOOP: return "is a link that leads back to itself";
-    case OUTCOME_DENIED: return fs_exists(d->fs, attempt->path) || attempt->via == VIA_PATH ? "may not be read by this user" : NULL;
+    case OUTCOME_DENIED:
+        return fs_exists(d->fs, attempt->path) || attempt->via == VIA_PATH ? "may not be read by this user" : NULL;
     case OUTCOME_OTHER_CLASS:
     case OUTCOME_OTHER_PROCESSOR:
-        return text_format(d->arena, "is built for %s, and this program for %s", image_processor(d->arena, attempt->image),
+        return text_format(d->arena, "is built for %s, and this program for %s",
+                           image_processor(d->arena, attempt->image),
                            image_processor(d->arena, d->run->process->loader->native));
     case OUTCOME_REFUSED: return content_flaw(d, attempt);
     default: return NULL;
@@ -56,8 +61,9 @@ static void report_other_libc(struct diagnosis *d, struct fault *fault)
 {
     const char *path = fault->failure->object->path;
     bool musl = text_has(fault_subject(fault), "musl");
-    struct finding *finding = report(d, "library-unusable", fault->severity, "%s is built for %s, and this system uses %s", path_name(path),
-                                     musl ? "the musl C library (Alpine Linux)" : "glibc", musl ? "glibc" : "musl");
+    struct finding *finding =
+        report(d, "library-unusable", fault->severity, "%s is built for %s, and this system uses %s", path_name(path),
+               musl ? "the musl C library (Alpine Linux)" : "glibc", musl ? "glibc" : "musl");
     claim_one(d, finding, fault);
     finding->cause.path = path;
 }
@@ -69,7 +75,8 @@ static void report_flaw(struct diagnosis *d, struct fault *fault, const struct a
     fault_list faults = {0};
     substitute_list cure = {0};
     vec_push(d->arena, &faults, fault);
-    names fit = attempt->via == VIA_PATH ? (names){0} : copies_fit(d, fault_subject(fault), path, cuda_wanted(d, fault));
+    names fit =
+        attempt->via == VIA_PATH ? (names){0} : copies_fit(d, fault_subject(fault), path, cuda_wanted(d, fault));
     bool skipped = attempt->outcome == OUTCOME_OTHER_CLASS || attempt->outcome == OUTCOME_OTHER_PROCESSOR;
     if (fit.len && skipped && !owner)
         return;
@@ -80,10 +87,13 @@ static void report_flaw(struct diagnosis *d, struct fault *fault, const struct a
     struct plan hidden = *d->plan;
     vec_push(d->arena, &hidden.substitutes, {NULL, attempt->path});
     bool shadows = cure.len && !owner && attempt->outcome == OUTCOME_REFUSED && what_if_cures(d, hidden, faults);
-    struct finding *finding = report(d, shadows ? "library-shadowed" : "library-unusable", fault->severity,
-                                     shadows ? "%s %s, and it hides a good copy" : "%s %s", fault_subject(fault), flaw(d, attempt));
+    struct finding *finding =
+        report(d, shadows ? "library-shadowed" : "library-unusable", fault->severity,
+               shadows ? "%s %s, and it hides a good copy" : "%s %s", fault_subject(fault), flaw(d, attempt));
     claim(d, finding, faults);
-    finding_show(d->arena, finding, "file", attempt->via == VIA_PATH ? NULL : text_format(d->arena, "%s, found %s", path, route_of(d, attempt)), path);
+    finding_show(d->arena, finding, "file",
+                 attempt->via == VIA_PATH ? NULL : text_format(d->arena, "%s, found %s", path, route_of(d, attempt)),
+                 path);
     if (cure.len)
         finding_show(d->arena, finding, "good copy", NULL, cure.items[0].path);
     finding->cause.cure = cure;

@@ -41,7 +41,8 @@ static void first_use(struct run *run, struct build *build)
     const char *override = run_getenv(run, "BNB_CUDA_VERSION");
     if (!torch || !torch->cuda)
         return;
-    long number = override ? strtol(override, NULL, 10) : version_field(torch->cuda, 0) * 10 + version_field(torch->cuda, 1);
+    long number =
+        override ? strtol(override, NULL, 10) : version_field(torch->cuda, 0) * 10 + version_field(torch->cuda, 1);
     if (!override && build->version && version_compare(build->version, "0.50") >= 0)
         number = nearest(run, build, number);
     build->cuda = text_format(run->arena, "%ld.%ld", number / 10, number % 10);

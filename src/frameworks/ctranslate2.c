@@ -5,7 +5,8 @@
 static const char *blas_name(const struct plan *plan, const struct build *build)
 {
     struct machine *machine = plan->machine;
-    names found = fs_glob(machine->fs, path_folder(machine->arena, build->folder), "ctranslate2.libs/libctranslate2*.so*");
+    names found =
+        fs_glob(machine->fs, path_folder(machine->arena, build->folder), "ctranslate2.libs/libctranslate2*.so*");
     const struct image *image = found.len ? image_open(&machine->images, found.items[0]) : NULL;
     found = image ? image_strings(machine->arena, image, "libcublas.so.") : (names){0};
     return found.len ? found.items[0] : NULL;

@@ -11,8 +11,9 @@ static void describe(const struct plan *plan, struct build *build)
     build->cuda = line ? version_in(arena, str_of(line), 1) : linked;
     /* The wheel for 11.x serves 11.2 and later. */
     build->cuda = text_eq(build->cuda, "11") ? "11.2" : build->cuda;
-    build->accelerator = build->cuda ? ACCELERATOR_CUDA
-                         : build->package && text_has(build->package->key, "rocm") ? ACCELERATOR_OTHER : ACCELERATOR_UNKNOWN;
+    build->accelerator = build->cuda                                               ? ACCELERATOR_CUDA
+                         : build->package && text_has(build->package->key, "rocm") ? ACCELERATOR_OTHER
+                                                                                   : ACCELERATOR_UNKNOWN;
 }
 
 /* Its optional libraries are looked for in ways that never decide whether it works. */
@@ -30,7 +31,10 @@ static void first_use(struct run *run, struct build *build)
             pathfinder_open(run, *stem, build->cuda, FATE_FATAL);
         else if (text_eq(*stem, "nvrtc"))
             open_toolkit(run, build, *stem, NULL);
-        open_own(run, build, text_format(run->arena, "%s/%s.*.so", text_eq(*stem, "cufft") ? "cupy/cuda" : "cupy_backends/cuda/libs", *stem), false);
+        open_own(run, build,
+                 text_format(run->arena, "%s/%s.*.so",
+                             text_eq(*stem, "cufft") ? "cupy/cuda" : "cupy_backends/cuda/libs", *stem),
+                 false);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "frameworks/framework.h"
 
 static const struct framework *const frameworks[] = {
-    &framework_torch, &framework_tensorflow, &framework_jax,    &framework_cupy,         &framework_numba,
-    &framework_onnxruntime, &framework_pycuda, &framework_triton, &framework_bitsandbytes, &framework_ctranslate2,
+    &framework_torch,       &framework_tensorflow, &framework_jax,    &framework_cupy,         &framework_numba,
+    &framework_onnxruntime, &framework_pycuda,     &framework_triton, &framework_bitsandbytes, &framework_ctranslate2,
 };
 
 static struct build *describe(struct arena *arena, const struct plan *plan, const struct framework *framework,
@@ -64,7 +64,8 @@ bool frameworks_call(struct run *run, struct module *module, struct str function
         return call_pathfinder(run, function, argument);
     struct str top = {module->name, strcspn(module->name, ".")};
     for (size_t i = 0; i < countof(frameworks); i++) {
-        struct build *build = frameworks[i]->call && str_is(top, frameworks[i]->module) ? build_in_play(run, frameworks[i]) : NULL;
+        struct build *build =
+            frameworks[i]->call && str_is(top, frameworks[i]->module) ? build_in_play(run, frameworks[i]) : NULL;
         if (build)
             return frameworks[i]->call(run, build, module, function, argument);
     }
@@ -100,20 +101,23 @@ build_list frameworks_installed(const struct plan *plan)
     struct arena *arena = plan->machine->arena;
     build_list builds = {0};
     for (size_t i = 0; i < countof(frameworks); i++) {
-        struct module_file file = finder_find(plan->python, plan->python->path, str_of(top_name(arena, frameworks[i]->module)));
+        struct module_file file =
+            finder_find(plan->python, plan->python->path, str_of(top_name(arena, frameworks[i]->module)));
         if (file.path && file.folders.len)
             vec_push(arena, &builds, describe(arena, plan, frameworks[i], file));
     }
     return builds;
 }
 
-/* Packages with no model are known by what they ask for: a CUDA wheel, or a framework, beside native code of their own. */
+/* Packages with no model are known by what they ask for: a CUDA wheel, or a framework, beside native code of their own.
+ */
 static bool asks_for_gpu(const struct plan *plan, const struct package *package)
 {
     names requirements = package_headers(plan->machine->fs, package, "Requires-Dist");
     vec_each (requirement, requirements)
-        if (!text_has(*requirement, "extra") && (text_starts(*requirement, "nvidia-cu") || text_matches(*requirement, "torch") ||
-                                                 text_matches(*requirement, "torch[ =<>~(]*")))
+        if (!text_has(*requirement, "extra") &&
+            (text_starts(*requirement, "nvidia-cu") || text_matches(*requirement, "torch") ||
+             text_matches(*requirement, "torch[ =<>~(]*")))
             return true;
     return text_has(package->version, "+cu") || text_has(package->key, "-cuda") || text_ends(package->key, "-gpu");
 }
@@ -139,7 +143,8 @@ names frameworks_gpu_modules(const struct plan *plan)
         if (strchr((*build)->framework->module, '.') == NULL || (*build)->accelerator == ACCELERATOR_CUDA)
             vec_push(plan->machine->arena, &modules, (*build)->framework->module);
     vec_each (package, plan->packages->python)
-        if (!text_starts((*package)->key, "nvidia-") && !text_starts((*package)->key, "numba") && asks_for_gpu(plan, *package))
+        if (!text_starts((*package)->key, "nvidia-") && !text_starts((*package)->key, "numba") &&
+            asks_for_gpu(plan, *package))
             add_native_modules(plan, *package, &modules);
     return modules;
 }

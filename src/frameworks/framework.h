@@ -8,10 +8,10 @@ enum accelerator { ACCELERATOR_UNKNOWN, ACCELERATOR_CUDA, ACCELERATOR_NONE, ACCE
 
 /* What a framework needs to compile GPU code while it runs. */
 struct compiler {
-    names roots;              /* searched in order for nvvm/libdevice and bin/ptxas */
-    const char *libdevice;    /* the file that it would use */
-    const char *ptxas;        /* the program that it would run */
-    const char *lacks;        /* another tool that it needs and would not find, in words */
+    names roots;           /* searched in order for nvvm/libdevice and bin/ptxas */
+    const char *libdevice; /* the file that it would use */
+    const char *ptxas;     /* the program that it would run */
+    const char *lacks;     /* another tool that it needs and would not find, in words */
     bool xla, wants_libdevice, wants_ptxas;
     bool essential; /* ordinary programs compile something */
 };
@@ -39,7 +39,8 @@ struct framework {
     const char *outcome; /* of that, for the program */
     void (*describe)(const struct plan *plan, struct build *build);
     /* Stands in for a function of the package, if it knows it. `argument` is the first, if that is known text. */
-    bool (*call)(struct run *run, struct build *build, struct module *module, struct str function, const char *argument);
+    bool (*call)(struct run *run, struct build *build, struct module *module, struct str function,
+                 const char *argument);
     void (*first_use)(struct run *run, struct build *build);
 };
 

@@ -16,13 +16,17 @@ static void describe(const struct plan *plan, struct build *build)
     const char *local = library ? strstr(library->version, "+cuda") : NULL;
     if (plugin || local) {
         build->accelerator = ACCELERATOR_CUDA;
-        build->cuda = version_head(fs->arena, plugin ? path_name(plugin) + strlen("xla_cuda") : local + strlen("+cuda"), 1);
-    } else if (fs_glob(fs, build_path(plan, build, "../jax_plugins"), "*").len || packages_named(plan->packages->python, "libtpu")) {
+        build->cuda =
+            version_head(fs->arena, plugin ? path_name(plugin) + strlen("xla_cuda") : local + strlen("+cuda"), 1);
+    } else if (fs_glob(fs, build_path(plan, build, "../jax_plugins"), "*").len ||
+               packages_named(plan->packages->python, "libtpu")) {
         build->accelerator = ACCELERATOR_OTHER;
     } else if (library && !fs_glob(fs, build_path(plan, build, "../jaxlib"), "cuda/*.so").len) {
         build->accelerator = ACCELERATOR_NONE;
     }
-    const struct package *package = plugin ? packages_named(plan->packages->python, text_format(fs->arena, "jax-cuda%s-plugin", build->cuda)) : NULL;
+    const struct package *package =
+        plugin ? packages_named(plan->packages->python, text_format(fs->arena, "jax-cuda%s-plugin", build->cuda))
+               : NULL;
     names requirements = package ? package_headers(fs, package, "Requires-Dist") : (names){0};
     vec_each (requirement, requirements)
         if (text_starts(*requirement, "nvidia-cudnn"))
@@ -55,8 +59,12 @@ static void preload(struct run *run, struct str source)
 
 static void find_compiler(struct run *run, struct build *build)
 {
-    const char *roots[] = {run_getenv(run, "CUDA_ROOT"), in_wheels(run, "cu13"), in_wheels(run, "cuda_nvcc"),
-                           "/usr/local/cuda", "/opt/cuda", run->plan.python->prefix};
+    const char *roots[] = {run_getenv(run, "CUDA_ROOT"),
+                           in_wheels(run, "cu13"),
+                           in_wheels(run, "cuda_nvcc"),
+                           "/usr/local/cuda",
+                           "/opt/cuda",
+                           run->plan.python->prefix};
     for (size_t i = 0; i < countof(roots); i++)
         if (roots[i])
             vec_push(run->arena, &build->compiler.roots, roots[i]);
@@ -71,13 +79,17 @@ static void first_use(struct run *run, struct build *build)
         return;
     preload(run, fs_text(run->plan.machine->fs, path_join(run->arena, plugin, "__init__.py")));
     open_own(run, build, text_format(run->arena, "jax_cuda%s_plugin/cuda_plugin_extension*.so", build->cuda), false);
-    struct object *checker = open_own(run, build, text_format(run->arena, "jax_cuda%s_plugin/_versions*.so", build->cuda), false);
-    struct object *xla = run_open(run, path_join(run->arena, plugin, "xla_cuda_plugin.so"), NULL, FATE_FATAL, false)->load->need.to;
+    struct object *checker =
+        open_own(run, build, text_format(run->arena, "jax_cuda%s_plugin/_versions*.so", build->cuda), false);
+    struct object *xla =
+        run_open(run, path_join(run->arena, plugin, "xla_cuda_plugin.so"), NULL, FATE_FATAL, false)->load->need.to;
     if (!xla)
         return;
-    open_toolkit(run, build, checker ? "cudart cufft cusolver cublas cupti cusparse" : "cudart cublas", checker ? checker : xla);
+    open_toolkit(run, build, checker ? "cudart cufft cusolver cublas cupti cusparse" : "cudart cublas",
+                 checker ? checker : xla);
     if (build->cudnn)
-        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)), checker ? checker : xla, FATE_FATAL, false);
+        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)),
+                 checker ? checker : xla, FATE_FATAL, false);
     find_compiler(run, build);
 }
 

@@ -26,7 +26,8 @@ static void open_cudnn_parts(struct run *run, struct object *caller)
         run->current.says = ninth ? "Unable to load any of {{name}, ...}; Invalid handle. Cannot load symbol"
                                   : "Could not load library {name}. Error: {error}";
         bool extra = text_has(*part, "_ext.") || text_has(*part, "_tensor_ir.");
-        run_open(run, ninth ? cudnn_part_name(run, caller, *part) : *part, caller, extra ? FATE_DEFERRED : FATE_FATAL, false);
+        run_open(run, ninth ? cudnn_part_name(run, caller, *part) : *part, caller, extra ? FATE_DEFERRED : FATE_FATAL,
+                 false);
     }
 }
 
@@ -43,7 +44,8 @@ static void open_nvrtc_builtins(struct run *run, struct object *nvrtc)
     run->current.says = "nvrtc: error: failed to open {name}";
     /* Before 11.3 it had no run path, and whether it then looked beside itself is not known. */
     if (name)
-        run_open(run, name, nvrtc, version_compare(soname_version(name), "11.3") >= 0 ? FATE_FATAL : FATE_DEFERRED, false);
+        run_open(run, name, nvrtc, version_compare(soname_version(name), "11.3") >= 0 ? FATE_FATAL : FATE_DEFERRED,
+                 false);
 }
 
 static struct build *first_cuda_build(const struct run *run)

@@ -30,8 +30,11 @@ static void preload(struct run *run, struct build *build)
     bool merged = str_has(build_text(&run->plan, build, "__init__.py"), "use_consolidated_layout");
     names stems = names_words(run->arena, "cublasLt cublas nvrtc curand cufft cudart cudnn");
     vec_each (stem, stems) {
-        const char *name = text_eq(*stem, "cudnn") ? "libcudnn.so.9" : catalog_soname(run->plan.machine, build->cuda, *stem);
-        names found = name ? fs_glob(fs, build_path(&run->plan, build, "../nvidia"), text_format(run->arena, "*/lib/%s", name)) : (names){0};
+        const char *name =
+            text_eq(*stem, "cudnn") ? "libcudnn.so.9" : catalog_soname(run->plan.machine, build->cuda, *stem);
+        names found =
+            name ? fs_glob(fs, build_path(&run->plan, build, "../nvidia"), text_format(run->arena, "*/lib/%s", name))
+                 : (names){0};
         if (found.len && (merged || !text_has(found.items[0], "/cu13/")))
             run_open(run, found.items[0], NULL, FATE_CAUGHT, false);
     }
@@ -51,7 +54,8 @@ static bool program_may_preload(const struct run *run, const struct build *build
     bool scripts = false, mentioned = false;
     vec_each (target, run->plan.targets) {
         scripts |= target->kind == TARGET_SCRIPT;
-        mentioned |= target->kind == TARGET_SCRIPT && str_has(fs_text(run->plan.machine->fs, target->name), "preload_dlls");
+        mentioned |=
+            target->kind == TARGET_SCRIPT && str_has(fs_text(run->plan.machine->fs, target->name), "preload_dlls");
     }
     return (mentioned || !scripts) && str_has(build_text(&run->plan, build, "__init__.py"), "def preload_dlls");
 }
@@ -61,15 +65,17 @@ static void open_provider(struct run *run, struct build *build, enum fate fate)
     struct object *object = run_open(run, build_path(&run->plan, build, provider), NULL, fate, false)->load->need.to;
     build->kernels = object;
     /* Releases that do not link cuDNN open it when the first convolution is set up. */
-    if (object && !object->unloaded && !text_has(names_join(run->arena, image_needs(run->arena, object->image), " "), "cudnn") &&
-        build->cuda && version_field(build->cuda, 0) >= 12)
+    if (object && !object->unloaded &&
+        !text_has(names_join(run->arena, image_needs(run->arena, object->image), " "), "cudnn") && build->cuda &&
+        version_field(build->cuda, 0) >= 12)
         run_open(run, "libcudnn.so.9", object, fate, false);
 }
 
 static bool finds_libraries(struct run *run, const struct build *build)
 {
     const char *blas = catalog_soname(run->plan.machine, build->cuda, "cublas");
-    return (!blas || run_finds(run, blas, NULL)) && (run_finds(run, "libcudnn.so.9", NULL) || run_finds(run, "libcudnn.so.8", NULL));
+    return (!blas || run_finds(run, blas, NULL)) &&
+           (run_finds(run, "libcudnn.so.9", NULL) || run_finds(run, "libcudnn.so.8", NULL));
 }
 
 static void first_use(struct run *run, struct build *build)

@@ -38,7 +38,9 @@ static const char *locate(struct run *run, const char *stem)
     /* NVVM is never on the loader's path, so the toolkit is found through a library that is. */
     const struct event *runtime = pathfinder_open(run, "cudart", NULL, FATE_DEFERRED);
     const struct object *object = runtime && runtime->load ? runtime->load->need.to : NULL;
-    return object ? newest_in(run, path_folder(run->arena, object->image->file->path), "../nvvm/lib64 ../../../nvvm/lib64", stem) : NULL;
+    return object ? newest_in(run, path_folder(run->arena, object->image->file->path),
+                              "../nvvm/lib64 ../../../nvvm/lib64", stem)
+                  : NULL;
 }
 
 struct event *pathfinder_open(struct run *run, const char *stem, const char *cuda, enum fate fate)

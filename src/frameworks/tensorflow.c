@@ -28,7 +28,8 @@ static const char *listed_archs(struct arena *arena, struct str info)
     vec_each (arch, listed) {
         long number = strchr(*arch, '_') ? strtol(strchr(*arch, '_') + 1, NULL, 10) : 0;
         if (number)
-            vec_push(arena, &archs, text_format(arena, "%ld.%ld%s", number / 10, number % 10, **arch == 'c' ? "+PTX" : ""));
+            vec_push(arena, &archs,
+                     text_format(arena, "%ld.%ld%s", number / 10, number % 10, **arch == 'c' ? "+PTX" : ""));
     }
     return archs.len ? names_join(arena, archs, " ") : NULL;
 }
@@ -52,7 +53,8 @@ static void describe(const struct plan *plan, struct build *build)
     bool named_gpu = build->package && text_eq(build->package->key, "tensorflow-gpu");
     if (build_flag(info, "is_cuda_build") || linked || (named_gpu && !str_has(info, "is_cuda_build")))
         build->accelerator = ACCELERATOR_CUDA;
-    else if (build_flag(info, "is_rocm_build") || fs_exists(plan->machine->fs, build_path(plan, build, "../tensorflow-plugins")))
+    else if (build_flag(info, "is_rocm_build") ||
+             fs_exists(plan->machine->fs, build_path(plan, build, "../tensorflow-plugins")))
         build->accelerator = ACCELERATOR_OTHER;
     else if (str_has(info, "is_cuda_build"))
         build->accelerator = ACCELERATOR_NONE;
@@ -69,7 +71,9 @@ static void describe(const struct plan *plan, struct build *build)
     build->cuda = cuda && is_digit(*cuda) ? version_head(arena, cuda, 2) : NULL;
     /* The files give only cuDNN's major. The minor in the table is that of Google's builds, which conda's are not. */
     bool upstream = tested && build->package && !text_eq(package_installer(plan->machine->fs, build->package), "conda");
-    build->cudnn = upstream && (!cudnn || !version_compare_series(row_get(tested, "cudnn"), cudnn)) ? row_get(tested, "cudnn") : cudnn;
+    build->cudnn = upstream && (!cudnn || !version_compare_series(row_get(tested, "cudnn"), cudnn))
+                       ? row_get(tested, "cudnn")
+                       : cudnn;
     build->archs = listed_archs(arena, info);
 }
 
@@ -79,7 +83,8 @@ static bool at_least(const struct build *build, const char *series)
 }
 
 /* The header knows the names in a release that is newer than the tables. */
-static void open_checked(struct run *run, const struct build *build, struct object *caller, struct str header, const char *stem)
+static void open_checked(struct run *run, const struct build *build, struct object *caller, struct str header,
+                         const char *stem)
 {
     char key[32] = "define TF_";
     for (size_t i = 0; stem[i] >= 'a'; i++)
@@ -88,7 +93,8 @@ static void open_checked(struct run *run, const struct build *build, struct obje
     if (number)
         run_open(run, text_format(run->arena, "lib%s.so.%s", stem, number), caller, FATE_FATAL, false);
     else if (text_eq(stem, "cudnn") && build->cudnn)
-        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)), caller, FATE_FATAL, false);
+        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)), caller, FATE_FATAL,
+                 false);
     else
         open_toolkit(run, build, stem, caller);
 }
@@ -118,7 +124,8 @@ static void find_compiler(struct run *run, struct build *build, struct str heade
 /* dlopen_checker.cc. The code that calls dlopen is in libtensorflow_framework, so only its run path counts. */
 static void first_use(struct run *run, struct build *build)
 {
-    struct object *main = run_object(run, "_pywrap_tensorflow_internal.*"), *caller = run_object(run, "libtensorflow_framework.so*");
+    struct object *main = run_object(run, "_pywrap_tensorflow_internal.*"),
+                  *caller = run_object(run, "libtensorflow_framework.so*");
     struct str header = config_header(&run->plan, build);
     build->kernels = run_object(run, "libtensorflow_cc.so*") ? run_object(run, "libtensorflow_cc.so*") : main;
     caller = caller ? caller : main;
@@ -128,7 +135,8 @@ static void first_use(struct run *run, struct build *build)
         run->current.says = "Cannot dlopen some GPU libraries. Skipping registering GPU devices...";
     names stems = names_words(run->arena, "cudart cublas cublasLt cufft curand cusolver cusparse cudnn");
     vec_each (stem, stems)
-        if (text_eq(*stem, "cublasLt") ? version_field(build->cuda, 0) >= 11 : !text_eq(*stem, "curand") || !at_least(build, "2.14"))
+        if (text_eq(*stem, "cublasLt") ? version_field(build->cuda, 0) >= 11
+                                       : !text_eq(*stem, "curand") || !at_least(build, "2.14"))
             open_checked(run, build, caller, header, *stem);
     if (at_least(build, "2"))
         find_compiler(run, build, header);

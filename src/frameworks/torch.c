@@ -16,7 +16,9 @@ static void describe(const struct plan *plan, struct build *build)
     else if (str_has(source, "\ncuda"))
         build->accelerator = ACCELERATOR_NONE;
     /* It refuses a cuDNN older than the one that it was built with, which its wheel pins. */
-    names requirements = build->cuda && build->package ? package_headers(plan->machine->fs, build->package, "Requires-Dist") : (names){0};
+    names requirements = build->cuda && build->package
+                             ? package_headers(plan->machine->fs, build->package, "Requires-Dist")
+                             : (names){0};
     vec_each (requirement, requirements)
         if (text_starts(*requirement, "nvidia-cudnn"))
             build->cudnn = version_in(arena, str_after(str_of(*requirement), "=="), 2);
@@ -41,7 +43,8 @@ static names preload_list(struct run *run, struct str source)
 {
     names pairs = {0}, texts = quoted_texts(run->arena, source);
     for (size_t i = 1; i < texts.len; i++) {
-        if (!text_matches(texts.items[i], "lib*.so.[*]*") || text_has(texts.items[i - 1], " ") || names_has(&pairs, texts.items[i]))
+        if (!text_matches(texts.items[i], "lib*.so.[*]*") || text_has(texts.items[i - 1], " ") ||
+            names_has(&pairs, texts.items[i]))
             continue;
         vec_push(run->arena, &pairs, texts.items[i - 1]);
         vec_push(run->arena, &pairs, texts.items[i]);
@@ -54,7 +57,8 @@ static bool preload(struct run *run, const struct build *build, names pairs, boo
 {
     for (size_t i = 0; i < pairs.len; i += 2) {
         const char *path = find_in_wheels(run, build, pairs.items[i], pairs.items[i + 1]);
-        if (path ? scan_open_library(run->scan, path, false, true)->failed : required && !text_eq(pairs.items[i], "nvtx"))
+        if (path ? scan_open_library(run->scan, path, false, true)->failed
+                 : required && !text_eq(pairs.items[i], "nvtx"))
             return false;
     }
     return true;
@@ -63,7 +67,8 @@ static bool preload(struct run *run, const struct build *build, names pairs, boo
 static bool mentions_listed(const struct event *failed, names pairs)
 {
     for (size_t i = 1; i < pairs.len; i += 2)
-        if (memmem(load_error(failed->load)->message, strlen(load_error(failed->load)->message), pairs.items[i], strcspn(pairs.items[i], ".")))
+        if (memmem(load_error(failed->load)->message, strlen(load_error(failed->load)->message), pairs.items[i],
+                   strcspn(pairs.items[i], ".")))
             return true;
     return false;
 }
@@ -109,7 +114,8 @@ static void first_use(struct run *run, struct build *build)
     build->kernels = run_object(run, "libtorch_cuda_cu.so") ? run_object(run, "libtorch_cuda_cu.so") : cuda;
     vec_each (name, own) {
         const char *path = text_format(run->arena, "%s/lib/%s", build->folder, *name);
-        if (cuda && (run_finds(run, *name, cuda) || (build->package && package_recorded_size(run->plan.machine->fs, build->package, path) >= 0)))
+        if (cuda && (run_finds(run, *name, cuda) ||
+                     (build->package && package_recorded_size(run->plan.machine->fs, build->package, path) >= 0)))
             run_open(run, *name, cuda, FATE_FATAL, false);
     }
 }

@@ -4,7 +4,8 @@
 static void describe(const struct plan *plan, struct build *build)
 {
     struct fs *fs = plan->machine->fs;
-    if (fs_exists(fs, build_path(plan, build, "backends/nvidia")) || fs_exists(fs, build_path(plan, build, "third_party/cuda")))
+    if (fs_exists(fs, build_path(plan, build, "backends/nvidia")) ||
+        fs_exists(fs, build_path(plan, build, "third_party/cuda")))
         build->accelerator = ACCELERATOR_CUDA;
 }
 
@@ -28,9 +29,11 @@ static void first_use(struct run *run, struct build *build)
     struct compiler *compiler = &build->compiler;
     *compiler = (struct compiler){
         .roots = names_of(run->arena, build_path(&run->plan, build, "backends/nvidia")),
-        .libdevice = existing(run, build, "TRITON_LIBDEVICE_PATH", "backends/nvidia/lib/libdevice.10.bc "
+        .libdevice = existing(run, build, "TRITON_LIBDEVICE_PATH",
+                              "backends/nvidia/lib/libdevice.10.bc "
                               "third_party/cuda/lib/libdevice.10.bc language/libdevice.10.bc"),
-        .ptxas = existing(run, build, "TRITON_PTXAS_PATH", "backends/nvidia/bin/ptxas-blackwell "
+        .ptxas = existing(run, build, "TRITON_PTXAS_PATH",
+                          "backends/nvidia/bin/ptxas-blackwell "
                           "backends/nvidia/bin/ptxas third_party/cuda/bin/ptxas"),
         .wants_libdevice = true,
         .wants_ptxas = true,

@@ -82,14 +82,16 @@ static void pass_signals(const struct program *program, pid_t child, const sigse
     }
 }
 
-static void watch(struct arena *arena, const struct program *program, pid_t child, int input, const sigset_t *held, struct ending *ending)
+static void watch(struct arena *arena, const struct program *program, pid_t child, int input, const sigset_t *held,
+                  struct ending *ending)
 {
     struct buffer kept = {.arena = arena};
     struct pollfd source = {.fd = input, .events = POLLIN};
     time_t started = time(NULL);
     int status = 0;
     for (bool running = true; running;) {
-        if (poll(&source, 1, source.fd < 0 ? TICK_MILLISECONDS / 4 : TICK_MILLISECONDS) > 0 && !take_output(program, input, &kept, &started))
+        if (poll(&source, 1, source.fd < 0 ? TICK_MILLISECONDS / 4 : TICK_MILLISECONDS) > 0 &&
+            !take_output(program, input, &kept, &started))
             source.fd = -1;
         pass_signals(program, child, held);
         if (program->seconds && time(NULL) - started > (time_t)program->seconds) {
@@ -100,7 +102,8 @@ static void watch(struct arena *arena, const struct program *program, pid_t chil
     }
     if (program->streams == STREAMS_CAPTURED)
         kill(-child, SIGKILL);
-    for (int turns = 0; turns < 256 && source.fd >= 0 && poll(&source, 1, 0) > 0 && take_output(program, input, &kept, &started);)
+    for (int turns = 0;
+         turns < 256 && source.fd >= 0 && poll(&source, 1, 0) > 0 && take_output(program, input, &kept, &started);)
         turns++;
     ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->status = ending->signal ? 128 + ending->signal : WEXITSTATUS(status);

@@ -6,8 +6,9 @@ enum { VALUE_LIMIT = 1 << 17, LINE_LIMIT = 10000 };
 void launch_set(struct launch *launch, const char *name, const char *value, const char *file, size_t line)
 {
     if (name && value)
-        launch->environment = environment_add(launch->request.fs->arena, launch->environment,
-                                              (struct environment){.name = name, .value = value, .file = file, .line = line});
+        launch->environment =
+            environment_add(launch->request.fs->arena, launch->environment,
+                            (struct environment){.name = name, .value = value, .file = file, .line = line});
 }
 
 size_t launch_line_of(struct str text, const char *needle)
@@ -39,7 +40,9 @@ const char *launch_expand(struct arena *arena, const struct environment *environ
             len++;
         const char *close = text_starts(text, "${") ? strchr(text, '}') : NULL;
         if (close || len)
-            buffer_add(&result, str_of(expand_braced(arena, environment, close ? (struct str){text + 2, (size_t)(close - text - 2)} : (struct str){text + 1, len})));
+            buffer_add(&result, str_of(expand_braced(arena, environment,
+                                                     close ? (struct str){text + 2, (size_t)(close - text - 2)}
+                                                           : (struct str){text + 1, len})));
         else
             buffer_put(&result, *text);
         text = close ? close + 1 : text + len + 1;
@@ -63,12 +66,14 @@ static void read_line(struct launch *launch, struct str line, const char *path, 
         rest = str_trim(str_take(rest, rest.len - str_find(rest, " #").len));
     }
     const char *value = text_copy(arena, rest);
-    launch->environment = environment_add(arena, launch->environment,
-                                          (struct environment){.name = name,
-                                                               .value = expands && quote != '\'' ? launch_expand(arena, launch->environment, value) : value,
-                                                               .file = path,
-                                                               .statement = text_copy(arena, line),
-                                                               .line = number});
+    launch->environment = environment_add(
+        arena, launch->environment,
+        (struct environment){.name = name,
+                             .value =
+                                 expands && quote != '\'' ? launch_expand(arena, launch->environment, value) : value,
+                             .file = path,
+                             .statement = text_copy(arena, line),
+                             .line = number});
 }
 
 bool launch_read_assignments(struct launch *launch, const char *path, bool expands)

@@ -21,7 +21,8 @@ const char *environment_nonempty(const struct environment *environment, const ch
     return value && *value ? value : NULL;
 }
 
-const struct environment *environment_add(struct arena *arena, const struct environment *environment, struct environment setting)
+const struct environment *environment_add(struct arena *arena, const struct environment *environment,
+                                          struct environment setting)
 {
     struct environment *changed = arena_new(arena, struct environment);
     *changed = setting;

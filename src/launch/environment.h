@@ -5,8 +5,9 @@
 #include "base/text.h"
 
 /* Those that bear on loading, and so the only ones that are ever reported. */
-#define LOADING_VARIABLES \
-    "LD_LIBRARY_PATH LD_PRELOAD DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH PYTHONPATH PYTHONHOME CUDA_HOME CUDA_PATH CUDA_VISIBLE_DEVICES XLA_FLAGS"
+#define LOADING_VARIABLES                                                                                      \
+    "LD_LIBRARY_PATH LD_PRELOAD DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH PYTHONPATH PYTHONHOME CUDA_HOME " \
+    "CUDA_PATH CUDA_VISIBLE_DEVICES XLA_FLAGS"
 
 struct environment {
     const char *name;
@@ -25,7 +26,8 @@ const char *environment_get(const struct environment *environment, const char *n
 const char *environment_nonempty(const struct environment *environment, const char *name);
 const struct environment *environment_set(struct arena *arena, const struct environment *environment, const char *name,
                                           const char *value);
-const struct environment *environment_add(struct arena *arena, const struct environment *environment, struct environment setting);
+const struct environment *environment_add(struct arena *arena, const struct environment *environment,
+                                          struct environment setting);
 /* Sets each NAME=VALUE in turn. */
 const struct environment *environment_assign(struct arena *arena, const struct environment *environment,
                                              names assignments);

@@ -17,8 +17,9 @@ static const char *in_project(const struct project *p, const char *name)
 
 static const char *fill_in(const struct project *p, const char *text)
 {
-    const char *words[][2] = {{"${workspaceFolder}", p->folder}, {"${workspaceRoot}", p->folder}, {"$PROJECT_DIR$", p->folder},
-                              {"$MODULE_DIR$", p->folder},       {"${userHome}", p->home},        {"$USER_HOME$", p->home},
+    const char *words[][2] = {{"${workspaceFolder}", p->folder}, {"${workspaceRoot}", p->folder},
+                              {"$PROJECT_DIR$", p->folder},      {"$MODULE_DIR$", p->folder},
+                              {"${userHome}", p->home},          {"$USER_HOME$", p->home},
                               {"${env_var:", "${env:"}};
     for (size_t i = 0; text && i < countof(words); i++)
         text = text_replace(p->arena, text, words[i][0], words[i][1]);
@@ -50,7 +51,8 @@ static void read_debug_configuration(const struct project *p, struct json_object
 
 static const char *read_vscode(const struct project *p)
 {
-    const char *files[] = {path_join(p->arena, p->home, ".config/Code/User/settings.json"), in_project(p, ".vscode/settings.json"), in_project(p, ".vscode/launch.json")};
+    const char *files[] = {path_join(p->arena, p->home, ".config/Code/User/settings.json"),
+                           in_project(p, ".vscode/settings.json"), in_project(p, ".vscode/launch.json")};
     const char *variables = ".env";
     struct json_object *read[countof(files)];
     const char *problem = NULL;
@@ -86,7 +88,8 @@ static xml_elements read_xml(const struct project *p, const char *path)
 static void find_jetbrains_python(const struct project *p, const char *name)
 {
     names tables = fs_glob(p->fs, p->home, ".config/JetBrains/*/options/jdk.table.xml");
-    names_extend(p->arena, &tables, fs_glob(p->fs, p->home, "Library/Application Support/JetBrains/*/options/jdk.table.xml"));
+    names_extend(p->arena, &tables,
+                 fs_glob(p->fs, p->home, "Library/Application Support/JetBrains/*/options/jdk.table.xml"));
     vec_each (path, tables) {
         xml_elements elements = read_xml(p, *path);
         bool inside = false;
@@ -100,7 +103,8 @@ static void find_jetbrains_python(const struct project *p, const char *name)
 
 static void read_pycharm(const struct project *p)
 {
-    names files = names_of(p->arena, in_project(p, ".idea/misc.xml")), patterns = names_words(p->arena, ".idea/*.iml .idea/workspace.xml .idea/runConfigurations/*.xml .run/*.xml");
+    names files = names_of(p->arena, in_project(p, ".idea/misc.xml")),
+          patterns = names_words(p->arena, ".idea/*.iml .idea/workspace.xml .idea/runConfigurations/*.xml .run/*.xml");
     vec_each (pattern, patterns)
         names_extend(p->arena, &files, fs_glob(p->fs, p->folder, *pattern));
     size_t configurations = 0;
@@ -108,13 +112,16 @@ static void read_pycharm(const struct project *p)
         xml_elements elements = read_xml(p, *path);
         bool first = false;
         vec_each (element, elements) {
-            const char *sdk = xml_attribute(element, text_eq(element->name, "orderEntry") ? "jdkName" : "project-jdk-name");
+            const char *sdk =
+                xml_attribute(element, text_eq(element->name, "orderEntry") ? "jdkName" : "project-jdk-name");
             if (sdk)
                 find_jetbrains_python(p, sdk);
             if (text_eq(element->name, "configuration"))
-                first = text_eq(xml_attribute(element, "type"), "PythonConfigurationType") && !text_eq(xml_attribute(element, "default"), "true") && !configurations++;
+                first = text_eq(xml_attribute(element, "type"), "PythonConfigurationType") &&
+                        !text_eq(xml_attribute(element, "default"), "true") && !configurations++;
             if (first && text_eq(element->name, "env"))
-                launch_set(p->launch, xml_attribute(element, "name"), fill_in(p, xml_attribute(element, "value")), *path, element->line);
+                launch_set(p->launch, xml_attribute(element, "name"), fill_in(p, xml_attribute(element, "value")),
+                           *path, element->line);
             if (first && text_eq(xml_attribute(element, "name"), "SDK_HOME"))
                 set_python(p, xml_attribute(element, "value"), *path);
         }
@@ -139,15 +146,18 @@ static void read_pydev_interpreter(const struct project *p, const char *path)
         if (text_eq(element->name, "executable"))
             set_python(p, element->text, path);
         else if (text_eq(element->name, "env_var"))
-            launch_set(p->launch, name, fill_in(p, text_copy(p->arena, setting)), path, launch_line_of(text, "INTERPRETER_PATH_NEW="));
+            launch_set(p->launch, name, fill_in(p, text_copy(p->arena, setting)), path,
+                       launch_line_of(text, "INTERPRETER_PATH_NEW="));
     }
 }
 
 static void read_eclipse(const struct project *p)
 {
-    const char *workspace = fs_is_folder(p->fs, in_project(p, ".metadata")) ? p->folder : path_folder(p->arena, p->folder);
+    const char *workspace =
+        fs_is_folder(p->fs, in_project(p, ".metadata")) ? p->folder : path_folder(p->arena, p->folder);
     const char *plugins = path_join(p->arena, workspace, ".metadata/.plugins");
-    read_pydev_interpreter(p, path_join(p->arena, plugins, "org.eclipse.core.runtime/.settings/org.python.pydev.prefs"));
+    read_pydev_interpreter(p,
+                           path_join(p->arena, plugins, "org.eclipse.core.runtime/.settings/org.python.pydev.prefs"));
     names launches = fs_glob(p->fs, plugins, "org.eclipse.debug.core/.launches/*.launch");
     vec_each (path, launches) {
         struct str text = fs_text(p->fs, *path);
@@ -156,9 +166,12 @@ static void read_eclipse(const struct project *p)
         xml_elements elements = xml_read(p->arena, text);
         bool inside = false;
         vec_each (element, elements) {
-            inside = text_eq(element->name, "mapEntry") ? inside : text_ends(xml_attribute(element, "key"), ".environmentVariables");
+            inside = text_eq(element->name, "mapEntry")
+                         ? inside
+                         : text_ends(xml_attribute(element, "key"), ".environmentVariables");
             if (inside && text_eq(element->name, "mapEntry"))
-                launch_set(p->launch, xml_attribute(element, "key"), fill_in(p, xml_attribute(element, "value")), *path, element->line);
+                launch_set(p->launch, xml_attribute(element, "key"), fill_in(p, xml_attribute(element, "value")), *path,
+                           element->line);
         }
         return;
     }

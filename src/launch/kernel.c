@@ -5,8 +5,10 @@
 static names kernel_folders(const struct launch_request *request)
 {
     struct arena *arena = request->fs->arena;
-    const char *path = launch_variable(request, "JUPYTER_PATH"), *data = launch_variable(request, "JUPYTER_DATA_DIR"), *home = launch_home(request);
-    const char *prefixes[] = {launch_variable(request, "VIRTUAL_ENV"), launch_variable(request, "CONDA_PREFIX"), "/usr/local", "/usr"};
+    const char *path = launch_variable(request, "JUPYTER_PATH"), *data = launch_variable(request, "JUPYTER_DATA_DIR"),
+               *home = launch_home(request);
+    const char *prefixes[] = {launch_variable(request, "VIRTUAL_ENV"), launch_variable(request, "CONDA_PREFIX"),
+                              "/usr/local", "/usr"};
     names folders = path ? names_split(arena, path, ":") : (names){0};
     if (data)
         vec_push(arena, &folders, data);
@@ -42,8 +44,10 @@ static const char *read_kernel(struct launch *launch, const char *path)
 {
     struct arena *arena = launch->request.fs->arena;
     struct str text = fs_text(launch->request.fs, path);
-    struct json_object *kernel = json_read(text), *arguments = json_member(kernel, "argv"), *variables = json_member(kernel, "env");
-    const struct environment *server = launch->environment = environment_assign(arena, launch->request.current, launch->request.assignments);
+    struct json_object *kernel = json_read(text), *arguments = json_member(kernel, "argv"),
+                       *variables = json_member(kernel, "env");
+    const struct environment *server = launch->environment =
+        environment_assign(arena, launch->request.current, launch->request.assignments);
     const char *program = json_count(arguments) ? json_text(arena, json_object_array_get_idx(arguments, 0)) : NULL;
     /* Jupyter takes a bare `python` to mean the one that it runs on itself. */
     launch->python = program && strchr(program, '/') && text_starts(path_name(program), "python") ? program : NULL;
@@ -51,7 +55,8 @@ static const char *read_kernel(struct launch *launch, const char *path)
     names keys = json_keys(arena, variables);
     vec_each (key, keys) {
         const char *value = json_text(arena, json_member(variables, *key));
-        launch_set(launch, *key, value ? launch_expand(arena, server, value) : NULL, path, launch_line_of(text, text_format(arena, "\"%s\"", *key)));
+        launch_set(launch, *key, value ? launch_expand(arena, server, value) : NULL, path,
+                   launch_line_of(text, text_format(arena, "\"%s\"", *key)));
     }
     json_object_put(kernel);
     return program ? NULL : text_format(arena, "%s is not a kernel's description", path);
@@ -64,5 +69,6 @@ const char *launch_kernel(struct launch *launch, const char *name)
     vec_each (file, files)
         if (text_eq(text_lower(arena, path_name(path_folder(arena, *file))), text_lower(arena, name)))
             return read_kernel(launch, *file);
-    return known.len ? text_format(arena, "there is no such kernel, only %s", text_list(arena, known, 8)) : "no kernel is installed";
+    return known.len ? text_format(arena, "there is no such kernel, only %s", text_list(arena, known, 8))
+                     : "no kernel is installed";
 }

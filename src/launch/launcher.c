@@ -35,9 +35,9 @@ static const struct {
     const char *name;
     const char *(*read)(struct launch *launch, const char *argument);
 } sources[] = {
-    {"current", launch_current}, {"empty", launch_empty},   {"terminal", launch_terminal}, {"desktop", launch_desktop},
-    {"cron", launch_cron},       {"sudo", launch_sudo},     {"pid:", launch_process},      {"file:", launch_file},
-    {"kernel:", launch_kernel},  {"ide:", launch_ide},      {"systemd:", launch_systemd},
+    {"current", launch_current}, {"empty", launch_empty}, {"terminal", launch_terminal}, {"desktop", launch_desktop},
+    {"cron", launch_cron},       {"sudo", launch_sudo},   {"pid:", launch_process},      {"file:", launch_file},
+    {"kernel:", launch_kernel},  {"ide:", launch_ide},    {"systemd:", launch_systemd},
 };
 
 bool launch_from(const struct launch_request *request, const char *source, struct launch *launch, const char **problem)

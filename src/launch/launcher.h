@@ -32,6 +32,8 @@ const char *launch_terminal(struct launch *launch, const char *unused);
 const char *launch_cron(struct launch *launch, const char *unused);
 const char *launch_sudo(struct launch *launch, const char *unused);
 const char *launch_shell(const struct launch_request *request);
+/* windows.c */
+const char *launch_windows(struct launch *launch);
 /* systemd.c */
 const char *launch_systemd(struct launch *launch, const char *unit);
 /* kernel.c */

@@ -6,7 +6,9 @@ static const char usual_path[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/
 const char *launch_shell(const struct launch_request *request)
 {
     const char *shell = launch_variable(request, "SHELL"), *home = launch_home(request);
-    struct str entry = shell || !home ? (struct str){0} : str_after(fs_text(request->fs, "/etc/passwd"), text_format(request->fs->arena, ":%s:", home));
+    struct str entry =
+        shell || !home ? (struct str){0}
+                       : str_after(fs_text(request->fs, "/etc/passwd"), text_format(request->fs->arena, ":%s:", home));
     return shell ? shell : entry.len ? text_copy(request->fs->arena, str_trim(str_cut(&entry, '\n'))) : "/bin/bash";
 }
 
@@ -63,6 +65,8 @@ static struct shell_reader start_shell(struct launch *launch, bool interactive, 
 /* Display managers read the profile with a shell that is not interactive, so .bashrc returns at its top. */
 const char *launch_desktop(struct launch *launch, const char *unused)
 {
+    if (launch->request.fs->windows)
+        return launch_windows(launch);
     start_desktop(launch);
     struct shell_reader shell = start_shell(launch, false, "BASH BASH_VERSION");
     source_each(&shell, "/etc/profile .profile .xprofile .xsessionrc", false);
@@ -72,12 +76,17 @@ const char *launch_desktop(struct launch *launch, const char *unused)
 /* A terminal on the desktop and one over ssh read different files; what either reads is taken. */
 const char *launch_terminal(struct launch *launch, const char *unused)
 {
+    if (launch->request.fs->windows)
+        return launch_windows(launch);
     bool zsh = text_has(path_name(launch_shell(&launch->request)), "zsh");
     start_desktop(launch);
     struct shell_reader shell = start_shell(launch, true, zsh ? "PS1 ZSH_VERSION" : "PS1 BASH BASH_VERSION");
     source_each(&shell, "/etc/profile", false);
     if (zsh) {
-        source_each(&shell, "/etc/zsh/zshenv /etc/zshenv .zshenv /etc/zsh/zprofile /etc/zprofile .zprofile /etc/zsh/zshrc /etc/zshrc .zshrc .zlogin", false);
+        source_each(&shell,
+                    "/etc/zsh/zshenv /etc/zshenv .zshenv /etc/zsh/zprofile /etc/zprofile .zprofile /etc/zsh/zshrc "
+                    "/etc/zshrc .zshrc .zlogin",
+                    false);
     } else {
         source_each(&shell, ".bash_profile .bash_login .profile", true);
         source_each(&shell, "/etc/bash.bashrc .bashrc", false);

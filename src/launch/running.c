@@ -33,15 +33,21 @@ const char *launch_process(struct launch *launch, const char *pid)
 
 static const char *kind_of(struct fs *fs, names command)
 {
-    static const char *const marks[][2] = {{"ipykernel", "Jupyter kernel"}, {"jupyter-lab", "JupyterLab"}, {"jupyter-notebook", "Jupyter"},
-                                           {"pycharm", "PyCharm"},          {"liclipse", "LiClipse"},      {"eclipse", "Eclipse"},
-                                           {"spyder", "Spyder"},            {"extensionhost", "VS Code"}};
+    static const char *const marks[][2] = {{"ipykernel", "Jupyter kernel"},
+                                           {"jupyter-lab", "JupyterLab"},
+                                           {"jupyter-notebook", "Jupyter"},
+                                           {"pycharm", "PyCharm"},
+                                           {"liclipse", "LiClipse"},
+                                           {"eclipse", "Eclipse"},
+                                           {"spyder", "Spyder"},
+                                           {"extensionhost", "VS Code"}};
     for (size_t i = 0; i < command.len && i < 6; i++) {
         const char *word = text_lower(fs->arena, path_name(command.items[i]));
         if (!i && text_among(word, "code codium cursor"))
             return "VS Code";
         for (size_t mark = 0; mark < countof(marks); mark++)
-            if (text_has(word, marks[mark][0]) && (!i || text_matches(path_name(command.items[0]), "[pjn][yao][tvd][hae]*")))
+            if (text_has(word, marks[mark][0]) &&
+                (!i || text_matches(path_name(command.items[0]), "[pjn][yao][tvd][hae]*")))
                 return marks[mark][1];
     }
     return NULL;
@@ -58,7 +64,8 @@ names launch_running(const struct launch_request *request)
             continue;
         names command = split_at_nuls(fs, *pid, "cmdline");
         const char *kind = kind_of(fs, command);
-        if (kind && found.len < SHOWN_LIMIT && map_add(fs->arena, &seen, text_format(fs->arena, "%s %s", kind, command.items[0])))
+        if (kind && found.len < SHOWN_LIMIT &&
+            map_add(fs->arena, &seen, text_format(fs->arena, "%s %s", kind, command.items[0])))
             vec_push(fs->arena, &found, text_format(fs->arena, "pid:%s %s", *pid, kind));
     }
     return found;
@@ -67,14 +74,16 @@ names launch_running(const struct launch_request *request)
 /* Module files mostly build their paths from a root, so any folder above the entry counts, the longest first. */
 const char *launch_module_of(struct fs *fs, const struct environment *environment, const char *entry)
 {
-    const char *loaded = environment_nonempty(environment, "LOADEDMODULES"), *paths = environment_nonempty(environment, "_LMFILES_");
+    const char *loaded = environment_nonempty(environment, "LOADEDMODULES"),
+               *paths = environment_nonempty(environment, "_LMFILES_");
     if (!loaded || *entry != '/')
         return NULL;
     names modules = names_split(fs->arena, loaded, ":"), files = names_split(fs->arena, paths ? paths : "", ":");
     const char *folder = entry;
     for (int up = 0; up < 4 && strchr(folder + 1, '/'); up++, folder = path_folder(fs->arena, folder))
         for (size_t i = 0; i < modules.len; i++)
-            if ((i < files.len && str_has(fs_text(fs, files.items[i]), folder)) || text_ends(folder, text_format(fs->arena, "/%s", modules.items[i])))
+            if ((i < files.len && str_has(fs_text(fs, files.items[i]), folder)) ||
+                text_ends(folder, text_format(fs->arena, "/%s", modules.items[i])))
                 return modules.items[i];
     return NULL;
 }

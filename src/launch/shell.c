@@ -126,8 +126,10 @@ static enum reach read_case(struct cursor *c, enum reach reach)
         take_sign(c, "(");
         do {
             struct expansion pattern = shell_expand(c->shell, take_word(c));
-            enum reach one = text_eq(pattern.text, "*") ? REACH_YES : subject.unknown || pattern.unknown ? REACH_MAYBE
-                             : text_matches(subject.text, pattern.text) ? REACH_YES : REACH_NO;
+            enum reach one = text_eq(pattern.text, "*")                 ? REACH_YES
+                             : subject.unknown || pattern.unknown       ? REACH_MAYBE
+                             : text_matches(subject.text, pattern.text) ? REACH_YES
+                                                                        : REACH_NO;
             matches = one > matches ? one : matches;
         } while (take_sign(c, "|"));
         if (!take_sign(c, ")"))
@@ -157,7 +159,9 @@ static enum reach read_for(struct cursor *c, enum reach reach)
     for (struct str word; (word = take_word(c)).len && reach;) {
         struct expansion item = shell_expand(shell, word);
         unknown |= item.unknown;
-        names_extend(shell->arena, &items, *item.text == '/' && strchr(item.text, '*') ? fs_glob(shell->fs, "/", item.text + 1) : names_of(shell->arena, item.text));
+        names_extend(shell->arena, &items,
+                     *item.text == '/' && strchr(item.text, '*') ? fs_glob(shell->fs, "/", item.text + 1)
+                                                                 : names_of(shell->arena, item.text));
     }
     while (c->at < c->end && !str_is(peek_word(c), "do") && *c->at != '\n')
         move_to(c, c->at + (peek_word(c).len ? peek_word(c).len : 1));
@@ -283,7 +287,8 @@ static enum reach read_list(struct cursor *c, enum reach reach)
     enum reach result = REACH_MAYBE;
     for (;;) {
         skip_blanks(c, true);
-        if (c->at == c->end || *c->at == ')' || str_starts(rest_of(c), ";;") || str_among(peek_word(c), "then elif else fi do done esac }"))
+        if (c->at == c->end || *c->at == ')' || str_starts(rest_of(c), ";;") ||
+            str_among(peek_word(c), "then elif else fi do done esac }"))
             return result;
         if (*c->at == ';' || *c->at == '&')
             c->at++;

@@ -4,14 +4,15 @@
 void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach)
 {
     const struct environment *old = environment_find(shell->launch->environment, name);
-    shell->launch->environment = environment_add(shell->arena, shell->launch->environment,
-                                                 (struct environment){.name = name,
-                                                                      .value = value.text,
-                                                                      .file = shell->file,
-                                                                      .statement = shell->statement,
-                                                                      .line = shell->line,
-                                                                      .unknown = value.unknown || reach != REACH_YES,
-                                                                      .unexported = !exports && (!old || !old->value || old->unexported)});
+    shell->launch->environment =
+        environment_add(shell->arena, shell->launch->environment,
+                        (struct environment){.name = name,
+                                             .value = value.text,
+                                             .file = shell->file,
+                                             .statement = shell->statement,
+                                             .line = shell->line,
+                                             .unknown = value.unknown || reach != REACH_YES,
+                                             .unexported = !exports && (!old || !old->value || old->unexported)});
 }
 
 static struct expansion current(const struct shell_reader *shell, const char *name)
@@ -34,7 +35,8 @@ static void assign_word(struct shell_reader *shell, const char *word, bool expor
     const char *name = len ? text_copy(shell->arena, (struct str){word, len}) : word;
     struct expansion old = current(shell, name), value = len ? shell_expand(shell, str_of(strchr(word, '=') + 1)) : old;
     if (len && word[len] == '+')
-        value = (struct expansion){text_format(shell->arena, "%s%s", old.text ? old.text : "", value.text), old.unknown || value.unknown};
+        value = (struct expansion){text_format(shell->arena, "%s%s", old.text ? old.text : "", value.text),
+                                   old.unknown || value.unknown};
     const struct environment *before = environment_find(shell->launch->environment, name);
     if (!len && before && before->value) {
         struct environment exported = *before;
@@ -56,11 +58,13 @@ static enum reach test_words(struct shell_reader *shell, const char **words, siz
         return REACH_YES - test_words(shell, words + 1, count - 1);
     if (!count || count > 3)
         return REACH_MAYBE;
-    struct expansion first = shell_expand(shell, str_of(words[0])), last = shell_expand(shell, str_of(words[count - 1]));
+    struct expansion first = shell_expand(shell, str_of(words[0])),
+                     last = shell_expand(shell, str_of(words[count - 1]));
     if (first.unknown || last.unknown)
         return REACH_MAYBE;
     if (count == 3)
-        return text_among(words[1], "= == !=") ? truth(text_matches(first.text, last.text) != (*words[1] == '!')) : REACH_MAYBE;
+        return text_among(words[1], "= == !=") ? truth(text_matches(first.text, last.text) != (*words[1] == '!'))
+                                               : REACH_MAYBE;
     if (count == 1 || text_among(first.text, "-n -z"))
         return truth(!*last.text == (count == 2 && text_eq(first.text, "-z")));
     if (text_among(first.text, "-f -d"))
@@ -99,7 +103,10 @@ static void activate(struct shell_reader *shell, const char *prefix, enum reach 
     struct expansion path = current(shell, "PATH");
     names scripts = fs_glob(shell->fs, prefix, "etc/conda/activate.d/*.sh");
     shell_assign(shell, "CONDA_PREFIX", (struct expansion){prefix, false}, true, reach);
-    shell_assign(shell, "PATH", (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown}, true, reach);
+    shell_assign(
+        shell, "PATH",
+        (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown},
+        true, reach);
     vec_each (script, scripts)
         shell_source(shell, *script, reach);
 }
@@ -107,12 +114,15 @@ static void activate(struct shell_reader *shell, const char *prefix, enum reach 
 static void activate_named(struct shell_reader *shell, const char *name, enum reach reach)
 {
     const char *program = current(shell, "CONDA_EXE").text, *home = current(shell, "HOME").text;
-    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program)) : current(shell, "MAMBA_ROOT_PREFIX").text;
+    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program))
+                               : current(shell, "MAMBA_ROOT_PREFIX").text;
     names found = strchr(name, '/') ? names_of(shell->arena, name) : (names){0};
     if (root)
-        vec_push(shell->arena, &found, text_eq(name, "base") ? root : text_format(shell->arena, "%s/envs/%s", root, name));
+        vec_push(shell->arena, &found,
+                 text_eq(name, "base") ? root : text_format(shell->arena, "%s/envs/%s", root, name));
     if (home)
-        names_extend(shell->arena, &found, fs_glob(shell->fs, home, text_format(shell->arena, "*conda*/envs/%s", name)));
+        names_extend(shell->arena, &found,
+                     fs_glob(shell->fs, home, text_format(shell->arena, "*conda*/envs/%s", name)));
     if (home)
         vec_push(shell->arena, &found, text_format(shell->arena, "%s/.conda/envs/%s", home, name));
     vec_each (prefix, found)
@@ -142,8 +152,11 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
         activate_named(shell, shell_expand(shell, str_of(words.items[2])).text, reach);
     else if (text_has(path.text, "$(...)"))
         forget_paths(shell);
-    else if (!text_has(path.text, "completion") && !text_ends(path.text, "/conda.sh") && !text_ends(path.text, "/nvm.sh") && !text_has(path.text, "oh-my-"))
-        shell_source(shell, path_join(shell->arena, current(shell, "HOME").text ? current(shell, "HOME").text : "/", path.text), path.unknown ? REACH_MAYBE : reach);
+    else if (!text_has(path.text, "completion") && !text_ends(path.text, "/conda.sh") &&
+             !text_ends(path.text, "/nvm.sh") && !text_has(path.text, "oh-my-"))
+        shell_source(
+            shell, path_join(shell->arena, current(shell, "HOME").text ? current(shell, "HOME").text : "/", path.text),
+            path.unknown ? REACH_MAYBE : reach);
 }
 
 static void declare(struct shell_reader *shell, names words, enum reach reach)
@@ -153,9 +166,14 @@ static void declare(struct shell_reader *shell, names words, enum reach reach)
         if (*words.items[i] == '-')
             continue;
         if (!text_eq(words.items[0], "unset"))
-            assign_word(shell, assigned_name(words.items[i]) ? words.items[i] : shell_expand(shell, str_of(words.items[i])).text, exports, reach);
+            assign_word(shell,
+                        assigned_name(words.items[i]) ? words.items[i]
+                                                      : shell_expand(shell, str_of(words.items[i])).text,
+                        exports, reach);
         else
-            shell_assign(shell, words.items[i], (struct expansion){reach == REACH_YES ? NULL : current(shell, words.items[i]).text, false}, false, reach);
+            shell_assign(shell, words.items[i],
+                         (struct expansion){reach == REACH_YES ? NULL : current(shell, words.items[i]).text, false},
+                         false, reach);
     }
 }
 
@@ -176,8 +194,9 @@ enum reach shell_command(struct shell_reader *shell, names words, enum reach rea
     } else if (text_among(name, "conda mamba micromamba") && text_eq(second, "activate")) {
         activate_named(shell, words.len > 2 ? shell_expand(shell, str_of(words.items[2])).text : "base", reach);
     } else if ((text_among(name, "module ml spack") && words.len > 1) ||
-               (text_eq(name, "eval") && !text_has(second, "dircolors") && !text_has(second, "lesspipe") && !text_has(second, "_setup") &&
-                !text_has(second, "pyenv") && !text_has(second, "locale") && !text_has(second, "ssh-agent"))) {
+               (text_eq(name, "eval") && !text_has(second, "dircolors") && !text_has(second, "lesspipe") &&
+                !text_has(second, "_setup") && !text_has(second, "pyenv") && !text_has(second, "locale") &&
+                !text_has(second, "ssh-agent"))) {
         forget_paths(shell);
     } else {
         names arguments = {0};

@@ -63,7 +63,9 @@ static const char *variable(struct expander *e, struct str name)
     if (name.len == 1 && *name.ptr >= '1' && *name.ptr <= '9')
         return (size_t)(*name.ptr - '1') < shell->positional.len ? shell->positional.items[*name.ptr - '1'] : NULL;
     const struct environment *found = environment_find(shell->launch->environment, text_copy(shell->arena, name));
-    e->unknown |= found ? found->unknown : !name.len || !is_name_char(*name.ptr) || str_among(name, "0 HOSTNAME TERM DISPLAY UID EUID PWD RANDOM");
+    e->unknown |=
+        found ? found->unknown
+              : !name.len || !is_name_char(*name.ptr) || str_among(name, "0 HOSTNAME TERM DISPLAY UID EUID PWD RANDOM");
     return found ? found->value : NULL;
 }
 
@@ -111,7 +113,8 @@ static void expand_into(struct expander *e, struct str word)
 {
     bool quoted = false;
     e->unknown |= e->nesting++ >= NESTING_LIMIT;
-    for (const char *at = word.ptr, *end = at + word.len; at < end && e->nesting <= NESTING_LIMIT && e->text.len < VALUE_LIMIT;) {
+    for (const char *at = word.ptr, *end = at + word.len;
+         at < end && e->nesting <= NESTING_LIMIT && e->text.len < VALUE_LIMIT;) {
         char c = *at++;
         if (c == '"') {
             quoted = !quoted;
@@ -126,7 +129,8 @@ static void expand_into(struct expander *e, struct str word)
             buffer_put(&e->text, *at++);
         } else if (c == '$' && at < end && *at != '"' && *at != '/') {
             at = expand_dollar(e, at, end);
-        } else if (c == '~' && !quoted && (at - 1 == word.ptr || at[-2] == ':') && (at == end || *at == '/' || *at == ':')) {
+        } else if (c == '~' && !quoted && (at - 1 == word.ptr || at[-2] == ':') &&
+                   (at == end || *at == '/' || *at == ':')) {
             expand_braced(e, str_of("HOME"));
         } else {
             buffer_put(&e->text, c);

@@ -30,7 +30,9 @@ static names unit_words(struct arena *arena, struct str text)
 static const char *interpreter_of(struct fs *fs, names command)
 {
     const char *program = command.len ? command.items[0] + strspn(command.items[0], "-@+!:") : "";
-    struct str start = *program == '/' && !text_starts(path_name(program), "python") ? str_take(fs_text(fs, program), 512) : (struct str){0};
+    struct str start = *program == '/' && !text_starts(path_name(program), "python")
+                           ? str_take(fs_text(fs, program), 512)
+                           : (struct str){0};
     if (str_starts(start, "#!"))
         program = text_copy(fs->arena, str_trim(str_drop(str_cut(&start, '\n'), 2)));
     return text_starts(path_name(program), "python") ? program : NULL;
@@ -45,7 +47,8 @@ static void read_setting(struct unit *unit, struct str key, const char *value, c
         launch->environment = words.len ? launch->environment : unit->base;
         vec_each (word, words)
             if (strchr(*word, '='))
-                launch_set(launch, text_copy(fs->arena, (struct str){*word, strcspn(*word, "=")}), strchr(*word, '=') + 1, path, line);
+                launch_set(launch, text_copy(fs->arena, (struct str){*word, strcspn(*word, "=")}),
+                           strchr(*word, '=') + 1, path, line);
     } else if (str_is(key, "EnvironmentFile")) {
         unit->files.len = *value ? unit->files.len : 0;
         if (*value)
@@ -71,7 +74,8 @@ static void read_unit(struct unit *unit, const char *path)
             str_line(&rest, &line);
         }
         buffer_add(&whole, line);
-        struct str value = str_of(text_replace(fs->arena, buffer_text(&whole), "%h", home ? home : "/root")), key = str_trim(str_cut(&value, '='));
+        struct str value = str_of(text_replace(fs->arena, buffer_text(&whole), "%h", home ? home : "/root")),
+                   key = str_trim(str_cut(&value, '='));
         read_setting(unit, key, text_copy(fs->arena, str_trim(value)), path, first);
     }
 }
@@ -80,10 +84,15 @@ const char *launch_systemd(struct launch *launch, const char *name)
 {
     struct fs *fs = launch->request.fs;
     const char *home = launch_home(&launch->request), *found = strchr(name, '/') ? name : NULL;
-    const char *file = text_ends(name, ".service") ? path_name(name) : text_format(fs->arena, "%s.service", path_name(name));
-    const char *template = strchr(file, '@') ? text_format(fs->arena, "%.*s@.service", (int)strcspn(file, "@"), file) : file;
-    names folders = home ? names_of(fs->arena, path_join(fs->arena, home, ".config/systemd/user")) : (names){0}, drop_ins = {0};
-    names_extend(fs->arena, &folders, names_words(fs->arena, "/etc/systemd/system /run/systemd/system /usr/lib/systemd/system /lib/systemd/system /etc/systemd/user /usr/lib/systemd/user"));
+    const char *file =
+        text_ends(name, ".service") ? path_name(name) : text_format(fs->arena, "%s.service", path_name(name));
+    const char *template =
+        strchr(file, '@') ? text_format(fs->arena, "%.*s@.service", (int)strcspn(file, "@"), file) : file;
+    names folders = home ? names_of(fs->arena, path_join(fs->arena, home, ".config/systemd/user")) : (names){0},
+          drop_ins = {0};
+    names_extend(fs->arena, &folders,
+                 names_words(fs->arena, "/etc/systemd/system /run/systemd/system /usr/lib/systemd/system "
+                                        "/lib/systemd/system /etc/systemd/user /usr/lib/systemd/user"));
     struct map by_name = {0};
     vec_each (folder, folders) {
         for (int shared = 0; shared < 2; shared++) {

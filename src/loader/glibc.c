@@ -155,7 +155,8 @@ static void add_preloads(struct process *process, struct load *load, const char 
 static const char *preload_file(const struct process *process)
 {
     struct buffer list = {.arena = process->arena};
-    for (struct str rest = fs_text(glibc_of(process)->fs, glibc_of(process)->preload_path), line; str_line(&rest, &line);) {
+    for (struct str rest = fs_text(glibc_of(process)->fs, glibc_of(process)->preload_path), line;
+         str_line(&rest, &line);) {
         buffer_add(&list, str_cut(&line, '#'));
         buffer_put(&list, ' ');
     }

@@ -97,7 +97,12 @@ struct loader *glibc_open(struct images *images, const struct image *image, cons
 {
     struct arena *arena = images->fs->arena;
     struct glibc *system = arena_new(arena, struct glibc);
-    *system = (struct glibc){.loader = {.kind = LOADER_GLIBC, .images = images, .start = glibc_start, .open = glibc_dlopen, .search = glibc_search}, .fs = images->fs};
+    *system = (struct glibc){.loader = {.kind = LOADER_GLIBC,
+                                        .images = images,
+                                        .start = glibc_start,
+                                        .open = glibc_dlopen,
+                                        .search = glibc_search},
+                             .fs = images->fs};
     system->path = image->elf.interpreter ? image->elf.interpreter : usual_loader(&image->elf);
     system->image = system->path ? image_open(images, system->path) : NULL;
     if (text_has(system->path, "ld-musl")) {

@@ -16,7 +16,8 @@ struct process *process_start(struct arena *arena, struct loader *loader, const 
                               const char *program, substitute_list substitutes)
 {
     struct process *process = arena_new(arena, struct process);
-    *process = (struct process){.arena = arena, .loader = loader, .environment = environment, .substitutes = substitutes};
+    *process =
+        (struct process){.arena = arena, .loader = loader, .environment = environment, .substitutes = substitutes};
     loader->start(process, program);
     process->started = true;
     return process;

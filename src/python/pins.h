@@ -15,14 +15,14 @@ struct pin_link {
 };
 
 struct pin {
-    const char *prefix;    /* sys.prefix of the interpreter that it belongs to */
-    const char *package;   /* the record of the release that it was made for, or NULL */
-    names triggers;        /* it fires just before the first of these is imported; with none, at start-up */
-    names libraries;       /* loaded in this order */
-    names folders;         /* added as DLL directories, on Windows */
-    const char *cuda_data; /* for --xla_gpu_cuda_data_dir, or NULL */
+    const char *prefix;         /* sys.prefix of the interpreter that it belongs to */
+    const char *package;        /* the record of the release that it was made for, or NULL */
+    names triggers;             /* it fires just before the first of these is imported; with none, at start-up */
+    names libraries;            /* loaded in this order */
+    names folders;              /* added as DLL directories, on Windows */
+    const char *cuda_data;      /* for --xla_gpu_cuda_data_dir, or NULL */
     VEC(struct pin_link) links; /* to make below `cuda_data`; not stored */
-    const char *aside;     /* why it does not apply here; NULL if it does */
+    const char *aside;          /* why it does not apply here; NULL if it does */
 };
 
 typedef VEC(struct pin) pin_list;

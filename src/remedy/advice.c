@@ -48,11 +48,14 @@ static bool machine_has(const struct judge *j, const char *soname, const char *l
     names_extend(j->arena, &folders, places_of(j->machine)->folders);
     names copies = soname ? places_find(j->machine, folders, soname) : (names){0};
     vec_each (copy, copies) {
-        const struct image *image = text_eq(path_name(*copy), soname) && !place_is_cache(*copy) ? image_open(&j->machine->images, *copy) : NULL;
+        const struct image *image =
+            text_eq(path_name(*copy), soname) && !place_is_cache(*copy) ? image_open(&j->machine->images, *copy) : NULL;
         if (!image || !text_eq(image_soname(image), soname) || !image_same_processor(image, j->plan->python->image))
             continue;
         struct origin origin = origin_of(j->machine, *copy);
-        bool same_toolkit = !origin.cuda || !version_compare_series(origin.cuda, version_head(j->arena, cuda, version_field(cuda, 0) < 11 ? 2 : 1));
+        bool same_toolkit =
+            !origin.cuda ||
+            !version_compare_series(origin.cuda, version_head(j->arena, cuda, version_field(cuda, 0) < 11 ? 2 : 1));
         if (same_toolkit && (!least || !origin.version || version_compare_series(least, origin.version) <= 0))
             return true;
     }
@@ -64,7 +67,8 @@ static void check_toolkit(const struct judge *j, struct option *option)
     const char *cudnn = row_get(option->release, "cudnn"), *cuda = option->cuda;
     bool has_cuda = machine_has(j, catalog_soname(j->machine, cuda, "cudart"), NULL, cuda) &&
                     machine_has(j, catalog_soname(j->machine, cuda, "cusolver"), NULL, cuda);
-    bool has_cudnn = !cudnn || machine_has(j, text_format(j->arena, "libcudnn.so.%ld", version_field(cudnn, 0)), cudnn, cuda);
+    bool has_cudnn =
+        !cudnn || machine_has(j, text_format(j->arena, "libcudnn.so.%ld", version_field(cudnn, 0)), cudnn, cuda);
     if (!has_cuda)
         obstruct(j, option, OBSTACLE_TOOLKIT, text_format(j->arena, "CUDA %s", cuda));
     if (!has_cudnn)
@@ -77,22 +81,26 @@ static void check_toolkit(const struct judge *j, struct option *option)
 static bool has_code_for(const struct judge *j, const struct option *option, unsigned capability)
 {
     const struct row *toolkit = catalog_toolkit(j->machine, option->cuda);
-    const char *archs = row_get(option->release, "archs"), *text = capability_text(j->arena, capability), *most = row_get(toolkit, "max_cc");
+    const char *archs = row_get(option->release, "archs"), *text = capability_text(j->arena, capability),
+               *most = row_get(toolkit, "max_cc");
     bool known = !most || version_field(text, 0) <= version_field(most, 0);
     if (version_compare(text, row_get(toolkit, "min_cc")) < 0)
         return false;
     /* Wheels that bring CUDA 12 bring its last libraries, whichever minor they were compiled with. */
     if (!known && (version_field(option->cuda, 0) < 12 || text_eq(row_get(option->release, "project"), "torch")))
         return false;
-    return !archs || kernels_fit(kernels_parse(j->arena, archs, option->cuda), capability, j->driver ? catalog_driver_cuda(j->machine, j->driver) : NULL) >= FIT_PTX;
+    return !archs || kernels_fit(kernels_parse(j->arena, archs, option->cuda), capability,
+                                 j->driver ? catalog_driver_cuda(j->machine, j->driver) : NULL) >= FIT_PTX;
 }
 
 static void check_gpus(const struct judge *j, struct option *option)
 {
     const char *floor = catalog_driver_floor(j->machine, option->cuda);
     vec_each (gpu, hardware_of(j->machine)->gpus)
-        if (gpu->capability && (!has_code_for(j, option, gpu->capability) || !driver_supports_gpus(j->machine, floor))) {
-            obstruct(j, option, OBSTACLE_GPU, text_format(j->arena, "another GPU (it has no code for sm_%u)", gpu->capability));
+        if (gpu->capability &&
+            (!has_code_for(j, option, gpu->capability) || !driver_supports_gpus(j->machine, floor))) {
+            obstruct(j, option, OBSTACLE_GPU,
+                     text_format(j->arena, "another GPU (it has no code for sm_%u)", gpu->capability));
             return;
         }
     if (!catalog_driver_runs(j->machine, j->driver, option->cuda))
@@ -102,13 +110,19 @@ static void check_gpus(const struct judge *j, struct option *option)
 static void check_system(const struct judge *j, struct option *option)
 {
     const struct loader *loader = plan_loader(j->plan);
-    const char *range = row_get(option->release, "python"), *last = strchr(range, '-') + 1, *series = j->plan->python->series;
+    const char *range = row_get(option->release, "python"), *last = strchr(range, '-') + 1,
+               *series = j->plan->python->series;
     const char *glibc = row_get(option->release, "glibc");
-    const char *platform = loader->kind == LOADER_WINDOWS ? "windows" : loader->kind != LOADER_GLIBC ? "none" : loader->native->elf.machine == ELF_X86_64 ? "linux" : "arm";
-    if (!text_among(platform, row_get(option->release, "platforms")) || hardware_of(j->machine)->platform == PLATFORM_JETSON)
+    const char *platform = loader->kind == LOADER_WINDOWS              ? "windows"
+                           : loader->kind != LOADER_GLIBC              ? "none"
+                           : loader->native->elf.machine == ELF_X86_64 ? "linux"
+                                                                       : "arm";
+    if (!text_among(platform, row_get(option->release, "platforms")) ||
+        hardware_of(j->machine)->platform == PLATFORM_JETSON)
         obstruct(j, option, OBSTACLE_PLATFORM, "another operating system or processor");
     if (version_compare(series, version_head(j->arena, range, 2)) < 0 || version_compare(series, last) > 0)
-        obstruct(j, option, OBSTACLE_PYTHON, text_format(j->arena, "Python %s", text_replace(j->arena, range, "-", " to ")));
+        obstruct(j, option, OBSTACLE_PYTHON,
+                 text_format(j->arena, "Python %s", text_replace(j->arena, range, "-", " to ")));
     if (glibc && loader->kind == LOADER_GLIBC && loader->version && version_compare(loader->version, glibc) < 0)
         obstruct(j, option, OBSTACLE_GLIBC, text_format(j->arena, "glibc %s or later", glibc));
 }
@@ -117,7 +131,8 @@ static struct installation *conda_installation(const struct judge *j, const stru
 {
     const char *project = row_get(option->release, "project"), *series = version_head(j->arena, option->version, 2);
     const char *name = text_eq(project, "torch") ? "pytorch" : text_eq(project, "jax") ? "jaxlib" : project;
-    names specs = names_of(j->arena, text_format(j->arena, text_eq(project, "cupy") ? "%s=%s" : "%s=%s.*=*cuda*", name, series));
+    names specs =
+        names_of(j->arena, text_format(j->arena, text_eq(project, "cupy") ? "%s=%s" : "%s=%s.*=*cuda*", name, series));
     vec_push(j->arena, &specs, text_format(j->arena, "cuda-version<%ld", version_field(option->cuda, 0) + 1));
     return install(j->plan, INSTALLER_CONDA, specs, NULL);
 }
@@ -129,7 +144,8 @@ static struct installation *installation_of(const struct judge *j, const struct 
     if (installer == INSTALLER_CONDA)
         return conda_installation(j, option);
     const char *index = row_get(option->release, "index"), *requirement = row_get(option->release, "requirement");
-    const char *vision = packages_named(j->plan->packages->python, "torchvision") ? row_get(option->release, "torchvision") : NULL;
+    const char *vision =
+        packages_named(j->plan->packages->python, "torchvision") ? row_get(option->release, "torchvision") : NULL;
     bool same_version = j->installed && !version_compare(j->installed->version, option->version);
     if (text_starts(index, "default:")) {
         index = same_version || plan_loader(j->plan)->kind == LOADER_WINDOWS ? index + strlen("default:") : NULL;
@@ -137,12 +153,17 @@ static struct installation *installation_of(const struct judge *j, const struct 
     }
     names requirements = names_of(j->arena, requirement);
     if (vision)
-        vec_push(j->arena, &requirements, text_format(j->arena, "torchvision==%s%s%s", vision, index ? "+" : "", index ? index : ""));
-    struct installation *installation = install(j->plan, installer, requirements, index ? text_format(j->arena, "https://download.pytorch.org/whl/%s", index) : NULL);
+        vec_push(j->arena, &requirements,
+                 text_format(j->arena, "torchvision==%s%s%s", vision, index ? "+" : "", index ? index : ""));
+    struct installation *installation =
+        install(j->plan, installer, requirements,
+                index ? text_format(j->arena, "https://download.pytorch.org/whl/%s", index) : NULL);
     /* A variant with another name shares the old one's folder, so the old one must go first. */
-    const char *name = package_key(j->arena, text_copy(j->arena, (struct str){requirement, strcspn(requirement, "[=")}));
+    const char *name =
+        package_key(j->arena, text_copy(j->arena, (struct str){requirement, strcspn(requirement, "[=")}));
     if (j->installed && !text_eq(name, j->installed->key) && !installation->by_hand) {
-        names removal = installer_command(j->plan, installer, installer == INSTALLER_PIP ? "uninstall -y" : "uninstall");
+        names removal =
+            installer_command(j->plan, installer, installer == INSTALLER_PIP ? "uninstall -y" : "uninstall");
         vec_push(j->arena, &removal, j->installed->name);
         vec_push(j->arena, &installation->steps, installation->steps.items[0]);
         installation->steps.items[0] = removal;
@@ -156,7 +177,8 @@ static bool is_better(const struct judge *j, const struct option *a, const struc
     int order = version_compare(a->version, b->version);
     if (order)
         return order > 0;
-    bool a_default = text_starts(row_get(a->release, "index"), "default"), b_default = text_starts(row_get(b->release, "index"), "default");
+    bool a_default = text_starts(row_get(a->release, "index"), "default"),
+         b_default = text_starts(row_get(b->release, "index"), "default");
     const char *most = j->driver ? catalog_driver_cuda(j->machine, j->driver) : NULL;
     bool a_known = !most || version_compare(a->cuda, most) <= 0, b_known = !most || version_compare(b->cuda, most) <= 0;
     if (a_default != b_default || a_known != b_known)
@@ -181,11 +203,13 @@ static option_list options_of(const struct judge *j, const char *project)
     return options;
 }
 
-static const struct option *best_with(const struct judge *j, option_list options, enum obstacle obstacle, const struct option *beyond)
+static const struct option *best_with(const struct judge *j, option_list options, enum obstacle obstacle,
+                                      const struct option *beyond)
 {
     const struct option *best = NULL;
     vec_each (option, options)
-        if (option->obstacle == obstacle && (!beyond || version_compare(option->version, beyond->version) > 0) && (!best || is_better(j, option, best)))
+        if (option->obstacle == obstacle && (!beyond || version_compare(option->version, beyond->version) > 0) &&
+            (!best || is_better(j, option, best)))
             best = option;
     return best;
 }
@@ -211,7 +235,8 @@ struct advice advise(const struct plan *plan, const char *project, const char *d
             vec_push(j.arena, &advice.alternatives, *best);
     }
     vec_each (option, options)
-        if (!version_compare(option->version, vec_last(options).version) && (!advice.newest || option->obstacle < advice.newest->obstacle))
+        if (!version_compare(option->version, vec_last(options).version) &&
+            (!advice.newest || option->obstacle < advice.newest->obstacle))
             advice.newest = option;
     if (j.installed && version_compare(j.installed->version, advice.newest->version) > 0)
         advice.installed_newer = j.installed->version;
@@ -240,8 +265,10 @@ const struct option *advise_nearest(const struct plan *plan, const struct build 
     vec_each (option, options) {
         bool installed = build->cuda && !version_compare_series(option->cuda, build->cuda) &&
                          !version_compare_series(build->version, version_head(j.arena, option->version, 2));
-        long apart = distance(option->version, build->version) + (version_field(option->version, 0) != version_field(build->version, 0) ? 1000000 : 0);
-        if (!option->obstacle && !installed && (!best || apart < least || (apart == least && is_better(&j, option, best)))) {
+        long apart = distance(option->version, build->version) +
+                     (version_field(option->version, 0) != version_field(build->version, 0) ? 1000000 : 0);
+        if (!option->obstacle && !installed &&
+            (!best || apart < least || (apart == least && is_better(&j, option, best)))) {
             best = option;
             least = apart;
         }

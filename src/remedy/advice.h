@@ -5,7 +5,15 @@
 #include "remedy/remedy.h"
 
 /* From the least to the most that stands in the way. */
-enum obstacle { OBSTACLE_NONE, OBSTACLE_TOOLKIT, OBSTACLE_PYTHON, OBSTACLE_DRIVER, OBSTACLE_GLIBC, OBSTACLE_GPU, OBSTACLE_PLATFORM };
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_TOOLKIT,
+    OBSTACLE_PYTHON,
+    OBSTACLE_DRIVER,
+    OBSTACLE_GLIBC,
+    OBSTACLE_GPU,
+    OBSTACLE_PLATFORM
+};
 
 struct option {
     const struct row *release;

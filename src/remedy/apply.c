@@ -23,7 +23,8 @@ static const char *make_folders(struct journal *journal, const char *path)
     if (!os_status(path, &status) || !path[1])
         return NULL;
     const char *problem = make_folders(journal, path_folder(journal->arena, path));
-    struct change change = {.kind = CHANGE_FOLDER, .fix = journal->fix, .prefix = journal->plan->python->prefix, .path = path};
+    struct change change = {
+        .kind = CHANGE_FOLDER, .fix = journal->fix, .prefix = journal->plan->python->prefix, .path = path};
     if (!problem && path_below(path, journal->folder) && !text_eq(path, journal->folder))
         problem = record(journal, change);
     else if (!problem)
@@ -33,21 +34,26 @@ static const char *make_folders(struct journal *journal, const char *path)
 
 static const char *write_file(struct journal *journal, const char *name, const char *text)
 {
-    const char *path = path_join(journal->arena, journal->folder, name), *before = journal_read_file(journal, path), *ours = NULL;
+    const char *path = path_join(journal->arena, journal->folder, name), *before = journal_read_file(journal, path),
+               *ours = NULL;
     vec_each (change, journal->changes)
         ours = change->kind == CHANGE_FILE && text_eq(change->path, path) ? change->after : ours;
     if (text_eq(before, text))
         return NULL;
     if (before && !text_eq(before, ours))
         return text_format(journal->arena, "%s has been changed since whyload wrote it; move it away first", path);
-    const char *problem = record(journal, (struct change){.kind = CHANGE_FILE, .path = path, .before = before, .after = text});
+    const char *problem =
+        record(journal, (struct change){.kind = CHANGE_FILE, .path = path, .before = before, .after = text});
     return problem ? problem : about(journal, path, os_write(journal->arena, path, str_of(text)));
 }
 
 static const char *make_link(struct journal *journal, const char *path, const char *target)
 {
-    const char *before = os_link_target(journal->arena, path), *problem = make_folders(journal, path_folder(journal->arena, path));
-    problem = problem ? problem : record(journal, (struct change){.kind = CHANGE_LINK, .path = path, .before = before, .after = target});
+    const char *before = os_link_target(journal->arena, path),
+               *problem = make_folders(journal, path_folder(journal->arena, path));
+    problem = problem ? problem
+                      : record(journal,
+                               (struct change){.kind = CHANGE_LINK, .path = path, .before = before, .after = target});
     problem = problem || !before ? problem : os_remove(path);
     return problem ? problem : about(journal, path, os_make_link(path, target));
 }
@@ -71,14 +77,16 @@ static const char *module_text(const struct journal *journal, const struct pin *
         vec_push(journal->arena, &pins, *old);
     vec_push(journal->arena, &pins, *pin);
     struct str program = str_of(embedded_text("python/pins")), rest = str_find(program, "\nSTORED = ");
-    return text_format(journal->arena, "%.*s\nSTORED = %s%s", (int)(program.len - rest.len), program.ptr, pins_literal(journal->arena, pins), strchr(rest.ptr + 1, '\n'));
+    return text_format(journal->arena, "%.*s\nSTORED = %s%s", (int)(program.len - rest.len), program.ptr,
+                       pins_literal(journal->arena, pins), strchr(rest.ptr + 1, '\n'));
 }
 
 const char *apply_pin(struct journal *journal, const struct pin *pin)
 {
     const char *problem = make_folders(journal, journal->folder);
     vec_each (link, pin->links)
-        problem = problem ? problem : make_link(journal, path_join(journal->arena, pin->cuda_data, link->name), link->target);
+        problem =
+            problem ? problem : make_link(journal, path_join(journal->arena, pin->cuda_data, link->name), link->target);
     if (python_at_least(journal->plan->python, "3"))
         problem = problem ? problem : make_folders(journal, path_join(journal->arena, journal->folder, "__pycache__"));
     problem = problem ? problem : write_file(journal, PINS_MODULE ".py", module_text(journal, pin));
@@ -90,12 +98,16 @@ names installed_packages(const struct plan *plan, enum installer installer)
 {
     struct arena *arena = plan->machine->arena;
     struct fs *fs = fs_open(arena, "", "/");
-    names found = {0}, folders = installer == INSTALLER_CONDA ? names_of(arena, plan->python->prefix) : plan->python->site_folders;
+    names found = {0},
+          folders = installer == INSTALLER_CONDA ? names_of(arena, plan->python->prefix) : plan->python->site_folders;
     vec_each (folder, folders) {
-        package_list packages = installer == INSTALLER_CONDA ? packages_in_conda(fs, *folder) : packages_in_site(fs, *folder);
+        package_list packages =
+            installer == INSTALLER_CONDA ? packages_in_conda(fs, *folder) : packages_in_site(fs, *folder);
         vec_each (package, packages)
-            vec_push(arena, &found, (*package)->build ? text_format(arena, "%s=%s=%s", (*package)->name, (*package)->version, (*package)->build)
-                                                      : text_format(arena, "%s==%s", (*package)->key, (*package)->version));
+            vec_push(arena, &found,
+                     (*package)->build
+                         ? text_format(arena, "%s=%s=%s", (*package)->name, (*package)->version, (*package)->build)
+                         : text_format(arena, "%s==%s", (*package)->key, (*package)->version));
     }
     return found;
 }
@@ -110,15 +122,20 @@ const char *run_installer(const struct plan *plan, names command, bool is_conda)
     struct ending ending = os_run(arena, &program);
     if (ending.problem)
         return text_format(arena, "%s cannot be started: %s", command.items[0], ending.problem);
-    return ending.status ? text_format(arena, "%s failed with status %d", quote_command(arena, SHELL_POSIX, command), ending.status) : NULL;
+    return ending.status ? text_format(arena, "%s failed with status %d", quote_command(arena, SHELL_POSIX, command),
+                                       ending.status)
+                         : NULL;
 }
 
 const char *apply_installation(struct journal *journal, const struct installation *installation)
 {
     const struct plan *plan = journal->plan;
-    struct change change = {.kind = CHANGE_PACKAGES, .path = plan->python->prefix, .installer = installation->installer};
+    struct change change = {
+        .kind = CHANGE_PACKAGES, .path = plan->python->prefix, .installer = installation->installer};
     if (installation->new_folder)
-        change = (struct change){.kind = CHANGE_ENVIRONMENT, .path = installation->new_folder, .after = installation->steps.items[0].items[0]};
+        change = (struct change){.kind = CHANGE_ENVIRONMENT,
+                                 .path = installation->new_folder,
+                                 .after = installation->steps.items[0].items[0]};
     else
         change.removed = installed_packages(plan, installation->installer);
     const char *problem = make_folders(journal, journal->folder);
@@ -164,5 +181,6 @@ bool environment_is_shared(const struct plan *plan)
     if (!file)
         return false;
     const struct file_status *status = fs_status(fs, file);
-    return status->open_to_others || status->owner != os_user() || (!plan->python->virtual_environment && !(home && path_below(file->path, fs_real(fs, home))));
+    return status->open_to_others || status->owner != os_user() ||
+           (!plan->python->virtual_environment && !(home && path_below(file->path, fs_real(fs, home))));
 }

@@ -34,7 +34,9 @@ names installer_command(const struct plan *plan, enum installer installer, const
 {
     struct arena *arena = plan->machine->arena;
     const struct python *python = plan->python;
-    names command = names_of(arena, installer == INSTALLER_PIP ? python->executable : installer == INSTALLER_UV ? "uv" : conda_program(plan));
+    names command = names_of(arena, installer == INSTALLER_PIP  ? python->executable
+                                    : installer == INSTALLER_UV ? "uv"
+                                                                : conda_program(plan));
     add_words(plan, &command, installer == INSTALLER_PIP ? "-m pip" : installer == INSTALLER_UV ? "pip" : "");
     add_words(plan, &command, verb);
     if (installer != INSTALLER_PIP) {
@@ -55,13 +57,15 @@ static struct installation *one_step(const struct plan *plan, enum installer ins
 }
 
 /* In a project the next sync reverts whatever is not in its manifest. */
-static struct installation *add_to_project(const struct plan *plan, enum installer installer, names requirements, const char *index)
+static struct installation *add_to_project(const struct plan *plan, enum installer installer, names requirements,
+                                           const char *index)
 {
     struct arena *arena = plan->machine->arena;
     const char *prefix = plan->python->prefix, *project = path_folder(arena, prefix);
     names command = {0};
     if (text_has(prefix, "/.pixi/envs/")) {
-        add_words(plan, &command, installer == INSTALLER_CONDA ? "pixi add --manifest-path" : "pixi add --pypi --manifest-path");
+        add_words(plan, &command,
+                  installer == INSTALLER_CONDA ? "pixi add --manifest-path" : "pixi add --pypi --manifest-path");
         project = path_folder(arena, path_folder(arena, project));
     } else if (has_file(plan, project, "uv.lock")) {
         add_words(plan, &command, "uv add --project");
@@ -105,7 +109,8 @@ struct installation *install(const struct plan *plan, enum installer installer, 
     if (index)
         add_words(plan, &command, text_format(plan->machine->arena, "--index-url %s", index));
     const struct python *python = plan->python;
-    bool managed = !python->virtual_environment && !python->conda && has_file(plan, python->stdlib, "EXTERNALLY-MANAGED");
+    bool managed =
+        !python->virtual_environment && !python->conda && has_file(plan, python->stdlib, "EXTERNALLY-MANAGED");
     return managed ? into_new_environment(plan, command) : one_step(plan, installer, command);
 }
 
@@ -113,11 +118,13 @@ struct installation *install(const struct plan *plan, enum installer installer, 
 static const struct package *as_conda_knows(const struct plan *plan, const struct package *package)
 {
     const struct package *known = package->build ? package : packages_named(plan->packages->conda, package->key);
-    known = known ? known : packages_owner(plan->packages, path_join(plan->machine->arena, package->record, "METADATA"));
+    known =
+        known ? known : packages_owner(plan->packages, path_join(plan->machine->arena, package->record, "METADATA"));
     return known ? known : package;
 }
 
-struct installation *reinstall(const struct plan *plan, const struct package *package, const struct package *remove_first, const char *options)
+struct installation *reinstall(const struct plan *plan, const struct package *package,
+                               const struct package *remove_first, const char *options)
 {
     struct arena *arena = plan->machine->arena;
     enum installer installer = installer_of(plan, package);
@@ -125,18 +132,28 @@ struct installation *reinstall(const struct plan *plan, const struct package *pa
     if (installer == INSTALLER_CONDA) {
         package = as_conda_knows(plan, package);
         vec_push(arena, &command, "--force-reinstall");
-        vec_push(arena, &command, text_format(arena, "%s=%s%s%s", package->name, package->version, package->build ? "=" : "", package->build ? package->build : ""));
+        vec_push(arena, &command,
+                 text_format(arena, "%s=%s%s%s", package->name, package->version, package->build ? "=" : "",
+                             package->build ? package->build : ""));
     } else {
-        add_words(plan, &command, installer == INSTALLER_UV ? "--reinstall --no-deps --no-cache" : "--force-reinstall --no-deps --no-cache-dir");
+        add_words(plan, &command,
+                  installer == INSTALLER_UV ? "--reinstall --no-deps --no-cache"
+                                            : "--force-reinstall --no-deps --no-cache-dir");
         add_words(plan, &command, options ? options : "");
         vec_push(arena, &command, text_format(arena, "%s==%s", package->name, package->version));
-        if (text_starts(package->key, "torch") && (text_matches(package->version, "*+cu[0-9][0-9][0-9]") || text_ends(package->version, "+cpu")))
-            add_words(plan, &command, text_format(arena, "--index-url https://download.pytorch.org/whl/%s", strchr(package->version, '+') + 1));
+        if (text_starts(package->key, "torch") &&
+            (text_matches(package->version, "*+cu[0-9][0-9][0-9]") || text_ends(package->version, "+cpu")))
+            add_words(plan, &command,
+                      text_format(arena, "--index-url https://download.pytorch.org/whl/%s",
+                                  strchr(package->version, '+') + 1));
     }
     if (!remove_first)
         return one_step(plan, installer, command);
     enum installer remover = installer_of(plan, remove_first);
-    names removal = installer_command(plan, remover, remover == INSTALLER_CONDA ? "remove" : remover == INSTALLER_PIP ? "uninstall -y" : "uninstall");
+    names removal = installer_command(plan, remover,
+                                      remover == INSTALLER_CONDA ? "remove"
+                                      : remover == INSTALLER_PIP ? "uninstall -y"
+                                                                 : "uninstall");
     vec_push(arena, &removal, remove_first->name);
     struct installation *installation = one_step(plan, installer, removal);
     vec_push(arena, &installation->steps, command);
@@ -148,7 +165,9 @@ struct installation *upgrade(const struct plan *plan, const struct package *pack
     struct arena *arena = plan->machine->arena;
     enum installer installer = installer_of(plan, package);
     package = installer == INSTALLER_CONDA ? as_conda_knows(plan, package) : package;
-    struct installation *installation = install(plan, installer, names_of(arena, text_format(arena, "%s>%s", package->name, version_head(arena, package->version, 4))), NULL);
+    struct installation *installation = install(
+        plan, installer,
+        names_of(arena, text_format(arena, "%s>%s", package->name, version_head(arena, package->version, 4))), NULL);
     installation->by_hand = true;
     return installation;
 }
@@ -160,11 +179,13 @@ struct installation *install_toolkit(const struct plan *plan, const char *cuda, 
     if (version_compare(cuda, "9.2") < 0 || version_field(cuda, 0) > 11 || (cudnn && version_field(cudnn, 0) < 7))
         return NULL;
     bool beside = python && python->virtual_environment;
-    const char *folder = beside ? text_format(machine->arena, "%s-cuda-%s", python->prefix, cuda)
-                                : text_format(machine->arena, "%s/cuda-%s", machine->home ? machine->home : machine->fs->cwd, cuda);
+    const char *folder =
+        beside ? text_format(machine->arena, "%s-cuda-%s", python->prefix, cuda)
+               : text_format(machine->arena, "%s/cuda-%s", machine->home ? machine->home : machine->fs->cwd, cuda);
     if (fs_exists(machine->fs, folder))
         folder = text_format(machine->arena, "%s-conda", folder);
-    names command = python && python->conda ? installer_command(plan, INSTALLER_CONDA, "install") : names_of(machine->arena, conda_program(plan));
+    names command = python && python->conda ? installer_command(plan, INSTALLER_CONDA, "install")
+                                            : names_of(machine->arena, conda_program(plan));
     if (command.len == 1) {
         add_words(plan, &command, "create -p");
         vec_push(machine->arena, &command, folder);

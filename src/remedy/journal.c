@@ -34,13 +34,16 @@ static bool read_change(struct journal *journal, struct json_object *entry)
         .after = stored_text(arena, json_member(entry, "after")),
         .removed = stored_texts(arena, json_member(entry, "packages_before")),
         .added = stored_texts(arena, json_member(entry, "packages_after")),
-        .installer = (enum installer)(index_of(installer_names, countof(installer_names), json_text(arena, json_member(entry, "installer"))) % countof(installer_names)),
+        .installer = (enum installer)(
+            index_of(installer_names, countof(installer_names), json_text(arena, json_member(entry, "installer"))) %
+            countof(installer_names)),
     };
     vec_push(arena, &journal->changes, change);
     journal->fix = change.fix + 1;
     /* A record is only ever about its own folder, or the folders that were made to hold it. */
     const char *tidy = change.path ? path_tidy(arena, change.path) : "";
-    bool inside = path_below(tidy, journal->folder) || (kind == CHANGE_FOLDER && (text_eq(tidy, journal->folder) || path_below(journal->folder, tidy)));
+    bool inside = path_below(tidy, journal->folder) ||
+                  (kind == CHANGE_FOLDER && (text_eq(tidy, journal->folder) || path_below(journal->folder, tidy)));
     return kind < countof(kind_names) && change.prefix && change.path && (kind >= CHANGE_PACKAGES || inside);
 }
 
@@ -58,7 +61,10 @@ const char *journal_open(struct journal *journal, const struct plan *plan)
     for (size_t i = 0; sound && i < json_count(changes); i++)
         sound = read_change(journal, json_object_array_get_idx(changes, i));
     json_object_put(stored);
-    return sound ? NULL : text_format(arena, "%s %s", path, format > JOURNAL_FORMAT ? "was written by a later whyload" : "is damaged, or was moved from another folder");
+    return sound ? NULL
+                 : text_format(arena, "%s %s", path,
+                               format > JOURNAL_FORMAT ? "was written by a later whyload"
+                                                       : "is damaged, or was moved from another folder");
 }
 
 static void add_text(const struct journal *journal, struct json_object *entry, const char *key, const char *text)

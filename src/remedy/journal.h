@@ -1,4 +1,5 @@
-/* The record of what fixes have changed. Each change is written down before it is made. docs/fixes.md has the format. */
+/* The record of what fixes have changed. Each change is written down before it is made. docs/fixes.md has the format.
+ */
 #ifndef WHYLOAD_REMEDY_JOURNAL_H
 #define WHYLOAD_REMEDY_JOURNAL_H
 

@@ -22,7 +22,8 @@ static bool hides_system_libraries(const struct remedy *r, names folders)
         names listing = fs_list(r->d->fs, *folder);
         vec_each (name, listing)
             if (soname_is_library(*name) && !catalog_product(r->d->machine, *name) &&
-                str_among(soname_stem(*name), "libtinfo libtinfow libncursesw libssl libcrypto libffi libstdc++ libz libcurl libc libreadline libkrb5"))
+                str_among(soname_stem(*name), "libtinfo libtinfow libncursesw libssl libcrypto libffi libstdc++ libz "
+                                              "libcurl libc libreadline libkrb5"))
                 return true;
     }
     return false;
@@ -38,15 +39,22 @@ static void offer_search_path(const struct remedy *r, struct finding *finding)
     if (!folders.len || plan_loader(r->plan)->kind == LOADER_WINDOWS ||
         !cures_with(r, finding, old ? text_format(r->arena, "%s:%s", added, old) : added))
         return;
-    const char *setting = text_format(r->arena, "%s=%s${%s:+:$%s}", variable, shell_word(r->plan, added), variable, variable);
+    const char *setting =
+        text_format(r->arena, "%s=%s${%s:+:$%s}", variable, shell_word(r->plan, added), variable, variable);
     const struct target *target = r->plan->targets.items;
-    const char *program = r->plan->python ? r->plan->python->executable : target->kind == TARGET_PROGRAM ? target->name : NULL;
+    const char *program = r->plan->python                  ? r->plan->python->executable
+                          : target->kind == TARGET_PROGRAM ? target->name
+                                                           : NULL;
     if (!hides_system_libraries(r, folders) || !program)
-        finding_offer(r->arena, finding, "set this wherever the program is started", text_format(r->arena, "export %s", setting))->verified = true;
+        finding_offer(r->arena, finding, "set this wherever the program is started",
+                      text_format(r->arena, "export %s", setting))
+            ->verified = true;
     else
         finding_offer(r->arena, finding, "start it like this; exported, that folder would break other programs",
-                      text_format(r->arena, "%s %s%s%s", setting, shell_word(r->plan, program), target->kind == TARGET_SCRIPT ? " " : "",
-                                  target->kind == TARGET_SCRIPT ? shell_word(r->plan, target->name) : ""))->verified = true;
+                      text_format(r->arena, "%s %s%s%s", setting, shell_word(r->plan, program),
+                                  target->kind == TARGET_SCRIPT ? " " : "",
+                                  target->kind == TARGET_SCRIPT ? shell_word(r->plan, target->name) : ""))
+            ->verified = true;
 }
 
 void offer_without_entry(const struct remedy *r, struct finding *finding, const char *entry)
@@ -59,8 +67,11 @@ void offer_without_entry(const struct remedy *r, struct finding *finding, const 
     const char *list = kept.len ? names_join(r->arena, kept, ":") : NULL;
     if (!entry || kept.len == entries.len || (finding->cause.faults.len && !cures_with(r, finding, list)))
         return;
-    finding_offer(r->arena, finding, text_format(r->arena, "take %s out of %s, here and where it is set", *entry ? entry : "the empty entry", variable),
-                  shell_set(r->plan, variable, list))->verified = finding->cause.faults.len;
+    finding_offer(r->arena, finding,
+                  text_format(r->arena, "take %s out of %s, here and where it is set",
+                              *entry ? entry : "the empty entry", variable),
+                  shell_set(r->plan, variable, list))
+        ->verified = finding->cause.faults.len;
 }
 
 static const char *system_installer(const struct remedy *r, const char **column)
@@ -82,10 +93,12 @@ static bool offer_system_packages(const struct remedy *r, struct finding *findin
         }
     }
     if (conda.len && r->plan->python && r->plan->python->conda)
-        offer_installation(r, finding, "install it into this environment", install(r->plan, INSTALLER_CONDA, conda, NULL));
+        offer_installation(r, finding, "install it into this environment",
+                           install(r->plan, INSTALLER_CONDA, conda, NULL));
     if (system.len && installer)
         finding_offer(r->arena, finding, "install it from the system's packages",
-                      text_format(r->arena, "%s %s", installer, names_join(r->arena, system, " ")))->needs_root = true;
+                      text_format(r->arena, "%s %s", installer, names_join(r->arena, system, " ")))
+            ->needs_root = true;
     return system.len && installer;
 }
 
@@ -95,7 +108,10 @@ void remedy_off_path(const struct remedy *r, struct finding *finding)
     offer_search_path(r, finding);
     offer_system_packages(r, finding);
     if (!finding->fixes.len && finding->cause.cure.len)
-        finding_offer(r->arena, finding, text_format(r->arena, "reinstall what %s belongs to, so that it has its proper name and place", finding->cause.cure.items[0].path), NULL);
+        finding_offer(r->arena, finding,
+                      text_format(r->arena, "reinstall what %s belongs to, so that it has its proper name and place",
+                                  finding->cause.cure.items[0].path),
+                      NULL);
     avoid(r, finding, "copying the files into a system folder: they go stale there, and other programs pick them up");
 }
 
@@ -110,9 +126,12 @@ void remedy_shadowed(const struct remedy *r, struct finding *finding)
     const char *right = finding->cause.cure.len ? finding->cause.cure.items[0].path : NULL;
     plan.environment = environment_set(r->arena, plan.environment, "LD_PRELOAD", right);
     if (!finding->fixes.len && right)
-        finding_offer(r->arena, finding, "load the right one first, by putting this before the command that starts the program",
-                      text_format(r->arena, "LD_PRELOAD=%s", shell_word(r->plan, right)))->verified = what_if_cures(r->d, plan, finding->cause.faults);
-    avoid(r, finding, "deleting the other copy, or adding more folders to the search path: other programs depend on both");
+        finding_offer(r->arena, finding,
+                      "load the right one first, by putting this before the command that starts the program",
+                      text_format(r->arena, "LD_PRELOAD=%s", shell_word(r->plan, right)))
+            ->verified = what_if_cures(r->d, plan, finding->cause.faults);
+    avoid(r, finding,
+          "deleting the other copy, or adding more folders to the search path: other programs depend on both");
 }
 
 /* The version that the package itself asks for, under any extra. */
@@ -121,26 +140,32 @@ static const char *requirement_for(const struct remedy *r, const struct build *b
     names all = build && build->package ? package_headers(r->d->fs, build->package, "Requires-Dist") : (names){0};
     vec_each (line, all) {
         struct str rest = str_of(*line);
-        const char *requirement = names_join(r->arena, names_split(r->arena, text_copy(r->arena, str_cut(&rest, ';')), " ()"), "");
+        const char *requirement =
+            names_join(r->arena, names_split(r->arena, text_copy(r->arena, str_cut(&rest, ';')), " ()"), "");
         if (text_starts(requirement, wheel) && strchr("=<>~", requirement[strlen(wheel)]))
             return requirement;
     }
     return NULL;
 }
 
-static names nvidia_requirements(const struct remedy *r, const struct finding *finding, enum installer installer, const char *cuda)
+static names nvidia_requirements(const struct remedy *r, const struct finding *finding, enum installer installer,
+                                 const char *cuda)
 {
     names requirements = {0};
     vec_each (library, finding->libraries) {
         const struct row *row = catalog_library(r->d->machine, *library);
-        const char *name = installer == INSTALLER_CONDA ? row_get(row, "conda") : catalog_wheel(r->d->machine, row, cuda);
-        const char *asked = name && installer != INSTALLER_CONDA ? requirement_for(r, finding->cause.build, name) : NULL;
+        const char *name =
+            installer == INSTALLER_CONDA ? row_get(row, "conda") : catalog_wheel(r->d->machine, row, cuda);
+        const char *asked =
+            name && installer != INSTALLER_CONDA ? requirement_for(r, finding->cause.build, name) : NULL;
         if (!name)
             return (names){0};
         /* Only these are numbered as their sonames are. */
-        bool numbered = text_starts(*library, "libcudnn") || text_starts(*library, "libcublas") || text_starts(*library, "libcudart") || text_starts(*library, "libnvrtc");
+        bool numbered = text_starts(*library, "libcudnn") || text_starts(*library, "libcublas") ||
+                        text_starts(*library, "libcudart") || text_starts(*library, "libnvrtc");
         if (!asked && numbered && *soname_version(*library))
-            asked = text_format(r->arena, "%s%s%ld.*", name, installer == INSTALLER_CONDA ? "=" : "==", version_field(soname_version(*library), 0));
+            asked = text_format(r->arena, "%s%s%ld.*", name,
+                                installer == INSTALLER_CONDA ? "=" : "==", version_field(soname_version(*library), 0));
         names_add_once(r->arena, &requirements, asked ? asked : name);
     }
     if (installer == INSTALLER_CONDA)
@@ -151,9 +176,14 @@ static names nvidia_requirements(const struct remedy *r, const struct finding *f
 static void offer_download(const struct remedy *r, struct finding *finding, const char *cuda)
 {
     const char *name = finding->libraries.items[0], *product = catalog_product(r->d->machine, name);
-    const char *what = text_eq(product, "CUDA") ? text_format(r->arena, "the CUDA %s runfile", cuda ? cuda : "toolkit's")
-                                                : text_format(r->arena, "%s %s%s%s", product, soname_version(name), cuda ? " for CUDA " : "", cuda ? cuda : "");
-    finding_offer(r->arena, finding, text_format(r->arena, "download %s from NVIDIA's archive and unpack it into ~/cuda-%s; no root is needed", what, cuda ? cuda : "local"),
+    const char *what = text_eq(product, "CUDA")
+                           ? text_format(r->arena, "the CUDA %s runfile", cuda ? cuda : "toolkit's")
+                           : text_format(r->arena, "%s %s%s%s", product, soname_version(name), cuda ? " for CUDA " : "",
+                                         cuda ? cuda : "");
+    finding_offer(r->arena, finding,
+                  text_format(r->arena,
+                              "download %s from NVIDIA's archive and unpack it into ~/cuda-%s; no root is needed", what,
+                              cuda ? cuda : "local"),
                   r->fix_command);
 }
 
@@ -165,16 +195,25 @@ static void offer_nvidia(const struct remedy *r, struct finding *finding, const 
         return;
     enum installer installer = r->plan->python ? installer_of(r->plan, build ? build->package : NULL) : INSTALLER_CONDA;
     long major = cuda ? version_field(cuda, 0) : 0;
-    bool wheels = r->plan->python && (major >= 12 || (major == 11 && installer != INSTALLER_CONDA && version_compare(cuda, "11.2") >= 0));
+    bool wheels = r->plan->python &&
+                  (major >= 12 || (major == 11 && installer != INSTALLER_CONDA && version_compare(cuda, "11.2") >= 0));
     names requirements = wheels ? nvidia_requirements(r, finding, installer, cuda) : (names){0};
-    const char *cudnn = text_starts(finding->libraries.items[0], "libcudnn") ? soname_version(finding->libraries.items[0]) : build ? build->cudnn : NULL;
-    const struct installation *installation = requirements.len ? install(r->plan, installer, requirements, NULL) : cuda ? install_toolkit(r->plan, cuda, cudnn) : NULL;
+    const char *cudnn = text_starts(finding->libraries.items[0], "libcudnn")
+                            ? soname_version(finding->libraries.items[0])
+                        : build ? build->cudnn
+                                : NULL;
+    const struct installation *installation = requirements.len ? install(r->plan, installer, requirements, NULL)
+                                              : cuda           ? install_toolkit(r->plan, cuda, cudnn)
+                                                               : NULL;
     if (!installation) {
         offer_download(r, finding, cuda);
         return;
     }
-    struct fix *fix = offer_installation(r, finding, requirements.len ? "install what it needs into this environment"
-                                                                      : text_format(r->arena, "add CUDA %s for this environment only", cuda), installation);
+    struct fix *fix =
+        offer_installation(r, finding,
+                           requirements.len ? "install what it needs into this environment"
+                                            : text_format(r->arena, "add CUDA %s for this environment only", cuda),
+                           installation);
     if (r->fix_command && r->plan->python)
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
@@ -190,10 +229,15 @@ void remedy_absent(const struct remedy *r, struct finding *finding)
     } else if (build && build->package && text_starts(name, "libbitsandbytes")) {
         offer_installation(r, finding, "move to a release that has this variant", upgrade(r->plan, build->package));
     } else if (!offer_system_packages(r, finding)) {
-        finding_offer(r->arena, finding, text_format(r->arena, "install the package that provides %s, or rebuild what needs it against what is here", name), NULL);
+        finding_offer(r->arena, finding,
+                      text_format(r->arena,
+                                  "install the package that provides %s, or rebuild what needs it against what is here",
+                                  name),
+                      NULL);
     }
     if (!finding->fixes.len)
-        finding_offer(r->arena, finding, "have the NVIDIA driver upgraded; this one is too old for that CUDA", NULL)->needs_root = true;
+        finding_offer(r->arena, finding, "have the NVIDIA driver upgraded; this one is too old for that CUDA", NULL)
+            ->needs_root = true;
     if (text_eq(finding->code, "library-wrong-version"))
         avoid(r, finding, "linking or copying another version under that name: the two are not binary compatible");
 }
@@ -204,12 +248,15 @@ void remedy_unusable(const struct remedy *r, struct finding *finding)
     if (finding->cause.advice)
         return;
     if (owner)
-        offer_installation(r, finding, text_format(r->arena, "reinstall %s, without the cached download", owner->name), reinstall(r->plan, owner, NULL, NULL));
+        offer_installation(r, finding, text_format(r->arena, "reinstall %s, without the cached download", owner->name),
+                           reinstall(r->plan, owner, NULL, NULL));
     else
         remedy_by_pin(r, finding);
     if (!owner)
-        finding_offer(r->arena, finding, text_format(r->arena, "replace %s with a whole copy that is built for %s", finding->cause.path,
-                                                     image_processor(r->arena, r->d->run->process->loader->native)), NULL);
+        finding_offer(r->arena, finding,
+                      text_format(r->arena, "replace %s with a whole copy that is built for %s", finding->cause.path,
+                                  image_processor(r->arena, r->d->run->process->loader->native)),
+                      NULL);
 }
 
 void remedy_mislabelled(const struct remedy *r, struct finding *finding)
@@ -223,8 +270,10 @@ void remedy_mislabelled(const struct remedy *r, struct finding *finding)
             vec_push(r->arena, &removal, evidence->path);
             system |= !r->d->machine->home || !path_below(evidence->path, r->d->machine->home);
         }
-    finding_offer(r->arena, finding, "once the right version is installed, and only then, remove the false names and check again",
-                  text_format(r->arena, "%s%s", system ? "sudo " : "", quote_command(r->arena, SHELL_POSIX, removal)))->needs_root = system;
+    finding_offer(r->arena, finding,
+                  "once the right version is installed, and only then, remove the false names and check again",
+                  text_format(r->arena, "%s%s", system ? "sudo " : "", quote_command(r->arena, SHELL_POSIX, removal)))
+        ->needs_root = system;
     avoid(r, finding, "removing them first: other programs may rely on them until the right version is there");
 }
 

@@ -13,13 +13,16 @@ static bool needs_pin(const struct object *object)
     return need->how.via == VIA_WHAT_IF || need->how.via == VIA_LD_LIBRARY_PATH || need->how.via == VIA_PATH;
 }
 
-static void add_in_order(const struct remedy *r, struct pin *pin, struct map *seen, const struct object *object, unsigned depth)
+static void add_in_order(const struct remedy *r, struct pin *pin, struct map *seen, const struct object *object,
+                         unsigned depth)
 {
     const char *path = fs_real_folder(r->d->fs, fs_absolute(r->d->fs, object->path));
-    if (depth > CHAIN_LIMIT || object->load->request.name == NULL || !map_add(r->arena, seen, text_copy(r->arena, str_of(path))))
+    if (depth > CHAIN_LIMIT || object->load->request.name == NULL ||
+        !map_add(r->arena, seen, text_copy(r->arena, str_of(path))))
         return;
     vec_each (need, object->needs)
-        if ((*need)->to && !loader_owns(object_name((*need)->to)) && !text_eq(catalog_product(r->d->machine, (*need)->name), "driver"))
+        if ((*need)->to && !loader_owns(object_name((*need)->to)) &&
+            !text_eq(catalog_product(r->d->machine, (*need)->name), "driver"))
             add_in_order(r, pin, seen, (*need)->to, depth + 1);
     if (needs_pin(object))
         vec_push(r->arena, &pin->libraries, text_copy(r->arena, str_of(path)));
@@ -45,10 +48,12 @@ static void add_triggers_of(const struct remedy *r, struct pin *pin, const struc
 /* Anything may load a rival of these, so only start-up is early enough. */
 static bool is_everyones(const char *name)
 {
-    return text_starts(name, "libstdc++") || text_starts(name, "libgomp") || text_starts(name, "libgcc_s") || text_starts(name, "libiomp");
+    return text_starts(name, "libstdc++") || text_starts(name, "libgomp") || text_starts(name, "libgcc_s") ||
+           text_starts(name, "libiomp");
 }
 
-static void choose_triggers(const struct remedy *r, const struct finding *finding, struct pin *pin, const struct run *cured)
+static void choose_triggers(const struct remedy *r, const struct finding *finding, struct pin *pin,
+                            const struct run *cured)
 {
     bool at_start = false;
     vec_each (fault, finding->cause.faults)
@@ -93,7 +98,8 @@ static bool finding_goes(const struct remedy *r, const struct finding *finding, 
     struct diagnosis *after = diagnose(run_plan(&scratch, plan));
     bool gone = findings_count(after->findings, SEVERITY_ERROR) <= findings_count(r->d->findings, SEVERITY_ERROR);
     vec_each (other, after->findings)
-        gone &= (*other)->severity == SEVERITY_NOTE || !(text_eq((*other)->code, finding->code) || text_eq((*other)->code, "pin-inactive")) ||
+        gone &= (*other)->severity == SEVERITY_NOTE ||
+                !(text_eq((*other)->code, finding->code) || text_eq((*other)->code, "pin-inactive")) ||
                 (text_eq((*other)->code, "pin-inactive") && text_has((*other)->message, "aside"));
     arena_release(&scratch);
     return gone;
@@ -102,7 +108,8 @@ static bool finding_goes(const struct remedy *r, const struct finding *finding, 
 static void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary)
 {
     struct plan plan = with_pin(r, pin);
-    if (!(finding->cause.faults.len ? what_if_cures(r->d, plan, finding->cause.faults) : finding_goes(r, finding, plan)))
+    if (!(finding->cause.faults.len ? what_if_cures(r->d, plan, finding->cause.faults)
+                                    : finding_goes(r, finding, plan)))
         return;
     struct fix *fix = finding_offer(r->arena, finding, summary, r->fix_command);
     fix->pin = pin;
@@ -132,8 +139,9 @@ void remedy_by_pin(const struct remedy *r, struct finding *finding)
     vec_each (path, pin->libraries)
         lasting &= !place_is_cache(*path);
     if (lasting)
-        offer_pin(r, finding, pin, text_format(r->arena, "have this Python load %s first, however it is started",
-                                               finding->cause.cure.len > 1 ? "those files" : "that file"));
+        offer_pin(r, finding, pin,
+                  text_format(r->arena, "have this Python load %s first, however it is started",
+                              finding->cause.cure.len > 1 ? "those files" : "that file"));
 }
 
 /* A root that already has the layout that XLA wants needs no folder of links. */
@@ -155,7 +163,9 @@ static const char *xla_flags(const struct remedy *r, const char *root)
 {
     const char *old = environment_nonempty(r->plan->environment, "XLA_FLAGS");
     root = text_replace(r->arena, fs_shown(r->d->fs, root), "\\", "/");
-    return text_format(r->arena, strchr(root, ' ') ? "%s%s--xla_gpu_cuda_data_dir=\"%s\"" : "%s%s--xla_gpu_cuda_data_dir=%s", old ? old : "", old ? " " : "", root);
+    return text_format(r->arena,
+                       strchr(root, ' ') ? "%s%s--xla_gpu_cuda_data_dir=\"%s\"" : "%s%s--xla_gpu_cuda_data_dir=%s",
+                       old ? old : "", old ? " " : "", root);
 }
 
 static void offer_compiler_package(const struct remedy *r, struct finding *finding, const struct build *build)
@@ -163,15 +173,20 @@ static void offer_compiler_package(const struct remedy *r, struct finding *findi
     enum installer installer = installer_of(r->plan, build->package);
     long major = build->cuda ? version_field(build->cuda, 0) : 12;
     if (!build->compiler.xla && text_eq(build->framework->module, "triton") && build->package) {
-        offer_installation(r, finding, "reinstall Triton, which ships its own", reinstall(r->plan, build->package, NULL, NULL));
+        offer_installation(r, finding, "reinstall Triton, which ships its own",
+                           reinstall(r->plan, build->package, NULL, NULL));
         return;
     }
     if (major < 11)
         return;
-    const char *requirement = installer == INSTALLER_CONDA && major >= 12 ? text_format(r->arena, "cuda-nvcc-tools=%ld", major)
-                              : major >= 13 ? text_format(r->arena, "nvidia-cuda-nvcc==%ld.*", major) : text_format(r->arena, "nvidia-cuda-nvcc-cu%ld", major);
-    struct fix *fix = offer_installation(r, finding, "install NVIDIA's compiler parts for this environment",
-                                         install(r->plan, text_starts(requirement, "nvidia") ? installer_of(r->plan, NULL) : installer, names_of(r->arena, requirement), NULL));
+    const char *requirement = installer == INSTALLER_CONDA && major >= 12
+                                  ? text_format(r->arena, "cuda-nvcc-tools=%ld", major)
+                              : major >= 13 ? text_format(r->arena, "nvidia-cuda-nvcc==%ld.*", major)
+                                            : text_format(r->arena, "nvidia-cuda-nvcc-cu%ld", major);
+    struct fix *fix = offer_installation(
+        r, finding, "install NVIDIA's compiler parts for this environment",
+        install(r->plan, text_starts(requirement, "nvidia") ? installer_of(r->plan, NULL) : installer,
+                names_of(r->arena, requirement), NULL));
     if (r->fix_command && build->compiler.xla)
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
@@ -192,9 +207,11 @@ void remedy_compiler(const struct remedy *r, struct finding *finding)
         offer_pin(r, finding, pin, "tell XLA where it is, for this Python only");
     }
     if (root)
-        finding_offer(r->arena, finding, "set this wherever the program is started", shell_set(r->plan, "XLA_FLAGS", xla_flags(r, root)));
+        finding_offer(r->arena, finding, "set this wherever the program is started",
+                      shell_set(r->plan, "XLA_FLAGS", xla_flags(r, root)));
     if (!finding->fixes.len)
         offer_compiler_package(r, finding, build);
     if (build->compiler.xla && text_eq(finding->code, "libdevice-missing"))
-        avoid(r, finding, "setting CUDA_DIR, which does nothing, or copying nvvm into the working folder, which holds only there");
+        avoid(r, finding,
+              "setting CUDA_DIR, which does nothing, or copying nvvm into the working folder, which holds only there");
 }

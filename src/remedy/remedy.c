@@ -17,34 +17,20 @@ static const struct {
     const char *code;
     void (*propose)(const struct remedy *r, struct finding *finding);
 } remedies[] = {
-    {"library-missing", remedy_absent},
-    {"library-wrong-version", remedy_absent},
-    {"library-off-path", remedy_off_path},
-    {"library-unusable", remedy_unusable},
-    {"library-shadowed", remedy_shadowed},
-    {"library-mislabelled", remedy_mislabelled},
-    {"symbol-missing", remedy_symbol},
-    {"symbol-version-missing", remedy_symbol_version},
-    {"runtime-duplicated", remedy_runtimes},
-    {"exec-stack", remedy_exec_stack},
-    {"static-tls", remedy_static_tls},
-    {"python-abi-mismatch", remedy_python_abi},
-    {"module-missing", remedy_module_missing},
-    {"module-shadowed", remedy_module_shadowed},
-    {"packages-collide", remedy_collision},
-    {"package-damaged", remedy_damaged},
-    {"package-mismatch", remedy_mismatch},
-    {"driver-missing", remedy_driver_missing},
-    {"driver-too-old", remedy_driver_old},
-    {"driver-mismatch", remedy_driver_wrong},
-    {"driver-stub", remedy_driver_wrong},
-    {"gpu-arch-unsupported", remedy_build},
-    {"cpu-only-build", remedy_build},
-    {"gpu-hidden", remedy_hidden},
-    {"cudnn-mismatch", remedy_cudnn},
-    {"libdevice-missing", remedy_compiler},
-    {"ptxas-unfit", remedy_compiler},
-    {"pin-inactive", remedy_pin},
+    {"library-missing", remedy_absent},        {"library-wrong-version", remedy_absent},
+    {"library-off-path", remedy_off_path},     {"library-unusable", remedy_unusable},
+    {"library-shadowed", remedy_shadowed},     {"library-mislabelled", remedy_mislabelled},
+    {"symbol-missing", remedy_symbol},         {"symbol-version-missing", remedy_symbol_version},
+    {"runtime-duplicated", remedy_runtimes},   {"exec-stack", remedy_exec_stack},
+    {"static-tls", remedy_static_tls},         {"python-abi-mismatch", remedy_python_abi},
+    {"module-missing", remedy_module_missing}, {"module-shadowed", remedy_module_shadowed},
+    {"packages-collide", remedy_collision},    {"package-damaged", remedy_damaged},
+    {"package-mismatch", remedy_mismatch},     {"driver-missing", remedy_driver_missing},
+    {"driver-too-old", remedy_driver_old},     {"driver-mismatch", remedy_driver_wrong},
+    {"driver-stub", remedy_driver_wrong},      {"gpu-arch-unsupported", remedy_build},
+    {"cpu-only-build", remedy_build},          {"gpu-hidden", remedy_hidden},
+    {"cudnn-mismatch", remedy_cudnn},          {"libdevice-missing", remedy_compiler},
+    {"ptxas-unfit", remedy_compiler},          {"pin-inactive", remedy_pin},
     {"undecided", remedy_undecided},
 };
 
@@ -53,7 +39,8 @@ void remedy_all(struct diagnosis *d, const char *fix_command)
     struct remedy r = {d, d->arena, d->plan, fix_command};
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        for (size_t i = 0; i < countof(remedies) && finding->severity != SEVERITY_NOTE; i++)
+        bool settled = finding->severity == SEVERITY_NOTE || remedy_foreign(&r, finding);
+        for (size_t i = 0; i < countof(remedies) && !settled; i++)
             if (text_eq(finding->code, remedies[i].code))
                 remedies[i].propose(&r, finding);
         if (finding->cause.advice)
@@ -66,7 +53,8 @@ void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char
     struct remedy r = {elsewhere, d->arena, elsewhere->plan, fix_command};
     vec_each (finding, d->findings)
         vec_each (other, elsewhere->findings) {
-            if (!text_eq((*finding)->code, "env-differs") || (*finding)->fixes.len || !(*other)->cause.faults.len || (*other)->severity == SEVERITY_NOTE)
+            if (!text_eq((*finding)->code, "env-differs") || (*finding)->fixes.len || !(*other)->cause.faults.len ||
+                (*other)->severity == SEVERITY_NOTE)
                 continue;
             remedy_by_pin(&r, *other);
             if ((*other)->fixes.len)
@@ -88,7 +76,8 @@ const char *shell_set(const struct plan *plan, const char *name, const char *val
 {
     struct arena *arena = plan->machine->arena;
     if (shell_of(plan) == SHELL_POSIX)
-        return value ? text_format(arena, "export %s=%s", name, quote_word(arena, SHELL_POSIX, value)) : text_format(arena, "unset %s", name);
+        return value ? text_format(arena, "export %s=%s", name, quote_word(arena, SHELL_POSIX, value))
+                     : text_format(arena, "unset %s", name);
     if (!value)
         return text_format(arena, "Remove-Item Env:%s", name);
     const char *quoted = quote_word(arena, SHELL_POWERSHELL, value);
@@ -113,7 +102,8 @@ void avoid(const struct remedy *r, struct finding *finding, const char *text)
     vec_push(r->arena, &finding->avoid, text);
 }
 
-struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary, const struct installation *installation)
+struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
+                               const struct installation *installation)
 {
     struct fix *fix = finding_offer(r->arena, finding, summary, NULL);
     fix->commands = installation_commands(r->plan, installation);

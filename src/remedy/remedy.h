@@ -30,20 +30,25 @@ const char *shell_word(const struct plan *plan, const char *word);
 /* The command that sets a variable; with a NULL value, that unsets it. */
 const char *shell_set(const struct plan *plan, const char *name, const char *value);
 void avoid(const struct remedy *r, struct finding *finding, const char *text);
-struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary, const struct installation *installation);
+struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
+                               const struct installation *installation);
 
 /* installer.c */
 enum installer installer_of(const struct plan *plan, const struct package *package);
 /* `requirements` as pip takes them, or as conda does if that is the `installer`. `index` may be NULL. */
 struct installation *install(const struct plan *plan, enum installer installer, names requirements, const char *index);
 /* The same release again, past every cache. `remove_first` and `options` may be NULL. */
-struct installation *reinstall(const struct plan *plan, const struct package *package, const struct package *remove_first, const char *options);
+struct installation *reinstall(const struct plan *plan, const struct package *package,
+                               const struct package *remove_first, const char *options);
 struct installation *upgrade(const struct plan *plan, const struct package *package);
 /* A conda environment that only holds CUDA, beside the user's. NULL if conda-forge has no such release. */
 struct installation *install_toolkit(const struct plan *plan, const char *cuda, const char *cudnn);
 /* The start of a command such as `python -m pip install`. */
 names installer_command(const struct plan *plan, enum installer installer, const char *verb);
 names installation_commands(const struct plan *plan, const struct installation *installation);
+
+/* foreign.c. True if it has seen to the finding, so that the usual remedies do not apply. */
+bool remedy_foreign(const struct remedy *r, struct finding *finding);
 
 /* pinning.c */
 void remedy_by_pin(const struct remedy *r, struct finding *finding);

@@ -11,7 +11,8 @@ static const char *undo_file(struct journal *journal, const struct change *chang
             names_add_once(journal->arena, &journal->kept, change->path);
         return NULL;
     }
-    const char *problem = change->before && now ? os_write(journal->arena, change->path, str_of(change->before)) : os_remove(change->path);
+    const char *problem = change->before && now ? os_write(journal->arena, change->path, str_of(change->before))
+                                                : os_remove(change->path);
     forget_bytecode(journal);
     return problem;
 }
@@ -20,7 +21,9 @@ static const char *undo_link(struct journal *journal, const struct change *chang
 {
     const char *now = os_link_target(journal->arena, change->path);
     const char *problem = text_eq(now, change->after) ? os_remove(change->path) : NULL;
-    return problem || !change->before || os_link_target(journal->arena, change->path) ? problem : os_make_link(change->path, change->before);
+    return problem || !change->before || os_link_target(journal->arena, change->path)
+               ? problem
+               : os_make_link(change->path, change->before);
 }
 
 static const char *name_in(struct arena *arena, const char *specification)
@@ -42,12 +45,16 @@ static const char *undo_packages(struct journal *journal, const struct change *c
     struct arena *arena = journal->arena;
     bool conda = change->installer == INSTALLER_CONDA;
     names now = installed_packages(journal->plan, change->installer), after = change->added.len ? change->added : now;
-    names removal = installer_command(journal->plan, change->installer, conda ? "remove --force" : change->installer == INSTALLER_PIP ? "uninstall -y" : "uninstall");
+    names removal = installer_command(journal->plan, change->installer,
+                                      conda                                ? "remove --force"
+                                      : change->installer == INSTALLER_PIP ? "uninstall -y"
+                                                                           : "uninstall");
     names restore = installer_command(journal->plan, change->installer, "install");
     vec_push(arena, &restore, "--no-deps");
     size_t removal_start = removal.len, restore_start = restore.len;
     vec_each (package, after)
-        if (names_has(&now, *package) && !has_named(arena, change->removed, name_in(arena, *package)) && **package != '-')
+        if (names_has(&now, *package) && !has_named(arena, change->removed, name_in(arena, *package)) &&
+            **package != '-')
             vec_push(arena, &removal, name_in(arena, *package));
     const char *index = NULL;
     vec_each (package, change->removed) {
@@ -58,7 +65,9 @@ static const char *undo_packages(struct journal *journal, const struct change *c
     }
     bool restores = restore.len > restore_start;
     if (index)
-        names_extend(arena, &restore, names_words(arena, text_format(arena, "--extra-index-url https://download.pytorch.org/whl/%s", index)));
+        names_extend(
+            arena, &restore,
+            names_words(arena, text_format(arena, "--extra-index-url https://download.pytorch.org/whl/%s", index)));
     const char *problem = removal.len > removal_start ? run_installer(journal->plan, removal, conda) : NULL;
     return problem || !restores ? problem : run_installer(journal->plan, restore, conda);
 }
@@ -66,7 +75,8 @@ static const char *undo_packages(struct journal *journal, const struct change *c
 static const char *undo_environment(struct journal *journal, const struct change *change)
 {
     struct file_status status;
-    if (os_status(path_join(journal->arena, change->path, "conda-meta"), &status) || !text_has(path_name(change->path), "cuda-"))
+    if (os_status(path_join(journal->arena, change->path, "conda-meta"), &status) ||
+        !text_has(path_name(change->path), "cuda-"))
         return NULL;
     names command = installer_command(journal->plan, INSTALLER_CONDA, "env remove");
     vec_last(command) = change->path;
@@ -91,7 +101,8 @@ const char *undo_changes(struct journal *journal, size_t first)
     for (size_t i = count; i > first; i--) {
         const char *problem = undo_change(journal, &journal->changes.items[i - 1]);
         if (problem)
-            return text_format(journal->arena, "cannot undo the change to %s: %s", journal->changes.items[i - 1].path, problem);
+            return text_format(journal->arena, "cannot undo the change to %s: %s", journal->changes.items[i - 1].path,
+                               problem);
     }
     journal->changes.len = first;
     if (first)

@@ -13,7 +13,8 @@ static names commands_of(const struct printer *p, const struct plan *plan, const
     return commands;
 }
 
-static void add_option(const struct printer *p, struct json_object *row, const struct plan *plan, const struct option *option)
+static void add_option(const struct printer *p, struct json_object *row, const struct plan *plan,
+                       const struct option *option)
 {
     names commands = commands_of(p, plan, option);
     json_add_text(p, row, "version", option->version);
@@ -39,14 +40,19 @@ static void json_advice(const struct printer *p, const struct plan *plan, const 
     json_print(p, document);
 }
 
-static void text_option(const struct printer *p, const struct plan *plan, const struct option *option, const char *label)
+static void text_option(const struct printer *p, const struct plan *plan, const struct option *option,
+                        const char *label)
 {
     const char *summary = text_format(p->arena, "%s, built for CUDA %s", option->version, option->cuda);
     if (option->needs.len)
-        summary = text_format(p->arena, "%s, with %s%s", summary, text_list(p->arena, option->needs, 4), option->needs_root ? "" : " (no root)");
+        summary = text_format(p->arena, "%s, with %s%s", summary, text_list(p->arena, option->needs, 4),
+                              option->needs_root ? "" : " (no root)");
     else if (!text_eq(row_get(option->release, "bundled"), "yes"))
         summary = text_format(p->arena, "%s, which this machine has", summary);
-    text_fix(p, &(struct fix){.summary = summary, .commands = commands_of(p, plan, option), .needs_root = option->needs_root}, label);
+    text_fix(
+        p,
+        &(struct fix){.summary = summary, .commands = commands_of(p, plan, option), .needs_root = option->needs_root},
+        label);
 }
 
 static void print_note(const struct printer *p, const char *text)
@@ -62,10 +68,15 @@ void report_advice(const struct printer *p, const struct plan *plan, const struc
         json_advice(p, plan, advice);
         return;
     }
-    print_wrapped(p, BOLD, 0, 0, advice->recommended ? text_format(p->arena, "%s %s is the newest that runs here", advice->project, advice->recommended->version)
-                                                     : text_format(p->arena, "no GPU build of %s runs here as things stand", advice->project));
-    print_wrapped(p, DIM, 0, 0, text_format(p->arena, "Python %s \u00b7 %s \u00b7 driver %s", plan->python->version,
-                                            hardware_has_gpu(hardware) ? hardware->gpus.items[0].name : "no GPU visible", driver ? driver : "unknown"));
+    print_wrapped(
+        p, BOLD, 0, 0,
+        advice->recommended
+            ? text_format(p->arena, "%s %s is the newest that runs here", advice->project, advice->recommended->version)
+            : text_format(p->arena, "no GPU build of %s runs here as things stand", advice->project));
+    print_wrapped(p, DIM, 0, 0,
+                  text_format(p->arena, "Python %s \u00b7 %s \u00b7 driver %s", plan->python->version,
+                              hardware_has_gpu(hardware) ? hardware->gpus.items[0].name : "no GPU visible",
+                              driver ? driver : "unknown"));
     if (advice->recommended || advice->alternatives.len)
         print_line(p);
     if (advice->recommended)
@@ -73,9 +84,13 @@ void report_advice(const struct printer *p, const struct plan *plan, const struc
     vec_each (option, advice->alternatives)
         text_option(p, plan, option, advice->recommended || option != advice->alternatives.items ? "or" : "try");
     if (advice->newest)
-        print_note(p, text_format(p->arena, "The newest, %s, needs %s.", advice->newest->version, text_list(p->arena, advice->newest->needs, 4)));
+        print_note(p, text_format(p->arena, "The newest, %s, needs %s.", advice->newest->version,
+                                  text_list(p->arena, advice->newest->needs, 4)));
     if (advice->installed_newer)
-        print_note(p, text_format(p->arena, "The installed %s is newer than whyload's tables; `whyload %s` checks it from its own files.", advice->installed_newer, advice->project));
+        print_note(p, text_format(
+                          p->arena,
+                          "The installed %s is newer than whyload's tables; `whyload %s` checks it from its own files.",
+                          advice->installed_newer, advice->project));
     if (!hardware_has_gpu(hardware) || !driver)
         print_note(p, "The GPU and its driver were not checked. Name them with --gpu and --driver.");
 }

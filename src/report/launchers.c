@@ -19,11 +19,15 @@ static void text_row(const struct printer *p, const struct launcher_row *row)
         const struct environment *setting = environment_find(row->environment, *name);
         if (!setting || setting->unexported || (!setting->value && !setting->unknown))
             continue;
-        print_row(p, "sets", text_format(p->arena, "%s=%s%s", *name, setting->value ? setting->value : "", setting->unknown ? " (and perhaps more)" : ""));
+        print_row(p, "sets",
+                  text_format(p->arena, "%s=%s%s", *name, setting->value ? setting->value : "",
+                              setting->unknown ? " (and perhaps more)" : ""));
         bool decides = row->deciding && text_eq(row->deciding->name, *name);
         setting = decides ? row->deciding : setting;
         if (setting->file)
-            print_row(p, "", text_format(p->arena, "in %s:%zu%s", setting->file, setting->line, decides ? ", which decides it" : ""));
+            print_row(p, "",
+                      text_format(p->arena, "in %s:%zu%s", setting->file, setting->line,
+                                  decides ? ", which decides it" : ""));
     }
     print_line(p);
 }
@@ -56,7 +60,8 @@ static void json_row(const struct printer *p, struct json_object *object, const 
 void report_launchers(const struct printer *p, struct verdict *verdict, launcher_rows rows)
 {
     if (p->format == FORMAT_JSON) {
-        struct json_object *document = json_document(p, (verdict_list){verdict, 1, 1}), *list = json_add_array(document, "launchers");
+        struct json_object *document = json_document(p, (verdict_list){verdict, 1, 1}),
+                           *list = json_add_array(document, "launchers");
         vec_each (row, rows)
             json_row(p, json_add_object(list, NULL), row);
         json_print(p, document);

@@ -46,7 +46,8 @@ static const char *replace_word(struct arena *arena, const char *text, const cha
 }
 
 /* What stands between `start` and the next of `ends`: another user's folder, or the name and password in an address. */
-static const char *hide_after(struct arena *arena, const char *text, const char *start, char end, const char *replacement)
+static const char *hide_after(struct arena *arena, const char *text, const char *start, char end,
+                              const char *replacement)
 {
     struct buffer result = {.arena = arena};
     for (const char *found; (found = strstr(text, start));) {
@@ -69,7 +70,9 @@ static const char *redact(const struct redactor *r, const char *text)
         text = text_replace(arena, text, *secret, "<secret>");
     if (r->home && r->home[1])
         text = replace_word(arena, text, r->home, "~");
-    text = hide_after(arena, hide_after(arena, hide_after(arena, text, "://", '@', "<secret>"), "/home/", '/', "<user>"), "/Users/", '/', "<user>");
+    text =
+        hide_after(arena, hide_after(arena, hide_after(arena, text, "://", '@', "<secret>"), "/home/", '/', "<user>"),
+                   "/Users/", '/', "<user>");
     vec_each (user, r->users)
         text = text_among(*user, "root user") ? text : replace_word(arena, text, *user, "<user>");
     return quote_terminal(arena, fs_shown(r->p->fs, replace_word(arena, text, r->host, "<host>")));
@@ -89,7 +92,9 @@ static void write_finding(const struct redactor *r, const struct finding *findin
     fprintf(r->p->stream, "\n### %s `%s`\n\n", severity_name(finding->severity), finding->code);
     code_line(r, "%s", finding->message);
     vec_each (evidence, finding->evidence)
-        code_line(r, "  %-13s %s%s", evidence->label, evidence->line ? text_format(r->p->arena, "%s:%zu: ", evidence->path, evidence->line) : "", evidence->text);
+        code_line(r, "  %-13s %s%s", evidence->label,
+                  evidence->line ? text_format(r->p->arena, "%s:%zu: ", evidence->path, evidence->line) : "",
+                  evidence->text);
     vec_each (fix, finding->fixes) {
         code_line(r, "  %-13s %s", fix == finding->fixes.items ? "fix" : "or", fix->summary);
         vec_each (command, fix->commands)
@@ -111,8 +116,9 @@ static void write_setting(const struct redactor *r, const struct verdict *verdic
             code_line(r, "%s=%s", *name, environment_get(d->plan->environment, *name));
     if (d->plan->packages)
         vec_each (package, d->plan->packages->python)
-            if (text_matches((*package)->key, "nvidia-*") || text_has((*package)->key, "cud") || text_has((*package)->key, "torch") ||
-                text_starts((*package)->key, "jax") || text_starts((*package)->key, "tensorflow") || text_eq((*package)->key, "numpy"))
+            if (text_matches((*package)->key, "nvidia-*") || text_has((*package)->key, "cud") ||
+                text_has((*package)->key, "torch") || text_starts((*package)->key, "jax") ||
+                text_starts((*package)->key, "tensorflow") || text_eq((*package)->key, "numpy"))
                 code_line(r, "%s %s", (*package)->name, (*package)->version);
 }
 

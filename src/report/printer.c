@@ -5,7 +5,8 @@ enum { LABEL_WIDTH = 13 };
 
 static void put(const struct printer *p, enum colour colour, struct str text)
 {
-    static const char *const codes[] = {[BOLD] = "1", [DIM] = "2", [RED] = "1;31", [YELLOW] = "1;33", [GREEN] = "1;32", [CYAN] = "36"};
+    static const char *const codes[] = {
+        [BOLD] = "1", [DIM] = "2", [RED] = "1;31", [YELLOW] = "1;33", [GREEN] = "1;32", [CYAN] = "36"};
     if (p->colour && colour != PLAIN)
         fprintf(p->stream, "\033[%sm%.*s\033[0m", codes[colour], STR_ARG(text));
     else

@@ -6,7 +6,8 @@ enum { FIX_INDENT = 8 };
 void text_fix(const struct printer *p, const struct fix *fix, const char *label)
 {
     print(p, GREEN, "  %-5s ", label);
-    print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT, text_format(p->arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
+    print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT,
+                  text_format(p->arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
     vec_each (command, fix->commands)
         print_command(p, FIX_INDENT + 2, *command);
 }
@@ -14,10 +15,17 @@ void text_fix(const struct printer *p, const struct fix *fix, const char *label)
 void text_finding(const struct printer *p, const struct finding *finding)
 {
     const char *tag = text_format(p->arena, "%s[%s]:", severity_name(finding->severity), finding->code);
-    print(p, finding->severity == SEVERITY_ERROR ? RED : finding->severity == SEVERITY_WARNING ? YELLOW : DIM, "%s ", tag);
+    print(p,
+          finding->severity == SEVERITY_ERROR     ? RED
+          : finding->severity == SEVERITY_WARNING ? YELLOW
+                                                  : DIM,
+          "%s ", tag);
     print_wrapped(p, BOLD, strlen(tag) + 1, 4, finding->message);
     vec_each (evidence, finding->evidence)
-        print_row(p, evidence->label, evidence->line ? text_format(p->arena, "%s:%zu: %s", short_path(evidence->path), evidence->line, evidence->text) : evidence->text);
+        print_row(p, evidence->label,
+                  evidence->line
+                      ? text_format(p->arena, "%s:%zu: %s", short_path(evidence->path), evidence->line, evidence->text)
+                      : evidence->text);
     if (finding->fixes.len || finding->avoid.len)
         print_line(p);
     vec_each (fix, finding->fixes)
@@ -30,7 +38,9 @@ void text_finding(const struct printer *p, const struct finding *finding)
 
 static void print_outcome(const struct printer *p, const struct verdict *verdict)
 {
-    enum colour colour = findings_count(verdict->findings, SEVERITY_ERROR) ? RED : findings_count(verdict->findings, SEVERITY_WARNING) ? YELLOW : GREEN;
+    enum colour colour = findings_count(verdict->findings, SEVERITY_ERROR)     ? RED
+                         : findings_count(verdict->findings, SEVERITY_WARNING) ? YELLOW
+                                                                               : GREEN;
     print(p, BOLD, "%s ", verdict->subject);
     print_wrapped(p, colour, strlen(verdict->subject) + 1, 4, verdict_words(verdict));
 }
@@ -71,7 +81,9 @@ static void text_verdicts(const struct printer *p, verdict_list verdicts)
     }
     if (gpu_unchecked) {
         print_line(p);
-        print_wrapped(p, PLAIN, 0, 0, "No NVIDIA GPU is visible here. To check for the one that it will run on, add for example: --gpu sm_86 --driver 580.65.06");
+        print_wrapped(p, PLAIN, 0, 0,
+                      "No NVIDIA GPU is visible here. To check for the one that it will run on, add for example: --gpu "
+                      "sm_86 --driver 580.65.06");
     }
 }
 

@@ -17,7 +17,9 @@ static void print_failures(const struct printer *p, const struct object *object,
         if (failure->object != object || failure->need || (failure->deferred && !p->verbose))
             continue;
         print(p, PLAIN, "%s", indent);
-        print(p, RED, "! %s", text_starts(failure->message, object->path) ? failure->message + strlen(object->path) + 2 : failure->message);
+        print(p, RED, "! %s",
+              text_starts(failure->message, object->path) ? failure->message + strlen(object->path) + 2
+                                                          : failure->message);
         print_line(p);
     }
 }
@@ -27,7 +29,8 @@ static void print_need(const struct printer *p, const struct need *need)
     print(p, need->to ? BOLD : RED, "%s", path_name(need->name));
     if (!need->to) {
         bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
-        print(p, RED, " => %s", refused ? text_format(p->arena, "%s cannot be loaded", vec_last(need->attempts).path) : "not found");
+        print(p, RED, " => %s",
+              refused ? text_format(p->arena, "%s cannot be loaded", vec_last(need->attempts).path) : "not found");
     } else {
         print(p, PLAIN, " => %s", fs_real_folder(p->fs, need->to->path));
         print(p, DIM, " [%s]", rule_of(p, need));
@@ -62,7 +65,8 @@ void report_tree(const struct printer *p, const struct verdict *verdict)
         const struct load *load = event->load;
         bool fresh = load->need.to && load->need.to->load == load;
         bool standard = event->site.module && event->site.module->in_stdlib;
-        if (event->superseded || !event->name || (!fresh && load->need.to) || (standard && !event->failed && !p->verbose))
+        if (event->superseded || !event->name || (!fresh && load->need.to) ||
+            (standard && !event->failed && !p->verbose))
             continue;
         print_line(p);
         print_need(p, &load->need);

@@ -4,7 +4,10 @@ static const char *const state_names[] = {"not run", "passed", "failed", "crashe
 
 static const char *step_name(const struct printer *p, const struct trial_step *step)
 {
-    const char *verb = text_eq(step->kind, "import") ? "import" : text_eq(step->kind, "driver") ? "start" : text_eq(step->kind, "gpu") ? "on the GPU:" : "load";
+    const char *verb = text_eq(step->kind, "import")   ? "import"
+                       : text_eq(step->kind, "driver") ? "start"
+                       : text_eq(step->kind, "gpu")    ? "on the GPU:"
+                                                       : "load";
     return text_format(p->arena, "%s %s", verb, path_name(step->what));
 }
 
@@ -22,7 +25,11 @@ void report_trials(const struct printer *p, verdict_list verdicts, trial_list tr
                 json_add_text(p, row, "state", state_names[step->state]);
                 json_add_text(p, row, "error", step->error);
             } else if (step->state != STEP_PASSED || !text_eq(step->kind, "later") || p->verbose) {
-                print(p, step->state == STEP_PASSED ? GREEN : step->state ? RED : DIM, "%-8s", state_names[step->state]);
+                print(p,
+                      step->state == STEP_PASSED ? GREEN
+                      : step->state              ? RED
+                                                 : DIM,
+                      "%-8s", state_names[step->state]);
                 print_wrapped(p, PLAIN, 8, 8, step_name(p, step));
             }
         }
@@ -45,9 +52,15 @@ void report_undo(const struct printer *p, const char *python, names steps, names
         json_print(p, document);
         return;
     }
-    print_wrapped(p, BOLD, 0, 0, text_format(p->arena, !steps.len ? "There is no fix to undo for %s" : dry_run ? "Would undo the last fix for %s" : "Undid the last fix for %s", python));
+    print_wrapped(p, BOLD, 0, 0,
+                  text_format(p->arena,
+                              !steps.len ? "There is no fix to undo for %s"
+                              : dry_run  ? "Would undo the last fix for %s"
+                                         : "Undid the last fix for %s",
+                              python));
     vec_each (step, steps)
         print_wrapped(p, PLAIN, 0, 4, text_format(p->arena, "  %s", *step));
     vec_each (path, kept)
-        print_wrapped(p, YELLOW, 0, 4, text_format(p->arena, "  left %s as it is: it has been changed since whyload wrote it", *path));
+        print_wrapped(p, YELLOW, 0, 4,
+                      text_format(p->arena, "  left %s as it is: it has been changed since whyload wrote it", *path));
 }

@@ -9,7 +9,9 @@ static const char *target_label(struct diagnosis *d, const struct target *target
     const struct module *module = scan_find(d->run->scan, target->name);
     if (build && build->package)
         return build_label(d, build);
-    const struct package *package = module && module->file.path && !strchr(target->name, '.') ? packages_distribution(d->plan->packages, module->file.path) : NULL;
+    const struct package *package = module && module->file.path && !strchr(target->name, '.')
+                                        ? packages_distribution(d->plan->packages, module->file.path)
+                                        : NULL;
     return package ? text_format(d->arena, "%s %s", package->name, package->version) : target->name;
 }
 
@@ -18,13 +20,16 @@ struct verdict verdict_of(struct diagnosis *d)
     names labels = {0};
     vec_each (target, d->plan->targets)
         vec_push(d->arena, &labels, target_label(d, target));
-    return (struct verdict){.subject = labels.len ? names_join(d->arena, labels, ", then ") : "Python", .diagnosis = d, .findings = findings_sorted(d->arena, d->findings)};
+    return (struct verdict){.subject = labels.len ? names_join(d->arena, labels, ", then ") : "Python",
+                            .diagnosis = d,
+                            .findings = findings_sorted(d->arena, d->findings)};
 }
 
 bool verdicts_ok(const struct printer *p, verdict_list verdicts)
 {
     vec_each (verdict, verdicts)
-        if (findings_count(verdict->findings, SEVERITY_ERROR) || (p->strict && findings_count(verdict->findings, SEVERITY_WARNING)))
+        if (findings_count(verdict->findings, SEVERITY_ERROR) ||
+            (p->strict && findings_count(verdict->findings, SEVERITY_WARNING)))
             return false;
     return true;
 }
@@ -36,19 +41,25 @@ const char *verdict_words(const struct verdict *verdict)
     bool module = first && first->kind == TARGET_MODULE, undecided = false;
     vec_each (finding, verdict->findings) {
         if ((*finding)->stops_import)
-            return module ? "will not import" : !first || first->kind != TARGET_LIBRARY ? "will not start" : "will not load";
+            return module                                    ? "will not import"
+                   : !first || first->kind != TARGET_LIBRARY ? "will not start"
+                                                             : "will not load";
         undecided |= text_eq((*finding)->code, "undecided") && (*finding)->severity != SEVERITY_NOTE;
     }
     const char *verb = module ? "imports" : "loads";
     if (findings_count(verdict->findings, SEVERITY_ERROR))
-        return text_format(d->arena, "%s, but %s", verb, d->uses_gpu || d->run->builds.len ? "cannot use the GPU" : "will not work");
+        return text_format(d->arena, "%s, but %s", verb,
+                           d->uses_gpu || d->run->builds.len ? "cannot use the GPU" : "will not work");
     if (undecided)
         return "could not be fully checked";
     if (verdict->gpu_state)
         return text_format(d->arena, "%s; %s", verb, verdict->gpu_state);
     if (!d->uses_gpu)
         return verb;
-    return text_format(d->arena, hardware_has_gpu(hardware_of(d->machine)) ? "%s, and has what it needs for the GPU" : "%s; GPU not checked", verb);
+    return text_format(d->arena,
+                       hardware_has_gpu(hardware_of(d->machine)) ? "%s, and has what it needs for the GPU"
+                                                                 : "%s; GPU not checked",
+                       verb);
 }
 
 names verdict_context(const struct verdict *verdict)
@@ -63,11 +74,14 @@ names verdict_context(const struct verdict *verdict)
     const struct hardware *hardware = d->machine->hardware;
     if (hardware && hardware_has_gpu(hardware)) {
         const char *name = hardware->gpus.items[0].name;
-        vec_push(d->arena, &parts, hardware->gpus.len > 1 ? text_format(d->arena, "%s and %zu more", name, hardware->gpus.len - 1)
-                                                          : text_format(d->arena, "%s%s", name, d->machine->assumed_gpu ? " (assumed)" : ""));
+        vec_push(d->arena, &parts,
+                 hardware->gpus.len > 1
+                     ? text_format(d->arena, "%s and %zu more", name, hardware->gpus.len - 1)
+                     : text_format(d->arena, "%s%s", name, d->machine->assumed_gpu ? " (assumed)" : ""));
     }
     if (hardware && d->driver)
-        vec_push(d->arena, &parts, text_format(d->arena, "driver %s%s", d->driver, d->machine->assumed_driver ? " (assumed)" : ""));
+        vec_push(d->arena, &parts,
+                 text_format(d->arena, "driver %s%s", d->driver, d->machine->assumed_driver ? " (assumed)" : ""));
     return parts;
 }
 
@@ -77,7 +91,8 @@ finding_list verdicts_findings(struct arena *arena, verdict_list verdicts)
     struct map seen = {0};
     vec_each (verdict, verdicts)
         vec_each (finding, verdict->findings)
-            if (map_add(arena, &seen, text_format(arena, "%d %s %s", (*finding)->severity, (*finding)->code, (*finding)->message)))
+            if (map_add(arena, &seen,
+                        text_format(arena, "%d %s %s", (*finding)->severity, (*finding)->code, (*finding)->message)))
                 vec_push(arena, &all, *finding);
     return findings_sorted(arena, all);
 }

@@ -11,7 +11,8 @@ static bool is_meant(const char *name, const char *asked)
 {
     name = path_name(name);
     struct str stem = soname_stem(name);
-    return soname_extends(name, asked) || str_is(stem, asked) || (str_starts(stem, "lib") && str_is(str_drop(stem, 3), asked));
+    return soname_extends(name, asked) || str_is(stem, asked) ||
+           (str_starts(stem, "lib") && str_is(str_drop(stem, 3), asked));
 }
 
 static void collect(const struct printer *p, struct story *story, const struct need *need, const char *asked)
@@ -34,7 +35,10 @@ static struct story story_of(const struct printer *p, struct diagnosis *d, const
                     collect(p, &story, *need, asked);
     }
     const struct need *first = story.needs.len ? story.needs.items[0] : NULL;
-    const char *name = first ? first->name : soname_is_library(asked) ? asked : text_format(p->arena, "%s%s.so", text_starts(asked, "lib") ? "" : "lib", asked);
+    const char *name = first ? first->name
+                       : soname_is_library(asked)
+                           ? asked
+                           : text_format(p->arena, "%s%s.so", text_starts(asked, "lib") ? "" : "lib", asked);
     story.copies = copies_of(d, name, first && first->from ? first->from->path : NULL);
     return story;
 }
@@ -42,8 +46,12 @@ static struct story story_of(const struct printer *p, struct diagnosis *d, const
 static const char *outcome_text(const struct printer *p, const struct attempt *attempt)
 {
     static const char *const texts[] = {
-        [OUTCOME_TAKEN] = "taken",          [OUTCOME_ABSENT] = "not there",         [OUTCOME_NOT_CACHED] = "not listed",
-        [OUTCOME_LOOP] = "a loop of links", [OUTCOME_DANGLING] = "a dangling link", [OUTCOME_DENIED] = "permission denied",
+        [OUTCOME_TAKEN] = "taken",
+        [OUTCOME_ABSENT] = "not there",
+        [OUTCOME_NOT_CACHED] = "not listed",
+        [OUTCOME_LOOP] = "a loop of links",
+        [OUTCOME_DANGLING] = "a dangling link",
+        [OUTCOME_DENIED] = "permission denied",
     };
     if (attempt->outcome == OUTCOME_OTHER_CLASS || attempt->outcome == OUTCOME_OTHER_PROCESSOR)
         return text_format(p->arena, "built for %s", image_processor(p->arena, attempt->image));
@@ -97,7 +105,8 @@ static void write_need(const struct printer *p, struct story story, const struct
         if (*other != need && text_eq((*other)->name, need->name) && (*other)->from)
             names_add_once(p->arena, &others, path_name((*other)->from->path));
     print(p, BOLD, "%s ", path_name(need->name));
-    print(p, need->to ? GREEN : RED, "%s%s", need->to ? "loads from " : "is not found", need->to ? fs_real_folder(p->fs, need->to->path) : "");
+    print(p, need->to ? GREEN : RED, "%s%s", need->to ? "loads from " : "is not found",
+          need->to ? fs_real_folder(p->fs, need->to->path) : "");
     print_line(p);
     if (need->from)
         print_row(p, "wanted by", short_path(fs_real_folder(p->fs, need->from->path)));
@@ -105,7 +114,8 @@ static void write_need(const struct printer *p, struct story story, const struct
         print_row(p, "and by", text_list(p->arena, others, 6));
     vec_each (attempt, need->attempts)
         print_row(p, attempt == need->attempts.items ? "tried" : "",
-                  text_format(p->arena, "%s [%s]: %s", path_tidy(p->arena, attempt->path), via_name(attempt->via), outcome_text(p, attempt)));
+                  text_format(p->arena, "%s [%s]: %s", path_tidy(p->arena, attempt->path), via_name(attempt->via),
+                              outcome_text(p, attempt)));
     print_line(p);
 }
 
@@ -116,7 +126,8 @@ bool report_why(const struct printer *p, const struct verdict *verdict, const ch
     bool found = true;
     vec_each (need, story.needs) {
         found &= (*need)->to != NULL;
-        if (p->format == FORMAT_TEXT && (*need)->how.via != VIA_LOADED && map_add(p->arena, &seen, text_format(p->arena, "%d%s", !(*need)->to, (*need)->name)))
+        if (p->format == FORMAT_TEXT && (*need)->how.via != VIA_LOADED &&
+            map_add(p->arena, &seen, text_format(p->arena, "%d%s", !(*need)->to, (*need)->name)))
             write_need(p, story, *need);
     }
     if (p->format == FORMAT_JSON) {
@@ -124,8 +135,11 @@ bool report_why(const struct printer *p, const struct verdict *verdict, const ch
         return found;
     }
     if (!story.needs.len)
-        print_wrapped(p, BOLD, 0, 0, text_format(p->arena, "Nothing that %s loads asks for %s.", verdict->subject, library));
-    print_wrapped(p, BOLD, 0, 0, story.copies.len ? "Copies on this machine" : "There is no copy, in any version, in the usual places.");
+        print_wrapped(p, BOLD, 0, 0,
+                      text_format(p->arena, "Nothing that %s loads asks for %s.", verdict->subject, library));
+    print_wrapped(p, BOLD, 0, 0,
+                  story.copies.len ? "Copies on this machine"
+                                   : "There is no copy, in any version, in the usual places.");
     vec_each (copy, story.copies) {
         print(p, PLAIN, "  %s", *copy);
         print(p, DIM, " (%s)", copy_text(p, verdict->diagnosis, *copy));

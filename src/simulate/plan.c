@@ -116,10 +116,12 @@ bool plan_make(struct plan *plan, names targets, const char *python, const char 
             target.name = fs_real_folder(fs, fs_absolute(fs, *name));
             *problem = classify_file(plan, &target);
         } else if (!is_module_name(*name)) {
-            *problem = text_format(fs->arena, "'%s' is no file and no module's name; give the name that you import", *name);
+            *problem =
+                text_format(fs->arena, "'%s' is no file and no module's name; give the name that you import", *name);
         }
         bool after_program = plan->targets.len && plan->targets.items[0].kind == TARGET_PROGRAM;
-        if (!*problem && (target.kind == TARGET_PROGRAM ? plan->targets.len : after_program && target.kind != TARGET_LIBRARY))
+        if (!*problem &&
+            (target.kind == TARGET_PROGRAM ? plan->targets.len : after_program && target.kind != TARGET_LIBRARY))
             *problem = "a program comes first, and only libraries can follow it";
         if (*problem)
             return false;
@@ -144,6 +146,8 @@ struct loader *plan_loader(const struct plan *plan)
 {
     struct machine *machine = plan->machine;
     const char *problem;
-    const struct image *image = plan->python ? plan->python->image : image_of(&machine->images, fs_find(machine->fs, plan->targets.items[0].name, NULL));
+    const struct image *image =
+        plan->python ? plan->python->image
+                     : image_of(&machine->images, fs_find(machine->fs, plan->targets.items[0].name, NULL));
     return loader_for(&machine->images, &machine->systems, image, &problem);
 }

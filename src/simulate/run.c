@@ -118,7 +118,8 @@ static void start_python(struct run *run)
     run->interpreter = run_object(run, "libpython*.so*");
     fire_pins(run, NULL);
     struct scan_hooks hooks = {.context = run, .load = on_load, .importing = on_importing, .call = on_call};
-    run->scan = scan_start(run->arena, plan->python, plan->environment, hooks, first_path_entry(plan), plan->hidden_entry);
+    run->scan =
+        scan_start(run->arena, plan->python, plan->environment, hooks, first_path_entry(plan), plan->hidden_entry);
 }
 
 static void start_process(struct run *run)
@@ -137,7 +138,9 @@ static void start_process(struct run *run)
 static void replay_load(struct run *run, const struct replay *replay)
 {
     struct event *event = arena_new(run->arena, struct event);
-    *event = (struct event){.kind = text_has(replay->caller, "python") && !text_has(replay->caller, "_ctypes") ? EVENT_EXTENSION : EVENT_LIBRARY,
+    *event = (struct event){.kind = text_has(replay->caller, "python") && !text_has(replay->caller, "_ctypes")
+                                        ? EVENT_EXTENSION
+                                        : EVENT_LIBRARY,
                             .fate = replay->fatal || replay->for_gpu ? FATE_FATAL : FATE_CAUGHT,
                             .name = replay->name,
                             .global = !replay->failed,

@@ -60,8 +60,8 @@ struct run {
     VEC(struct build *) builds;
     VEC(const struct pin *) fired;
     struct object *interpreter; /* libpython, where the program is not all of Python */
-    struct object *ctypes; /* the object that calls dlopen for ctypes */
-    struct use current;    /* what the next loads are marked with */
+    struct object *ctypes;      /* the object that calls dlopen for ctypes */
+    struct use current;         /* what the next loads are marked with */
 };
 
 /* plan.c. On false, `*problem` says why nothing can be checked. */

@@ -11,11 +11,16 @@ static void report_driver(struct diagnosis *d, const struct trial_step *step)
     static const struct {
         const char *number, *code, *meaning, *advice;
     } errors[] = {
-        {" 100", "driver-unusable", "it sees no GPU", "check CUDA_VISIBLE_DEVICES, and that this job or container was given a GPU; nvidia-smi should list one"},
-        {" 802", "driver-unusable", "the system is not ready", "have nvidia-fabricmanager started, in the same version as the driver"},
-        {" 803", "driver-mismatch", "its library and its kernel module differ", "restart the machine, and take any cuda-compat folder off the search path"},
-        {" 804", "driver-mismatch", "this GPU does not allow forward compatibility", "take the cuda-compat folder off the search path"},
-        {" 999", "driver-unusable", "it reports an unknown error", "reload the nvidia_uvm kernel module or restart; this often follows a suspend"},
+        {" 100", "driver-unusable", "it sees no GPU",
+         "check CUDA_VISIBLE_DEVICES, and that this job or container was given a GPU; nvidia-smi should list one"},
+        {" 802", "driver-unusable", "the system is not ready",
+         "have nvidia-fabricmanager started, in the same version as the driver"},
+        {" 803", "driver-mismatch", "its library and its kernel module differ",
+         "restart the machine, and take any cuda-compat folder off the search path"},
+        {" 804", "driver-mismatch", "this GPU does not allow forward compatibility",
+         "take the cuda-compat folder off the search path"},
+        {" 999", "driver-unusable", "it reports an unknown error",
+         "reload the nvidia_uvm kernel module or restart; this often follows a suspend"},
     };
     struct finding *finding = report(d, "driver-unusable", SEVERITY_ERROR, "the NVIDIA driver will not start");
     show(d, finding, "cuInit says", "%s", step->error);
@@ -32,7 +37,9 @@ static bool is_foreseen(const struct diagnosis *d, const struct trial_step *step
 {
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        if (is_import(step) ? finding->stops_import : text_eq(step->kind, "later") ? finding->severity != SEVERITY_NOTE && finding->cause.faults.len : finding->severity == SEVERITY_ERROR)
+        if (is_import(step)                ? finding->stops_import
+            : text_eq(step->kind, "later") ? finding->severity != SEVERITY_NOTE && finding->cause.faults.len
+                                           : finding->severity == SEVERITY_ERROR)
             return true;
     }
     return false;
@@ -49,12 +56,18 @@ static void report_surprise(struct diagnosis *d, const struct trial_step *step)
         if ((*finding)->severity == SEVERITY_ERROR && step->state != STEP_HUNG)
             vec_push(d->arena, &d->findings, *finding);
     if (d->findings.len == before) {
-        struct finding *finding = report(d, "import-failed", severity, "%s %s %s", is_import(step) ? "importing" : "trying", step->what,
-                                         step->state == STEP_HUNG ? "hangs" : step->state == STEP_CRASHED ? "crashes Python" : "raises an error");
+        struct finding *finding =
+            report(d, "import-failed", severity, "%s %s %s", is_import(step) ? "importing" : "trying", step->what,
+                   step->state == STEP_HUNG      ? "hangs"
+                   : step->state == STEP_CRASHED ? "crashes Python"
+                                                 : "raises an error");
         show(d, finding, step->state == STEP_FAILED ? "Python says" : "ended with", "%s", step->error);
-        finding_offer(d->arena, finding, step->state == STEP_HUNG ? "if the disk is slow, allow more time with --timeout"
-                                         : text_has(step->error, "Illegal") ? "use a build that does not need this processor's missing instructions (AVX)"
-                                                                            : "its libraries load, so report this to the package's makers", NULL);
+        finding_offer(d->arena, finding,
+                      step->state == STEP_HUNG ? "if the disk is slow, allow more time with --timeout"
+                      : text_has(step->error, "Illegal")
+                          ? "use a build that does not need this processor's missing instructions (AVX)"
+                          : "its libraries load, so report this to the package's makers",
+                      NULL);
     }
     for (size_t i = before; i < d->findings.len; i++) {
         d->findings.items[i]->severity = severity;

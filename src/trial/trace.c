@@ -42,7 +42,8 @@ static void read_line(struct log *log, struct str line)
         end_search(log);
         log->wanted = before_namespace(arena, str_drop(line, strlen("file=")));
         if (str_has(line, "dynamically loaded by ") && log->trace.loads.len < LOAD_LIMIT)
-            vec_push(arena, &log->trace.loads, {.name = log->wanted, .caller = before_namespace(arena, str_after(line, "loaded by "))});
+            vec_push(arena, &log->trace.loads,
+                     {.name = log->wanted, .caller = before_namespace(arena, str_after(line, "loaded by "))});
     } else if (str_starts(line, "trying file=")) {
         log->last_tried = text_copy(arena, str_after(line, "="));
     } else if (str_starts(line, "calling init: ")) {
@@ -52,8 +53,8 @@ static void read_line(struct log *log, struct str line)
     } else if (str_has(line, ": error: ") && str_ends(line, "(fatal)")) {
         /* dlsym logs its misses the same way, but then the library is not unloaded next. */
         log->trace.symbol_error = text_copy(arena, line);
-    } else if (str_has(line, "destroying link map") && log->trace.symbol_error && log->trace.loads.len && !log->wanted &&
-               !names_has(&log->trace.objects, vec_last(log->trace.loads).name)) {
+    } else if (str_has(line, "destroying link map") && log->trace.symbol_error && log->trace.loads.len &&
+               !log->wanted && !names_has(&log->trace.objects, vec_last(log->trace.loads).name)) {
         vec_last(log->trace.loads).failed = path_name(vec_last(log->trace.loads).name);
     }
 }

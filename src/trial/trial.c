@@ -36,8 +36,8 @@ static void add_later(struct diagnosis *d, step_list *steps, bool has_driver)
         bool needs_driver = false;
         vec_each (failure, event->load->failures)
             needs_driver |= failure->need && text_eq(catalog_product(d->machine, failure->need->name), "driver");
-        if (!(*use)->later || event->fate == FATE_DEFERRED || (event->failed && event->fate != FATE_FATAL) || (needs_driver && !has_driver) ||
-            text_eq(catalog_product(d->machine, event->name), "driver"))
+        if (!(*use)->later || event->fate == FATE_DEFERRED || (event->failed && event->fate != FATE_FATAL) ||
+            (needs_driver && !has_driver) || text_eq(catalog_product(d->machine, event->name), "driver"))
             continue;
         bool by_run_path = need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH;
         add_step(d, steps, "later", by_run_path ? need->how.path : event->name);
@@ -61,7 +61,8 @@ step_list trial_steps(struct diagnosis *d)
     names works = names_words(d->arena, "product convolution kernel");
     vec_each (build, d->run->builds)
         vec_each (work, works)
-            if (has_gpu && (*build)->accelerator == ACCELERATOR_CUDA && text_among((*build)->framework->module, "torch tensorflow jax cupy"))
+            if (has_gpu && (*build)->accelerator == ACCELERATOR_CUDA &&
+                text_among((*build)->framework->module, "torch tensorflow jax cupy"))
                 add_step(d, &steps, "gpu", text_format(d->arena, "%s %s", (*build)->framework->module, *work));
     return steps;
 }
@@ -94,7 +95,9 @@ static void read_report(struct arena *arena, struct trial *trial, const struct e
     }
     if (running) {
         running->state = ending->timed_out ? STEP_HUNG : STEP_CRASHED;
-        running->error = ending->timed_out ? "no answer in time" : ending->signal ? os_signal_name(ending->signal) : text_format(arena, "exit status %d", ending->status);
+        running->error = ending->timed_out ? "no answer in time"
+                         : ending->signal  ? os_signal_name(ending->signal)
+                                           : text_format(arena, "exit status %d", ending->status);
     }
 }
 
@@ -109,18 +112,27 @@ static void remove_tree(struct arena *arena, const char *path, unsigned depth)
     os_remove(path);
 }
 
-struct trial trial_run(const struct plan *plan, const struct environment *environment, step_list steps, unsigned seconds)
+struct trial trial_run(const struct plan *plan, const struct environment *environment, step_list steps,
+                       unsigned seconds)
 {
     struct arena *arena = plan->machine->arena;
     struct trial trial = {0};
     /* Frameworks write caches and settings as they start; those go into a folder that is thrown away. */
     const char *scratch = os_temporary_folder(arena);
-    names caches = names_words(arena, scratch ? "KERAS_HOME CUPY_CACHE_DIR TRITON_CACHE_DIR CUDA_CACHE_PATH PYTORCH_KERNEL_CACHE_PATH NUMBA_CACHE_DIR MPLCONFIGDIR" : "");
+    names caches = names_words(arena, scratch ? "KERAS_HOME CUPY_CACHE_DIR TRITON_CACHE_DIR CUDA_CACHE_PATH "
+                                                "PYTORCH_KERNEL_CACHE_PATH NUMBA_CACHE_DIR MPLCONFIGDIR"
+                                              : "");
     vec_each (name, caches)
         environment = environment_set(arena, environment, *name, scratch);
-    environment = environment_assign(arena, environment, names_words(arena, "PYTHONDONTWRITEBYTECODE=1 XLA_PYTHON_CLIENT_PREALLOCATE=false TF_FORCE_GPU_ALLOW_GROWTH=true"));
-    struct program program = {.arguments = names_of(arena, plan->python->executable), .environment = environment_list(arena, environment),
-                              .folder = plan->machine->fs->cwd, .seconds = seconds, .heartbeat = mark + 1};
+    environment = environment_assign(
+        arena, environment,
+        names_words(arena,
+                    "PYTHONDONTWRITEBYTECODE=1 XLA_PYTHON_CLIENT_PREALLOCATE=false TF_FORCE_GPU_ALLOW_GROWTH=true"));
+    struct program program = {.arguments = names_of(arena, plan->python->executable),
+                              .environment = environment_list(arena, environment),
+                              .folder = plan->machine->fs->cwd,
+                              .seconds = seconds,
+                              .heartbeat = mark + 1};
     vec_push(arena, &program.arguments, "-c");
     vec_push(arena, &program.arguments, embedded_text("python/probe"));
     vec_each (step, steps) {
@@ -130,7 +142,9 @@ struct trial trial_run(const struct plan *plan, const struct environment *enviro
     struct ending ending = os_run(arena, &program);
     if (scratch)
         remove_tree(arena, scratch, 0);
-    trial.problem = ending.problem ? text_format(arena, "%s cannot be started: %s", plan->python->executable, ending.problem) : NULL;
+    trial.problem = ending.problem
+                        ? text_format(arena, "%s cannot be started: %s", plan->python->executable, ending.problem)
+                        : NULL;
     read_report(arena, &trial, &ending);
     return trial;
 }

@@ -25,7 +25,8 @@ struct trial {
 /* trial.c */
 /* The imports in their order, the libraries of first use, and with a real GPU some work on it. */
 step_list trial_steps(struct diagnosis *d);
-struct trial trial_run(const struct plan *plan, const struct environment *environment, step_list steps, unsigned seconds);
+struct trial trial_run(const struct plan *plan, const struct environment *environment, step_list steps,
+                       unsigned seconds);
 const struct trial_step *trial_find(const struct trial *trial, const struct trial_step *like);
 
 /* judge.c. Corrects the findings by what really happened. */

@@ -134,7 +134,8 @@ static struct value call_unseen(struct scan *scan, const struct arguments *argum
 static struct value call_function(struct scan *scan, struct function *function, const struct value *self,
                                   const struct arguments *arguments)
 {
-    if (scan->hooks.call(scan->hooks.context, scan, function->module, function->name, value_string(argument(arguments, 0, "", UNKNOWN))))
+    if (scan->hooks.call(scan->hooks.context, scan, function->module, function->name,
+                         value_string(argument(arguments, 0, "", UNKNOWN))))
         return UNKNOWN;
     bool imports = function->header->body->imports;
     if (function->module->in_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT ||

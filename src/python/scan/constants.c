@@ -28,7 +28,8 @@ static struct value version_info(struct scan *scan)
     struct value info = value_list(scan->arena);
     info.list->tuple = true;
     for (size_t i = 0; i < 5; i++)
-        list_add(scan->arena, info.list, i < 3 && i < version_fields(version) ? value_int(version_field(version, i)) : UNKNOWN);
+        list_add(scan->arena, info.list,
+                 i < 3 && i < version_fields(version) ? value_int(version_field(version, i)) : UNKNOWN);
     return info;
 }
 
@@ -38,7 +39,8 @@ static struct value interpreter_constant(struct scan *scan, const char *name)
     if (text_eq(name, "version_info"))
         return version_info(scan);
     if (text_eq(name, "hexversion") && version_fields(python->version) > 2)
-        return value_int((version_field(python->version, 0) & 0xff) << 24 | (version_field(python->version, 1) & 0xff) << 16 |
+        return value_int((version_field(python->version, 0) & 0xff) << 24 |
+                         (version_field(python->version, 1) & 0xff) << 16 |
                          (version_field(python->version, 2) & 0xff) << 8 | 0xf0);
     if (text_eq(name, "platform"))
         return value_text(python_at_least(python, "3.3") ? "linux" : "linux2");
@@ -111,8 +113,10 @@ bool native_attribute(struct scan *scan, const char *owner, struct str name, str
 bool native_absent(const struct scan *scan, const char *module, struct str name)
 {
     if (text_eq(module, "sys"))
-        return str_among(name, "frozen _MEIPASS getwindowsversion pypy_version_info gettotalrefcount getandroidapilevel");
+        return str_among(name,
+                         "frozen _MEIPASS getwindowsversion pypy_version_info gettotalrefcount getandroidapilevel");
     if (text_eq(module, "os"))
-        return str_is(name, "add_dll_directory") || (str_starts(name, "RTLD_") && !python_at_least(scan->python, "3.3"));
+        return str_is(name, "add_dll_directory") ||
+               (str_starts(name, "RTLD_") && !python_at_least(scan->python, "3.3"));
     return text_eq(module, "ctypes") && str_among(name, "windll WinDLL");
 }

@@ -60,8 +60,8 @@ static struct event *record(struct scan *scan, struct event wanted)
 
 struct event *event_note(struct scan *scan, enum event_kind kind, const char *name)
 {
-    return record(scan,
-                  (struct event){.kind = kind, .name = name, .site = scan->site, .fate = fate_here(scan, EXCEPTION_OTHER)});
+    return record(
+        scan, (struct event){.kind = kind, .name = name, .site = scan->site, .fate = fate_here(scan, EXCEPTION_OTHER)});
 }
 
 static void add_step(struct scan *scan, struct event *event)

@@ -250,9 +250,10 @@ static enum precedence precedence_at(const struct parser *p)
         return ANY;
     if (str_among(text, "== != < > <= >="))
         return COMPARISON;
-    return str_among(text, "+ -") ? SUM : str_among(text, "* / // % ** @") ? PRODUCT
-                                      : str_among(text, "| & ^ << >>")     ? BITS
-                                                                           : ANY;
+    return str_among(text, "+ -")             ? SUM
+           : str_among(text, "* / // % ** @") ? PRODUCT
+           : str_among(text, "| & ^ << >>")   ? BITS
+                                              : ANY;
 }
 
 /* `unknown and False` is false, and `unknown or True` is true, as far as any test can tell. */

@@ -28,7 +28,8 @@ static unsigned classes_named(struct lexer lexer)
         if (token.kind != TOKEN_NAME || lexer_at(&lexer, "."))
             continue;
         enum exception exception = exception_named(token.text);
-        bool variable = token.text.len > 3 && (*token.text.ptr < 'A' || *token.text.ptr > 'Z' || str_has(token.text, "_"));
+        bool variable =
+            token.text.len > 3 && (*token.text.ptr < 'A' || *token.text.ptr > 'Z' || str_has(token.text, "_"));
         if (variable || str_among(token.text, "Exception BaseException StandardError"))
             return ALL_EXCEPTIONS;
         classes |= exception == EXCEPTION_IMPORT ? IMPORT_ERRORS : 1u << exception;
@@ -90,7 +91,8 @@ static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
     if (scan->handling && scan->handling->kind != EVENT_NO_MODULE)
         scan->site.module->caught = scan->handling;
     scan->raising = false;
-    enum flow flow = (sure ? run_block : run_perhaps)(scan, clause + 1, outline_block_end(scan->frame->outline, clause));
+    enum flow flow =
+        (sure ? run_block : run_perhaps)(scan, clause + 1, outline_block_end(scan->frame->outline, clause));
     scan->handling = outer;
     return flow;
 }

@@ -28,7 +28,8 @@ static const char *resolve(struct scan *scan, const char *name)
     bool sure = true;
     const char *sibling = text_concat(scan->arena, str_of(module->package), ".", str_cut(&rest, '.'));
     enum module_kind kind = module_locate(scan, sibling, &sure).kind;
-    return kind && kind != MODULE_NAMESPACE ? text_concat(scan->arena, str_of(module->package), ".", str_of(name)) : name;
+    return kind && kind != MODULE_NAMESPACE ? text_concat(scan->arena, str_of(module->package), ".", str_of(name))
+                                            : name;
 }
 
 void run_import(struct scan *scan, struct lexer *lexer)
@@ -45,7 +46,8 @@ void run_import(struct scan *scan, struct lexer *lexer)
             name_bind(scan, lexer_take(lexer).text, module);
             continue;
         }
-        const struct value *root = map_get(&scan->by_name, (struct str){name, strlen(name) - strlen(written) + top.len});
+        const struct value *root =
+            map_get(&scan->by_name, (struct str){name, strlen(name) - strlen(written) + top.len});
         name_bind(scan, top, root ? *root : UNKNOWN);
     } while (lexer_accept(lexer, ","));
 }

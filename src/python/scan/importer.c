@@ -34,12 +34,12 @@ struct module *module_new(struct scan *scan, const char *name, struct module_fil
 static void open_extension(struct scan *scan, struct module *module)
 {
     const char *path = module->file.path;
-    struct event *event = event_attempt(
-        scan, (struct event){.kind = EVENT_EXTENSION,
-                             .name = strchr(path, '/') ? path : text_format(scan->arena, "./%s", path),
-                             .module_name = module->name,
-                             .global = scan->dlopen_flags & DLOPEN_GLOBAL,
-                             .lazy = !(scan->dlopen_flags & DLOPEN_NOW)});
+    struct event *event =
+        event_attempt(scan, (struct event){.kind = EVENT_EXTENSION,
+                                           .name = strchr(path, '/') ? path : text_format(scan->arena, "./%s", path),
+                                           .module_name = module->name,
+                                           .global = scan->dlopen_flags & DLOPEN_GLOBAL,
+                                           .lazy = !(scan->dlopen_flags & DLOPEN_NOW)});
     if (!event->failed && event->image && !module->in_stdlib)
         guess_extension_imports(scan, module, event->image);
 }
@@ -124,9 +124,11 @@ static bool is_built_in(const struct scan *scan, const char *name)
 
 static bool may_be_standard(const struct scan *scan, const char *name)
 {
-    static const char common[] = "os ctypes importlib imp platform glob pathlib site pkgutil typing __future__ time math "
-                                 "builtins __builtin__ itertools errno gc marshal atexit posix pwd thread zipimport";
-    return !scan->python->builtin_modules.len && (*name == '_' || scan->frame->module->in_stdlib || text_among(name, common));
+    static const char common[] =
+        "os ctypes importlib imp platform glob pathlib site pkgutil typing __future__ time math "
+        "builtins __builtin__ itertools errno gc marshal atexit posix pwd thread zipimport";
+    return !scan->python->builtin_modules.len &&
+           (*name == '_' || scan->frame->module->in_stdlib || text_among(name, common));
 }
 
 static names search_folders(struct scan *scan, const char *name, bool *sure)

@@ -120,7 +120,9 @@ NATIVE(spec_from_file)
     const char *name = text_argument(arguments, 0, "name"), *path = text_argument(arguments, 1, "location");
     if (!name || !path || !fs_is_file(scan->fs, path))
         return UNKNOWN;
-    return spec_of(scan, name, (struct module_file){.kind = text_ends(path, ".py") ? MODULE_SOURCE : MODULE_EXTENSION, .path = path});
+    return spec_of(
+        scan, name,
+        (struct module_file){.kind = text_ends(path, ".py") ? MODULE_SOURCE : MODULE_EXTENSION, .path = path});
 }
 
 /* An extension is opened when its module is made, and source runs at exec_module. */
@@ -183,7 +185,8 @@ NATIVE(imp_load_file)
 NATIVE(extend_path)
 {
     const char *name = text_argument(arguments, 1, "name");
-    names folders = value_texts(scan->arena, argument(arguments, 0, "path", UNKNOWN), NULL), entries = scan_sys_path(scan);
+    names folders = value_texts(scan->arena, argument(arguments, 0, "path", UNKNOWN), NULL),
+          entries = scan_sys_path(scan);
     vec_each (entry, entries) {
         const char *folder = name ? path_join(scan->arena, *entry, text_replace(scan->arena, name, ".", "/")) : NULL;
         if (folder && fs_is_folder(scan->fs, folder))

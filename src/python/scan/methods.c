@@ -51,8 +51,8 @@ struct value format_braces(struct scan *scan, const char *pattern, const struct 
 static struct value has_affix(struct scan *scan, const char *text, struct value affixes, bool at_start)
 {
     bool complete = true;
-    names all = affixes.kind == VALUE_TEXT ? names_of(scan->arena, affixes.text)
-                                           : value_texts(scan->arena, affixes, &complete);
+    names all =
+        affixes.kind == VALUE_TEXT ? names_of(scan->arena, affixes.text) : value_texts(scan->arena, affixes, &complete);
     vec_each (affix, all)
         if (at_start ? text_starts(text, *affix) : text_ends(text, *affix))
             return value_bool(true);
@@ -97,7 +97,8 @@ static struct value text_method(struct scan *scan, const char *text, struct str 
 }
 
 /* Under doubt an entry goes last, where it can hide nothing that is surely there. */
-static struct value list_method(struct scan *scan, struct list *list, struct str name, const struct arguments *arguments)
+static struct value list_method(struct scan *scan, struct list *list, struct str name,
+                                const struct arguments *arguments)
 {
     struct value first = argument(arguments, 0, "", UNKNOWN);
     bool doubt = scan->frame->doubt || (list == scan->sys_path.list && scan->context.doubt);
@@ -144,7 +145,9 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
     struct fs *fs = scan->fs;
     const char *word = value_string(argument(arguments, 0, "", NONE));
     if (str_among(name, "exists is_file is_dir"))
-        return value_bool((str_is(name, "exists") ? fs_exists : str_is(name, "is_dir") ? fs_is_folder : fs_is_file)(fs, path));
+        return value_bool((str_is(name, "exists")   ? fs_exists
+                           : str_is(name, "is_dir") ? fs_is_folder
+                                                    : fs_is_file)(fs, path));
     if (str_is(name, "resolve"))
         return value_path(fs_real(fs, fs_absolute(fs, path)));
     if (str_is(name, "absolute"))

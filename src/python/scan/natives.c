@@ -23,7 +23,8 @@ NATIVE(to_bool)
 NATIVE(to_int)
 {
     struct value value = first(arguments);
-    if (value.kind == VALUE_TEXT && *value.text && strlen(value.text) < 16 && !value.text[strspn(value.text, "0123456789")])
+    if (value.kind == VALUE_TEXT && *value.text && strlen(value.text) < 16 &&
+        !value.text[strspn(value.text, "0123456789")])
         return arguments->count == 1 ? value_int(strtoll(value.text, NULL, 10)) : UNKNOWN;
     return value_is_number(value) ? value_int(value.number) : UNKNOWN;
 }
@@ -69,7 +70,8 @@ NATIVE(all)
 static bool lacks_attribute(const struct scan *scan, const struct arguments *arguments)
 {
     struct value of = first(arguments), name = argument(arguments, 1, "", UNKNOWN);
-    return of.kind == VALUE_MODULE && name.kind == VALUE_TEXT && native_absent(scan, of.module->name, str_of(name.text));
+    return of.kind == VALUE_MODULE && name.kind == VALUE_TEXT &&
+           native_absent(scan, of.module->name, str_of(name.text));
 }
 
 NATIVE(get_attribute)
@@ -132,11 +134,11 @@ NATIVE(make_path)
 }
 
 /* The functions of one path, which is known. */
-#define PATH_NATIVE(name, result)                               \
-    NATIVE(name)                                                \
-    {                                                           \
-        const char *path = value_string(first(arguments));      \
-        return path ? (result) : UNKNOWN;                       \
+#define PATH_NATIVE(name, result)                          \
+    NATIVE(name)                                           \
+    {                                                      \
+        const char *path = value_string(first(arguments)); \
+        return path ? (result) : UNKNOWN;                  \
     }
 
 static const char *folder_part(struct scan *scan, const char *path)
@@ -163,9 +165,9 @@ PATH_NATIVE(split, split_path(scan, path))
 PATH_NATIVE(tidy, value_text(path_tidy(scan->arena, path)))
 PATH_NATIVE(absolute, value_text(path_tidy(scan->arena, fs_absolute(scan->fs, path))))
 PATH_NATIVE(real, value_text(fs_real(scan->fs, fs_absolute(scan->fs, path))))
-PATH_NATIVE(exists, value_bool(*path && fs_exists(scan->fs, path)))
+PATH_NATIVE(exists, value_bool(*path &&fs_exists(scan->fs, path)))
 PATH_NATIVE(is_file, value_bool(fs_is_file(scan->fs, path)))
-PATH_NATIVE(is_folder, value_bool(*path && fs_is_folder(scan->fs, path)))
+PATH_NATIVE(is_folder, value_bool(*path &&fs_is_folder(scan->fs, path)))
 PATH_NATIVE(list_folder, fs_is_folder(scan->fs, path) ? value_names(scan->arena, fs_list(scan->fs, path)) : UNKNOWN)
 PATH_NATIVE(glob, glob_paths(scan, path))
 
@@ -220,11 +222,21 @@ NATIVE(site_folders)
 const struct native *native_named(struct str name)
 {
     static const struct native builtins[] = {
-        {"str", to_text},           {"bool", to_bool},          {"int", to_int},
-        {"list", to_list},          {"tuple", to_list},         {"sorted", to_list},
-        {"len", length},            {"any", any},               {"all", all},
-        {"getattr", get_attribute}, {"hasattr", has_attribute}, {"setattr", set_attribute},
-        {"globals", own_globals},   {"exec", bind_unseen},      {"exit", exit_program},
+        {"str", to_text},
+        {"bool", to_bool},
+        {"int", to_int},
+        {"list", to_list},
+        {"tuple", to_list},
+        {"sorted", to_list},
+        {"len", length},
+        {"any", any},
+        {"all", all},
+        {"getattr", get_attribute},
+        {"hasattr", has_attribute},
+        {"setattr", set_attribute},
+        {"globals", own_globals},
+        {"exec", bind_unseen},
+        {"exit", exit_program},
     };
     static const struct native library[] = {
         {"globals().update", bind_unseen},

@@ -24,8 +24,8 @@ const char *scan_getenv(const struct scan *scan, const char *name)
 
 static struct module *main_module(struct scan *scan, const struct outline *outline)
 {
-    struct module *module =
-        module_new(scan, "__main__", (struct module_file){.kind = MODULE_SOURCE, .path = outline ? outline->path : NULL});
+    struct module *module = module_new(
+        scan, "__main__", (struct module_file){.kind = MODULE_SOURCE, .path = outline ? outline->path : NULL});
     module->outline = outline;
     module->in_stdlib = false;
     return module;

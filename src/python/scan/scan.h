@@ -42,8 +42,8 @@ struct event {
     names searched;          /* for a missing module */
     struct site site;
     bool global, lazy, failed;
-    bool superseded; /* the same load was tried again, or a deeper cause has been found */
-    bool unsure;     /* a missing module is surely imported, but may be found in ways that the scan cannot see */
+    bool superseded;   /* the same load was tried again, or a deeper cause has been found */
+    bool unsure;       /* a missing module is surely imported, but may be found in ways that the scan cannot see */
     struct load *load; /* these two are the hook's to fill */
     const struct image *image;
 };

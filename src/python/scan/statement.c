@@ -42,8 +42,8 @@ static enum flow run_if(struct scan *scan, size_t *index)
             continue;
         struct lexer lexer = lexer_start(line_text(scan->site.line = line_at(scan, clause)));
         struct doubt saved = reached == TRUTH_UNKNOWN ? doubt_begin(scan) : (struct doubt){0};
-        enum truth holds = str_is(lexer_take(&lexer).text, "else") ? TRUTH_YES
-                                                                   : value_truth(evaluate(scan, lexer_rest(&lexer)));
+        enum truth holds =
+            str_is(lexer_take(&lexer).text, "else") ? TRUTH_YES : value_truth(evaluate(scan, lexer_rest(&lexer)));
         if (reached == TRUTH_UNKNOWN)
             doubt_end(scan, saved);
         if (holds == TRUTH_NO || scan->raising)
