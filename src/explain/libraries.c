@@ -216,6 +216,13 @@ static const char *release_to_order(names releases)
     return !releases.len || names_has(&releases, usual) ? usual : vec_last(releases);
 }
 
+const char *library_wheel(struct machine *machine, const char *name)
+{
+    struct order order = {.machine = machine, .cuda = release_to_order(releases_of(machine, name))};
+    order_library(&order, name);
+    return order.pip.len ? row_get(identify(machine, name).row, "wheel") : NULL;
+}
+
 void libraries_offer(struct machine *machine, struct finding *finding)
 {
     struct arena *arena = machine->arena;

@@ -9,6 +9,8 @@
 const char *library_product(struct machine *machine, const char *name);
 /* "CUDA 10.0 and cuDNN 7"; NULL if none is NVIDIA's. */
 const char *libraries_meaning(struct machine *machine, names libraries);
+/* The pip package that holds a library, or NULL if there is none. */
+const char *library_wheel(struct machine *machine, const char *name);
 /* Adds what the numbers in the finding's libraries mean. */
 void libraries_describe(struct machine *machine, struct finding *finding);
 /* Adds the commands that install them. */

@@ -74,6 +74,12 @@ static const char *get_meaning(const struct topic *topic)
     return libraries_meaning(topic->machine, topic_libraries(topic));
 }
 
+static const char *get_wheel(const struct topic *topic)
+{
+    const char *name = file_of(slot_of(topic, SLOT_LIB));
+    return name ? library_wheel(topic->machine, name) : NULL;
+}
+
 static const char *get_package(const struct topic *topic)
 {
     const char *name = file_of(slot_of(topic, SLOT_LIB));
@@ -132,13 +138,11 @@ const char *topic_value(const struct topic *topic, struct str name)
         const char *name;
         const char *(*get)(const struct topic *);
     } derived[] = {
-        {"libs", get_libs},       {"path", get_path},
-        {"module", get_module},   {"function", get_function},
-        {"near", get_near},       {"product", get_product},
-        {"meaning", get_meaning}, {"package", get_package},
-        {"cuda", get_cuda},       {"since", get_since},
-        {"system", get_system},   {"framework", get_framework},
-        {"cudnn", get_cudnn},     {"cudnn_wanted", get_cudnn_wanted},
+        {"libs", get_libs},           {"path", get_path},       {"module", get_module},
+        {"function", get_function},   {"near", get_near},       {"product", get_product},
+        {"meaning", get_meaning},     {"package", get_package}, {"wheel", get_wheel},
+        {"cuda", get_cuda},           {"since", get_since},     {"system", get_system},
+        {"framework", get_framework}, {"cudnn", get_cudnn},     {"cudnn_wanted", get_cudnn_wanted},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)
