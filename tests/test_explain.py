@@ -35,7 +35,9 @@ NOISE = "12:00:01 INFO epoch 3 step 1200 loss=0.4312 lr=0.0003 checkpoint saved\
 
 
 def run(*words, data=b""):
-    done = subprocess.run([os.environ["WHYLOAD"], "explain", *words], input=data, capture_output=True, timeout=60)
+    done = subprocess.run(
+        [os.environ["WHYLOAD"], "explain", *words], input=data, capture_output=True, timeout=60, check=False
+    )
     assert done.returncode in (0, 1), done.stderr
     return done.stdout.decode("utf-8")
 
