@@ -1,0 +1,54 @@
+# The pinned sources of the libraries, as Debian archives them. The SHA-256 is the check; the SHA-1 is the file's
+# address at snapshot.debian.org, which keeps it after the mirrors have dropped it.
+set(WHYLOAD_DOWNLOADS "${PROJECT_BINARY_DIR}/downloads" CACHE PATH "Where source archives are looked for and kept")
+
+set(json-c_source j/json-c/json-c_0.18+ds.orig.tar.xz json-c-json-c-0.18-20240915
+                  f6439962c9622c1f9f4746d5b3daf5e0800c335281b048fab00159f2a29d7daa
+                  769430f202a3f62d155539d400fe535af244dd92)
+set(expat_source e/expat/expat_2.9.0.orig.tar.gz libexpat-R_2_9_0
+                 6e8ce7b52ebbaa423c59becc7cf1e6875c42e49228c062ac8123c10e700cec27
+                 757c277106dfab05e1ad895d31ed63c82b438c04)
+set(libiberty_source libi/libiberty/libiberty_20250315.orig.tar.xz libiberty-20250315
+                     5b510b5e0918dcb00a748900103365a00411855f202089ff81dc5ef99d8beeaa
+                     283fc3a26228981d0524502d902d55cec235006b)
+
+function(has_hash file wanted)
+  set(actual "")
+  if(EXISTS "${file}")
+    file(SHA256 "${file}" actual)
+  endif()
+  string(COMPARE EQUAL "${actual}" "${wanted}" same)
+  set(intact ${same} PARENT_SCOPE)
+endfunction()
+
+function(download_source archive path sha256 sha1)
+  has_hash("${archive}" ${sha256})
+  foreach(url IN ITEMS "http://deb.debian.org/debian/pool/main/${path}"
+                       "http://deb.debian.org/debian-security/pool/updates/main/${path}"
+                       "https://snapshot.debian.org/file/${sha1}")
+    if(NOT intact)
+      message(STATUS "Downloading ${url}")
+      file(DOWNLOAD "${url}" "${archive}" INACTIVITY_TIMEOUT 60 STATUS ignored)
+      has_hash("${archive}" ${sha256})
+    endif()
+  endforeach()
+  if(NOT intact)
+    file(REMOVE "${archive}")
+    message(FATAL_ERROR "Could not download ${path} (SHA-256 ${sha256}) from Debian's archive. Put it into a folder and "
+                        "name that with -DWHYLOAD_DOWNLOADS=, or install the static libraries; on Debian: "
+                        "apt-get install libjson-c-dev libexpat1-dev g++")
+  endif()
+endfunction()
+
+# Sets `source` to the unpacked folder.
+function(unpack_source name)
+  list(POP_FRONT ${name}_source path folder sha256 sha1)
+  get_filename_component(file "${path}" NAME)
+  set(sources "${PROJECT_BINARY_DIR}/sources")
+  if(NOT EXISTS "${sources}/${sha256}")
+    download_source("${WHYLOAD_DOWNLOADS}/${file}" ${path} ${sha256} ${sha1})
+    file(ARCHIVE_EXTRACT INPUT "${WHYLOAD_DOWNLOADS}/${file}" DESTINATION "${sources}")
+    file(TOUCH "${sources}/${sha256}")
+  endif()
+  set(source "${sources}/${folder}" PARENT_SCOPE)
+endfunction()
