@@ -1,5 +1,5 @@
 /* Everything that whyload asks of the operating system. Paths here are the host's own; see fs.h for the examined
- * machine's. */
+ * machine's. On Windows they are POSIX-style too (see win32.h), and native ones are accepted. */
 #ifndef WHYLOAD_HOST_OS_H
 #define WHYLOAD_HOST_OS_H
 
@@ -53,7 +53,7 @@ bool os_may_write(const char *path);
 /* Hands the file, or with NULL standard input, to `take` piece by piece. It may be a pipe. */
 enum file_error os_stream(const char *path, void (*take)(void *context, struct str chunk), void *context);
 
-/* In UTF-8, without the program's name. */
+/* In UTF-8, without the program's name. Paths among these and in variables keep their native spelling. */
 names os_arguments(struct arena *arena, int argc, char **argv);
 uint32_t os_user(void);
 bool os_input_is_terminal(void);

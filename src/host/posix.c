@@ -8,8 +8,9 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
+
+extern char **environ;
 
 static enum file_error last_error(void)
 {
@@ -22,21 +23,6 @@ static enum file_error last_error(void)
     case ELOOP: return FILE_LOOP;
     default: return FILE_IO_ERROR;
     }
-}
-
-const char *file_error_text(enum file_error error)
-{
-    static const char *const texts[] = {
-        [FILE_OK] = "no error",
-        [FILE_ABSENT] = "no such file or folder",
-        [FILE_DENIED] = "permission denied",
-        [FILE_LOOP] = "its links go round in a loop",
-        [FILE_IS_FOLDER] = "it is a folder",
-        [FILE_IS_SPECIAL] = "it is a pipe, socket or device, not a file",
-        [FILE_TOO_LARGE] = "it is larger than whyload reads",
-        [FILE_IO_ERROR] = "it could not be read",
-    };
-    return texts[error];
 }
 
 static void replace_lost_page(int signal_number, siginfo_t *info, void *context)
@@ -63,7 +49,7 @@ static struct file_status status_of(const struct stat *st)
 {
     return (struct file_status){
         .kind = kind_of(st->st_mode),
-        .device = st->st_dev,
+        .device = (uint64_t)st->st_dev,
         .inode = st->st_ino,
         .size = (uint64_t)st->st_size,
         .owner = st->st_uid,
@@ -182,12 +168,6 @@ void os_forget(struct str bytes)
 {
     if (bytes.len)
         madvise((void *)bytes.ptr, bytes.len, MADV_DONTNEED);
-}
-
-bool os_forbids_execution(const char *path)
-{
-    struct statvfs mount;
-    return statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
 }
 
 const char *os_working_folder(struct arena *arena)

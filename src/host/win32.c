@@ -1,0 +1,88 @@
+/* This process on Windows: its console, arguments and variables. */
+#include "host/win32.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <shellapi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+/* The console outlives us and must get its code page back. Neither kind of exit handler takes an argument. */
+static UINT output_page;
+
+static void restore_console(void)
+{
+    SetConsoleOutputCP(output_page);
+}
+
+static BOOL WINAPI restore_when_interrupted(DWORD event)
+{
+    restore_console();
+    return FALSE;
+}
+
+void os_start(void)
+{
+    /* No dialog for an empty drive, nor for a DLL that a trial cannot load. */
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    output_page = GetConsoleOutputCP();
+    if (!output_page)
+        return;
+    atexit(restore_console);
+    SetConsoleCtrlHandler(restore_when_interrupted, TRUE);
+    SetConsoleOutputCP(CP_UTF8);
+}
+
+names os_arguments(struct arena *arena, int argc, char **argv)
+{
+    names arguments = {0};
+    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &argc);
+    for (int i = 1; wide && i < argc; i++)
+        vec_push(arena, &arguments, win32_narrow(arena, wide[i]));
+    LocalFree(wide);
+    return arguments;
+}
+
+uint32_t os_user(void)
+{
+    return 0;
+}
+
+bool os_input_is_terminal(void)
+{
+    DWORD mode;
+    return GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode);
+}
+
+const char *os_working_folder(struct arena *arena)
+{
+    struct wide_path folder;
+    return GetCurrentDirectoryW(WIDE_PATH_LIMIT, folder.text) ? win32_internal_path(arena, folder.text) : NULL;
+}
+
+/* Entries that begin with `=` are cmd's notes of each drive's folder. */
+names os_environment(struct arena *arena)
+{
+    names variables = {0};
+    wchar_t *block = GetEnvironmentStringsW();
+    for (const wchar_t *entry = block; entry && *entry; entry += wcslen(entry) + 1)
+        if (*entry != L'=')
+            vec_push(arena, &variables, win32_narrow(arena, entry));
+    FreeEnvironmentStringsW(block);
+    return variables;
+}
+
+/* A width invites colour, so a console that would show escape codes as text counts as none. */
+size_t os_terminal_width(void)
+{
+    HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    DWORD mode;
+    if (!GetConsoleMode(output, &mode) || !SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+        return 0;
+    return GetConsoleScreenBufferInfo(output, &screen) ? (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1)
+                                                       : 80;
+}
