@@ -1,5 +1,7 @@
 #include "base/version.h"
 
+#include <stdlib.h>
+
 enum { FIELD_LIMIT = 100000000 };
 
 /* Takes one number and its dot. After the last, `*text` holds no digit. */
@@ -75,4 +77,15 @@ const char *version_in(struct arena *arena, struct str text, size_t fields)
         start = end;
     }
     return NULL;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return version_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+void versions_sort(names *versions)
+{
+    if (versions->len)
+        qsort(versions->items, versions->len, sizeof *versions->items, compare_entries);
 }

@@ -15,5 +15,6 @@ int version_compare_series(const char *version, const char *series);
 const char *version_head(struct arena *arena, const char *version, size_t count);
 /* The first run of at least `fields` dotted numbers in `text`, or NULL. */
 const char *version_in(struct arena *arena, struct str text, size_t fields);
+void versions_sort(names *versions);
 
 #endif

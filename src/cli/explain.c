@@ -45,8 +45,10 @@ static bool check_here(struct session *s, const struct explanation *log, struct 
 {
     struct fs *fs = s->machine->fs;
     const char *problem, *python = s->options.python;
-    if (!python && log->site_packages && !(python = python_owning(fs, log->site_packages)) &&
-        !fs_is_folder(fs, log->site_packages))
+    const char *site = text_starts(log->site_packages, "~/") && s->machine->home
+                           ? path_join(s->arena, s->machine->home, log->site_packages + 2)
+                           : log->site_packages;
+    if (!python && site && !(python = python_owning(fs, site)) && !fs_is_folder(fs, site))
         return false;
     struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
     names targets = log->module ? names_of(s->arena, log->module) : (names){0};

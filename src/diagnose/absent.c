@@ -75,7 +75,8 @@ static const char *versions_present(struct diagnosis *d, names others, const cha
         if (version)
             names_add_once(d->arena, &versions, version);
     }
-    return versions.len ? text_list(d->arena, versions, 4) : "another version";
+    versions_sort(&versions);
+    return versions.len ? text_list(d->arena, versions, 6) : "another version";
 }
 
 static const char *version_wanted(struct diagnosis *d, fault_list faults, const char *product)

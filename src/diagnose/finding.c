@@ -28,12 +28,19 @@ size_t findings_count(finding_list findings, enum severity severity)
     return count;
 }
 
+/* The error that the user has seen comes before those that lie behind it. */
+static unsigned rank_of(const struct finding *finding)
+{
+    bool behind = finding->evidence.len && text_eq(finding->evidence.items[0].label, "next error");
+    return 3 * finding->severity + (!finding->stops_import ? 2 : behind);
+}
+
 finding_list findings_sorted(struct arena *arena, finding_list findings)
 {
     finding_list sorted = {0};
-    for (unsigned rank = 0; rank <= 2 * SEVERITY_NOTE + 1; rank++)
+    for (unsigned rank = 0; rank < 3 * (SEVERITY_NOTE + 1); rank++)
         vec_each (finding, findings)
-            if (2 * (*finding)->severity + !(*finding)->stops_import == rank)
+            if (rank_of(*finding) == rank)
                 vec_push(arena, &sorted, *finding);
     return sorted;
 }

@@ -93,7 +93,9 @@ static void write_finding(const struct redactor *r, const struct finding *findin
     code_line(r, "%s", finding->message);
     vec_each (evidence, finding->evidence)
         code_line(r, "  %-13s %s%s", evidence->label,
-                  evidence->line ? text_format(r->p->arena, "%s:%zu: ", evidence->path, evidence->line) : "",
+                  evidence->line && evidence->path
+                      ? text_format(r->p->arena, "%s:%zu: ", evidence->path, evidence->line)
+                      : "",
                   evidence->text);
     vec_each (fix, finding->fixes) {
         code_line(r, "  %-13s %s", fix == finding->fixes.items ? "fix" : "or", fix->summary);

@@ -23,7 +23,7 @@ void text_finding(const struct printer *p, const struct finding *finding)
     print_wrapped(p, BOLD, strlen(tag) + 1, 4, finding->message);
     vec_each (evidence, finding->evidence)
         print_row(p, evidence->label,
-                  evidence->line
+                  evidence->line && evidence->path
                       ? text_format(p->arena, "%s:%zu: %s", short_path(evidence->path), evidence->line, evidence->text)
                       : evidence->text);
     if (finding->fixes.len || finding->avoid.len)

@@ -56,6 +56,8 @@ const char *verdict_words(const struct verdict *verdict)
         return text_format(d->arena, "%s; %s", verb, verdict->gpu_state);
     if (!d->uses_gpu)
         return verb;
+    if (findings_count(verdict->findings, SEVERITY_WARNING) && hardware_has_gpu(hardware_of(d->machine)))
+        return text_format(d->arena, "%s and can use the GPU, with warnings", verb);
     return text_format(d->arena,
                        hardware_has_gpu(hardware_of(d->machine)) ? "%s, and has what it needs for the GPU"
                                                                  : "%s; GPU not checked",

@@ -49,14 +49,15 @@ step_list trial_steps(struct diagnosis *d)
     step_list steps = {0};
     const struct hardware *hardware = hardware_of(d->machine);
     bool has_gpu = hardware_has_gpu(hardware) && !hardware->assumed && d->uses_gpu;
+    bool has_driver = has_gpu || (hardware_has_gpu(hardware) && process_find(d->run->process, "libcuda.so.1"));
     vec_each (target, d->plan->targets) {
         if (target->kind == TARGET_SCRIPT)
             add_imports_of(d, &steps, target);
         else
             add_step(d, &steps, target->kind == TARGET_MODULE ? "import" : "open", target->name);
     }
-    add_later(d, &steps, has_gpu);
-    if (has_gpu)
+    add_later(d, &steps, has_driver);
+    if (has_driver)
         add_step(d, &steps, "driver", plan_loader(d->plan)->kind == LOADER_WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
     names works = names_words(d->arena, "product convolution kernel");
     vec_each (build, d->run->builds)

@@ -138,8 +138,9 @@ static struct value call_function(struct scan *scan, struct function *function, 
                          value_string(argument(arguments, 0, "", UNKNOWN))))
         return UNKNOWN;
     bool imports = function->header->body->imports;
-    if (function->module->in_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT ||
-        function->calls >= CALL_LIMIT || (!imports && function->idle_calls >= IDLE_CALL_LIMIT)) {
+    bool foreign_stdlib = function->module->in_stdlib && function->module != scan->site.module;
+    if (foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT || function->calls >= CALL_LIMIT ||
+        (!imports && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports;
         return call_unseen(scan, arguments);
     }
@@ -176,6 +177,9 @@ struct value call(struct scan *scan, struct value callee, struct str name, struc
         scan->frame->risks += !result.kind;
         return result;
     }
+    const char *folder = str_is(name, "FileFinder") ? value_string(argument(arguments, 0, "path", UNKNOWN)) : NULL;
+    if (folder)
+        return (struct value){VALUE_FINDER, .text = folder};
     switch (callee.kind) {
     case VALUE_FUNCTION: return call_function(scan, callee.function, NULL, arguments);
     case VALUE_CLASS: return instantiate(scan, callee, arguments);

@@ -170,8 +170,20 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
     return found;
 }
 
+static struct value finder_method(struct scan *scan, const char *folder, struct str name,
+                                  const struct arguments *arguments)
+{
+    const char *wanted = str_is(name, "find_spec") ? value_string(argument(arguments, 0, "fullname", UNKNOWN)) : NULL;
+    if (!wanted || !*wanted || strchr(wanted, '.'))
+        return UNKNOWN;
+    struct module_file file = finder_find(scan->python, names_of(scan->arena, folder), str_of(wanted));
+    return file.kind ? (struct value){VALUE_SPEC, .module = module_new(scan, wanted, file)} : UNKNOWN;
+}
+
 struct value method_call(struct scan *scan, struct value self, struct str name, const struct arguments *arguments)
 {
+    if (self.kind == VALUE_FINDER)
+        return finder_method(scan, self.text, name, arguments);
     struct value result = self.kind == VALUE_LIST   ? list_method(scan, self.list, name, arguments)
                           : self.kind == VALUE_PATH ? path_method(scan, self.text, name, arguments)
                                                     : text_method(scan, self.text, name, arguments);

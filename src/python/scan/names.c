@@ -117,6 +117,7 @@ struct value attribute(struct scan *scan, struct value of, struct str name)
     case VALUE_CLASS:
     case VALUE_INSTANCE: value = member(scan, of, name); break;
     case VALUE_SPEC: value = spec_attribute(scan, of, name); break;
+    case VALUE_FINDER: value = method_of(scan, of, name, NULL); break;
     case VALUE_LIST: value = list_attribute(scan, of, name); break;
     case VALUE_PATH: value = path_attribute(scan, of.text, name); /* fall through */
     case VALUE_TEXT: value = value.kind ? value : method_of(scan, of, name, NULL); break;

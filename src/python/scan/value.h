@@ -16,7 +16,8 @@ enum value_kind {
     VALUE_PATH, /* pathlib's */
     VALUE_LIST, /* or a tuple, or a set */
     VALUE_MODULE,
-    VALUE_SPEC, /* a module that has been found and not imported */
+    VALUE_SPEC,   /* a module that has been found and not imported */
+    VALUE_FINDER, /* importlib's FileFinder for a folder */
     VALUE_FUNCTION,
     VALUE_CLASS,
     VALUE_INSTANCE,

@@ -1,0 +1,50 @@
+# Debian's Python is the one that tools/need installs the test packages for.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+PYTEST = PYTHONPATH=tests $(PYTHON) -B -m pytest -q -p no:cacheprovider
+MAKEFLAGS += --no-print-directory
+
+# $(call compile,FOLDER,OPTIONS). Progress goes to standard error, so that `make run` prints only whyload's output.
+compile = tools/need build && cmake -S . -B $(1) $(2) $(CMAKE_FLAGS) >/dev/null && cmake --build $(1) -j $(JOBS) >&2
+
+.PHONY: all run test test-real bench demo fuzz lint dist clean
+
+all:
+	@$(call compile,build,-DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF)
+
+run: all
+	@build/whyload $(ARGS)
+
+test:
+	@tools/need test
+	@$(call compile,build,-DWHYLOAD_TESTS=ON -DCMAKE_RULE_MESSAGES=OFF)
+	@$(call compile,build/sanitize,-DWHYLOAD_TESTS=ON -DWHYLOAD_SANITIZE=ON -DCMAKE_RULE_MESSAGES=OFF)
+	WHYLOAD=$(CURDIR)/build/sanitize/whyload $(PYTEST) tests --ignore tests/real
+	WHYLOAD=$(CURDIR)/build/whyload $(PYTEST) tests --ignore tests/real
+
+test-real: all
+	@tools/need test && tools/need real
+	WHYLOAD=$(CURDIR)/build/whyload $(PYTEST) tests/real $(ARGS)
+
+bench: all
+	@tools/need bench
+	@$(PYTHON) -B tests/real/bench.py
+
+demo: all
+	@tools/need test
+	@$(PYTHON) -B tests/demo.py
+
+fuzz:
+	@tools/need fuzz
+	@$(call compile,build/fuzz,-DCMAKE_C_COMPILER=clang -DWHYLOAD_FUZZ=ON -DCMAKE_RULE_MESSAGES=OFF)
+	@$(PYTHON) -B tests/fuzz/run.py $(ARGS)
+
+lint: all
+	@tools/lint
+
+dist:
+	@tools/dist $(ARGS)
+
+clean:
+	rm -rf build dist

@@ -1,0 +1,27 @@
+import tomllib
+from pathlib import Path
+
+from machine import Machine
+
+TABLES = {
+    name: table
+    for path in sorted(Path(__file__).with_name("scenarios").glob("*.toml"))
+    for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
+}
+
+
+def resolve(name):
+    """A scenario with all that it takes `from` others."""
+    merged = {}
+    for table in [*map(resolve, TABLES[name].get("from", [])), TABLES[name]]:
+        for key, value in table.items():
+            merged[key] = {**merged.get(key, {}), **value} if isinstance(value, dict) else value
+    return merged
+
+
+SCENARIOS = {name: resolve(name) for name in TABLES if not name.startswith("_")}
+
+
+def machine_for(top, name):
+    scenario = resolve(name)
+    return Machine(top, scenario.get("rooted", False)).build(scenario)

@@ -1,0 +1,216 @@
+"""The command line, bad input, and the commands that only look."""
+
+import json
+import os
+import pty
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from machine import CHECKOUT, WHYLOAD, Machine, codes, library_bytes
+from scenario_data import machine_for
+
+
+@pytest.fixture
+def broken(tmp_path):
+    return machine_for(tmp_path, "runpath-is-not-inherited")
+
+
+def refused(done, words):
+    return done.returncode == 2 and not done.stdout and len(done.stderr.splitlines()) == 1 and words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ("--frobnicate", "no option"),
+        ("geo --env X", "NAME=VALUE"),
+        ("geo --cwd", "needs a value"),
+        ("geo --yes", "does not go with check"),
+        ("geo --gpu Voodoo", "sm_86"),
+        ("geo --driver 12.4", "550.54.14"),
+        ("geo --root /nowhere", "not a folder"),
+        ("geo --python /nowhere/python", "/nowhere/python"),
+        ("geo --env-from kernel:none", "kernel"),
+        ("geo --env-from moon", "no such source"),
+        ("./absent.py", "no such file"),
+        ("scikit-learn", "the name that you import"),
+        ("/tmp/", "folder"),
+        ("tree", "needs a module"),
+        ("advise numpy", "one of"),
+        ("check", "no GPU package"),
+    ],
+)
+def test_wrong_usage(broken, words, says):
+    assert refused(broken.whyload(*words.split()), says)
+
+
+def test_help_and_version(broken):
+    assert broken.whyload("--version").stdout.startswith("whyload 0.")
+    assert "--install" in broken.whyload("fix", "--help").stdout
+    assert max(map(len, broken.whyload("--help").stdout.splitlines())) <= 80
+
+
+def test_files_that_are_no_files(broken):
+    os.mkfifo(broken.path("home/pipe.so"))
+    broken.add("home/loop.so", {"link": "loop.so"})
+    broken.write("home/wide.py", "import geo".encode("utf-16"))
+    assert refused(broken.whyload("pipe.so"), "pipe")
+    assert refused(broken.whyload("loop.so"), "loop")
+    assert refused(broken.whyload("wide.py"), "UTF-16")
+
+
+def test_a_pipe_in_place_of_a_library_does_not_hang(broken):
+    broken.path("site/geo/libs/liba.so").unlink()
+    os.mkfifo(broken.path("site/geo/libs/liba.so"))
+    assert codes(broken.report("geo"), "error") == ["library-unusable"]
+
+
+def test_every_truncation_and_hostile_header_is_survived(broken):
+    whole = library_bytes("libx.so", {"needs": ["libm.so.6"], "uses": ["cos"]})
+    damaged = [whole[:size] for size in (0, 3, 20, 63, 64, 200, 700, 5000)]
+    damaged += [whole[:at] + struct.pack("<q", -2) + whole[at + 8 :] for at in range(16, 700, 24)]
+    for data in damaged:
+        broken.write("home/libx.so", data)
+        assert broken.whyload("./libx.so").returncode in (0, 1)
+
+
+def test_hostile_python_is_survived(broken):
+    for source in "x = " + "(" * 100000, "def f(): f(); f()\nf()", "x='a'\n" + "x = x + x\n" * 99, "f'{" * 5000, "not " * 99999:
+        broken.write("home/odd.py", source)
+        assert broken.report("odd.py")["ok"]
+
+
+def test_control_characters_never_reach_the_terminal(broken):
+    broken.add("site/geo/_core.so", {"needs": ["lib\x1b[2Jx\udcff.so"]})
+    for words in ["geo"], ["tree", "geo"], ["geo", "--markdown"]:
+        text = broken.whyload(*words).stdout
+        assert "lib\\x1b[2Jx\\xff.so" in text and "\x1b" not in text
+    assert "\\xff" in broken.report("geo")["findings"][0]["message"]
+
+
+def test_links_do_not_lead_out_of_the_root(tmp_path):
+    (tmp_path / "outside.py").write_text("")
+    machine = Machine(tmp_path / "root", rooted=True)
+    machine.add("site/a.py", {"link": str(tmp_path / "outside.py")})
+    machine.add("site/b.py", {"link": "../../../../../outside.py"})
+    assert codes(machine.report("a", "b"), "error") == ["module-missing"] * 2
+
+
+def test_a_notebook(broken):
+    cells = [{"cell_type": "markdown", "source": ["import nothing"]}, {"cell_type": "code", "source": ["%time x\n", "import geo"]}]
+    broken.write("home/work.ipynb", json.dumps({"cells": cells}))
+    assert codes(broken.report("work.ipynb"), "error") == ["library-off-path"]
+
+
+def test_strict_makes_warnings_fail_and_notes_need_verbose(tmp_path):
+    machine = machine_for(tmp_path / "a", "two-openmp-runtimes")
+    assert (machine.whyload("geo").returncode, machine.whyload("geo", "--strict").returncode) == (0, 1)
+    machine = machine_for(tmp_path / "b", "caught")
+    assert "note[" in machine.whyload("calc", "-v").stdout and "note[" not in machine.whyload("calc").stdout
+
+
+def test_tree_of_a_program_agrees_with_ldd(broken):
+    program = shutil.which("bash")
+    listed = subprocess.run(["ldd", program], capture_output=True, text=True, env={}).stdout.split()
+    report = json.loads(broken.start(WHYLOAD, "tree", program, "--json").stdout)
+    real = {os.path.realpath(path) for path in [program, *listed] if path.startswith("/")}
+    assert {os.path.realpath(entry["path"]) for entry in report["objects"]} == real
+
+
+def test_tree_and_why_show_the_rules(broken):
+    tree = broken.whyload("tree", "geo").stdout
+    assert "liba.so [RUNPATH]" in tree and "libb.so => not found" in tree
+    report = broken.report("why", "libb", "geo")
+    assert report["wanted"][0]["needed_by"].endswith("liba.so")
+    assert "ld.so.cache" in [attempt["via"] for attempt in report["wanted"][0]["tried"]]
+    assert report["copies"][0]["path"].endswith("geo/libs/libb.so")
+    assert "is not found" in broken.whyload("why", "libb.so", "geo").stdout
+
+
+def on_terminal(machine, **env):
+    ours, theirs = pty.openpty()
+    subprocess.run([WHYLOAD, "geo", "--python", machine.python], stdout=theirs, env={**machine.env, **env})
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        return terminal.read(1 << 16).decode()
+
+
+def test_colour_and_wrapping(broken):
+    assert "\x1b[" in on_terminal(broken)
+    plain = on_terminal(broken, NO_COLOR="1")
+    assert "\x1b" not in plain
+    assert all(len(line) <= 80 or "/" in line for line in plain.splitlines())
+
+
+def test_markdown_holds_nothing_private(tmp_path):
+    machine = machine_for(tmp_path, "fails-from-the-desktop")
+    machine.env.update(USER="mallory", API_TOKEN="s3cr3t-value", CUDA_HOME="/data/mallory/s3cr3t-value", UNRELATED="plain")
+    text = machine.whyload("geo", "--markdown").stdout
+    assert "library-off-path" in text and "CUDA_HOME=/data/<user>/<secret>" in text
+    assert not any(word in text for word in ("mallory", "s3cr3t", "UNRELATED", machine.env["HOME"]))
+
+
+def test_bare_check_list_and_advise(tmp_path):
+    machine = machine_for(tmp_path, "healthy-torch")
+    assert len(machine.whyload().stdout.splitlines()) == 2
+    report = machine.report("list")
+    assert report["gpus"] == [{"name": "NVIDIA GeForce RTX 3090", "compute_capability": "8.6"}]
+    assert (report["driver"]["kernel_module"], report["driver"]["cuda"]) == ("550.54.14", "12.4")
+    assert ("cuDNN", "9.1.0.70", "wheel") in [(i["product"], i["version"], i["source"]) for i in report["installed"]]
+    assert report["frameworks"][0]["cuda"] == "12.4"
+    assert "not an installed toolkit" in machine.whyload("list").stdout
+    advice = machine.report("advise", "torch")
+    assert advice["recommended"]["cuda"].startswith("12.") and "driver 580 or later" in advice["newest"]["needs"]
+    assert advice["alternatives"][-1]["needs_root"]
+    assert "is the newest that runs here" in machine.whyload("advise", "torch").stdout
+
+
+@pytest.mark.parametrize("package", ["tensorflow", "torch", "jax", "cupy", "onnxruntime"])
+@pytest.mark.parametrize(("gpu", "driver", "least", "most"), [("GTX1060", "580.65.06", 9, 12.9), ("sm_120", "575.57.08", 12, 12.9)])
+def test_advice_suits_the_driver_and_the_gpu(tmp_path, package, gpu, driver, least, most):
+    advice = Machine(tmp_path, rooted=True).report("advise", package, "--gpu", gpu, "--driver", driver)
+    assert least <= float(advice["recommended"]["cuda"]) <= most
+    assert advice["recommended"]["command"].startswith("/venv/bin/python -m pip install ")
+
+
+def test_env_compares_the_launchers(tmp_path):
+    machine = machine_for(tmp_path, "fails-from-the-desktop")
+    machine.add("home/.zorkrc", "export LD_LIBRARY_PATH=$(echo ~/zork/lib)\n")
+    machine.add("home/.vscode/settings.json", '{"python.defaultInterpreterPath": "/gone/python"}')
+    kernel = subprocess.Popen([machine.python, "-c", "input()", "ipykernel"], stdin=subprocess.PIPE,
+                              env={"LD_LIBRARY_PATH": f"{tmp_path}/home/zork/lib"})
+    report, text = machine.report("env", "geo"), machine.whyload("env", "geo").stdout
+    kernel.communicate(b"\n")
+    rows = {row["source"]: row for row in report["launchers"]}
+    assert rows["terminal"]["ok"] and not rows["desktop"]["ok"] and rows[f"pid:{kernel.pid} Jupyter kernel"]["ok"]
+    assert rows["terminal"]["variables"][0]["value"] == f"{tmp_path}/home/zork/lib"
+    assert "/gone/python" in rows[f"ide:{tmp_path}/home"]["problem"]
+    assert set(codes(report, "error")) == {"env-differs"} and ".zorkrc:1, which decides it" in text
+
+
+def test_explain_proves_the_cause_on_this_machine(broken):
+    log = broken.really_load(["geo"]).stderr
+    report = json.loads(broken.start(WHYLOAD, "explain", "--json", "-", input=log).stdout)
+    assert codes(report, "error") == ["library-off-path"] and report["findings"][0]["fixes"][0]["verified"]
+    assert not broken.report("explain", "--text-only", log)["checked"]
+    assert broken.report("explain", "exec-stack")["page"] == (CHECKOUT / "docs/codes/exec-stack.md").read_text()
+
+
+def test_a_later_glibc_refuses_an_executable_stack(tmp_path):
+    machine = Machine(tmp_path, rooted=True)
+    machine.add("site/geo.so", {"flags": ["-Wl,-z,execstack"]})
+    loader = next(Path(tmp_path).rglob("ld-linux*"))
+    before, _, after = loader.read_bytes().partition(b"release version 2.")
+    for minor, errors in (b"40", []), (b"41", ["exec-stack"]):
+        loader.write_bytes(before + b"release version 2." + minor + after[2:])
+        assert codes(machine.report("geo"), "error") == errors
+
+
+def test_unit_tests_pass():
+    programs = sorted(Path(WHYLOAD).parent.glob("unit/test_*"))
+    assert programs
+    for program in programs:
+        assert subprocess.run([program]).returncode == 0, program

@@ -1,0 +1,210 @@
+"""`fix`, `undo`, `test` and `run`: what starts programs or changes files."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import zipfile
+
+import pytest
+from machine import CHECKOUT, WHYLOAD, Machine, codes, library_bytes
+from scenario_data import machine_for, resolve
+
+
+@pytest.fixture
+def broken(tmp_path):
+    return machine_for(tmp_path, "_fails")
+
+
+def imports(machine):
+    return machine.really_load(["geo"]).returncode == 0
+
+
+def test_nothing_changes_unasked(broken):
+    before = broken.contents()
+    for words in [], ["--dry-run"], ["--dry-run", "--yes"]:
+        done = broken.whyload("fix", "geo", *words)
+        assert done.returncode == 1 and "libzork.so.1" in done.stdout
+    assert broken.contents() == before
+    assert broken.report("undo")["undone"] == []
+
+
+def test_fixes_are_undone_one_at_a_time(broken):
+    broken.add("site/other.so", {"needs": ["libother.so"]})
+    broken.add("home/other/lib/libother.so", {})
+    assert broken.report("fix", "geo", "--yes")["applied"] and broken.report("fix", "other", "--yes")["ok"]
+    assert broken.report("undo")["undone"]
+    assert imports(broken) and broken.really_load(["other"]).returncode
+    assert broken.report("undo")["undone"] and not imports(broken)
+
+
+def test_a_pin_waits_for_its_import(broken):
+    broken.whyload("fix", "geo", "--yes")
+    assert "libzork" not in broken.really_load(["json"]).stdout
+    assert [entry["via"] for entry in broken.report("geo")["objects"] if entry["name"] == "libzork.so.1"] == ["pin"]
+
+
+def test_any_path_stays_data(broken):
+    folder = "home/it's \"a\" \\ %41 $(x)\n\udcff é"
+    broken.path("home/zork").rename(broken.path(folder))
+    assert broken.whyload("fix", "geo", "--yes").returncode == 0 and imports(broken)
+    assert broken.whyload("undo").returncode == 0
+    command = broken.report("geo")["findings"][0]["fixes"][1]["command"]
+    assert broken.start("bash", "-c", f"{command}; {broken.python} -c 'import geo'").returncode == 0
+
+
+def test_a_vanished_file_gives_one_line(broken):
+    broken.whyload("fix", "geo", "--yes")
+    broken.path("home/zork/lib/libzork.so.1").unlink()
+    assert broken.really_load(["json"]).stderr == ""
+    assert broken.really_load(["geo"]).stderr.count("whyload: ") == 1
+    assert "pin-inactive" in codes(broken.report("geo"), "warning")
+
+
+def test_a_pin_steps_aside_for_another_release(broken):
+    broken.add_package("geo 1.0", {"owns": ["geo.so"]})
+    broken.whyload("fix", "geo", "--yes")
+    broken.path("site/geo-1.0.dist-info").rename(broken.path("site/geo-2.0.dist-info"))
+    assert not imports(broken)
+    assert codes(broken.report("geo"), "warning") == ["pin-inactive"]
+
+
+def test_a_fix_that_does_not_help_is_taken_back(broken):
+    broken.add("site/fine.py", "import os\nif os.path.getsize(os.path.dirname(__file__) + '/fine.py') and len(__import__('sys').meta_path) > 3: 1/0")
+    before = broken.contents()
+    done = broken.whyload("fix", "fine", "geo", "--yes")
+    assert done.returncode == 1 and "taken back" in done.stdout and broken.contents() == before
+
+
+def test_a_file_that_others_can_write_is_not_pinned(broken):
+    broken.path("home/zork").chmod(0o777)
+    done = broken.whyload("fix", "geo", "--yes")
+    assert done.returncode == 1 and "another user can write" in done.stdout and not imports(broken)
+
+
+def test_a_file_that_the_user_has_changed_is_kept(broken):
+    broken.whyload("fix", "geo", "--yes")
+    module = broken.path("site/_whyload_pins.py")
+    module.write_text(module.read_text() + "# mine\n")
+    assert broken.report("undo")["kept"] == [str(module)] and module.read_text().endswith("# mine\n")
+
+
+def test_two_fixes_at_once(broken):
+    before = broken.contents()
+    command = [WHYLOAD, "fix", "geo", "--yes", "--python", broken.python]
+    both = [subprocess.Popen(command, env=broken.env, cwd=broken.path("home"), stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [process.wait() for process in both] == [0, 0] and imports(broken)
+    assert broken.whyload("undo").returncode == 0 and broken.contents() == before
+
+
+@pytest.mark.parametrize("harm", ["signal=KILL", "error=ENOSPC"])
+@pytest.mark.parametrize("call", ["write", "fsync", "rename", "mkdir"])
+def test_a_kill_or_a_full_disk_at_each_write(broken, call, harm):
+    before = broken.contents()
+    for count in range(1, 40):
+        done = broken.start("strace", "-e", f"trace={call}", "-e", f"inject={call}:{harm}:when={count}", WHYLOAD, "fix", "geo",
+                            "--yes", "--python", broken.python, env={"ASAN_OPTIONS": "detect_leaks=0", "TMPDIR": str(broken.top.parent)})
+        if "INJECTED" not in done.stderr and "killed by SIGKILL" not in done.stderr:
+            break
+        alive = broken.really_load(["json"])
+        assert (alive.returncode, alive.stderr) == (0, "")
+        assert broken.whyload("undo").returncode == 0 and broken.contents() == before
+    assert count > 1 and done.returncode == 0
+
+
+def test_the_stored_formats_still_open(broken):
+    """tests/stored holds what each released format wrote."""
+    for folder in (CHECKOUT / "tests/stored").iterdir():
+        before = broken.contents()
+        for path in folder.iterdir():
+            broken.add("site/" + path.name.removesuffix(".txt"), path.read_text())
+        assert imports(broken) and broken.report("geo")["ok"]
+        assert broken.whyload("undo").returncode == 0 and broken.contents() == before
+
+
+def test_libdevice_gets_a_folder_of_links(tmp_path):
+    machine = Machine(tmp_path).build({key: resolve("healthy-tensorflow")[key] for key in ("files", "packages")})
+    machine.add("venv/lib/libdevice.10.bc", "BC")
+    machine.add("empty/nvvm/libdevice/README", "")
+    machine.env["XLA_FLAGS"] = f"--mine --xla_gpu_cuda_data_dir={tmp_path}/empty"
+    before = machine.contents()
+    assert machine.whyload("fix", "tensorflow", "--yes", "--gpu", "sm_86").returncode == 0
+    flags = machine.start(machine.python, "-c", "import tensorflow, os; print(os.environ['XLA_FLAGS'])").stdout.split()
+    assert flags[0] == "--mine" and os.path.exists(flags[-1].split("=")[1] + "/nvvm/libdevice/libdevice.10.bc")
+    assert machine.whyload("undo").returncode == 0 and machine.contents() == before
+
+
+def test_install_runs_pip_and_undo_takes_it_back(tmp_path):
+    machine = machine_for(tmp_path, "a-requirement-is-not-installed")
+    subprocess.run([machine.python, "-m", "ensurepip"], check=True, capture_output=True)
+    with zipfile.ZipFile(tmp_path / "helper_lib-2.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("helper_lib.py", "")
+        wheel.writestr("helper_lib-2.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: helper-lib\nVersion: 2.0\n")
+        wheel.writestr("helper_lib-2.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr("helper_lib-2.0.dist-info/RECORD", "")
+    machine.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path), PIP_NO_CACHE_DIR="1")
+    assert "--install" in machine.whyload("fix", "calc", "--yes").stdout
+    assert machine.report("fix", "calc", "--yes", "--install")["ok"]
+    assert machine.whyload("undo").returncode == 0 and not list(machine.site.glob("*helper*"))
+
+
+@pytest.mark.parametrize(
+    ("source", "state"), [("import os; os.abort()", "crashed"), ("import time; time.sleep(60)", "hung"), ("1/0", "failed")]
+)
+def test_test_turns_a_crash_or_a_hang_into_a_finding(tmp_path, source, state):
+    machine = Machine(tmp_path)
+    machine.add("site/odd.py", source)
+    report = machine.report("test", "odd", "--timeout", "3" if state == "hung" else "60")
+    assert codes(report, "error") == ["import-failed"] and report["steps"][0]["state"] == state
+
+
+def test_test_settles_what_the_scan_could_not(tmp_path):
+    machine = machine_for(tmp_path, "a-load-that-cannot-be-followed-makes-no-error")
+    before = machine.contents()
+    report = machine.report("test", "calc")
+    assert not codes(report, "warning") and "libxup.so" in [entry["name"] for entry in report["objects"]]
+    assert machine.contents() == before
+
+
+def test_test_never_runs_the_script(broken):
+    broken.add("home/train.py", "import geo\nopen('ran', 'w')")
+    report = broken.report("test", "train.py", env={"LD_LIBRARY_PATH": "zork/lib"})
+    assert report["steps"] == [{"step": "import geo", "state": "passed", "error": None}]
+    assert not broken.path("home/ran").exists()
+
+
+@pytest.mark.parametrize(("status", "code"), [(100, "driver-unusable"), (802, "driver-unusable"), (803, "driver-mismatch"), (999, "driver-unusable")])
+def test_a_driver_that_will_not_start(tmp_path, status, code):
+    machine = Machine(tmp_path)
+    machine.add("site/geo.so", {"needs": ["libcuda.so.1"], "rpath": "$ORIGIN"})
+    machine.write("site/libcuda.so.1", library_bytes("libcuda.so.1", {"source": f"int cuInit(int f) {{ return {status}; }}\n"}))
+    assert codes(machine.report("test", "geo", "--gpu", "sm_86"), "error") == [code]
+
+
+def test_run_passes_everything_through(broken):
+    done = broken.start(WHYLOAD, "run", "--", "sh", "-c", "cat; echo err >&2; exit 7", input="in")
+    assert (done.returncode, done.stdout, done.stderr) == (7, "in", "err\n")
+    assert broken.start(WHYLOAD, "run", "--", "sh", "-c", "kill -TERM $$").returncode == -signal.SIGTERM
+    assert broken.start(WHYLOAD, "run", "--", "/nowhere").returncode == 127
+    waiting = subprocess.Popen([WHYLOAD, "run", "--", "sh", "-c", "trap 'exit 9' TERM; echo; while :; do sleep 0.05; done"], stdout=subprocess.PIPE)
+    waiting.stdout.readline()
+    time.sleep(0.05)
+    waiting.terminate()
+    assert waiting.wait() == 9
+
+
+@pytest.mark.parametrize("name", ["_fails", "the-variable-beats-runpath"])
+def test_run_explains_what_no_scan_can_see(tmp_path, name):
+    machine = machine_for(tmp_path, name)
+    done = machine.start(WHYLOAD, "run", "--json", "--", machine.python, "-c", "exec('oeg tropmi'[::-1])")
+    assert done.returncode == 1
+    assert codes(json.loads(done.stderr[done.stderr.index("{\n") :]), "error") == resolve(name)["errors"]
+
+
+def test_run_reports_a_gpu_library_that_was_passed_over_in_silence(broken):
+    code = "import ctypes\ntry: ctypes.CDLL('libcublas.so.9.0')\nexcept OSError: pass"
+    done = broken.start(WHYLOAD, "run", "--", broken.python, "-c", code)
+    assert done.returncode == 0 and "libcublas.so.9.0" in done.stderr
+    assert not broken.start(WHYLOAD, "run", "--", shutil.which("true")).stderr
