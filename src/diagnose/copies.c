@@ -13,6 +13,20 @@ static void add_folders_near(struct diagnosis *d, names *folders, const char *ne
             vec_push(d->arena, folders, fs_real(d->fs, path_join(d->arena, folder, *pattern)));
 }
 
+/* A copy on the file's own run path may have lost to one that comes earlier. */
+static void add_run_path(struct diagnosis *d, names *folders, const char *near)
+{
+    const struct image *image = image_open(&d->machine->images, near);
+    const char *list = !image               ? NULL
+                       : image->elf.runpath ? image->elf.runpath
+                                            : image->elf.rpath,
+               *origin = path_folder(d->arena, near);
+    names entries = list ? names_split(d->arena, list, ":") : (names){0};
+    vec_each (entry, entries)
+        vec_push(d->arena, folders,
+                 text_replace(d->arena, text_replace(d->arena, *entry, "${ORIGIN}", origin), "$ORIGIN", origin));
+}
+
 static void add_python_folders(struct diagnosis *d, names *folders)
 {
     const struct python *python = d->plan->python;
@@ -48,8 +62,10 @@ names copies_of(struct diagnosis *d, const char *name, const char *near)
     names folders = {0}, copies = {0};
     struct map seen = {0};
     name = path_name(name);
-    if (near)
+    if (near) {
+        add_run_path(d, &folders, near);
         add_folders_near(d, &folders, near);
+    }
     if (d->plan->python)
         add_python_folders(d, &folders);
     names found = places_find(d->machine, folders, name);

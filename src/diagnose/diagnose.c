@@ -2,9 +2,10 @@
 
 /* Nearest the root cause first, since a fault goes to the first family that can explain it. */
 static void (*const families[])(struct diagnosis *) = {
-    diagnose_pins,    diagnose_undecided,  diagnose_foreign,  diagnose_driver,   diagnose_collisions, diagnose_damage,
-    diagnose_modules, diagnose_labels,     diagnose_unusable, diagnose_off_path, diagnose_absent,     diagnose_symbols,
-    diagnose_cudnn,   diagnose_mismatches, diagnose_limits,   diagnose_runtimes, diagnose_gpu,        diagnose_compiler,
+    diagnose_pins,     diagnose_doubts,  diagnose_foreign,  diagnose_driver,     diagnose_collisions,
+    diagnose_damage,   diagnose_modules, diagnose_labels,   diagnose_unusable,   diagnose_off_path,
+    diagnose_absent,   diagnose_symbols, diagnose_cudnn,    diagnose_mismatches, diagnose_limits,
+    diagnose_runtimes, diagnose_gpu,     diagnose_compiler, diagnose_undecided,
 };
 
 struct diagnosis *diagnose(struct run *run)

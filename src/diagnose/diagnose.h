@@ -60,6 +60,7 @@ names copies_fit(struct diagnosis *d, const char *name, const char *near, const 
 const char *cuda_wanted(struct diagnosis *d, const struct fault *fault);
 struct build *fault_build(struct diagnosis *d, const struct fault *fault);
 
+void diagnose_doubts(struct diagnosis *d);
 void diagnose_undecided(struct diagnosis *d);
 void diagnose_foreign(struct diagnosis *d);
 void diagnose_driver(struct diagnosis *d);

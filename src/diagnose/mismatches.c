@@ -60,7 +60,7 @@ static void check_torch(struct diagnosis *d, struct build *torch)
 /* NumPy 1's import_array asks for numpy.core._multiarray_umath alone; NumPy 2's asks for numpy._core first. */
 static bool built_for_numpy_1(const struct image *image)
 {
-    struct str data = str_take(bytes_str(elf_section(&image->elf, ".rodata")), 8 << 20);
+    struct str data = str_take(bytes_str(image_constants(image)), 8 << 20);
     return str_has(data, "module compiled against ABI version") && str_has(data, "numpy.core.") &&
            !str_has(data, "numpy._core");
 }

@@ -109,7 +109,7 @@ static struct twin find_twin(struct diagnosis *d, const struct failure *failure)
     object_list scope = process_tree(d->run->process, (struct object *)failure->object);
     for (size_t i = 1; i < scope.len && i < SUSPECT_LIMIT && text_starts(failure->symbol, "_Z"); i++) {
         const struct elf *elf = &scope.items[i]->image->elf;
-        for (uint32_t index = 1, count = elf_symbol_count(elf); index < count; index++) {
+        for (uint32_t index = 1, count = elf->damage ? 0 : elf_symbol_count(elf); index < count; index++) {
             struct elf_symbol symbol = elf_symbol(elf, index);
             size_t shared = symbol.exported ? shared_start(failure->symbol, symbol.name) : 0;
             if (shared < best || tried++ > 20000)

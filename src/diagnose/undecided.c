@@ -44,7 +44,7 @@ static bool follows_opaque_load(struct diagnosis *d, const struct fault *fault)
     return false;
 }
 
-static void check_faults(struct diagnosis *d)
+void diagnose_doubts(struct diagnosis *d)
 {
     vec_each (each, d->faults) {
         struct fault *fault = *each;
@@ -72,11 +72,10 @@ static void check_faults(struct diagnosis *d)
 static void check_events(struct diagnosis *d)
 {
     struct map seen = {0};
-    bool failed = false;
+    bool failed = findings_count(d->findings, SEVERITY_ERROR);
     vec_each (each, d->run->scan->events) {
         const struct event *event = *each;
         struct finding *finding = NULL;
-        failed |= event->failed && event->fate == FATE_FATAL;
         bool named = event->site.module && text_eq(event->site.module->name, "__main__");
         if (event->kind == EVENT_UNREAD && event->fate <= FATE_MAYBE && map_add(d->arena, &seen, event->name))
             finding = report(d, "undecided", SEVERITY_WARNING, "part of the import was not checked: %s", event->name);
@@ -118,14 +117,13 @@ static void check_reach(struct diagnosis *d, const char *target)
         if (own && (event->fate == FATE_FATAL || event->fate == FATE_CAUGHT))
             return;
     }
-    if (holds_native_code(d, module))
+    if (!findings_count(d->findings, SEVERITY_ERROR) && holds_native_code(d, module))
         report(d, "undecided", SEVERITY_WARNING, "%s holds native code, and its import does not surely load any of it",
                target);
 }
 
 void diagnose_undecided(struct diagnosis *d)
 {
-    check_faults(d);
     if (!d->run->scan)
         return;
     check_events(d);
