@@ -25,6 +25,13 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
+# A wheel puts the executable itself on the path, so that it works where Python does not.
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR "${SKBUILD_SCRIPTS_DIR}")
+  set(CMAKE_INSTALL_DATADIR "${SKBUILD_DATA_DIR}/share")
+  set(CMAKE_INSTALL_MANDIR "${SKBUILD_DATA_DIR}/share/man")
+  set(CMAKE_INSTALL_DOCDIR "${SKBUILD_METADATA_DIR}/licenses")
+endif()
 include(cmake/libraries.cmake)
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv docs/codes/*.md python/embedded/*.py)
@@ -79,12 +86,6 @@ if(WHYLOAD_STATIC AND NOT WHYLOAD_SANITIZE AND NOT WHYLOAD_FUZZ AND NOT APPLE)
   target_link_options(whyload PRIVATE $<$<BOOL:${HAS_STATIC_C_LIBRARY}>:-static>)
 endif()
 
-# A wheel puts the executable itself on the path, so that it works where Python does not.
-if(SKBUILD)
-  set(CMAKE_INSTALL_BINDIR "${SKBUILD_SCRIPTS_DIR}")
-  set(CMAKE_INSTALL_DATADIR "${SKBUILD_DATA_DIR}/share")
-  set(CMAKE_INSTALL_MANDIR "${SKBUILD_DATA_DIR}/share/man")
-endif()
 install(TARGETS whyload DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES docs/whyload.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES completions/whyload.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME whyload)

@@ -108,16 +108,6 @@ const char *os_link_target(struct arena *arena, const char *path)
     return target ? win32_internal_path(arena, target) : NULL;
 }
 
-/* Whoever has listed a folder takes all else in it to be absent. */
-static void list_other_drives(struct arena *arena, os_entries *entries)
-{
-    DWORD drives = GetLogicalDrives();
-    for (int letter = 'A'; letter <= 'Z'; letter++)
-        if (letter != 'C' && (drives >> (letter - 'A') & 1))
-            vec_push(arena, entries, {text_format(arena, "%c:", letter), FILE_UNKNOWN});
-    vec_push(arena, entries, {"UNC:", FILE_FOLDER});
-}
-
 static enum file_kind listed_kind(DWORD attributes)
 {
     if (attributes & FILE_ATTRIBUTE_REPARSE_POINT)
@@ -141,8 +131,6 @@ enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_
             vec_push(arena, entries, {win32_narrow(arena, entry.cFileName), listed_kind(entry.dwFileAttributes)});
     } while (entries->len <= limit && FindNextFileW(folder, &entry));
     FindClose(folder);
-    if (text_eq(path, "/"))
-        list_other_drives(arena, entries);
     return entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
 }
 
