@@ -1,12 +1,26 @@
 #include "host/fs.h"
 
-enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, GLOB_LIMIT = 4096 };
+enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, NAME_LIMIT = 1024, GLOB_LIMIT = 4096 };
+
+#ifdef _WIN32
+enum { HOST_IS_WINDOWS = 1 };
+#else
+enum { HOST_IS_WINDOWS = 0 };
+#endif
+
+static bool holds_windows(struct fs *fs)
+{
+    return fs_glob(fs, "/", "[Ww][Ii][Nn][Dd][Oo][Ww][Ss]/[Ss][Yy][Ss][Tt][Ee][Mm]32").len;
+}
 
 struct fs *fs_open(struct arena *arena, const char *root, const char *cwd)
 {
     struct fs *fs = arena_new(arena, struct fs);
     *fs = (struct fs){.arena = arena, .root = root, .cwd = cwd, .host_path.arena = arena};
     fs->top = (struct file){.path = "/", .parent = &fs->top, .status.kind = FILE_FOLDER};
+    fs->windows = root[0] ? holds_windows(fs) : HOST_IS_WINDOWS;
+    fs->macos = !fs->windows && fs_is_file(fs, "/System/Library/CoreServices/SystemVersion.plist");
+    fs->cwd = fs_path(fs, cwd);
     return fs;
 }
 
@@ -42,10 +56,30 @@ static struct file *listed_as(enum file_kind kind)
     return (struct file *)&marks[kind];
 }
 
+/* The spelling that `folder` has for `name`. A tree that was copied to Linux may hold several, so the exact one wins.
+ */
+static struct str listed_name(struct fs *fs, struct file *folder, struct str name)
+{
+    names listing = fs_list_folder(fs, folder);
+    char lower[NAME_LIMIT];
+    if (map_get(&folder->children, name) || name.len > sizeof lower)
+        return name;
+    if (!folder->folded.len)
+        vec_each (entry, listing)
+            *map_at(fs->arena, &folder->folded, str_of(text_lower(fs->arena, *entry))) = entry;
+    for (size_t i = 0; i < name.len; i++)
+        lower[i] = name.ptr[i] >= 'A' && name.ptr[i] <= 'Z' ? (char)(name.ptr[i] | 0x20) : name.ptr[i];
+    const char **entry = map_get(&folder->folded, (struct str){lower, name.len});
+    return entry ? str_of(*entry) : name;
+}
+
 static struct file *child_of(struct fs *fs, struct file *folder, struct str name)
 {
+    name = fs->windows || fs->macos ? listed_name(fs, folder, name) : name;
     struct file *known = map_get(&folder->children, name);
-    if (known ? known->path != NULL : folder->complete)
+    /* No listing holds the other drives, or the short names such as PROGRA~1. */
+    bool unlisted = fs->windows && (str_ends(name, ":") || str_has(name, "~"));
+    if (known ? known->path != NULL : folder->complete && !unlisted)
         return known;
     struct file *child = arena_new(fs->arena, struct file);
     child->path = text_concat(fs->arena, str_of(folder->path), folder == &fs->top ? "" : "/", name);
@@ -108,6 +142,7 @@ struct file *fs_find_in(struct fs *fs, struct file *folder, struct str path, enu
 
 struct file *fs_find(struct fs *fs, const char *path, enum file_error *error)
 {
+    path = fs_path(fs, path);
     struct file *start = path[0] == '/' ? &fs->top : fs_find_in(fs, &fs->top, str_of(fs->cwd), NULL);
     return fs_find_in(fs, start, str_of(path), error);
 }
@@ -135,7 +170,7 @@ bool fs_is_folder(struct fs *fs, const char *path)
 
 const char *fs_absolute(struct fs *fs, const char *path)
 {
-    return path_join(fs->arena, fs->cwd, path);
+    return path_join(fs->arena, fs->cwd, fs_path(fs, path));
 }
 
 static struct file *folder_of(struct fs *fs, const char *path)
@@ -146,6 +181,7 @@ static struct file *folder_of(struct fs *fs, const char *path)
 
 const char *fs_link_target(struct fs *fs, const char *path)
 {
+    path = fs_path(fs, path);
     struct file *folder = folder_of(fs, path);
     const char *name = path_name(path);
     const struct file *file = folder && *name && !text_among(name, ". ..") ? child_of(fs, folder, str_of(name)) : NULL;
@@ -160,6 +196,7 @@ const char *fs_real(struct fs *fs, const char *path)
 
 const char *fs_real_folder(struct fs *fs, const char *path)
 {
+    path = fs_path(fs, path);
     const struct file *folder = folder_of(fs, path);
     return folder ? path_join(fs->arena, folder->path, path_name(path)) : path;
 }
@@ -172,11 +209,6 @@ bool fs_may_open(struct fs *fs, const char *path)
 bool fs_may_write(struct fs *fs, const char *path)
 {
     return fs->root[0] ? fs_exists(fs, path) : os_may_write(path);
-}
-
-const char *fs_shown(struct fs *fs, const char *text)
-{
-    return text;
 }
 
 bool fs_forbids_execution(struct fs *fs, const struct file *file)
@@ -219,14 +251,17 @@ static void add_matches(struct fs *fs, const char *folder, const char *part, nam
         return;
     }
     names listing = fs_list(fs, *folder ? folder : ".");
+    part = fs->windows ? text_lower(fs->arena, part) : part;
     vec_each (name, listing)
-        if (found->len < GLOB_LIMIT && (**name != '.' || *part == '.') && text_matches(*name, part))
+        if (found->len < GLOB_LIMIT && (**name != '.' || *part == '.') &&
+            text_matches(fs->windows ? text_lower(fs->arena, *name) : *name, part))
             vec_push(fs->arena, found, path_join(fs->arena, folder, *name));
 }
 
 names fs_glob(struct fs *fs, const char *folder, const char *pattern)
 {
-    names found = names_of(fs->arena, *pattern == '/' ? "/" : folder), parts = names_split(fs->arena, pattern, "/");
+    names found = names_of(fs->arena, *pattern == '/' ? "/" : fs_path(fs, folder)),
+          parts = names_split(fs->arena, pattern, "/");
     vec_each (part, parts) {
         if (!**part)
             continue;

@@ -20,6 +20,7 @@ struct file {
     bool has_status, listed, complete;
     const char *link_target;
     struct map children;
+    struct map folded; /* the listing by lower-case name, where names have no case */
     names listing;
     struct str mapping;
 };
@@ -28,7 +29,7 @@ struct fs {
     struct arena *arena;
     const char *root; /* on the host; empty for the machine that we run on */
     const char *cwd;
-    bool windows; /* the examined machine is */
+    bool windows, macos; /* the examined machine is */
     struct file top;
     VEC(struct file *) mapped;
     struct buffer host_path;
@@ -55,8 +56,7 @@ const struct file_status *fs_status(struct fs *fs, struct file *file);
 /* By this user. Another machine's files are taken to allow it. */
 bool fs_may_open(struct fs *fs, const char *path);
 bool fs_may_write(struct fs *fs, const char *path);
-/* `text` with the paths in it spelt as the examined machine spells them. */
-const char *fs_shown(struct fs *fs, const char *text);
+
 bool fs_forbids_execution(struct fs *fs, const struct file *file);
 
 /* Sorted. Empty if the folder is absent or cannot be read. */
@@ -71,5 +71,13 @@ enum file_error fs_map(struct fs *fs, struct file *file);
 enum file_error fs_read(struct fs *fs, const char *path, struct buffer *into, struct str *text);
 /* A small file's text; empty if it cannot be read. */
 struct str fs_text(struct fs *fs, const char *path);
+
+/* fs_spelling.c. Inside whyload, C:\x is /x, D:\x is /D:/x and \\server\share is /UNC:/server/share. */
+/* One path as the examined machine spells it, in whyload's spelling. NULL stays NULL. */
+const char *fs_path(struct fs *fs, const char *path);
+/* The entries of a list such as PATH, in whyload's spelling. */
+names fs_path_list(struct fs *fs, const char *list);
+/* `text` with the paths in it spelt as the examined machine spells them. */
+const char *fs_shown(struct fs *fs, const char *text);
 
 #endif

@@ -1,10 +1,13 @@
 #include "launch/environment.h"
 
 #include "base/map.h"
+#include "binary/soname.h"
 
 const struct environment *environment_find(const struct environment *environment, const char *name)
 {
-    while (environment && !text_eq(environment->name, name))
+    bool any_case = environment && environment->any_case;
+    while (environment && !(any_case ? soname_same_but_case(str_of(environment->name), str_of(name))
+                                     : text_eq(environment->name, name)))
         environment = environment->earlier;
     return environment;
 }
@@ -27,7 +30,13 @@ const struct environment *environment_add(struct arena *arena, const struct envi
     struct environment *changed = arena_new(arena, struct environment);
     *changed = setting;
     changed->earlier = environment;
+    changed->any_case |= environment && environment->any_case;
     return changed;
+}
+
+const struct environment *environment_fold(struct arena *arena, const struct environment *environment)
+{
+    return environment_add(arena, environment, (struct environment){.name = "", .any_case = true});
 }
 
 const struct environment *environment_set(struct arena *arena, const struct environment *environment, const char *name,
@@ -50,8 +59,10 @@ names environment_list(struct arena *arena, const struct environment *environmen
 {
     names list = {0};
     struct map seen = {0};
+    bool any_case = environment && environment->any_case;
     for (; environment; environment = environment->earlier)
-        if (map_add(arena, &seen, environment->name) && environment->value && !environment->unexported)
+        if (map_add(arena, &seen, any_case ? text_lower(arena, environment->name) : environment->name) &&
+            environment->value && !environment->unexported)
             vec_push(arena, &list, text_format(arena, "%s=%s", environment->name, environment->value));
     return list;
 }

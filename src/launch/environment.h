@@ -17,6 +17,7 @@ struct environment {
     size_t line;
     bool unknown;    /* the value is a guess: part of it comes from code that cannot be followed */
     bool unexported; /* only the shell sees it */
+    bool any_case;   /* as on Windows, names have no case; later settings inherit this */
 };
 
 /* The latest setting, exported or not; NULL if there is none. */
@@ -28,6 +29,8 @@ const struct environment *environment_set(struct arena *arena, const struct envi
                                           const char *value);
 const struct environment *environment_add(struct arena *arena, const struct environment *environment,
                                           struct environment setting);
+/* The same variables, whose names from now on have no case. */
+const struct environment *environment_fold(struct arena *arena, const struct environment *environment);
 /* Sets each NAME=VALUE in turn. */
 const struct environment *environment_assign(struct arena *arena, const struct environment *environment,
                                              names assignments);

@@ -1,20 +1,6 @@
 /* Starting a program (rtld.c) and opening a library in it (dl-open.c, dl-deps.c). */
 #include "loader/glibc.h"
 
-static struct load *begin_load(struct process *process, struct load_request request)
-{
-    struct load *load = arena_new(process->arena, struct load);
-    *load = (struct load){
-        .request = request,
-        .need = {.name = request.name, .from = request.caller ? request.caller : process->program},
-        .objects_before = process->objects.len,
-        .globals_before = process->globals.len,
-        .static_tls_before = process->static_tls_used,
-    };
-    vec_push(process->arena, &process->loads, load);
-    return load;
-}
-
 static void resolve(struct process *process, struct load *load, struct need *need)
 {
     glibc_search(process, need);
@@ -109,7 +95,7 @@ static void make_global(struct process *process, object_list tree)
 
 struct load *glibc_dlopen(struct process *process, struct load_request request)
 {
-    struct load *load = begin_load(process, request);
+    struct load *load = process_begin_load(process, request);
     resolve(process, load, &load->need);
     struct object *root = load->need.to;
     if (!root)
@@ -165,7 +151,8 @@ static const char *preload_file(const struct process *process)
 
 void glibc_start(struct process *process, const char *program)
 {
-    struct load *load = begin_load(process, (struct load_request){.name = "libc.so.6", .global = true, .lazy = true});
+    struct load *load =
+        process_begin_load(process, (struct load_request){.name = "libc.so.6", .global = true, .lazy = true});
     if (program) {
         process->program = add_given(process, load, &load->need, program);
         process->secure = process->program->image->file->status.set_id;

@@ -1,11 +1,30 @@
 #include "loader/loader.h"
 
+#include "loader/dyld.h"
 #include "loader/glibc.h"
+#include "loader/musl.h"
+#include "loader/windows.h"
+
+static struct loader *open_loader(struct images *images, const struct image *image, const char **problem)
+{
+    const struct fs *fs = images->fs;
+    if (!image->pe && !image->macho)
+        return musl_runs(image) ? musl_open(images, image, problem) : glibc_open(images, image, problem);
+    if (!image_is_sound(image))
+        *problem = "the file is damaged";
+    else if (image->pe && !fs->windows)
+        *problem = "it is built for Windows; give --root the folder that holds Windows/System32";
+    else if (image->macho && !fs->macos && !fs->root[0])
+        *problem = "it is built for macOS; give --root the folder that is that machine's /";
+    else
+        return image->pe ? windows_open(images, image) : dyld_open(images, image);
+    return NULL;
+}
 
 struct loader *loader_for(struct images *images, struct map *known, const struct image *image, const char **problem)
 {
     struct loader *loader = map_get(known, str_of(image->file->path));
-    if (!loader && (loader = glibc_open(images, image, problem)))
+    if (!loader && (loader = open_loader(images, image, problem)))
         *map_at(images->fs->arena, known, str_of(image->file->path)) = loader;
     if (!loader)
         *problem = text_format(images->fs->arena, "cannot check %s: %s", image->file->path, *problem);
@@ -32,12 +51,13 @@ bool process_finds(struct process *process, struct load_request request)
 {
     struct need need = {.name = request.name, .from = request.caller ? request.caller : process->program};
     process->loader->search(process, &need);
-    return need.how.image != NULL;
+    return need.how.image || need.how.via == VIA_SYSTEM;
 }
 
 bool loader_owns(const char *name)
 {
-    return text_starts(name, "ld-linux") || text_starts(name, "ld64.so") ||
+    return windows_owns(name) || windows_ships(name) || text_starts(name, "libc.musl-") ||
+           text_starts(name, "ld-musl-") || text_starts(name, "ld-linux") || text_starts(name, "ld64.so") ||
            text_among(name, "libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1 libresolv.so.2 "
                             "libmvec.so.1 libanl.so.1");
 }

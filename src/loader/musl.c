@@ -1,19 +1,6 @@
 /* Starting a program (__dls3) and opening a library in it (dlopen). */
 #include "loader/musl.h"
 
-static struct load *begin_load(struct process *process, struct load_request request)
-{
-    struct load *load = arena_new(process->arena, struct load);
-    *load = (struct load){
-        .request = request,
-        .need = {.name = request.name, .from = request.caller ? request.caller : process->program},
-        .objects_before = process->objects.len,
-        .globals_before = process->globals.len,
-    };
-    vec_push(process->arena, &process->loads, load);
-    return load;
-}
-
 static void resolve(struct process *process, struct load *load, struct need *need, const struct object *requester)
 {
     musl_search_from(process, need, requester);
@@ -78,7 +65,7 @@ static void make_global(struct process *process, object_list tree)
 
 struct load *musl_dlopen(struct process *process, struct load_request request)
 {
-    struct load *load = begin_load(process, request);
+    struct load *load = process_begin_load(process, request);
     resolve(process, load, &load->need, process->program);
     if (!load->need.to)
         return load;
@@ -122,7 +109,7 @@ static void add_preloads(struct process *process, struct load *load)
 
 void musl_start(struct process *process, const char *program)
 {
-    struct load *load = begin_load(process, (struct load_request){.name = "libc.so", .global = true});
+    struct load *load = process_begin_load(process, (struct load_request){.name = "libc.so", .global = true});
     if (program) {
         process->program = add_given(process, load, &load->need, program);
         process->secure = process->program->image->file->status.set_id;

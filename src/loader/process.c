@@ -1,5 +1,7 @@
 #include "loader/process.h"
 
+#include "binary/soname.h"
+
 static struct object *if_loaded(struct object *object)
 {
     return object && !object->unloaded ? object : NULL;
@@ -64,6 +66,51 @@ object_list process_tree(struct process *process, struct object *root)
     return tree;
 }
 
+struct load *process_begin_load(struct process *process, struct load_request request)
+{
+    struct load *load = arena_new(process->arena, struct load);
+    *load = (struct load){
+        .request = request,
+        .need = {.name = request.name, .from = request.caller ? request.caller : process->program},
+        .objects_before = process->objects.len,
+        .globals_before = process->globals.len,
+        .static_tls_before = process->static_tls_used,
+    };
+    vec_push(process->arena, &process->loads, load);
+    return load;
+}
+
+void process_end_load(struct process *process, struct load *load)
+{
+    struct object *root = load->need.to;
+    bool fresh = process->objects.len > load->objects_before;
+    if (!root || (!fresh && root->when <= load->request.when))
+        return;
+    object_list tree = process_tree(process, root);
+    if (fresh)
+        load->tree = tree;
+    vec_each (object, tree)
+        if (load->request.when < (*object)->when)
+            (*object)->when = load->request.when;
+}
+
+const char *process_substitute(const struct process *process, const char *name)
+{
+    vec_each (substitute, process->substitutes)
+        if (substitute->name && (soname_is_dll(name) ? soname_same_but_case(str_of(substitute->name), str_of(name))
+                                                     : text_eq(substitute->name, name)))
+            return substitute->path;
+    return NULL;
+}
+
+bool process_hides(const struct process *process, const char *path)
+{
+    vec_each (substitute, process->substitutes)
+        if (!substitute->name && text_eq(substitute->path, path))
+            return true;
+    return false;
+}
+
 void process_undo(struct process *process, const struct load *load)
 {
     while (process->globals.len > load->globals_before)
@@ -101,6 +148,14 @@ const char *via_name(enum via via)
         [VIA_DEFAULT] = "default",
         [VIA_PIN] = "pin",
         [VIA_WHAT_IF] = "what-if",
+        [VIA_SYSTEM] = "system",
+        [VIA_DLL_FOLDER] = "DLL's folder",
+        [VIA_PROGRAM_FOLDER] = "program's folder",
+        [VIA_ADDED_FOLDER] = "added folder",
+        [VIA_WORKING_FOLDER] = "working folder",
+        [VIA_PATH_VARIABLE] = "PATH",
+        [VIA_DYLD_VARIABLE] = "DYLD_LIBRARY_PATH",
+        [VIA_FALLBACK] = "fallback",
     };
     return texts[via];
 }

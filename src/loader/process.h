@@ -21,6 +21,14 @@ enum via {
     VIA_DEFAULT,
     VIA_PIN,
     VIA_WHAT_IF,
+    VIA_SYSTEM, /* the system answers to the name itself, perhaps with no file */
+    VIA_DLL_FOLDER,
+    VIA_PROGRAM_FOLDER,
+    VIA_ADDED_FOLDER,
+    VIA_WORKING_FOLDER,
+    VIA_PATH_VARIABLE,
+    VIA_DYLD_VARIABLE,
+    VIA_FALLBACK,
 };
 
 enum outcome {
@@ -32,7 +40,7 @@ enum outcome {
     OUTCOME_DENIED,
     OUTCOME_OTHER_CLASS,
     OUTCOME_OTHER_PROCESSOR,
-    OUTCOME_REFUSED, /* which ends the search */
+    OUTCOME_REFUSED, /* which ends the search, except on macOS */
 };
 
 struct attempt {
@@ -89,11 +97,30 @@ struct failure {
     bool deferred;       /* the load succeeds, and the first call ends the process */
 };
 
+/* LoadLibraryEx's flags. With none, the search is the standard one, which ends with PATH. */
+enum {
+    DLL_ALTERED_PATH = 0x8,
+    DLL_OWN_FOLDER = 0x100,
+    DLL_PROGRAM_FOLDER = 0x200,
+    DLL_ADDED_FOLDERS = 0x400,
+    DLL_SYSTEM_FOLDER = 0x800,
+    DLL_DEFAULT_FOLDERS = 0x1000,
+    DLL_THEN_STANDARD = 0x10000000, /* not Windows's: stands for code that tries again without flags */
+};
+
+/* What a Windows process can change about the search while it runs. */
+struct dll_search {
+    names added;        /* AddDllDirectory, oldest first */
+    const char *folder; /* SetDllDirectory */
+    const char *path;   /* PATH, if the process has set it */
+};
+
 struct load_request {
     const char *name;
     struct object *caller; /* NULL for the program */
     bool global, lazy;
     enum when when;
+    unsigned dll_flags;
 };
 
 /* One dlopen, or the start of the program. */
@@ -124,6 +151,8 @@ struct process {
     VEC(struct load *) loads;
     struct map by_name, by_file;
     struct search_list *library_path;
+    struct dll_search dlls;
+    VEC(const struct object *) unchecked; /* whose symbols could not all be read */
     unsigned stamp;
     bool started, secure, stack_executable;
     uint64_t static_tls_used, static_tls_size, static_tls_align, optional_tls_left;
@@ -133,6 +162,13 @@ struct object *process_find(const struct process *process, const char *name);
 struct object *process_find_file(const struct process *process, const struct image *image);
 struct object *process_add(struct process *process, struct load *load, const struct need *need);
 void process_add_name(struct process *process, struct object *object, const char *name);
+struct load *process_begin_load(struct process *process, struct load_request request);
+/* Notes what `load` brought in, and how pressing all of its tree now is. */
+void process_end_load(struct process *process, struct load *load);
+/* The file that a what-if puts in the place of `name`, or NULL. */
+const char *process_substitute(const struct process *process, const char *name);
+/* Whether a what-if has taken the file away. */
+bool process_hides(const struct process *process, const char *path);
 /* `root` and all that it needs, breadth first. */
 object_list process_tree(struct process *process, struct object *root);
 /* Takes out again what `load`, the latest, brought in: a failed dlopen leaves nothing behind. */

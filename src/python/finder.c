@@ -12,10 +12,17 @@ static const char *with_suffix(char *room, struct str name, const char *suffix)
     return room;
 }
 
+/* Python minds the case of a module's name even where the file system does not. */
+static struct file *entry_named(struct fs *fs, struct file *folder, struct str name)
+{
+    bool other_case = (fs->windows || fs->macos) && folder->complete && !map_get(&folder->children, name);
+    return other_case ? NULL : fs_find_in(fs, folder, name, NULL);
+}
+
 static bool take_file(const struct python *python, struct file *folder, const char *path, const char *name,
                       struct module_file *found)
 {
-    const struct file *file = fs_find_in(python->fs, folder, str_of(name), NULL);
+    const struct file *file = entry_named(python->fs, folder, str_of(name));
     if (!file || file->status.kind != FILE_REGULAR)
         return false;
     found->path = file->parent == folder && text_eq(path, folder->path) && text_eq(path_name(file->path), name)
@@ -60,7 +67,7 @@ struct module_file finder_find(const struct python *python, names folders, struc
         if (folder->status.kind != FILE_FOLDER && zip_holds(python, folder, name))
             return (struct module_file){MODULE_OPAQUE, *entry, *entry, {0}};
         fs_list_folder(fs, folder);
-        struct file *package = fs_find_in(fs, folder, name, NULL);
+        struct file *package = entry_named(fs, folder, name);
         const char *path =
             package && package->status.kind == FILE_FOLDER ? text_concat(fs->arena, str_of(*entry), "/", name) : NULL;
         if (path && (found.kind = find_file(python, package, path, str_of("__init__"), &found))) {

@@ -2,6 +2,7 @@
 #include "python/interpreter.h"
 
 #include "base/version.h"
+#include "binary/soname.h"
 
 enum { BUILTIN_LIMIT = 1024 };
 
@@ -22,7 +23,7 @@ static struct venv read_venv(struct fs *fs, const char *executable)
         const char *key = text_lower(fs->arena, text_copy(fs->arena, str_trim(str_cut(&line, '='))));
         const char *value = text_copy(fs->arena, str_trim(line));
         if (text_eq(key, "home"))
-            venv.home = value;
+            venv.home = fs_path(fs, value);
         else if (text_among(key, "version version_info"))
             venv.version = version_head(fs->arena, value, 3);
         else if (text_eq(key, "include-system-site-packages"))
@@ -35,6 +36,8 @@ static struct venv read_venv(struct fs *fs, const char *executable)
 /* "3.13t" from python3.13t or libpython3.13t.so.1.0. */
 static const char *series_in_name(struct arena *arena, const char *name)
 {
+    if (soname_is_dll(name))
+        return windows_python_series(arena, name);
     const char *series =
         text_starts(name, "python") || text_starts(name, "libpython") ? version_in(arena, str_of(name), 2) : NULL;
     if (!series)
@@ -51,27 +54,47 @@ static const char *stated_version(struct arena *arena, const struct elf *elf)
                : NULL;
 }
 
+static const char *series_in_prefix(struct fs *fs, const char *prefix)
+{
+    names landmarks = fs_glob(fs, prefix, "lib*/python[23].*/os.py");
+    return landmarks.len ? series_in_name(fs->arena, path_name(fs_real(fs, path_folder(fs->arena, landmarks.items[0]))))
+                         : NULL;
+}
+
 /* The binary is believed before its name, and pyvenv.cfg last: a venv's link may lead to a Python that was upgraded. */
 static const char *find_series(const struct python *python, const struct venv *venv)
 {
     struct fs *fs = python->fs;
     const char *series = NULL;
-    vec_each (need, python->image->elf.needs)
-        series = series ? series : series_in_name(fs->arena, path_name(need->name));
+    names needs = image_needs(fs->arena, python->image);
+    const char *framework = macos_python_framework(fs, python->image);
+    vec_each (need, needs)
+        series = series ? series : series_in_name(fs->arena, path_name(*need));
+    series = series || !framework ? series : series_in_prefix(fs, framework);
     series = series ? series : series_in_name(fs->arena, path_name(python->image->file->path));
-    if (series || !elf_exports(&python->image->elf, "Py_Initialize", NULL))
+    if (series || !image_exports(python->image, "Py_Initialize"))
         return series;
-    series = stated_version(fs->arena, &python->image->elf);
+    series = python->image->format == IMAGE_ELF ? stated_version(fs->arena, &python->image->elf) : NULL;
     series = series ? series : venv->version;
     if (series)
         return version_head(fs->arena, series, 2);
-    names landmarks = fs_glob(fs, python->image->file->parent->parent->path, "lib*/python[23].*/os.py");
-    return landmarks.len ? series_in_name(fs->arena, path_name(fs_real(fs, path_folder(fs->arena, landmarks.items[0]))))
-                         : NULL;
+    return series_in_prefix(fs, python->image->file->parent->parent->path);
+}
+
+static bool take_windows_prefix(struct python *python, const char *prefix)
+{
+    struct fs *fs = python->fs;
+    if (!fs_glob(fs, prefix, "Lib/os.py*").len && !fs_glob(fs, prefix, "python[23][0-9]*.zip").len)
+        return false;
+    python->base_prefix = prefix;
+    python->stdlib = path_join(fs->arena, prefix, "Lib");
+    return true;
 }
 
 static bool take_prefix(struct python *python, const char *prefix)
 {
+    if (python->image->pe)
+        return take_windows_prefix(python, prefix);
     static const char *const landmarks[] = {"lib/%/os.py", "lib64/%/os.py", "lib/%/os.pyc", "lib64/%/os.pyc"};
     struct arena *arena = python->fs->arena;
     for (size_t i = 0; i < countof(landmarks); i++) {
@@ -97,15 +120,18 @@ static const char *find_prefixes(struct python *python, const struct environment
 {
     struct arena *arena = python->fs->arena;
     const char *home = environment_nonempty(environment, "PYTHONHOME");
-    if (home && !take_prefix(python, fs_absolute(python->fs, names_split(arena, home, ":").items[0])))
+    if (home && !take_prefix(python, fs_absolute(python->fs,
+                                                 names_split(arena, home, python->fs->windows ? ";" : ":").items[0])))
         return text_format(arena,
                            "PYTHONHOME is set to %s, which has no standard library for Python %s, so %s cannot start: "
                            "unset PYTHONHOME",
                            home, python->series, python->executable);
     /* virtualenv for Python 2 links the landmark into the environment, and finds its prefix that way. */
     const char *start = python_at_least(python, "3") ? venv->home : venv->prefix;
-    if (!home && !search_upwards(python, start) && !search_upwards(python, python->image->file->parent->path))
-        return text_format(arena, "found no standard library (lib/%s/os.py) for %s", python->library_name,
+    if (!home && !search_upwards(python, start) && !search_upwards(python, python->image->file->parent->path) &&
+        !search_upwards(python, macos_python_framework(python->fs, python->image)))
+        return text_format(arena, "found no standard library (%s/os.py) for %s",
+                           python->image->pe ? "Lib" : path_join(arena, "lib", python->library_name),
                            python->executable);
     python->prefix = venv->prefix ? venv->prefix : python->base_prefix;
     python->virtual_environment = venv->prefix != NULL;
@@ -122,7 +148,7 @@ static const char *find_prefixes(struct python *python, const struct environment
     }
     if (python->virtual_environment && text_eq(python->prefix, python->base_prefix)) {
         vec_push(arena, &python->stdlib_folders, python->stdlib);
-        search_upwards(python, *original ? original : venv->home);
+        search_upwards(python, *original ? fs_path(python->fs, original) : venv->home);
     }
     python->conda = fs_is_folder(python->fs, path_join(arena, python->prefix, "conda-meta"));
     return NULL;
@@ -141,7 +167,11 @@ static const char *processor_triplet(const struct elf *elf)
 static void find_suffixes(struct python *python)
 {
     struct arena *arena = python->fs->arena;
-    const char *triplet = processor_triplet(&python->image->elf);
+    const char *triplet = python->image->macho ? "darwin" : processor_triplet(&python->image->elf);
+    if (python->image->pe) {
+        python->suffixes = windows_python_suffixes(python);
+        return;
+    }
     if (!python_at_least(python, "3")) {
         python->suffixes = names_words(arena, text_format(arena, ".%s.so .so module.so", triplet));
         return;
@@ -163,8 +193,9 @@ static void find_suffixes(struct python *python)
 static const char *find_version(const struct python *python)
 {
     struct arena *arena = python->fs->arena;
-    names headers =
-        fs_glob(python->fs, python->base_prefix, text_format(arena, "include/%s*/patchlevel.h", python->library_name));
+    names headers = fs_glob(python->fs, python->base_prefix,
+                            python->image->pe ? "include/patchlevel.h"
+                                              : text_format(arena, "include/%s*/patchlevel.h", python->library_name));
     struct str text =
         headers.len ? str_after(fs_text(python->fs, headers.items[0]), "#define PY_VERSION ") : (struct str){0};
     const char *version = version_in(arena, str_take(text, 64), 3);
@@ -183,8 +214,18 @@ static const char *why_unusable(struct images *images, const char *path)
         return file_error_text(image ? image->error : error);
     if (str_starts(file->mapping, "#!"))
         return "it is a script: name the interpreter that it starts";
-    return image->elf.damage == ELF_NOT_ELF || image->elf.damage == ELF_TOO_SHORT ? "it is not a Linux program"
-                                                                                  : "the file is damaged";
+    return image->format == IMAGE_OTHER ? "it is not a program" : "the file is damaged";
+}
+
+static const struct image *open_program(struct images *images, const char *executable, const struct venv *venv)
+{
+    const struct image *image = image_open(images, executable);
+    if (image && image->macho)
+        return macos_python_slice(images, image, venv->prefix);
+    if (!image || !image->pe)
+        return image;
+    images->fs->windows |= images->fs->root[0] != '\0';
+    return image_open(images, windows_python_program(images->fs, executable, venv->home));
 }
 
 struct python *python_open(struct images *images, const struct environment *environment, const char *executable,
@@ -192,9 +233,16 @@ struct python *python_open(struct images *images, const struct environment *envi
 {
     struct arena *arena = images->fs->arena;
     struct python *python = arena_new(arena, struct python);
-    *python = (struct python){
-        .fs = images->fs, .executable = executable, .image = image_open(images, executable), .source.arena = arena};
-    struct venv venv = read_venv(python->fs, executable);
+    struct venv venv = read_venv(images->fs, executable);
+    *python = (struct python){.fs = images->fs,
+                              .executable = executable,
+                              .image = open_program(images, executable, &venv),
+                              .source.arena = arena};
+    if (!python->image && image_open(images, executable)) {
+        *problem = text_format(arena, "%s was made from the Python in %s, which is gone: make the environment again",
+                               executable, venv.home);
+        return NULL;
+    }
     const char *series = python->image ? find_series(python, &venv) : NULL;
     if (!series) {
         *problem = text_format(arena, "cannot use %s as Python: %s", executable,
@@ -217,7 +265,9 @@ void python_learn_builtins(struct python *python, const struct image *image)
     struct arena *arena = python->fs->arena;
     const struct elf *elf = &image->elf;
     struct elf_symbol symbol;
-    if (python->builtin_modules.len || !elf_exports(elf, "PyImport_Inittab", &symbol))
+    if (image->pe && !python->builtin_modules.len)
+        windows_python_builtins(python, image->pe);
+    if (python->builtin_modules.len || image->format != IMAGE_ELF || !elf_exports(elf, "PyImport_Inittab", &symbol))
         return;
     const char *version = stated_version(arena, elf);
     if (version && version_compare_series(version, python->series) == 0)

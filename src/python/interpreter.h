@@ -17,11 +17,11 @@ struct editable {
 
 struct python {
     struct fs *fs;
-    const char *executable; /* as it would be started: links are not resolved */
-    const struct image *image;
-    const char *series;       /* 3.11 */
-    const char *version;      /* 3.11.7 where the files tell, else the series */
-    const char *library_name; /* python3.11, or python3.13t */
+    const char *executable;    /* as it would be started: links are not resolved */
+    const struct image *image; /* of the program that runs; for a venv on Windows, the base interpreter */
+    const char *series;        /* 3.11 */
+    const char *version;       /* 3.11.7 where the files tell, else the series */
+    const char *library_name;  /* python3.11, or python3.13t */
     const char *prefix, *base_prefix, *stdlib;
     bool virtual_environment, system_site_packages, made_by_uv;
     bool conda;     /* `prefix` is a conda environment */
@@ -55,6 +55,25 @@ void python_learn_builtins(struct python *python, const struct image *image);
 bool python_at_least(const struct python *python, const char *series);
 bool python_in_stdlib(const struct python *python, const char *path);
 
+/* layout_windows.c */
+/* The program that really runs: a venv's python.exe only starts the one in `home`, which may be NULL. */
+const char *windows_python_program(struct fs *fs, const char *executable, const char *home);
+/* "3.11" from python311.dll, else NULL. */
+const char *windows_python_series(struct arena *arena, const char *dll);
+names windows_python_suffixes(const struct python *python);
+void windows_python_builtins(struct python *python, const struct pe *pe);
+/* The ._pth file that replaces sys.path, as in the embeddable build, or NULL. */
+const char *windows_python_path_file(const struct python *python);
+/* The flags that it loads extensions with. */
+unsigned windows_python_flags(const struct python *python, const struct environment *environment);
+/* The DLL folders that it adds by itself. */
+names windows_python_folders(const struct python *python);
+
+/* layout_macos.c */
+/* The slice of a universal interpreter that runs. `prefix` may be NULL. */
+const struct image *macos_python_slice(struct images *images, const struct image *image, const char *prefix);
+/* The framework's folder for this version, such as Python.framework/Versions/3.11, or NULL. */
+const char *macos_python_framework(struct fs *fs, const struct image *image);
 /* site.c */
 void python_build_path(struct python *python, const struct environment *environment);
 

@@ -5,11 +5,14 @@
 const char *find_program(struct fs *fs, const struct environment *environment, const char *name)
 {
     const char *list = environment_get(environment, "PATH");
-    names folders = names_split(fs->arena, list ? list : "/usr/local/bin:/usr/bin:/bin", ":");
+    names folders = fs_path_list(fs, list || fs->windows ? list : "/usr/local/bin:/usr/bin:/bin");
+    if (fs->windows && !text_ends(name, ".exe"))
+        name = text_format(fs->arena, "%s.exe", name);
     vec_each (folder, folders) {
         const char *path = fs_absolute(fs, path_join(fs->arena, *folder, name));
         struct file *file = fs_find(fs, path, NULL);
-        if (file && file->status.kind == FILE_REGULAR && fs_status(fs, file)->executable)
+        if (file && file->status.kind == FILE_REGULAR &&
+            (fs->windows ? fs_status(fs, file)->size : fs_status(fs, file)->executable))
             return path;
     }
     return NULL;
@@ -17,10 +20,17 @@ const char *find_program(struct fs *fs, const struct environment *environment, c
 
 static const char *in_prefix(struct fs *fs, const char *prefix)
 {
-    static const char *const places[] = {"bin/python", "bin/python3", "bin/python2",
-                                         "python",     "python3",     ".venv/bin/python"};
+    static const char *const places[] = {"bin/python",
+                                         "bin/python3",
+                                         "bin/python2",
+                                         "python",
+                                         "python3",
+                                         ".venv/bin/python",
+                                         "python.exe",
+                                         "Scripts/python.exe",
+                                         ".venv/Scripts/python.exe"};
     for (size_t i = 0; prefix && i < countof(places); i++) {
-        const char *path = fs_absolute(fs, path_join(fs->arena, prefix, places[i]));
+        const char *path = path_join(fs->arena, fs_absolute(fs, prefix), places[i]);
         if (fs_is_file(fs, path) || (!fs_exists(fs, path) && fs_link_target(fs, path)))
             return path;
     }
@@ -32,6 +42,8 @@ const char *python_owning(struct fs *fs, const char *path)
     for (const struct file *file = fs_find(fs, path, NULL); file && file != &fs->top; file = file->parent) {
         if (!text_eq(path_name(file->path), "site-packages"))
             continue;
+        if (fs->windows)
+            return in_prefix(fs, file->parent->parent->path);
         const char *folder = path_join(fs->arena, file->parent->parent->parent->path, "bin");
         const char *executable = path_join(fs->arena, folder, path_name(file->parent->path));
         return fs_is_file(fs, executable) ? executable : NULL;
@@ -121,13 +133,18 @@ const char *python_locate(struct images *images, const struct environment *envir
     struct fs *fs = images->fs;
     if (!wish)
         return by_default(fs, environment, problem);
+    wish = fs_path(fs, wish);
     const char *found = strchr(wish, '/') || fs_exists(fs, wish) ? NULL : find_program(fs, environment, wish);
     found = found ? found : fs_absolute(fs, wish);
     /* Python folds `..` in its own path as text, which is right unless a link precedes it. */
     if (fs_find(fs, path_tidy(fs->arena, found), NULL) == fs_find(fs, found, NULL))
         found = path_tidy(fs->arena, found);
+    /* Paths are compared as text, so they are spelt as on the disk. */
+    if (fs->windows)
+        found = fs_real_folder(fs, found);
     if (!fs_is_folder(fs, found))
         return follow_shim(fs, environment, found, problem);
-    *problem = text_format(fs->arena, "%s is a folder with no bin/python in it", wish);
+    *problem =
+        text_format(fs->arena, "%s is a folder with no %s in it", wish, fs->windows ? "python.exe" : "bin/python");
     return in_prefix(fs, found);
 }

@@ -28,7 +28,7 @@ static void read_editable_finder(struct builder *b, const char *path)
         lexer_accept(&lexer, ":");
         const char *folder = lexer.token.kind == TOKEN_STRING ? token_string(b->arena, lexer_take(&lexer)) : NULL;
         if (name && folder)
-            vec_push(b->arena, &b->python->editables, {name, folder});
+            vec_push(b->arena, &b->python->editables, {name, fs_path(b->fs, folder)});
         lexer_accept(&lexer, ",");
     }
 }
@@ -52,7 +52,7 @@ static void read_pth(struct builder *b, const char *folder, const char *name)
         if (!str_trim(line).len || line.ptr[0] == '#')
             continue;
         if (!str_starts(line, "import ") && !str_starts(line, "import\t")) {
-            add_entry(b, path_join(b->arena, folder, text_copy(b->arena, str_trim(line))));
+            add_entry(b, path_join(b->arena, folder, fs_path(b->fs, text_copy(b->arena, str_trim(line)))));
         } else if (str_starts(line, "import __editable__")) {
             line = str_drop(line, strlen("import "));
             struct str finder = str_trim(str_cut(&line, ';'));
@@ -80,10 +80,31 @@ static void add_site(struct builder *b, const char *folder)
             read_pth(b, folder, *name);
 }
 
+/* Homebrew's Python and Apple's keep their packages outside the framework. */
+static void add_macos_sites(struct builder *b, const char *prefix)
+{
+    struct str brewed = str_find(str_of(fs_real(b->fs, prefix)), "/Cellar/");
+    if (brewed.ptr) {
+        const char *real = fs_real(b->fs, prefix);
+        add_site(b, text_format(b->arena, "%.*s/lib/%s/site-packages", (int)(strlen(real) - brewed.len), real,
+                                b->python->library_name));
+    }
+    if (text_starts(prefix, "/System/") || text_has(prefix, "/Python3.framework/"))
+        add_site(b, text_format(b->arena, "/Library/Python/%s/site-packages", b->python->series));
+    add_site(b, path_join(b->arena, prefix, "Extras/lib/python"));
+}
+
 static void add_sites_of(struct builder *b, const char *prefix)
 {
     const struct python *python = b->python;
     const char *name = python->library_name;
+    if (python->image->pe) {
+        add_entry(b, prefix);
+        add_site(b, path_join(b->arena, prefix, "Lib/site-packages"));
+        return;
+    }
+    if (python->image->macho)
+        add_macos_sites(b, prefix);
     bool lib64 = text_eq(path_name(path_folder(b->arena, python->stdlib)), "lib64");
     if (b->fedora && !python->virtual_environment) {
         add_site(b, text_format(b->arena, "%s/local/lib64/%s/site-packages", prefix, name));
@@ -107,9 +128,12 @@ static void add_stdlib(struct builder *b)
     names *folders = &python->stdlib_folders;
     add_entry(b, text_format(b->arena, "%s/%s.zip", path_folder(b->arena, python->stdlib),
                              text_replace(b->arena, python->library_name, ".", "")));
+    if (python->image->pe)
+        vec_push(b->arena, folders, path_join(b->arena, python->base_prefix, "DLLs"));
     names_add_once(b->arena, folders, python->stdlib);
     if (!python_at_least(python, "3")) {
-        names_extend(b->arena, folders, fs_glob(b->fs, python->stdlib, "plat-*linux*"));
+        names_extend(b->arena, folders,
+                     fs_glob(b->fs, python->stdlib, python->image->macho ? "plat-[dm]a*" : "plat-*linux*"));
         vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-tk"));
     }
     vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-dynload"));
@@ -119,12 +143,34 @@ static void add_stdlib(struct builder *b)
 
 static const char *user_site(struct builder *b, const struct environment *environment)
 {
+    const struct python *python = b->python;
     const char *base = environment_nonempty(environment, "PYTHONUSERBASE"),
-               *home = environment_nonempty(environment, "HOME");
-    if (environment_nonempty(environment, "PYTHONNOUSERSITE") || !b->python->system_site_packages || !(base || home))
+               *home = environment_nonempty(environment, python->image->pe ? "APPDATA" : "HOME");
+    if (environment_nonempty(environment, "PYTHONNOUSERSITE") || !python->system_site_packages || !(base || home))
         return NULL;
-    base = base ? fs_absolute(b->fs, base) : path_join(b->arena, home, ".local");
-    return path_tidy(b->arena, text_format(b->arena, "%s/lib/%s/site-packages", base, b->python->library_name));
+    const char *usual = ".local", *below = path_join(b->arena, "lib", python->library_name);
+    if (python->image->pe) {
+        usual = "Python";
+        below = text_format(b->arena, "Python%s%s", text_replace(b->arena, python->series, ".", ""),
+                            python->image->pe->wide || !python_at_least(python, "3.10") ? "" : "-32");
+    } else if (text_has(python->base_prefix, ".framework/") && python_at_least(python, "2.7")) {
+        usual = path_join(b->arena, "Library/Python", python->series);
+        below = "lib/python";
+    }
+    base = base ? fs_absolute(b->fs, base) : path_join(b->arena, fs_path(b->fs, home), usual);
+    return path_tidy(b->arena, text_format(b->arena, "%s/%s/site-packages", base, below));
+}
+
+/* A ._pth file lists all of sys.path, and switches off the variables and, unless it asks for them, the site folders. */
+static void read_path_file(struct builder *b, const char *path)
+{
+    for (struct str rest = fs_text(b->fs, path), line; str_line(&rest, &line);) {
+        const char *entry = fs_path(b->fs, text_copy(b->arena, str_trim(str_cut(&line, '#'))));
+        if (text_eq(entry, "import site"))
+            add_sites_of(b, b->python->prefix);
+        else if (*entry)
+            add_entry(b, path_join(b->arena, path_folder(b->arena, path), entry));
+    }
 }
 
 void python_build_path(struct python *python, const struct environment *environment)
@@ -134,8 +180,11 @@ void python_build_path(struct python *python, const struct environment *environm
     b.debian = str_has(site, "\"dist-packages\"");
     b.fedora = str_has(site, "RPM_BUILD_ROOT");
 
-    const char *variable = environment_nonempty(environment, "PYTHONPATH");
-    names entries = variable ? names_split(b.arena, variable, ":") : (names){0};
+    if (python->image->pe && windows_python_path_file(python)) {
+        read_path_file(&b, windows_python_path_file(python));
+        return;
+    }
+    names entries = fs_path_list(b.fs, environment_nonempty(environment, "PYTHONPATH"));
     vec_each (entry, entries)
         add_entry(&b, *entry);
     names_extend(b.arena, &python->python_path, python->path);
