@@ -53,14 +53,14 @@ endif()
 
 add_library(core STATIC ${sources} embedded.c)
 target_include_directories(core PUBLIC src)
-target_compile_definitions(core PUBLIC _GNU_SOURCE WHYLOAD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(core PUBLIC $<$<NOT:$<BOOL:${WIN32}>>:_GNU_SOURCE> WHYLOAD_VERSION="${PROJECT_VERSION}")
 # Callbacks and tables of functions share signatures, so many have parameters that they do not need.
 target_compile_options(core PUBLIC -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-unused-parameter
                                    -Wstrict-prototypes -Wvla $<$<BOOL:${WHYLOAD_WERROR}>:-Werror>)
 target_link_libraries(core PUBLIC whyload_libraries)
 if(WIN32)
   target_include_directories(core PUBLIC src/host/win32_include)
-  # GCC checks formats against Microsoft's old printf, though _GNU_SOURCE selects MinGW's, which knows %zu.
+  # GCC checks formats against Microsoft's old printf, though in C11 MinGW supplies one that knows %zu.
   target_compile_options(core PUBLIC -includewin32_libc.h $<$<C_COMPILER_ID:GNU>:-Wno-format>)
   # The limits on recursion assume the 8 MiB that other systems give.
   target_link_options(core PUBLIC LINKER:--stack,8388608)

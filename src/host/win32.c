@@ -3,10 +3,13 @@
 
 #include <fcntl.h>
 #include <io.h>
-#include <shellapi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
+
+/* The C runtime's own splitter, which no header declares. CommandLineToArgvW would load the whole desktop shell. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+int __wgetmainargs(int *argc, wchar_t ***argv, wchar_t ***environment, int expand_wildcards, int *new_mode);
 
 /* The console outlives us and must get its code page back. Neither kind of exit handler takes an argument. */
 static UINT output_page;
@@ -39,10 +42,10 @@ void os_start(void)
 names os_arguments(struct arena *arena, int argc, char **argv)
 {
     names arguments = {0};
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &argc);
+    wchar_t **wide = NULL, **environment;
+    __wgetmainargs(&argc, &wide, &environment, 0, &(int){0});
     for (int i = 1; wide && i < argc; i++)
         vec_push(arena, &arguments, win32_narrow(arena, wide[i]));
-    LocalFree(wide);
     return arguments;
 }
 

@@ -9,6 +9,7 @@
 
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
+#undef FILE_UNKNOWN /* an encryption status there, which would hide our kind of file */
 
 enum { WIDE_PATH_LIMIT = 32768, SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 

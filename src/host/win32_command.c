@@ -11,11 +11,12 @@ const char *win32_native_word(struct arena *arena, const char *word)
 
 static const char *with_extension(struct arena *arena, const char *path)
 {
-    static const char *const extensions[] = {"", ".com", ".exe", ".bat", ".cmd"};
+    static const char *const extensions[] = {".com", ".exe", ".bat", ".cmd"};
     for (size_t i = 0; i < countof(extensions); i++) {
         struct file_status status;
-        const char *candidate = text_format(arena, "%s%s", path, extensions[i]);
-        if (!os_status(candidate, &status) && status.kind != FILE_FOLDER && status.executable)
+        bool given = text_ends(text_lower(arena, path), extensions[i]);
+        const char *candidate = given ? path : text_format(arena, "%s%s", path, extensions[i]);
+        if (!os_status(candidate, &status) && status.kind != FILE_FOLDER)
             return win32_native_path(arena, candidate);
     }
     return NULL;

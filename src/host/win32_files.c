@@ -53,14 +53,7 @@ static const wchar_t *read_link(HANDLE file, struct reparse_point *point)
     return wcsncmp(point->names + start, L"\\??\\Volume{", 11) ? point->names + start : NULL;
 }
 
-static bool named_as_program(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot &&
-           (!_stricmp(dot, ".exe") || !_stricmp(dot, ".com") || !_stricmp(dot, ".bat") || !_stricmp(dot, ".cmd"));
-}
-
-static struct file_status status_of(HANDLE file, const char *path)
+static struct file_status status_of(HANDLE file)
 {
     BY_HANDLE_FILE_INFORMATION info;
     struct reparse_point point;
@@ -73,7 +66,7 @@ static struct file_status status_of(HANDLE file, const char *path)
         .device = info.dwVolumeSerialNumber,
         .inode = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow,
         .size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
-        .executable = folder || named_as_program(path),
+        .executable = true, /* there is no such bit, and a tree under --root may have had it */
     };
 }
 
@@ -92,7 +85,7 @@ enum file_error os_status(const char *path, struct file_status *status)
     HANDLE file = open_existing(path, FILE_READ_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT);
     if (file == INVALID_HANDLE_VALUE)
         return last_error();
-    *status = status_of(file, path);
+    *status = status_of(file);
     CloseHandle(file);
     return FILE_OK;
 }
@@ -139,7 +132,7 @@ static enum file_error open_regular(const char *path, HANDLE *file, struct file_
     *file = open_existing(path, GENERIC_READ, 0);
     if (*file == INVALID_HANDLE_VALUE)
         return last_error();
-    struct file_status found = status_of(*file, path);
+    struct file_status found = status_of(*file);
     if (found.kind != FILE_REGULAR) {
         CloseHandle(*file);
         return FILE_IS_SPECIAL;
@@ -236,7 +229,7 @@ enum file_error os_stream(const char *path, void (*take)(void *context, struct s
     HANDLE file = open_existing(path, GENERIC_READ, 0);
     if (file == INVALID_HANDLE_VALUE)
         return last_error();
-    enum file_error error = status_of(file, path).kind == FILE_FOLDER ? FILE_IS_FOLDER : stream(file, take, context);
+    enum file_error error = status_of(file).kind == FILE_FOLDER ? FILE_IS_FOLDER : stream(file, take, context);
     CloseHandle(file);
     return error;
 }

@@ -119,6 +119,17 @@ def test_windows_agrees_with_a_real_import(wine, windows_python, command):
         assert done.returncode == status, done.stdout + done.stderr
 
 
+def test_windows_examines_a_linux_tree_through_a_link(wine, tmp_path):
+    """Wine lists a link to a folder as a reparse point, as Windows does a junction."""
+    (tmp_path / "usr").mkdir()
+    (tmp_path / "bin").symlink_to("usr")
+    shutil.copy(built("linux-x86_64")[1], tmp_path / "usr/program")
+    words = "--json", "/bin/program"
+    expected = run(built("linux-x86_64")[1], "--root", tmp_path, *words)
+    done = wine.whyload("--root", f"Z:{tmp_path}", *words)
+    assert (done.returncode, done.stderr) == (expected.returncode, expected.stderr)
+
+
 def test_windows_run_hands_on_words_input_and_status(wine, windows_python):
     words = ["", "a b", 'say "x"', "C:\\end\\", "two words\\", '\\\\"', "é日本", "a&b", "%PATH%", "/c", "a\nb"]
     script = "import json, sys; print(json.dumps([sys.argv[1:], input()])); sys.exit(7)"
