@@ -25,4 +25,10 @@ bool catalog_driver_runs(struct machine *machine, const char *driver, const char
 /* The name of the wheel that holds a library for this CUDA release, or NULL if there is none. */
 const char *catalog_wheel(struct machine *machine, const struct row *library, const char *cuda);
 
+/* The file names of cuDNN and of the driver on the examined machine. */
+const char *catalog_cudnn_name(struct machine *machine, long major);
+const char *catalog_driver_name(struct machine *machine);
+/* The version in a library's name: 8 for libcudnn.so.8 and cudnn64_8.dll. Empty if it has none. */
+const char *catalog_number(struct machine *machine, const char *name);
+
 #endif

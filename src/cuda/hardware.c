@@ -99,7 +99,25 @@ static void read_jetson(struct machine *machine, struct hardware *hardware)
     vec_push(machine->arena, &hardware->gpus, {.name = "Jetson", .capability = gpu_capability(machine, chip)});
 }
 
-/* Windows numbers the driver 32.0.15.6094 where NVIDIA says 560.94. Old stores linger, so the newest counts. */
+/* Windows numbers the driver 32.0.15.6094 where NVIDIA says 560.94. */
+static const char *nvidia_version(struct arena *arena, const char *version)
+{
+    long number = version ? version_field(version, 2) % 10 * 10000 + version_field(version, 3) % 10000 : 0;
+    return number > 10000 ? text_format(arena, "%ld.%02ld", number / 100, number % 100) : NULL;
+}
+
+/* The files do not say which GPU it is, but the driver is installed only where there is one. */
+static void read_windows(struct machine *machine, struct hardware *hardware)
+{
+    const struct image *driver = image_open(&machine->images, "/Windows/System32/nvcuda.dll");
+    if (!driver || !driver->pe)
+        return;
+    hardware->device_files = true;
+    hardware->driver = nvidia_version(machine->arena, pe_file_version(machine->arena, driver->pe));
+    vec_push(machine->arena, &hardware->gpus, {.name = "NVIDIA GPU"});
+}
+
+/* Old stores linger, so the newest counts. */
 static void read_wsl(struct machine *machine, struct hardware *hardware)
 {
     names stores = fs_glob(machine->fs, "/usr/lib/wsl/drivers", "nv*/nv*.inf");
@@ -108,9 +126,9 @@ static void read_wsl(struct machine *machine, struct hardware *hardware)
     vec_each (store, stores) {
         const char *version =
             version_in(machine->arena, str_take(str_after(fs_text(machine->fs, *store), "DriverVer"), 64), 4);
-        long number = version ? version_field(version, 2) % 10 * 10000 + version_field(version, 3) : 0;
-        const char *driver = text_format(machine->arena, "%ld.%02ld", number / 100, number % 100);
-        if (number > 40000 && (!hardware->driver || version_compare(driver, hardware->driver) > 0))
+        const char *driver = nvidia_version(machine->arena, version);
+        if (driver && version_field(driver, 0) >= 400 &&
+            (!hardware->driver || version_compare(driver, hardware->driver) > 0))
             hardware->driver = driver;
     }
     if (fs_exists(machine->fs, "/usr/lib/wsl/lib/libcuda.so.1"))
@@ -154,7 +172,9 @@ const struct hardware *hardware_of(struct machine *machine)
     struct hardware *hardware = machine->hardware = arena_new(machine->arena, struct hardware);
     hardware->container = fs_exists(fs, "/.dockerenv") || fs_exists(fs, "/run/.containerenv") ||
                           fs_exists(fs, "/.singularity.d") || fs_exists(fs, "/var/run/secrets/kubernetes.io");
-    if (fs_exists(fs, "/etc/nv_tegra_release"))
+    if (fs->windows)
+        read_windows(machine, hardware);
+    else if (fs_exists(fs, "/etc/nv_tegra_release"))
         read_jetson(machine, hardware);
     else if (fs_exists(fs, "/dev/dxg"))
         read_wsl(machine, hardware);
@@ -193,6 +213,9 @@ static bool is_stub(const struct image *image)
 
 struct driver_library driver_library_read(struct machine *machine, const struct image *image)
 {
+    if (image->format != IMAGE_ELF)
+        return (struct driver_library){
+            .version = image->pe ? nvidia_version(machine->arena, pe_file_version(machine->arena, image->pe)) : NULL};
     const char *number = soname_version(path_name(image->file->path));
     struct driver_library library = {.version =
                                          version_fields(number) >= 2 && version_field(number, 0) > 100 ? number : NULL,

@@ -89,7 +89,8 @@ struct origin origin_of(struct machine *machine, const char *path)
             origin.cuda = version_head(arena, cuda, 2);
         origin.source = conda ? "conda" : system ? "system package" : "installer";
     }
-    const char *number = soname_version(path_name(real));
+    const char *number = text_eq(catalog_product(machine, real), "cuDNN") ? catalog_number(machine, path_name(real))
+                                                                          : soname_version(path_name(real));
     if (!origin.version && version_fields(number) == 1 && text_starts(path_name(real), "libcudnn")) {
         const char *header = cudnn_header_version(machine, root);
         origin.version = header && !version_compare_series(header, number) ? header : NULL;

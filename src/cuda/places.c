@@ -36,7 +36,10 @@ static void add_root(struct machine *machine, const char *root)
         return;
     root = fs_real(machine->fs, root);
     vec_push(machine->arena, &machine->places->roots, root);
-    add_folders(machine, root, "lib64 lib targets/*/lib extras/CUPTI/lib64 nvvm/lib64 compat cuda-compat");
+    add_folders(machine, root,
+                machine->fs->windows
+                    ? ". bin bin/x64 bin/[0-9]* Library/bin Library/bin/x64 extras/CUPTI/lib64 nvvm/bin lib dll_x64"
+                    : "lib64 lib targets/*/lib extras/CUPTI/lib64 nvvm/lib64 compat cuda-compat");
     if (fs_is_folder(machine->fs, path_join(machine->arena, root, "conda-meta")))
         vec_push(machine->arena, &machine->places->conda_prefixes, root);
 }
@@ -68,7 +71,7 @@ static void add_configured(struct machine *machine, const char *path, unsigned d
 static names variable_entries(struct machine *machine, const char *name)
 {
     const char *value = environment_nonempty(machine->environment, name);
-    names entries = {0}, all = names_split(machine->arena, value ? value : "", ":");
+    names entries = {0}, all = fs_path_list(machine->fs, value);
     vec_each (entry, all)
         if (**entry == '/')
             vec_push(machine->arena, &entries, *entry);
@@ -78,7 +81,8 @@ static names variable_entries(struct machine *machine, const char *name)
 static void add_from_variables(struct machine *machine)
 {
     names variables = names_words(machine->arena, "CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_DIR CUDNN_PATH CUDNN_HOME "
-                                                  "EBROOTCUDA CONDA_PREFIX LD_LIBRARY_PATH LIBRARY_PATH PYTHONPATH");
+                                                  "EBROOTCUDA CONDA_PREFIX LD_LIBRARY_PATH LIBRARY_PATH PYTHONPATH "
+                                                  "DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH");
     vec_each (name, variables) {
         names entries = variable_entries(machine, *name);
         vec_each (entry, entries) {
@@ -110,7 +114,7 @@ static void add_conda(struct machine *machine)
     names installations = conda_installations(machine);
     const char *list = machine->home ? path_join(machine->arena, machine->home, ".conda/environments.txt") : NULL;
     for (struct str rest = list ? fs_text(machine->fs, list) : (struct str){0}, line; str_line(&rest, &line);)
-        if (str_starts(line, "/") && machine->places->roots.len < FOLDER_LIMIT)
+        if ((str_starts(line, "/") || (machine->fs->windows && line.len)) && machine->places->roots.len < FOLDER_LIMIT)
             add_root(machine, text_copy(machine->arena, str_trim(line)));
     vec_each (installation, installations) {
         add_root(machine, *installation);
@@ -120,12 +124,40 @@ static void add_conda(struct machine *machine)
         add_folders(machine, *installation, "pkgs/cud*/lib pkgs/libcu*/lib pkgs/nccl*/lib");
 }
 
+static void add_windows(struct machine *machine)
+{
+    names programs = variable_entries(machine, "PATH");
+    vec_each (entry, programs)
+        add_folder(machine, *entry);
+    add_roots(machine, "/Program Files/NVIDIA GPU Computing Toolkit", "CUDA/v* *cudnn* TensorRT*");
+    add_roots(machine, "/Program Files/NVIDIA", "CUDNN/v*");
+    add_roots(machine, "/", "cuda* cudnn* tools/cud* TensorRT* zlib* ProgramData/*conda* ProgramData/*conda*/envs/*");
+    add_roots(machine, machine->home, "cuda* cudnn* Downloads/cud* Downloads/cud*/cud* Downloads/zlib*");
+    add_folder(machine, "/Windows/System32");
+    add_conda(machine);
+}
+
+/* Homebrew for Arm and for Intel, MacPorts and Fink. */
+static void add_macos(struct machine *machine)
+{
+    add_roots(machine, "/Developer/NVIDIA", "CUDA-*");
+    add_folders(machine, "/",
+                "opt/homebrew/lib opt/homebrew/opt/*/lib usr/local/opt/*/lib opt/homebrew/lib/gcc/* "
+                "usr/local/lib/gcc/* opt/local/lib opt/local/lib/libomp opt/local/lib/libgcc sw/lib");
+}
+
 const struct places *places_of(struct machine *machine)
 {
     if (machine->places)
         return machine->places;
     machine->places = arena_new(machine->arena, struct places);
     add_from_variables(machine);
+    if (machine->fs->windows) {
+        add_windows(machine);
+        return machine->places;
+    }
+    if (machine->fs->macos)
+        add_macos(machine);
     add_roots(machine, "/usr/local", "cuda* cudnn* [Tt]ensor[Rr][Tt]* nvidia");
     add_roots(machine, "/opt", "cuda* cuda/[0-9]* nvidia/hpc_sdk/*/*/cuda/[0-9]* nvidia/hpc_sdk/*/*/math_libs/[0-9]*");
     add_roots(machine, "/usr/lib", "cuda nvidia-cuda-toolkit");
@@ -145,6 +177,8 @@ const struct places *places_of(struct machine *machine)
 
 names places_in_site(struct machine *machine, const char *site)
 {
+    if (machine->fs->windows)
+        return matches(machine, site, "nvidia/*/bin nvidia/*/bin/x86_64 nvidia/*/nvvm/bin torch/lib tensorrt_libs");
     return matches(machine, site,
                    "nvidia/*/lib nvidia/*/nvvm/lib64 torch/lib tensorrt_libs cusparselt/lib cutensor/lib");
 }
@@ -156,7 +190,9 @@ names places_find(struct machine *machine, names folders, const char *name)
     vec_each (folder, folders) {
         names listing = fs_list(machine->fs, *folder);
         vec_each (file, listing)
-            if (!strncmp(*file, stem.ptr, stem.len) && soname_is_library(*file) && str_eq(soname_stem(*file), stem))
+            if (machine->fs->windows ? soname_is_dll(*file) && soname_same_but_case(soname_stem(*file), stem)
+                                     : !strncmp(*file, stem.ptr, stem.len) && soname_is_library(*file) &&
+                                           str_eq(soname_stem(*file), stem))
                 vec_push(machine->arena, &found, path_join(machine->arena, *folder, *file));
     }
     return found;

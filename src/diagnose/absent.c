@@ -32,7 +32,8 @@ static names other_versions(struct diagnosis *d, const struct fault *fault)
         return others;
     vec_each (path, all) {
         const struct image *image = image_open(&d->machine->images, *path);
-        if (!image || text_has(image->file->path, "/stubs/") || !map_add(d->arena, &seen, image->file->path))
+        if (!image || image->format != d->run->process->loader->native->format ||
+            text_has(image->file->path, "/stubs/") || !map_add(d->arena, &seen, image->file->path))
             continue;
         const char *soname = image_soname(image) ? path_name(image_soname(image)) : path_name(*path);
         const char *named = path_join(d->arena, path_folder(d->arena, *path), soname);
@@ -85,10 +86,10 @@ static const char *version_wanted(struct diagnosis *d, fault_list faults, const 
     vec_each (fault, faults)
         vec_push(d->arena, &sonames, fault_subject(*fault));
     if (!text_eq(product, "CUDA"))
-        return soname_version(sonames.items[0]);
+        return catalog_number(d->machine, sonames.items[0]);
     const struct build *build = fault_build(d, faults.items[0]);
     const char *told = catalog_describe(d->arena, catalog_releases(d->machine, sonames));
-    return build && build->cuda ? build->cuda : told ? told : soname_version(sonames.items[0]);
+    return build && build->cuda ? build->cuda : told ? told : catalog_number(d->machine, sonames.items[0]);
 }
 
 static void report_product(struct diagnosis *d, fault_list faults, names others, const char *product)

@@ -72,7 +72,7 @@ static const char *ptxas_flaw(struct diagnosis *d, const struct build *build, co
 
 static const char *fit_ptxas(struct diagnosis *d, const struct build *build)
 {
-    names found = find_tool(d, build, "bin/ptxas");
+    names found = find_tool(d, build, d->fs->windows ? "bin/ptxas.exe" : "bin/ptxas");
     vec_each (path, found)
         if (!ptxas_flaw(d, build, *path))
             return *path;
@@ -86,7 +86,7 @@ static void find_cure(struct diagnosis *d, struct finding *finding, const struct
     if (libdevice && build->compiler.xla)
         vec_push(d->arena, &finding->cause.cure, {"nvvm/libdevice/libdevice.10.bc", libdevice});
     if (libdevice && build->compiler.xla && ptxas)
-        vec_push(d->arena, &finding->cause.cure, {"bin/ptxas", ptxas});
+        vec_push(d->arena, &finding->cause.cure, {d->fs->windows ? "bin/ptxas.exe" : "bin/ptxas", ptxas});
 }
 
 static bool check_libdevice(struct diagnosis *d, struct build *build)
@@ -147,7 +147,8 @@ static void check_ptxas(struct diagnosis *d, struct build *build)
 static void check_tool(struct diagnosis *d, struct build *build)
 {
     const char *tool = build->compiler.lacks;
-    names found = text_eq(tool, "nvcc") ? find_tool(d, build, "bin/nvcc") : (names){0};
+    names found =
+        text_eq(tool, "nvcc") ? find_tool(d, build, d->fs->windows ? "bin/nvcc.exe" : "bin/nvcc") : (names){0};
     struct finding *finding =
         report(d, "ptxas-unfit", SEVERITY_WARNING, "%s runs %s to compile kernels, and there is none on PATH",
                build_label(d, build), tool);

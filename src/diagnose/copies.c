@@ -7,7 +7,8 @@
 static void add_folders_near(struct diagnosis *d, names *folders, const char *near)
 {
     const char *folder = path_folder(d->arena, fs_real(d->fs, near));
-    names patterns = names_words(d->arena, ". lib lib64 libs .libs ../lib ../lib64 ../libs ../.libs build");
+    names patterns =
+        names_words(d->arena, ". lib lib64 libs .libs ../lib ../lib64 ../libs ../.libs build .dylibs ../.dylibs bin");
     vec_each (pattern, patterns)
         if (fs_is_folder(d->fs, path_join(d->arena, folder, *pattern)))
             vec_push(d->arena, folders, fs_real(d->fs, path_join(d->arena, folder, *pattern)));
@@ -32,12 +33,15 @@ static void add_python_folders(struct diagnosis *d, names *folders)
     const struct python *python = d->plan->python;
     vec_each (site, python->site_folders)
         names_extend(d->arena, folders, places_in_site(d->machine, *site));
-    names patterns = names_words(d->arena, "lib lib64 targets/*/lib nvvm/lib64");
+    names patterns =
+        names_words(d->arena, d->fs->windows ? ". DLLs bin Library/bin Library/bin/x64 Library/mingw-w64/bin"
+                                             : "lib lib64 targets/*/lib nvvm/lib64");
     vec_each (pattern, patterns) {
         names_extend(d->arena, folders, fs_glob(d->fs, python->prefix, *pattern));
         names_extend(d->arena, folders, fs_glob(d->fs, python->base_prefix, *pattern));
     }
-    names beside = fs_glob(d->fs, path_folder(d->arena, python->prefix), "*-cuda-*/lib");
+    names beside =
+        fs_glob(d->fs, path_folder(d->arena, python->prefix), d->fs->windows ? "*-cuda-*/Library/bin" : "*-cuda-*/lib");
     vec_each (folder, beside)
         if (text_starts(*folder, python->prefix))
             vec_push(d->arena, folders, *folder);
@@ -82,6 +86,8 @@ names copies_of(struct diagnosis *d, const char *name, const char *near)
 static bool answers_to(const struct image *image, const char *file_name, const char *name)
 {
     const char *soname = image_soname(image);
+    if (image->pe)
+        return soname_same_but_case(str_of(file_name), str_of(name));
     if (!text_eq(file_name, name))
         return text_eq(soname, name);
     return !soname || !*soname_version(name) || soname_extends(name, soname) || soname_extends(soname, name) ||
@@ -92,7 +98,7 @@ static bool answers_to(const struct image *image, const char *file_name, const c
 static bool suits_toolkit(struct diagnosis *d, const char *path, const char *cuda)
 {
     const char *own = cuda && catalog_product(d->machine, path) ? origin_of(d->machine, path).cuda : NULL;
-    if (!own || text_starts(path_name(path), "libcurand"))
+    if (!own || text_has(path_name(path), "curand"))
         return true;
     if (version_field(cuda, 0) < 11 && version_fields(cuda) > 1 && version_fields(own) > 1)
         return version_compare_series(own, cuda) == 0;

@@ -4,7 +4,8 @@
 static const struct object *loaded_driver(struct diagnosis *d)
 {
     vec_each (object, d->run->process->objects)
-        if (text_eq(image_soname((*object)->image), "libcuda.so.1") && (*object)->when != WHEN_OPTIONAL)
+        if (text_eq(image_soname((*object)->image), catalog_driver_name(d->machine)) &&
+            (*object)->when != WHEN_OPTIONAL)
             return *object;
     return NULL;
 }
@@ -51,7 +52,12 @@ static const char *why_no_driver(struct diagnosis *d, const struct hardware *har
         *advice = hardware->container
                       ? "start the container with the GPU passed in (docker run --gpus all), or use a build for the CPU"
                       : "run it on a machine with an NVIDIA GPU, or use a build for the CPU";
-        return "it needs the NVIDIA driver even to be imported, and this machine has no NVIDIA GPU";
+        return d->fs->windows ? "it needs the NVIDIA driver even to be imported, and that is not installed"
+                              : "it needs the NVIDIA driver even to be imported, and this machine has no NVIDIA GPU";
+    }
+    if (d->fs->windows) {
+        *advice = "install the driver for this GPU from NVIDIA's site";
+        return "the NVIDIA driver is not installed";
     }
     if (hardware->container) {
         *advice = "start the container with the GPU passed in: docker run --gpus all, or apptainer run --nv";
@@ -175,9 +181,10 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
             check_age(d, hardware, *build, (*build)->cuda, build_label(d, *build));
     vec_each (object, d->run->process->objects) {
         const char *soname = image_soname((*object)->image);
-        names releases = text_starts(soname, "libcudart") && (*object)->when != WHEN_OPTIONAL
-                             ? catalog_releases(d->machine, names_of(d->arena, soname))
-                             : (names){0};
+        names releases =
+            (text_starts(soname, "libcudart") || text_starts(soname, "cudart64")) && (*object)->when != WHEN_OPTIONAL
+                ? catalog_releases(d->machine, names_of(d->arena, soname))
+                : (names){0};
         if (releases.len && map_add(d->arena, &majors, version_head(d->arena, releases.items[0], 1)))
             check_age(d, hardware, NULL, releases.items[0], owner_label(d, (*object)->load->request.name));
     }
@@ -186,7 +193,7 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
 void diagnose_driver(struct diagnosis *d)
 {
     const struct object *driver = loaded_driver(d);
-    if (!driver && !d->uses_gpu && !d->faults.len)
+    if ((!driver && !d->uses_gpu && !d->faults.len) || d->run->process->loader->kind == LOADER_DYLD)
         return;
     const struct hardware *hardware = hardware_of(d->machine);
     d->uses_gpu |= driver != NULL;

@@ -1,4 +1,5 @@
 /* The failures of a run, and the evidence that every finding about one shares. */
+#include "binary/soname.h"
 #include "diagnose/diagnose.h"
 
 enum { FAULT_LIMIT = 4096 };
@@ -46,7 +47,8 @@ const char *fault_subject(const struct fault *fault)
 bool faults_alike(const struct fault *a, const struct fault *b)
 {
     return (a->failure->kind == b->failure->kind || (fault_is_absence(a) && fault_is_absence(b))) &&
-           text_eq(fault_subject(a), fault_subject(b));
+           (soname_is_dll(fault_subject(a)) ? soname_same_but_case(str_of(fault_subject(a)), str_of(fault_subject(b)))
+                                            : text_eq(fault_subject(a), fault_subject(b)));
 }
 
 const char *short_path(const char *path)
@@ -79,7 +81,14 @@ const char *route_of(struct diagnosis *d, const struct attempt *attempt)
         return text_format(d->arena, "through the search path built into %s", path_name(attempt->owner->path));
     case VIA_CACHE: return "through the system's list of libraries (ld.so.cache)";
     case VIA_DEFAULT: return "in a system folder";
-    case VIA_PRELOAD: return "through LD_PRELOAD";
+    case VIA_DLL_FOLDER: return "beside the DLL that was opened";
+    case VIA_PROGRAM_FOLDER: return "beside the program";
+    case VIA_ADDED_FOLDER: return "in a folder that was added to the DLL search";
+    case VIA_WORKING_FOLDER: return "in the working folder";
+    case VIA_PATH_VARIABLE: return text_format(d->arena, "through the entry %s of PATH", attempt->entry);
+    case VIA_DYLD_VARIABLE: return text_format(d->arena, "through the entry %s of DYLD_LIBRARY_PATH", attempt->entry);
+    case VIA_FALLBACK: return "in a fallback folder";
+    case VIA_PRELOAD: return d->fs->macos ? "through DYLD_INSERT_LIBRARIES" : "through LD_PRELOAD";
     case VIA_PIN: return "through a pin";
     default: return "by its full path";
     }

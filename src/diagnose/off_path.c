@@ -1,6 +1,7 @@
 /* library-off-path: a fitting copy is on the machine, where this process does not look. */
 #include "cuda/origin.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/foreign.h"
 
 enum { CHOICE_LIMIT = 3 };
 
@@ -61,7 +62,9 @@ static void show_why_not(struct diagnosis *d, struct finding *finding, const str
 {
     const char *folder = path_folder(d->arena, copy);
     const struct object *parent = fault->failure->object ? fault->failure->object->parent : NULL;
-    if (!text_eq(path_name(copy), fault_subject(fault)))
+    if (d->run->process->loader->native->format != IMAGE_ELF)
+        show_foreign_search(d, finding, fault, copy);
+    else if (!text_eq(path_name(copy), fault_subject(fault)))
         show(d, finding, "note", "it lacks the link named %s, which ldconfig or its package should have made",
              fault_subject(fault));
     else if (parent && parent->image->elf.runpath &&

@@ -16,6 +16,25 @@ static void show_copies(struct diagnosis *d, struct finding *finding, object_lis
         from && d->plan->packages ? packages_owner(d->plan->packages, fs_real_folder(d->fs, from->path)) : NULL;
 }
 
+/* On Windows and macOS a symbol is bound in the library that was linked, so calls reach a Python that never started. */
+static void report_second_python(struct diagnosis *d, object_list pythons)
+{
+    const struct object *second = vec_last(pythons);
+    bool sure = second->when == WHEN_IMPORT && second->first_need != &second->load->need;
+    struct finding *finding =
+        report(d, "runtime-duplicated", sure ? SEVERITY_ERROR : SEVERITY_WARNING,
+               "a second Python, %s, is loaded into Python %s", second->path, d->plan->python->series);
+    if (d->fs->windows)
+        show(d, finding, "may say", "ImportError: Module use of %s conflicts with this version of Python.",
+             object_name(second));
+    else
+        show(d, finding, "may say",
+             "Fatal Python error: Interpreter not initialized (version mismatch?), or it crashes");
+    show_copies(d, finding, pythons);
+    finding->stops_import = sure;
+    finding->cause.wanted = "python";
+}
+
 /* On Linux the program's own symbols come first, so a second Python mostly lies idle. */
 static void check_pythons(struct diagnosis *d)
 {
@@ -26,6 +45,10 @@ static void check_pythons(struct diagnosis *d)
     if (pythons.len < 2 || !d->plan->python)
         return;
     bool same = text_has(object_name(vec_last(pythons)), d->plan->python->series);
+    if (d->run->process->loader->native->format != IMAGE_ELF) {
+        report_second_python(d, pythons);
+        return;
+    }
     struct finding *finding = report(d, "runtime-duplicated", same ? SEVERITY_NOTE : SEVERITY_WARNING,
                                      "a second Python, %s, is loaded into Python %s", object_name(vec_last(pythons)),
                                      d->plan->python->series);

@@ -1,5 +1,6 @@
 /* library-unusable: the file is there, and the loader cannot use it. */
 #include "diagnose/diagnose.h"
+#include "diagnose/foreign.h"
 
 static const char *content_flaw(struct diagnosis *d, const struct attempt *attempt)
 {
@@ -11,6 +12,8 @@ static const char *content_flaw(struct diagnosis *d, const struct attempt *attem
         return "is an empty file";
     if (str_starts(start, "version https://git-lfs"))
         return "is a Git LFS pointer, not the library itself";
+    if (d->run->process->loader->native->format != IMAGE_ELF)
+        return foreign_flaw(d, attempt);
     if (str_starts(start, "MZ") || str_starts(start, "\xcf\xfa\xed\xfe") || str_starts(start, "\xca\xfe\xba\xbe"))
         return text_format(d->arena, "is built for %s", *start.ptr == 'M' ? "Windows" : "macOS");
     if (str_has(start, "GROUP") || str_has(start, "INPUT"))

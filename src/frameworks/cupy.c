@@ -6,7 +6,8 @@ static void describe(const struct plan *plan, struct build *build)
 {
     struct arena *arena = plan->machine->arena;
     const char *line = quoted_after(arena, build_text(plan, build, ".data/_wheel.json"), "\"cuda\"");
-    names wrappers = fs_glob(plan->machine->fs, build_path(plan, build, "../cupy_backends/cuda/libs"), "cublas.*.so");
+    names wrappers = fs_glob(plan->machine->fs, build_path(plan, build, "../cupy_backends/cuda/libs"),
+                             plan->machine->fs->windows ? "cublas.*.pyd" : "cublas.*.so");
     const char *linked = wrappers.len ? cuda_linked(plan, wrappers.items[0]) : NULL;
     build->cuda = line ? version_in(arena, str_of(line), 1) : linked;
     /* The wheel for 11.x serves 11.2 and later. */
@@ -19,7 +20,24 @@ static void describe(const struct plan *plan, struct build *build)
 /* Its optional libraries are looked for in ways that never decide whether it works. */
 static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
 {
-    return text_eq(module->name, "cupy._environment") && str_among(function, "_preload_library _preload_libraries");
+    return text_eq(module->name, "cupy._environment") &&
+           str_among(function, "_preload_library _preload_libraries _setup_win32_dll_directory");
+}
+
+/* _setup_win32_dll_directory, whose search for the toolkit is beyond the scan. */
+static void importing(struct run *run, struct build *build, const char *module)
+{
+    struct fs *fs = run->plan.machine->fs;
+    if (!fs->windows || build->preloaded)
+        return;
+    const char *root = run_getenv(run, "CUDA_PATH"), *nvcc = find_program(fs, run->plan.environment, "nvcc");
+    root = root ? root : nvcc ? path_folder(run->arena, path_folder(run->arena, nvcc)) : NULL;
+    build->preloaded = true;
+    if (root) {
+        scan_add_dll_folder(run->scan, path_join(run->arena, root, "bin"));
+        scan_add_dll_folder(run->scan, path_join(run->arena, root, "bin/x64"));
+    }
+    scan_add_dll_folder(run->scan, build_path(&run->plan, build, ".data/lib"));
 }
 
 static void first_use(struct run *run, struct build *build)
@@ -32,7 +50,7 @@ static void first_use(struct run *run, struct build *build)
         else if (text_eq(*stem, "nvrtc"))
             open_toolkit(run, build, *stem, NULL);
         open_own(run, build,
-                 text_format(run->arena, "%s/%s.*.so",
+                 text_format(run->arena, run->plan.machine->fs->windows ? "%s/%s.*.pyd" : "%s/%s.*.so",
                              text_eq(*stem, "cufft") ? "cupy/cuda" : "cupy_backends/cuda/libs", *stem),
                  false);
     }
@@ -45,5 +63,6 @@ const struct framework framework_cupy = {
     .says = "CuPy failed to load {name}: {error}",
     .describe = describe,
     .call = call,
+    .importing = importing,
     .first_use = first_use,
 };

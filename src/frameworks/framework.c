@@ -14,6 +14,9 @@ static struct build *describe(struct arena *arena, const struct plan *plan, cons
     build->package = packages_distribution(plan->packages, file.path);
     build->version = build->package ? build->package->version : NULL;
     framework->describe(plan, build);
+    /* No build for a Mac has CUDA any more, so that is no mark against one. */
+    if (plan->python->image->macho && build->accelerator == ACCELERATOR_NONE)
+        build->accelerator = ACCELERATOR_OTHER;
     return build;
 }
 
@@ -72,6 +75,17 @@ bool frameworks_call(struct run *run, struct module *module, struct str function
     return false;
 }
 
+void frameworks_importing(struct run *run, const char *module)
+{
+    struct str top = {module, strcspn(module, ".")};
+    for (size_t i = 0; i < countof(frameworks) && run->scan && module[top.len]; i++) {
+        struct build *build =
+            frameworks[i]->importing && str_is(top, frameworks[i]->module) ? build_in_play(run, frameworks[i]) : NULL;
+        if (build)
+            frameworks[i]->importing(run, build, module);
+    }
+}
+
 /* A framework that some package merely tries to import is not one that the program runs on. */
 static bool is_used(const struct run *run, const struct framework *framework)
 {
@@ -92,7 +106,8 @@ void frameworks_first_use(struct run *run)
         if (build && build->accelerator == ACCELERATOR_CUDA && frameworks[i]->first_use)
             frameworks[i]->first_use(run, build);
     }
-    nvidia_first_use(run);
+    if (run->process->loader->kind != LOADER_DYLD)
+        nvidia_first_use(run);
     run->current = (struct use){0};
 }
 
@@ -125,7 +140,7 @@ static bool asks_for_gpu(const struct plan *plan, const struct package *package)
 static void add_native_modules(const struct plan *plan, const struct package *package, names *modules)
 {
     struct arena *arena = plan->machine->arena;
-    names files = package_files(plan->machine->fs, package, ".so");
+    names files = package_files(plan->machine->fs, package, plan->machine->fs->windows ? ".pyd" : ".so");
     vec_each (file, files) {
         const char *below = path_below(*file, package->folder);
         const char *top = below ? text_copy(arena, (struct str){below, strcspn(below, "/")}) : "";

@@ -41,6 +41,8 @@ struct framework {
     /* Stands in for a function of the package, if it knows it. `argument` is the first, if that is known text. */
     bool (*call)(struct run *run, struct build *build, struct module *module, struct str function,
                  const char *argument);
+    /* Just before one of its modules is imported. */
+    void (*importing)(struct run *run, struct build *build, const char *module);
     void (*first_use)(struct run *run, struct build *build);
 };
 
@@ -48,6 +50,7 @@ typedef VEC(struct build *) build_list;
 
 /* framework.c */
 bool frameworks_call(struct run *run, struct module *module, struct str function, const char *argument);
+void frameworks_importing(struct run *run, const char *module);
 void frameworks_first_use(struct run *run);
 /* Every framework on this interpreter's path. */
 build_list frameworks_installed(const struct plan *plan);

@@ -48,6 +48,24 @@ static void open_nvrtc_builtins(struct run *run, struct object *nvrtc)
                  false);
 }
 
+/* Each is opened with plain LoadLibrary, which does not look beside the DLL that asks. */
+static void open_cudnn_dlls(struct run *run, struct object *front)
+{
+    const char *number = catalog_number(run->plan.machine, image_soname(front->image));
+    long major = version_field(number, 0);
+    names parts = names_words(run->arena, major == 8  ? "ops_infer cnn_infer ops_train cnn_train"
+                                          : major > 8 ? "graph ops cnn"
+                                                      : "");
+    run->current.says = "Could not load library {name}. {error}";
+    vec_each (part, parts) {
+        const char *name = text_format(run->arena, "cudnn_%s64_%s.dll", *part, number);
+        const char *beside = path_join(run->arena, path_folder(run->arena, front->path), name);
+        /* Whether cuDNN 9 looks beside itself is not known, so it is taken to. */
+        bool lenient = major > 8 && !run_finds(run, name, front) && fs_exists(run->plan.machine->fs, beside);
+        run_open(run, lenient ? beside : name, lenient ? NULL : front, FATE_FATAL, false);
+    }
+}
+
 static struct build *first_cuda_build(const struct run *run)
 {
     vec_each (build, run->builds)
@@ -63,6 +81,10 @@ void nvidia_first_use(struct run *run)
     for (size_t i = 0; i < run->process->objects.len; i++) {
         struct object *object = run->process->objects.items[i];
         const char *soname = image_soname(object->image);
+        if (object->when != WHEN_OPTIONAL && soname && text_matches(soname, "cudnn64_[0-9]*.dll"))
+            open_cudnn_dlls(run, object);
+        if (object->when != WHEN_OPTIONAL && text_starts(soname, "cudart64_") && !runtime)
+            runtime = object;
         if (!soname || object->when == WHEN_OPTIONAL || !text_matches(soname, "lib[cn][uv]*.so.[0-9]*"))
             continue;
         struct str stem = soname_stem(soname);
@@ -75,5 +97,5 @@ void nvidia_first_use(struct run *run)
     }
     run->current.says = NULL;
     if (runtime || run->current.build)
-        run_open(run, "libcuda.so.1", runtime, FATE_FATAL, false);
+        run_open(run, catalog_driver_name(run->plan.machine), runtime, FATE_FATAL, false);
 }

@@ -2,7 +2,12 @@
 #include "cuda/catalog.h"
 #include "frameworks/framework.h"
 
-static const char provider[] = "capi/libonnxruntime_providers_cuda.so";
+static const char *provider_path(const struct plan *plan, const struct build *build)
+{
+    return build_path(plan, build,
+                      plan->machine->fs->windows ? "capi/onnxruntime_providers_cuda.dll"
+                                                 : "capi/libonnxruntime_providers_cuda.so");
+}
 
 static void describe(const struct plan *plan, struct build *build)
 {
@@ -15,10 +20,10 @@ static void describe(const struct plan *plan, struct build *build)
     build->version = build->package ? build->package->version : NULL;
     name = name ? name : build->package ? build->package->key : NULL;
     bool overwritten = text_eq(name, "onnxruntime") && packages_named(plan->packages->python, "onnxruntime-gpu");
-    bool has_provider = fs_exists(plan->machine->fs, build_path(plan, build, provider));
+    bool has_provider = fs_exists(plan->machine->fs, provider_path(plan, build));
     if (!overwritten && (has_provider || text_eq(name, "onnxruntime-gpu"))) {
         build->accelerator = ACCELERATOR_CUDA;
-        build->cuda = cuda ? version_head(arena, cuda, 2) : cuda_linked(plan, build_path(plan, build, provider));
+        build->cuda = cuda ? version_head(arena, cuda, 2) : cuda_linked(plan, provider_path(plan, build));
     } else if (name) {
         build->accelerator = text_eq(name, "onnxruntime") ? ACCELERATOR_NONE : ACCELERATOR_OTHER;
     }
@@ -30,11 +35,13 @@ static void preload(struct run *run, struct build *build)
     bool merged = str_has(build_text(&run->plan, build, "__init__.py"), "use_consolidated_layout");
     names stems = names_words(run->arena, "cublasLt cublas nvrtc curand cufft cudart cudnn");
     vec_each (stem, stems) {
-        const char *name =
-            text_eq(*stem, "cudnn") ? "libcudnn.so.9" : catalog_soname(run->plan.machine, build->cuda, *stem);
-        names found =
-            name ? fs_glob(fs, build_path(&run->plan, build, "../nvidia"), text_format(run->arena, "*/lib/%s", name))
-                 : (names){0};
+        const char *name = text_eq(*stem, "cudnn") ? catalog_cudnn_name(run->plan.machine, 9)
+                                                   : catalog_soname(run->plan.machine, build->cuda, *stem);
+        names found = name ? fs_glob(fs, build_path(&run->plan, build, "../nvidia"),
+                                     text_format(run->arena, fs->windows ? "*/bin/%s" : "*/lib/%s", name))
+                           : (names){0};
+        if (name && fs->windows && !found.len)
+            found = fs_glob(fs, build_path(&run->plan, build, "../torch/lib"), name);
         if (found.len && (merged || !text_has(found.items[0], "/cu13/")))
             run_open(run, found.items[0], NULL, FATE_CAUGHT, false);
     }
@@ -62,20 +69,23 @@ static bool program_may_preload(const struct run *run, const struct build *build
 
 static void open_provider(struct run *run, struct build *build, enum fate fate)
 {
-    struct object *object = run_open(run, build_path(&run->plan, build, provider), NULL, fate, false)->load->need.to;
+    const char *path = provider_path(&run->plan, build);
+    struct object *object = (run->plan.machine->fs->windows ? run_open_dll(run, path, DLL_ALTERED_PATH, fate)
+                                                            : run_open(run, path, NULL, fate, false))
+                                ->load->need.to;
     build->kernels = object;
     /* Releases that do not link cuDNN open it when the first convolution is set up. */
     if (object && !object->unloaded &&
         !text_has(names_join(run->arena, image_needs(run->arena, object->image), " "), "cudnn") && build->cuda &&
         version_field(build->cuda, 0) >= 12)
-        run_open(run, "libcudnn.so.9", object, fate, false);
+        run_open(run, catalog_cudnn_name(run->plan.machine, 9), object, fate, false);
 }
 
 static bool finds_libraries(struct run *run, const struct build *build)
 {
     const char *blas = catalog_soname(run->plan.machine, build->cuda, "cublas");
-    return (!blas || run_finds(run, blas, NULL)) &&
-           (run_finds(run, "libcudnn.so.9", NULL) || run_finds(run, "libcudnn.so.8", NULL));
+    return (!blas || run_finds(run, blas, NULL)) && (run_finds(run, catalog_cudnn_name(run->plan.machine, 9), NULL) ||
+                                                     run_finds(run, catalog_cudnn_name(run->plan.machine, 8), NULL));
 }
 
 static void first_use(struct run *run, struct build *build)

@@ -3,14 +3,16 @@
 
 static void describe(const struct plan *plan, struct build *build)
 {
-    names extensions = fs_glob(plan->machine->fs, build->folder, "_driver*.so");
+    names extensions =
+        fs_glob(plan->machine->fs, build->folder, plan->machine->fs->windows ? "_driver*.pyd" : "_driver*.so");
     build->accelerator = ACCELERATOR_CUDA;
     build->cuda = extensions.len ? cuda_linked(plan, extensions.items[0]) : NULL;
 }
 
 static void first_use(struct run *run, struct build *build)
 {
-    if (!find_program(run->plan.machine->fs, run->plan.environment, "nvcc"))
+    if (run->process->loader->kind != LOADER_DYLD &&
+        !find_program(run->plan.machine->fs, run->plan.environment, "nvcc"))
         build->compiler.lacks = "nvcc";
 }
 

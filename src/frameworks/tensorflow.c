@@ -43,13 +43,26 @@ static const struct row *tested_configuration(const struct plan *plan, const cha
     return NULL;
 }
 
+/* On Windows the versions are parts of DLL names: 64_112 for CUDA 11.2, and 64_8 for cuDNN 8. */
+static const char *plain_version(struct arena *arena, const char *version, bool has_minor)
+{
+    if (!text_starts(version, "64_"))
+        return version;
+    version += strlen("64_");
+    size_t len = strlen(version);
+    return has_minor && len > 1 ? text_format(arena, "%.*s.%s", (int)len - 1, version, version + len - 1) : version;
+}
+
 static void describe(const struct plan *plan, struct build *build)
 {
     struct arena *arena = plan->machine->arena;
     if (fs_is_folder(plan->machine->fs, build_path(plan, build, "../tensorflow_core/python")))
         build->folder = build_path(plan, build, "../tensorflow_core");
     struct str info = build_text(plan, build, "python/platform/build_info.py"), header = config_header(plan, build);
-    const char *linked = cuda_linked(plan, build_path(plan, build, "python/_pywrap_tensorflow_internal.so"));
+    const char *linked =
+        cuda_linked(plan, build_path(plan, build,
+                                     plan->machine->fs->windows ? "python/_pywrap_tensorflow_internal.pyd"
+                                                                : "python/_pywrap_tensorflow_internal.so"));
     bool named_gpu = build->package && text_eq(build->package->key, "tensorflow-gpu");
     if (build_flag(info, "is_cuda_build") || linked || (named_gpu && !str_has(info, "is_cuda_build")))
         build->accelerator = ACCELERATOR_CUDA;
@@ -65,6 +78,8 @@ static void describe(const struct plan *plan, struct build *build)
     const char *cudnn = quoted_after(arena, header, "define TF_CUDNN_VERSION");
     cuda = cuda ? cuda : linked ? linked : build_value(arena, info, "cuda_version");
     cudnn = cudnn ? cudnn : build_value(arena, info, "cudnn_version");
+    cuda = plain_version(arena, cuda, true);
+    cudnn = plain_version(arena, cudnn, false);
     const struct row *tested = build->version ? tested_configuration(plan, build->version) : NULL;
     if (tested && (!cuda || (version_fields(cuda) < 2 && !version_compare_series(row_get(tested, "cuda"), cuda))))
         cuda = row_get(tested, "cuda");
@@ -90,11 +105,10 @@ static void open_checked(struct run *run, const struct build *build, struct obje
     for (size_t i = 0; stem[i] >= 'a'; i++)
         key[strlen("define TF_") + i] = (char)(stem[i] - 'a' + 'A');
     const char *number = quoted_after(run->arena, header, text_format(run->arena, "%s_VERSION", key));
-    if (number)
+    if (number && !run->plan.machine->fs->windows)
         run_open(run, text_format(run->arena, "lib%s.so.%s", stem, number), caller, FATE_FATAL, false);
     else if (text_eq(stem, "cudnn") && build->cudnn)
-        run_open(run, text_format(run->arena, "libcudnn.so.%ld", version_field(build->cudnn, 0)), caller, FATE_FATAL,
-                 false);
+        run_open(run, catalog_cudnn_name(run->plan.machine, version_field(build->cudnn, 0)), caller, FATE_FATAL, false);
     else
         open_toolkit(run, build, stem, caller);
 }
@@ -105,7 +119,12 @@ static void find_compiler(struct run *run, struct build *build, struct str heade
     const char *toolkit = quoted_after(run->arena, header, "define TF_CUDA_TOOLKIT_PATH");
     const char *wheel = build->cuda && version_field(build->cuda, 0) >= 13 ? "../nvidia/cu13" : "../nvidia/cuda_nvcc";
     names *roots = &build->compiler.roots;
-    if (toolkit || (!header.len && build->cuda))
+    if (plan->machine->fs->windows && build->cuda)
+        vec_push(run->arena, roots,
+                 toolkit
+                     ? fs_path(plan->machine->fs, toolkit)
+                     : text_format(run->arena, "/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v%s", build->cuda));
+    else if (toolkit || (!header.len && build->cuda))
         vec_push(run->arena, roots, toolkit ? toolkit : text_format(run->arena, "/usr/local/cuda-%s", build->cuda));
     names_add_once(run->arena, roots, "/usr/local/cuda");
     if (at_least(build, "2.20"))

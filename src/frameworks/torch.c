@@ -95,9 +95,62 @@ static void load_global_deps(struct run *run, struct build *build, struct str so
     }
 }
 
+static void add_windows_folders(struct run *run, const struct build *build)
+{
+    struct arena *arena = run->arena;
+    const struct python *python = run->plan.python;
+    const char *programs = run_getenv(run, "ProgramFiles"), *tools = run_getenv(run, "NVTOOLSEXT_PATH");
+    names folders = names_of(arena, build_path(&run->plan, build, "lib"));
+    programs = programs ? programs : "/Program Files";
+    vec_push(arena, &folders, path_join(arena, python->prefix, "Library/bin"));
+    vec_push(arena, &folders, path_join(arena, python->base_prefix, "Library/bin"));
+    vec_push(arena, &folders, path_join(arena, python->prefix, "bin"));
+    if (python->user_site)
+        vec_push(arena, &folders, path_join(arena, python->user_site, "../../Library/bin"));
+    vec_push(arena, &folders,
+             text_format(arena, tools ? "%s/bin/x64" : "%s/NVIDIA Corporation/NvToolsExt/bin/x64",
+                         tools ? tools : programs));
+    bool has_runtime = false;
+    vec_each (folder, folders)
+        has_runtime |= fs_glob(python->fs, *folder, "cudart64*.dll").len > 0;
+    if (build->cuda && !has_runtime) {
+        const char *toolkit =
+            run_getenv(run, text_format(arena, "CUDA_PATH_V%s", text_replace(arena, build->cuda, ".", "_")));
+        vec_push(arena, &folders,
+                 toolkit ? path_join(arena, toolkit, "bin")
+                         : text_format(arena, "%s/NVIDIA GPU Computing Toolkit/CUDA/v%s/bin", programs, build->cuda));
+    }
+    vec_each (folder, folders)
+        scan_add_dll_folder(run->scan, *folder);
+}
+
+/* It opens every DLL that it ships, needed or not, and tries again with PATH if one is not found. */
+static void load_dlls(struct run *run, struct build *build)
+{
+    names dlls = fs_glob(run->plan.machine->fs, build->folder, "lib/*.dll");
+    struct use outer = run->current;
+    build->preloaded = true;
+    add_windows_folders(run, build);
+    run->current.says = "OSError: {error}. Error loading \"{name}\" or one of its dependencies.";
+    for (size_t i = 0; i < dlls.len && !run->scan->raising; i++)
+        scan_open_dll(run->scan, dlls.items[i], DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD);
+    run->current = outer;
+}
+
+/* Older releases do the same at the top of __init__.py, in no function. */
+static void importing(struct run *run, struct build *build, const char *module)
+{
+    if (run->plan.machine->fs->windows && !build->preloaded && text_eq(module, "torch._C"))
+        load_dlls(run, build);
+}
+
 static bool call(struct run *run, struct build *build, struct module *module, struct str function, const char *argument)
 {
-    if (!str_is(function, "_load_global_deps"))
+    if (str_is(function, "_load_dll_libraries")) {
+        load_dlls(run, build);
+        return true;
+    }
+    if (!str_is(function, "_load_global_deps") || run->plan.python->image->format != IMAGE_ELF)
         return false;
     struct str source = str_find(fs_text(run->plan.machine->fs, module->file.path), "def _preload_cuda");
     struct str rest = str_after(source, "def _load_global_deps"), end = str_find(rest, "\nif ");
@@ -112,6 +165,9 @@ static void first_use(struct run *run, struct build *build)
     struct object *cuda = run_object(run, "libtorch_cuda.so");
     names own = names_words(run->arena, "libtorch_cuda_linalg.so libcaffe2_nvrtc.so");
     build->kernels = run_object(run, "libtorch_cuda_cu.so") ? run_object(run, "libtorch_cuda_cu.so") : cuda;
+    if (run->plan.machine->fs->windows)
+        build->kernels = run_object(run, "torch_cuda_cu.dll") ? run_object(run, "torch_cuda_cu.dll")
+                                                              : run_object(run, "torch_cuda.dll");
     vec_each (name, own) {
         const char *path = text_format(run->arena, "%s/lib/%s", build->folder, *name);
         if (cuda && (run_finds(run, *name, cuda) ||
@@ -127,5 +183,6 @@ const struct framework framework_torch = {
     .says = "RuntimeError: Error in dlopen: {error}",
     .describe = describe,
     .call = call,
+    .importing = importing,
     .first_use = first_use,
 };

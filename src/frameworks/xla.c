@@ -20,14 +20,16 @@ const char *xla_data_dir(const struct run *run)
     const char *flags = run_getenv(run, "XLA_FLAGS"), *value = flags ? flag_value(run->arena, flags) : NULL;
     vec_each (pin, run->fired)
         value = (*pin)->cuda_data ? (*pin)->cuda_data : value;
-    return value;
+    return fs_path(run->plan.machine->fs, value);
 }
 
 static const char *ptxas_in(struct run *run, names roots)
 {
+    struct fs *fs = run->plan.machine->fs;
+    const char *program = fs->windows ? "bin/ptxas.exe" : "bin/ptxas";
     vec_each (root, roots)
-        if (fs_is_file(run->plan.machine->fs, path_join(run->arena, *root, "bin/ptxas")))
-            return path_join(run->arena, *root, "bin/ptxas");
+        if (fs_is_file(fs, path_join(run->arena, *root, program)))
+            return path_join(run->arena, *root, program);
     return NULL;
 }
 
@@ -56,7 +58,7 @@ void xla_find_compiler(struct run *run, struct build *build, bool path_first)
     /* A pin that is only being tried has not made its links yet. */
     vec_each (pin, run->fired)
         vec_each (link, (*pin)->links) {
-            if (!text_ends(link->name, "ptxas"))
+            if (!text_has(link->name, "ptxas"))
                 compiler->libdevice = link->target;
             else if (!path_first || !on_path)
                 compiler->ptxas = link->target;

@@ -38,7 +38,16 @@ names fs_path_list(struct fs *fs, const char *list)
     return paths;
 }
 
-/* A name may hold blanks, so the longest that `folder` has is taken; failing that, one word. */
+/* As "Program Files/": capitalised words, up to a slash. */
+static bool is_title(struct str name)
+{
+    for (size_t i = 0; i < name.len; i++)
+        if (name.ptr[i] != ' ' ? !is_name_char(name.ptr[i]) : name.ptr[i + 1] < 'A' || name.ptr[i + 1] > 'Z')
+            return false;
+    return name.ptr[name.len] == '/';
+}
+
+/* A name may hold blanks, so the longest that `folder` has is taken; failing that, a title or one word. */
 static struct str name_at(struct fs *fs, struct file **folder, const char *text)
 {
     size_t most = strcspn(text, "/\n"), word = strcspn(text, "/ \t\n\"',;");
@@ -51,7 +60,7 @@ static struct str name_at(struct fs *fs, struct file **folder, const char *text)
         }
     }
     *folder = NULL;
-    return (struct str){text, word};
+    return (struct str){text, is_title((struct str){text, most}) ? most : word};
 }
 
 /* Gives what follows the path. */

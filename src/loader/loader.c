@@ -50,7 +50,10 @@ struct load *process_open(struct process *process, struct load_request request)
 bool process_finds(struct process *process, struct load_request request)
 {
     struct need need = {.name = request.name, .from = request.caller ? request.caller : process->program};
-    process->loader->search(process, &need);
+    if (process->loader->kind == LOADER_WINDOWS)
+        windows_search(process, &(struct load){.request = request}, &need);
+    else
+        process->loader->search(process, &need);
     return need.how.image || need.how.via == VIA_SYSTEM;
 }
 

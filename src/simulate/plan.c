@@ -1,4 +1,5 @@
 /* From what the user typed to a plan. */
+#include "binary/soname.h"
 #include "python/notebook.h"
 #include "simulate/run.h"
 
@@ -12,7 +13,8 @@ static bool is_module_name(const char *text)
 
 static bool names_a_file(const char *text)
 {
-    return strchr(text, '/') || text_ends(text, ".py") || text_ends(text, ".ipynb") || text_ends(text, ".so") ||
+    return strpbrk(text, "/\\") || soname_is_dll(text) || text_ends(text, ".pyd") || text_ends(text, ".exe") ||
+           text_ends(text, ".dylib") || text_ends(text, ".py") || text_ends(text, ".ipynb") || text_ends(text, ".so") ||
            text_has(text, ".so.");
 }
 
@@ -27,9 +29,11 @@ static const char *classify_file(struct plan *plan, struct target *target)
     if (error || !image)
         return text_format(machine->arena, "%s: %s", target->name, file_error_text(error));
     struct str start = str_take(file->mapping, 256);
-    if (str_starts(start, "\177ELF") || text_ends(target->name, ".so") || text_has(path_name(target->name), ".so.")) {
-        bool program = image->elf.type == ELF_EXECUTABLE || (image->elf.interpreter && !image->elf.soname);
-        target->kind = program && !image->elf.damage ? TARGET_PROGRAM : TARGET_LIBRARY;
+    if (image->format != IMAGE_OTHER || soname_is_library(path_name(target->name)) ||
+        text_has(path_name(target->name), ".so.")) {
+        if (!plan->targets.len)
+            image = image_choose_slice(&machine->images, image, MACHO_ARM64);
+        target->kind = image_is_program(image) && image_is_sound(image) ? TARGET_PROGRAM : TARGET_LIBRARY;
         return NULL;
     }
     target->kind = TARGET_SCRIPT;
@@ -60,6 +64,8 @@ static const char *read_script(struct plan *plan, struct target *target)
 
 static bool uses_python(const struct image *image)
 {
+    if (image && image->format != IMAGE_ELF)
+        return text_ends(image->file->path, ".pyd") || str_has(bytes_str(image_symbol_names(image)), "_PyInit_");
     for (uint32_t i = 1, count = image ? elf_symbol_count(&image->elf) : 0; i < count; i++) {
         struct elf_symbol symbol = elf_symbol(&image->elf, i);
         if (!symbol.weak && (symbol.undefined ? str_starts(symbol.name, "Py") || str_starts(symbol.name, "_Py")

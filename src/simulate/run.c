@@ -1,5 +1,6 @@
 #include "simulate/run.h"
 
+#include "cuda/catalog.h"
 #include "frameworks/framework.h"
 
 static enum when when_of(const struct run *run, enum fate fate)
@@ -12,16 +13,48 @@ static void add_use(struct run *run, struct event *event)
     struct use *use = arena_new(run->arena, struct use);
     *use = run->current;
     use->event = event;
+    if (event->kind == EVENT_EXTENSION && event->module_name && run->process->loader->kind == LOADER_WINDOWS)
+        use->says =
+            text_format(run->arena, "ImportError: DLL load failed while importing %s: {error}",
+                        strrchr(event->module_name, '.') ? strrchr(event->module_name, '.') + 1 : event->module_name);
     vec_push(run->arena, &run->uses, use);
+}
+
+static bool on_windows(const struct run *run)
+{
+    return run->process->loader->kind == LOADER_WINDOWS;
+}
+
+/* Native code calls plain LoadLibrary, whatever Python does. */
+static unsigned dll_flags(const struct run *run, const struct event *event, const struct object *caller)
+{
+    const struct python *python = run->plan.python;
+    if (!on_windows(run) || event->has_dll_flags || (caller && caller != run->ctypes && caller != run->interpreter))
+        return event->dll_flags;
+    unsigned flags = python ? windows_python_flags(python, run->plan.environment) : DLL_ALTERED_PATH;
+    return python && event->kind == EVENT_LIBRARY ? flags & ~(unsigned)DLL_ALTERED_PATH : flags;
+}
+
+/* The scan keeps the state of the search once it has begun. */
+static struct dll_search *dll_search(struct run *run)
+{
+    return run->scan ? &run->scan->dlls : &run->process->dlls;
+}
+
+static struct load_request request_for(struct run *run, const struct event *event, struct object *caller)
+{
+    run->process->dlls = *dll_search(run);
+    return (struct load_request){.name = event->name,
+                                 .caller = caller,
+                                 .global = event->global,
+                                 .lazy = event->lazy,
+                                 .when = run->current.delayed ? WHEN_LATER : when_of(run, event->fate),
+                                 .dll_flags = dll_flags(run, event, caller)};
 }
 
 static void load(struct run *run, struct event *event, struct object *caller)
 {
-    event->load = process_open(run->process, (struct load_request){.name = event->name,
-                                                                   .caller = caller,
-                                                                   .global = event->global,
-                                                                   .lazy = event->lazy,
-                                                                   .when = when_of(run, event->fate)});
+    event->load = process_open(run->process, request_for(run, event, caller));
     event->failed = load_error(event->load) != NULL;
     event->image = event->load->tree.len ? event->load->need.to->image : NULL;
     if (event->failed && event->fate != FATE_FATAL)
@@ -46,10 +79,19 @@ struct event *run_open(struct run *run, const char *name, struct object *caller,
     return event;
 }
 
+struct event *run_open_dll(struct run *run, const char *name, unsigned flags, enum fate fate)
+{
+    struct event *event = arena_new(run->arena, struct event);
+    *event =
+        (struct event){.kind = EVENT_LIBRARY, .fate = fate, .name = name, .has_dll_flags = true, .dll_flags = flags};
+    load(run, event, NULL);
+    return event;
+}
+
 bool run_finds(struct run *run, const char *name, struct object *caller)
 {
-    struct load_request request = {.name = name, .caller = caller ? caller : run->ctypes, .when = WHEN_OPTIONAL};
-    return process_finds(run->process, request);
+    struct event wanted = {.kind = EVENT_LIBRARY, .fate = FATE_CAUGHT, .name = name};
+    return process_finds(run->process, request_for(run, &wanted, caller ? caller : run->ctypes));
 }
 
 struct object *run_object(const struct run *run, const char *pattern)
@@ -66,6 +108,15 @@ const char *run_getenv(const struct run *run, const char *name)
     return value && *value ? value : NULL;
 }
 
+/* A pin's folder goes on PATH as well, for the DLLs that native code opens by itself. */
+static void add_pinned_folder(struct run *run, const char *folder)
+{
+    struct dll_search *dlls = dll_search(run);
+    const char *path = dlls->path ? dlls->path : environment_get(run->plan.environment, "PATH");
+    vec_push(run->arena, &dlls->added, folder);
+    dlls->path = text_format(run->arena, "%s;%s", folder, path ? path : "");
+}
+
 /* `module` is NULL at start-up. A pin whose files fail to load only warns. */
 static void fire_pins(struct run *run, const char *module)
 {
@@ -78,6 +129,8 @@ static void fire_pins(struct run *run, const char *module)
         struct use outer = run->current;
         vec_push(run->arena, &run->fired, pin);
         run->current = (struct use){.pin = pin};
+        vec_each (folder, pin->folders)
+            add_pinned_folder(run, *folder);
         vec_each (path, pin->libraries) {
             struct event *event = run_open(run, *path, NULL, FATE_CAUGHT, false);
             if (event->load && !event->failed)
@@ -90,6 +143,7 @@ static void fire_pins(struct run *run, const char *module)
 static void on_importing(void *context, const char *name)
 {
     fire_pins(context, name);
+    frameworks_importing(context, name);
 }
 
 static bool on_call(void *context, struct scan *scan, struct module *module, struct str function, const char *argument)
@@ -110,16 +164,31 @@ static const char *first_path_entry(const struct plan *plan)
     return fs->cwd;
 }
 
+/* Python loads python3.dll from beside itself, so that extensions for the stable ABI always find it. */
+static void start_windows_python(struct run *run)
+{
+    const char *stable = path_join(run->arena, run->plan.python->image->file->parent->path, "python3.dll");
+    run->process->dlls.added = windows_python_folders(run->plan.python);
+    if (fs_exists(run->plan.machine->fs, stable))
+        process_open(run->process, (struct load_request){.name = stable, .when = WHEN_OPTIONAL});
+}
+
 static void start_python(struct run *run)
 {
     const struct plan *plan = &run->plan;
     vec_each (object, run->process->objects)
         python_learn_builtins(plan->python, (*object)->image);
     run->interpreter = run_object(run, "libpython*.so*");
+    if (on_windows(run))
+        start_windows_python(run);
     fire_pins(run, NULL);
+    struct dll_search dlls = run->process->dlls;
     struct scan_hooks hooks = {.context = run, .load = on_load, .importing = on_importing, .call = on_call};
     run->scan =
         scan_start(run->arena, plan->python, plan->environment, hooks, first_path_entry(plan), plan->hidden_entry);
+    names_extend(run->arena, &dlls.added, run->scan->dlls.added);
+    run->scan->dlls.added = dlls.added;
+    run->scan->dlls.path = run->scan->dlls.path ? run->scan->dlls.path : dlls.path;
 }
 
 static void start_process(struct run *run)
@@ -127,6 +196,8 @@ static void start_process(struct run *run)
     const struct plan *plan = &run->plan;
     const struct target *first = plan->targets.items;
     const char *program = plan->python ? plan->python->executable : first->kind == TARGET_PROGRAM ? first->name : NULL;
+    if (plan->python && plan->python->image->pe)
+        program = plan->python->image->file->path;
     run->process = process_start(run->arena, plan_loader(plan), plan->environment, program, plan->substitutes);
     struct event *start = arena_new(run->arena, struct event);
     *start = (struct event){.kind = EVENT_LIBRARY, .name = program, .load = run->process->loads.items[0]};
@@ -150,6 +221,26 @@ static void replay_load(struct run *run, const struct replay *replay)
     event->superseded = !replay->failed;
 }
 
+/* Most delay loads serve a feature that few programs use, so only NVIDIA's libraries are counted on. */
+static void open_delayed(struct run *run)
+{
+    for (size_t i = 0; i < run->process->objects.len; i++) {
+        struct object *object = run->process->objects.items[i];
+        if (object->when == WHEN_OPTIONAL || object->first_need->how.via == VIA_DEFAULT)
+            continue;
+        vec_each (import, object->image->pe->delay_imports) {
+            if (loader_owns(import->name))
+                continue;
+            struct build *build = run_build_of(run, object->path);
+            bool needed = build && text_among(catalog_product(run->plan.machine, import->name), "CUDA cuDNN");
+            run->current = (struct use){
+                .build = build, .later = needed, .delayed = true, .says = "{name}, loaded at its first call: {error}"};
+            run_open(run, import->name, object, needed ? FATE_MAYBE : FATE_DEFERRED, false);
+        }
+    }
+    run->current = (struct use){0};
+}
+
 struct run *run_plan(struct arena *arena, struct plan plan)
 {
     struct run *run = arena_new(arena, struct run);
@@ -170,6 +261,8 @@ struct run *run_plan(struct arena *arena, struct plan plan)
         replay_load(run, replay);
     if (!plan.replays.len)
         frameworks_first_use(run);
+    if (on_windows(run))
+        open_delayed(run);
     if (run->scan)
         scan_finish(run->scan);
     return run;

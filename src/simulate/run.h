@@ -47,6 +47,7 @@ struct use {
     struct event *event;
     struct build *build; /* whose model asked for it; NULL for what the scan found itself */
     bool later;          /* at first use of the GPU */
+    bool delayed;        /* by Windows, until the first call */
     const char *says;    /* what the framework prints, with {name} and {error} to fill in */
     const struct pin *pin;
 };
@@ -75,6 +76,8 @@ struct loader *plan_loader(const struct plan *plan);
 struct run *run_plan(struct arena *arena, struct plan plan);
 /* A dlopen by `caller`, or with NULL by ctypes. It is marked with `run->current`. */
 struct event *run_open(struct run *run, const char *name, struct object *caller, enum fate fate, bool global);
+/* LoadLibraryEx by native code. */
+struct event *run_open_dll(struct run *run, const char *name, unsigned flags, enum fate fate);
 /* Whether `name` would open from `caller`. It leaves no trace. */
 bool run_finds(struct run *run, const char *name, struct object *caller);
 /* The first loaded object whose file's name matches. */

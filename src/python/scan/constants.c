@@ -1,22 +1,42 @@
 /* What the standard library says about the interpreter, the system and the environment. */
 #include "base/version.h"
+#include "binary/soname.h"
 #include "python/scan/frame.h"
 
 enum { NATIVE_NAME_LIMIT = 96 };
+
+static bool is_path(struct value name)
+{
+    return name.kind == VALUE_TEXT && soname_same_but_case(str_of(name.text), str_of("PATH"));
+}
+
+/* Windows reads PATH at each search. A change that may be made is taken to be. */
+static void set_dll_path(struct scan *scan, struct value value)
+{
+    if (value.kind == VALUE_TEXT)
+        scan->dlls.path = value.text;
+    else
+        event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+}
 
 struct value environ_get(const struct scan *scan, struct value name, struct value fallback)
 {
     if (name.kind != VALUE_TEXT)
         return UNKNOWN;
     for (size_t i = scan->assignments.len; i--;)
-        if (text_eq(scan->assignments.items[i].name, name.text))
+        if (scan->fs->windows ? soname_same_but_case(str_of(scan->assignments.items[i].name), str_of(name.text))
+                              : text_eq(scan->assignments.items[i].name, name.text))
             return scan->assignments.items[i].value;
     const char *value = environment_get(scan->environment, name.text);
+    if (!value && scan->fs->windows && is_path(name))
+        return value_text("");
     return value ? value_text(value) : fallback;
 }
 
 void environ_set(struct scan *scan, struct value name, struct value value)
 {
+    if (scan->fs->windows && is_path(name))
+        set_dll_path(scan, value);
     if (name.kind == VALUE_TEXT && scan->assignments.len < LIST_LIMIT)
         vec_push(scan->arena, &scan->assignments, {name.text, scan->context.doubt ? UNKNOWN : value, scan->site});
     scan->effects++;
@@ -43,9 +63,12 @@ static struct value interpreter_constant(struct scan *scan, const char *name)
                          (version_field(python->version, 1) & 0xff) << 16 |
                          (version_field(python->version, 2) & 0xff) << 8 | 0xf0);
     if (text_eq(name, "platform"))
-        return value_text(python_at_least(python, "3.3") ? "linux" : "linux2");
+        return value_text(python->image->pe                ? "win32"
+                          : python->image->macho           ? "darwin"
+                          : python_at_least(python, "3.3") ? "linux"
+                                                           : "linux2");
     if (text_eq(name, "maxsize"))
-        return value_int(python->image->elf.wide ? INT64_MAX : INT32_MAX);
+        return value_int(image_is_wide(python->image) ? INT64_MAX : INT32_MAX);
     if (text_eq(name, "byteorder"))
         return value_text(python->image->elf.file.big_endian ? "big" : "little");
     if (text_among(name, "prefix exec_prefix"))
@@ -59,8 +82,16 @@ static struct value interpreter_constant(struct scan *scan, const char *name)
     return text_eq(name, "path") ? scan->sys_path : UNKNOWN;
 }
 
-static struct value system_constant(const char *name)
+/* os.sep stays unknown: the scan's own paths have slashes, so either value would mislead some code. */
+static struct value windows_constant(const char *name)
 {
+    return value_text(text_eq(name, "os.name") ? "nt" : text_eq(name, "os.pathsep") ? ";" : NULL);
+}
+
+static struct value system_constant(const struct scan *scan, const char *name)
+{
+    if (scan->fs->windows && (text_among(name, "os.name os.pathsep os.sep os.path.sep") || text_has(name, ".RTLD_")))
+        return windows_constant(name);
     static const struct {
         const char *name;
         struct value value;
@@ -88,13 +119,14 @@ static struct value system_constant(const char *name)
 bool native_attribute(struct scan *scan, const char *owner, struct str name, struct value *value)
 {
     static const char containers[] = "os.path os.environ sys.modules sys.builtin_module_names sys.implementation "
-                                     "ctypes.cdll ctypes.pydll";
+                                     "ctypes.cdll ctypes.pydll ctypes.windll";
     char full[NATIVE_NAME_LIMIT];
     struct str top = str_of(owner);
-    if (!str_among(str_cut(&top, '.'), "os sys posixpath ctypes importlib imp platform glob pathlib site pkgutil DLFCN "
-                                       "loader globals()"))
+    if (!str_among(str_cut(&top, '.'),
+                   "os sys posixpath ntpath ctypes importlib imp platform glob pathlib site pkgutil DLFCN "
+                   "loader globals()"))
         return false;
-    owner = text_eq(owner, "posixpath") ? "os.path" : owner;
+    owner = text_eq(owner, scan->fs->windows ? "ntpath" : "posixpath") ? "os.path" : owner;
     size_t len = strlen(owner);
     if (len + name.len + 2 > sizeof full || !name.len)
         return false;
@@ -102,21 +134,25 @@ bool native_attribute(struct scan *scan, const char *owner, struct str name, str
     full[len] = '.';
     memcpy(full + len + 1, name.ptr, name.len);
     full[len + 1 + name.len] = '\0';
+    if (native_absent(scan, owner, name))
+        return false;
     const struct native *native = native_named(str_of(full));
     if (native || text_among(full, containers))
         *value = value_native(native ? native->name : text_copy(scan->arena, str_of(full)));
     else
-        *value = text_eq(owner, "sys") ? interpreter_constant(scan, full + len + 1) : system_constant(full);
+        *value = text_eq(owner, "sys") ? interpreter_constant(scan, full + len + 1) : system_constant(scan, full);
     return value->kind != VALUE_UNKNOWN;
 }
 
 bool native_absent(const struct scan *scan, const char *module, struct str name)
 {
+    bool windows = scan->fs->windows;
     if (text_eq(module, "sys"))
-        return str_among(name,
-                         "frozen _MEIPASS getwindowsversion pypy_version_info gettotalrefcount getandroidapilevel");
+        return str_among(name, "frozen _MEIPASS pypy_version_info gettotalrefcount getandroidapilevel") ||
+               str_among(name, windows ? "getdlopenflags setdlopenflags" : "getwindowsversion");
+    if (text_eq(module, "os") && str_is(name, "add_dll_directory"))
+        return !windows || !python_at_least(scan->python, "3.8");
     if (text_eq(module, "os"))
-        return str_is(name, "add_dll_directory") ||
-               (str_starts(name, "RTLD_") && !python_at_least(scan->python, "3.3"));
-    return text_eq(module, "ctypes") && str_among(name, "windll WinDLL");
+        return str_starts(name, "RTLD_") && (windows || !python_at_least(scan->python, "3.3"));
+    return text_eq(module, "ctypes") && !windows && str_among(name, "windll WinDLL");
 }

@@ -123,6 +123,12 @@ const struct native *loading_native_named(struct str name);
 /* A call of something that the scan cannot see into, judged by its name. */
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments);
 
+/* dlls.c */
+/* NULL unless it is a function that this Python, on Windows, has. */
+const struct native *dll_native_named(struct str name);
+/* True if `name` is a function of kernel32 that changes the search. */
+bool call_kernel32(struct scan *scan, struct str name, const struct arguments *arguments);
+
 /* importer.c */
 struct module *module_new(struct scan *scan, const char *name, struct module_file file);
 void module_run(struct scan *scan, struct module *module);

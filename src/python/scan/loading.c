@@ -24,12 +24,20 @@ NATIVE(open_library)
         event_note(scan, EVENT_OPAQUE_LOAD, NULL);
         return UNKNOWN;
     }
-    scan_open_library(scan, name.text, mode.kind != VALUE_INT || mode.number & DLOPEN_GLOBAL, false);
+    struct value flags = argument(arguments, 5, "winmode", NONE);
+    if (scan->fs->windows && flags.kind != VALUE_NONE)
+        scan_open_dll(scan, name.text,
+                      flags.kind == VALUE_INT ? (unsigned)flags.number
+                                              : DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD);
+    else
+        scan_open_library(scan, name.text, mode.kind != VALUE_INT || mode.number & DLOPEN_GLOBAL, false);
     return something(scan);
 }
 
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments)
 {
+    if (scan->fs->windows && call_kernel32(scan, name, arguments))
+        return;
     if (!str_among(name, "load_library LoadLibrary dlopen CDLL TF_LoadLibrary") || scan->frame->module->in_stdlib)
         return;
     const char *library = text_argument(arguments, 0, "");
@@ -117,7 +125,8 @@ NATIVE(find_spec)
 
 NATIVE(spec_from_file)
 {
-    const char *name = text_argument(arguments, 0, "name"), *path = text_argument(arguments, 1, "location");
+    const char *name = text_argument(arguments, 0, "name"),
+               *path = fs_path(scan->fs, text_argument(arguments, 1, "location"));
     if (!name || !path || !fs_is_file(scan->fs, path))
         return UNKNOWN;
     return spec_of(
@@ -221,6 +230,8 @@ const struct native *loading_native_named(struct str name)
         {"__import__", builtin_import},
         {"ctypes.CDLL", open_library},
         {"ctypes.PyDLL", open_library},
+        {"ctypes.WinDLL", open_library},
+        {"ctypes.windll.LoadLibrary", open_library},
         {"ctypes.cdll.LoadLibrary", open_library},
         {"ctypes.pydll.LoadLibrary", open_library},
         {"os.execv", restart},
@@ -247,5 +258,5 @@ const struct native *loading_native_named(struct str name)
     for (size_t i = 0; i < countof(natives); i++)
         if (*natives[i].name == *name.ptr && str_is(name, natives[i].name))
             return &natives[i];
-    return NULL;
+    return dll_native_named(name);
 }

@@ -122,9 +122,11 @@ NATIVE(exit_program)
 
 NATIVE(join)
 {
-    const char *path = arguments->open ? NULL : value_string(first(arguments));
+    const char *path = arguments->open ? NULL : fs_path(scan->fs, value_string(first(arguments)));
     for (size_t i = 1; i < arguments->count && path; i++)
-        path = value_string(arguments->values[i]) ? path_join(scan->arena, path, arguments->values[i].text) : NULL;
+        path = value_string(arguments->values[i])
+                   ? path_join(scan->arena, path, fs_path(scan->fs, arguments->values[i].text))
+                   : NULL;
     return value_text(path);
 }
 
@@ -134,11 +136,11 @@ NATIVE(make_path)
 }
 
 /* The functions of one path, which is known. */
-#define PATH_NATIVE(name, result)                          \
-    NATIVE(name)                                           \
-    {                                                      \
-        const char *path = value_string(first(arguments)); \
-        return path ? (result) : UNKNOWN;                  \
+#define PATH_NATIVE(name, result)                                             \
+    NATIVE(name)                                                              \
+    {                                                                         \
+        const char *path = fs_path(scan->fs, value_string(first(arguments))); \
+        return path ? (result) : UNKNOWN;                                     \
     }
 
 static const char *folder_part(struct scan *scan, const char *path)
@@ -160,6 +162,7 @@ static struct value glob_paths(struct scan *scan, const char *pattern)
 }
 
 PATH_NATIVE(folder_of, value_text(folder_part(scan, path)))
+PATH_NATIVE(without_home, value_text(*path == '~' ? NULL : path))
 PATH_NATIVE(name_of, value_text(path_name(path)))
 PATH_NATIVE(split, split_path(scan, path))
 PATH_NATIVE(tidy, value_text(path_tidy(scan->arena, path)))
@@ -196,12 +199,18 @@ NATIVE(default_variable)
 
 NATIVE(system_name)
 {
-    return value_text("Linux");
+    const struct image *image = scan->python->image;
+    return value_text(image->pe ? "Windows" : image->macho ? "Darwin" : "Linux");
 }
 
 NATIVE(machine_name)
 {
-    uint16_t machine = scan->python->image->elf.machine;
+    const struct image *image = scan->python->image;
+    if (image->pe)
+        return value_text(image->pe->machine == PE_X86_64 ? "AMD64" : image->pe->machine == PE_ARM64 ? "ARM64" : NULL);
+    if (image->macho)
+        return value_text(image_processor(scan->arena, image));
+    uint16_t machine = image->elf.machine;
     return value_text(machine == ELF_X86_64 ? "x86_64" : machine == ELF_AARCH64 ? "aarch64" : NULL);
 }
 
@@ -246,6 +255,7 @@ const struct native *native_named(struct str name)
         {"os.path.dirname", folder_of},
         {"os.path.basename", name_of},
         {"os.path.split", split},
+        {"os.path.expanduser", without_home},
         {"os.path.normpath", tidy},
         {"os.path.abspath", absolute},
         {"os.path.realpath", real},

@@ -5,6 +5,7 @@
 #ifndef WHYLOAD_PYTHON_SCAN_SCAN_H
 #define WHYLOAD_PYTHON_SCAN_SCAN_H
 
+#include "loader/process.h"
 #include "python/finder.h"
 #include "python/outline.h"
 #include "python/scan/value.h"
@@ -42,6 +43,8 @@ struct event {
     names searched;          /* for a missing module */
     struct site site;
     bool global, lazy, failed;
+    bool has_dll_flags; /* the code gives LoadLibraryEx's flags itself */
+    unsigned dll_flags;
     bool superseded;   /* the same load was tried again, or a deeper cause has been found */
     bool unsure;       /* a missing module is surely imported, but may be found in ways that the scan cannot see */
     struct load *load; /* these two are the hook's to fill */
@@ -111,6 +114,7 @@ struct scan {
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
     int64_t dlopen_flags;
+    struct dll_search dlls;
 
     struct context context;
     struct site site;
@@ -142,5 +146,11 @@ const char *scan_getenv(const struct scan *scan, const char *name);
 struct event *scan_open_library(struct scan *scan, const char *name, bool global, bool caught);
 /* The code that a model stands for gives up because of `event`. */
 void scan_fail(struct scan *scan, struct event *event);
+
+/* dlls.c */
+/* As os.add_dll_directory. A folder that does not exist is passed over. */
+void scan_add_dll_folder(struct scan *scan, const char *folder);
+/* As LoadLibraryEx at the current statement, by code that raises OSError if it fails. */
+struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags);
 
 #endif

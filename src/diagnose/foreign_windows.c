@@ -1,0 +1,104 @@
+/* Causes that exist only on Windows. */
+#include "diagnose/foreign.h"
+#include "loader/windows.h"
+
+static bool was_on_path(struct diagnosis *d, const char *copy)
+{
+    names folders = fs_path_list(d->fs, environment_get(d->plan->environment, "PATH"));
+    vec_each (folder, folders)
+        if (fs_find(d->fs, *folder, NULL) == fs_find(d->fs, path_folder(d->arena, copy), NULL))
+            return true;
+    return false;
+}
+
+void show_windows_search(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy)
+{
+    const struct python *python = d->plan->python;
+    if (was_on_path(d, copy))
+        show(d, finding, "note", "that folder is on PATH, but since 3.8 Python does not search PATH for DLLs");
+    else if (python && python->conda && path_below(copy, python->prefix) && text_has(copy, "/Library/"))
+        show(d, finding, "note", "`conda activate` puts that folder on PATH, and this environment was not activated");
+    else if (text_has(copy, "/torch/lib/"))
+        show(d, finding, "note", "PyTorch loads it by itself, if torch is imported first");
+    else if (fault->use->later)
+        show(d, finding, "note", "native code looks for it on PATH; os.add_dll_directory does not help there");
+}
+
+static void check_python_dll(struct diagnosis *d, struct fault *fault)
+{
+    const char *series = windows_python_series(d->arena, fault_subject(fault));
+    const struct object *object = fault->failure->object;
+    if (!series || !d->plan->python || !object || object == d->run->process->program)
+        return;
+    struct finding *finding =
+        report(d, "python-abi-mismatch", fault->severity, "%s was built for Python %s, and this is Python %s",
+               owner_label(d, object->path), series, d->plan->python->series);
+    claim_one(d, finding, fault);
+    finding->cause.package = packages_distribution(d->plan->packages, object->path);
+    finding->cause.path = object->path;
+}
+
+/* Other programs' private copies are no cure: the runtime's parts must be of one release. */
+static void check_runtime_missing(struct diagnosis *d, struct fault *first)
+{
+    fault_list faults = {0};
+    vec_each (fault, d->faults)
+        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
+            windows_is_visual_cpp(fault_subject(*fault)) && (*fault)->severity == first->severity)
+            vec_push(d->arena, &faults, *fault);
+    struct finding *finding =
+        report(d, "library-missing", first->severity,
+               "the Visual C++ runtime is not installed, or is too old to have %s", fault_subject(first));
+    claim(d, finding, faults);
+}
+
+/* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
+static bool needs_new_mutex(const struct pe *pe)
+{
+    bool locks = false, initialises = false;
+    vec_each (import, pe->imports)
+        for (uint32_t i = 0; windows_is_visual_cpp(import->name) && i < import->count; i++) {
+            locks |= str_is(pe_imported(pe, import, i).name, "_Mtx_lock");
+            initialises |= str_is(pe_imported(pe, import, i).name, "_Mtx_init_in_situ");
+        }
+    return pe->linker_major == 14 && pe->linker_minor >= 40 && locks && !initialises;
+}
+
+static void check_runtime_age(struct diagnosis *d)
+{
+    const struct object *runtime = process_find(d->run->process, "msvcp140.dll");
+    const char *version =
+        runtime && !windows_is_wines(runtime->image) ? pe_file_version(d->arena, runtime->image->pe) : NULL;
+    if (!version || version_compare(version, "14.40") >= 0)
+        return;
+    vec_each (object, d->run->process->objects)
+        vec_each (need, (*object)->needs) {
+            if ((*need)->to != runtime || (*object)->when == WHEN_OPTIONAL || !needs_new_mutex((*object)->image->pe))
+                continue;
+            struct finding *finding =
+                report(d, "library-wrong-version", SEVERITY_WARNING,
+                       "%s was built for Visual C++ runtime 14.%u, and the one that loads is %s",
+                       owner_label(d, (*object)->path), (*object)->image->pe->linker_minor, version);
+            show(d, finding, "may say",
+                 "A dynamic link library (DLL) initialization routine failed (error 1114), or it crashes");
+            finding_show(d->arena, finding, "in use",
+                         text_format(d->arena, "%s, found %s", runtime->path, route_of(d, &runtime->first_need->how)),
+                         runtime->path);
+            vec_push(d->arena, &finding->libraries, "msvcp140.dll");
+            finding->cause.path = runtime->path;
+            return;
+        }
+}
+
+void diagnose_windows(struct diagnosis *d)
+{
+    vec_each (fault, d->faults) {
+        if ((*fault)->claimed || (*fault)->failure->kind != FAILURE_NOT_FOUND)
+            continue;
+        if (windows_is_visual_cpp(fault_subject(*fault)))
+            check_runtime_missing(d, *fault);
+        else
+            check_python_dll(d, *fault);
+    }
+    check_runtime_age(d);
+}

@@ -1,0 +1,62 @@
+/* The calls by which code on Windows changes where DLLs are found. */
+#include "python/scan/frame.h"
+
+void scan_add_dll_folder(struct scan *scan, const char *folder)
+{
+    if (fs_is_folder(scan->fs, folder) && scan->dlls.added.len < LIST_LIMIT)
+        names_add_once(scan->arena, &scan->dlls.added, fs_real(scan->fs, folder));
+    scan->effects++;
+}
+
+struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags)
+{
+    return event_attempt(
+        scan, (struct event){.kind = EVENT_LIBRARY, .name = name, .has_dll_flags = true, .dll_flags = flags});
+}
+
+/* A folder that may be added is taken to be, and to stay. */
+static struct value add_folder(struct scan *scan, const struct arguments *arguments)
+{
+    const char *folder = value_string(argument(arguments, 0, "path", UNKNOWN));
+    if (folder)
+        scan_add_dll_folder(scan, folder);
+    else
+        event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+    return (struct value){VALUE_INSTANCE, .scope = arena_new(scan->arena, struct scope)};
+}
+
+const struct native *dll_native_named(struct str name)
+{
+    static const struct native add = {"os.add_dll_directory", add_folder};
+    return str_is(name, add.name) ? &add : NULL;
+}
+
+/* These give NULL on failure, so what becomes of the import is up to code that the scan does not follow. */
+static void load_library(struct scan *scan, const char *name, struct value flags)
+{
+    struct context outer = scan->context;
+    scan->context.caught = scan->context.caught_nearby = ALL_EXCEPTIONS;
+    scan_open_dll(scan, name,
+                  flags.kind == VALUE_INT ? (unsigned)flags.number
+                                          : DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD);
+    scan->raising = false;
+    scan->context = outer;
+}
+
+bool call_kernel32(struct scan *scan, struct str name, const struct arguments *arguments)
+{
+    if (!str_among(name, "AddDllDirectory SetDllDirectoryW SetDllDirectoryA LoadLibraryExW LoadLibraryW"))
+        return false;
+    struct value first = argument(arguments, 0, "", UNKNOWN);
+    const char *path = fs_path(scan->fs, value_string(first));
+    if (str_starts(name, "Set") && (path || first.kind == VALUE_NONE))
+        scan->dlls.folder = path;
+    else if (!path)
+        event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+    else if (str_starts(name, "Add"))
+        scan_add_dll_folder(scan, path);
+    else
+        load_library(scan, path, argument(arguments, 2, "", value_int(0)));
+    scan->effects++;
+    return true;
+}
