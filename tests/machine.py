@@ -167,7 +167,7 @@ class Machine:
         """Python's own try. On success its output is the process's map."""
         run = f"import runpy, sys; sys.path[0] = '.'; runpy.run_path({targets[0]!r}, run_name='__main__')"
         code = run if targets[0].endswith(".py") else "import " + ", ".join(targets)
-        return self.start(self.python, "-c", code + "\nprint(open('/proc/self/maps').read())", env=env)
+        return self.start(self.python, "-c", code + "\nimport os; os.write(1, open('/proc/self/maps', 'rb').read())", env=env)
 
     def contents(self):
         return {p: os.readlink(p) if p.is_symlink() else p.is_dir() or p.read_bytes() for p in self.top.rglob("*")}

@@ -1,4 +1,4 @@
-# What `whyload test` runs in the examined interpreter. Each argument is a step; each step reports as it starts and ends.
+# What `whyload test` runs in the examined interpreter. Each pair of arguments is a step.
 import os
 import sys
 
@@ -108,7 +108,7 @@ def run_step(kind, what):
 
 def main():
     # type: () -> None
-    steps = [argument.split(":", 1) for argument in sys.argv[1:]]
+    steps = list(zip(sys.argv[1::2], sys.argv[2::2]))
     del sys.argv[1:]
     for number, (kind, what) in enumerate(steps):
         say("start", str(number))

@@ -8,7 +8,7 @@ const char *launch_variable(const struct launch_request *request, const char *na
 const char *launch_home(const struct launch_request *request)
 {
     const char *home = launch_variable(request, "HOME");
-    return home ? home : launch_variable(request, "USERPROFILE");
+    return fs_path(request->fs, home ? home : launch_variable(request, "USERPROFILE"));
 }
 
 static const char *launch_current(struct launch *launch, const char *unused)
@@ -55,6 +55,8 @@ bool launch_from(const struct launch_request *request, const char *source, struc
     vec_each (assignment, request->assignments)
         if (!started || !text_starts(*assignment, "PATH="))
             launch->environment = environment_assign(arena, launch->environment, names_of(arena, *assignment));
+    if (request->fs->windows)
+        launch->environment = environment_fold(arena, launch->environment);
     *problem = wrong ? text_format(arena, "--env-from %s: %s", source, wrong) : NULL;
     return !wrong;
 }

@@ -313,7 +313,11 @@ bool shell_call(struct shell_reader *shell, const char *name, names arguments, e
 
 void shell_source(struct shell_reader *shell, const char *path, enum reach reach)
 {
-    struct str text = fs_text(shell->fs, path);
+    shell_read(shell, path, fs_text(shell->fs, path), reach);
+}
+
+void shell_read(struct shell_reader *shell, const char *path, struct str text, enum reach reach)
+{
     struct cursor c = {shell, path, text.ptr, text.ptr, 1, NULL, REACH_YES};
     c.end = text.len ? text.ptr + text.len : c.end;
     names_add_once(shell->arena, &shell->files_read, path);

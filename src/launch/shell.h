@@ -29,6 +29,7 @@ struct expansion {
 
 /* shell.c */
 void shell_source(struct shell_reader *shell, const char *path, enum reach reach);
+void shell_read(struct shell_reader *shell, const char *path, struct str text, enum reach reach);
 /* Runs a function that a file has defined. False if there is none of that name. */
 bool shell_call(struct shell_reader *shell, const char *name, names arguments, enum reach reach);
 

@@ -138,7 +138,8 @@ struct trial trial_run(const struct plan *plan, const struct environment *enviro
     vec_push(arena, &program.arguments, embedded_text("python/probe"));
     vec_each (step, steps) {
         vec_push(arena, &trial.steps, {.kind = step->kind, .what = step->what});
-        vec_push(arena, &program.arguments, text_format(arena, "%s:%s", step->kind, step->what));
+        vec_push(arena, &program.arguments, step->kind);
+        vec_push(arena, &program.arguments, step->what);
     }
     struct ending ending = os_run(arena, &program);
     if (scratch)

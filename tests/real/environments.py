@@ -12,6 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CACHE = Path(os.environ.get("WHYLOAD_REAL_CACHE", Path.home() / ".cache/whyload-real"))
+LINES = [line for line in Path(__file__).with_name("corpus.txt").read_text().splitlines() if not line.startswith("#")]
+CORPUS = [line for line in LINES if not line.startswith("conda:")]
+CONDA_CORPUS = [line.removeprefix("conda:") for line in LINES if line.startswith("conda:")]
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ RECIPES = {
     "cupy": Recipe("3.12", "cupy-cuda13x[ctk] numba-cuda[cu13]"),
     "onnxruntime": Recipe("3.12", "onnxruntime-gpu[cuda,cudnn]"),
     "whisper": Recipe("3.12", "faster-whisper nvidia-cublas-cu12"),
+    "nvjitlink-12.1": Recipe("3.11", "nvidia-nvjitlink-cu12==12.1.105"),
+    "jupyter": Recipe("3.11", "ipykernel"),
+    "corpus": Recipe("3.12", " ".join(line.split()[0] for line in CORPUS)),
+    "conda-corpus": Recipe(conda="python=3.12 " + " ".join(line.split()[0] for line in CONDA_CORPUS)),
 }
 
 

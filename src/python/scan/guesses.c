@@ -39,8 +39,8 @@ static void guess_name(struct scan *scan, const struct module *extension, struct
 /* Native code imports by name too, and the names lie in its read-only data. Cython's may be relative. */
 void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image)
 {
-    struct str symbols = bytes_str(bytes_slice(image->elf.strings, 0, DATA_LIMIT));
-    struct str data = bytes_str(elf_section(&image->elf, ".rodata"));
+    struct str symbols = bytes_str(bytes_slice(image_symbol_names(image), 0, DATA_LIMIT));
+    struct str data = bytes_str(image_constants(image));
     if (data.len > DATA_LIMIT || !str_has(symbols, "PyImport_Import"))
         return;
     bool cython = str_has(symbols, "__pyx_module_is_main");

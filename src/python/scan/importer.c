@@ -126,7 +126,9 @@ static bool may_be_standard(const struct scan *scan, const char *name)
 {
     static const char common[] =
         "os ctypes importlib imp platform glob pathlib site pkgutil typing __future__ time math "
-        "builtins __builtin__ itertools errno gc marshal atexit posix pwd thread zipimport";
+        "builtins __builtin__ itertools errno gc marshal atexit posix pwd thread zipimport "
+        "nt msvcrt winreg faulthandler array binascii cmath fcntl grp mmap pyexpat readline resource select syslog "
+        "termios unicodedata zlib";
     return !scan->python->builtin_modules.len &&
            (*name == '_' || scan->frame->module->in_stdlib || text_among(name, common));
 }

@@ -70,7 +70,7 @@ static struct value native_contains(struct scan *scan, const char *container, co
     }
     if (text_eq(container, "sys.builtin_module_names")) {
         if (text_among(item, "posix nt __pypy__"))
-            return value_bool(text_eq(item, "posix"));
+            return value_bool(text_eq(item, scan->fs->windows ? "nt" : "posix"));
         return map_get(&scan->python->builtin_modules, str_of(item)) ? value_bool(true) : UNKNOWN;
     }
     /* Absence proves little: the scan does not see every import. */

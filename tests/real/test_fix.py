@@ -1,0 +1,85 @@
+"""`fix` and `undo` on real frameworks, as a user without root whose Python is read-only."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from environments import CACHE, base_python, environment, run
+from judge import GPU, WHYLOAD, Real, findings
+from machine import compile_library
+
+
+def contents(folder):
+    return {path: path.is_dir() or hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*") if not path.is_symlink()}
+
+
+@pytest.fixture
+def user():
+    """Gives a function that makes a venv, in a new user's home, which sees the packages of a cached environment."""
+    home = Path(tempfile.mkdtemp())
+
+    def make(name, version, *more):
+        source = Real(name, home)
+        run(base_python(version), "-m", "venv", "--without-pip", home / "venv")
+        real = Real("", home, prefix=home / "venv")
+        (real.site / "cached.pth").write_text("".join(f"{site}\n" for site in (source.site, *more)))
+        shutil.copy(WHYLOAD, home / "whyload")
+        real.whyload = lambda *words, **options: real.start(home / "whyload", *words, "--python", real.python, **options)
+        if os.geteuid() == 0:
+            # The caches lie under root's home, which this one capability lets the user read.
+            real.as_user = ("setpriv", "--reuid=4242", "--regid=4242", "--clear-groups", "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search")
+            run("chown", "-R", "-h", "4242:4242", home)
+        return real
+
+    yield make
+    shutil.rmtree(home)
+
+
+def stand_in_driver(real):
+    """A libcuda.so.1 with every function that TensorFlow links, on the run path that it searches."""
+    listing = real.start("nm", "-D", "-u", *environment("tf-1.13").rglob("libtensorflow_framework.so"), *environment("tf-1.13").rglob("_pywrap_tensorflow_internal.so"))
+    names = {word for word in listing.stdout.split() if word[:2] == "cu" and word[2].isupper()}
+    return compile_library("".join(f"int {name}(void) {{ return 100; }}\n" for name in sorted(names)), "libcuda.so.1")
+
+
+def test_cuda_known_only_to_bashrc(user):
+    real, toolkit = user("tf-1.13", "3.6"), environment("cuda-10.0") / "lib"
+    (real.home / ".bashrc").write_text(f"export LD_LIBRARY_PATH={toolkit}\n")
+    real.env["LD_PRELOAD"] = str(stand_in_driver(real))
+    before = contents(real.prefix)
+    assert "libcublas.so.10.0" in real.load("tensorflow")[0].stderr
+    done = real.whyload("fix", "--yes", "tensorflow")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert os.path.realpath(toolkit / "libcublas.so.10.0") in real.load("tensorflow")[1]
+    assert real.whyload("undo").returncode == 0 and contents(real.prefix) == before
+
+
+def test_a_shadowed_nvjitlink_and_a_jupyter_kernel(user, tmp_path):
+    real = user("torch-2.5", "3.11", Real("jupyter", tmp_path).site)
+    real.env["LD_LIBRARY_PATH"] = str(next(environment("nvjitlink-12.1").rglob("libnvJitLink.so.12")).parent)
+    in_kernel = ("from jupyter_client.manager import start_new_kernel; manager, client = start_new_kernel();"
+                 "print(client.execute_interactive('import torch')['content']['status']); manager.shutdown_kernel()")
+    before = contents(real.prefix)
+    assert "undefined symbol: __nvJitLink" in real.load("torch")[0].stderr
+    assert [finding["code"] for finding in findings(real.report("torch"))] == ["library-shadowed"]
+    assert real.start(real.python, "-c", in_kernel).stdout.split()[-1] == "error"
+    assert real.whyload("fix", "--yes", "torch").returncode == 0
+    assert real.start(real.python, "-c", in_kernel).stdout.split()[-1] == "ok"
+    assert real.whyload("undo").returncode == 0 and contents(real.prefix) == before
+
+
+def test_install_puts_a_removed_wheel_back(tmp_path):
+    prefix = CACHE / "torch-2.5-copy"
+    shutil.rmtree(prefix, ignore_errors=True)
+    run("cp", "-al", environment("torch-2.5"), prefix)
+    real = Real("", tmp_path, {name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_"))}, prefix)
+    run(real.python, "-m", "pip", "uninstall", "-qy", "nvidia-cuda-cupti-cu12")
+    assert real.load("torch")[0].returncode
+    done = real.whyload("fix", "--yes", "--install", "--json", "torch", *GPU)
+    assert json.loads(done.stdout)["ok"] and real.load("torch")[0].returncode == 0, done.stderr
+    assert real.whyload("undo").returncode == 0 and not list(real.site.glob("nvidia_cuda_cupti*"))
+    shutil.rmtree(prefix)
