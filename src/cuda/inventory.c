@@ -29,7 +29,8 @@ static void add_pythons(struct machine *machine, struct inventory *inventory, co
         vec_push(machine->arena, found, python->executable);
     names_extend(machine->arena, &more, fs_glob(machine->fs, "/usr/local", "bin/python[23]"));
     vec_each (prefix, places_of(machine)->roots)
-        names_extend(machine->arena, &more, fs_glob(machine->fs, *prefix, "bin/python"));
+        names_extend(machine->arena, &more,
+                     fs_glob(machine->fs, *prefix, machine->fs->windows ? "python.exe" : "bin/python"));
     if (machine->home)
         names_extend(machine->arena, &more, fs_glob(machine->fs, machine->home, ".pyenv/versions/*/bin/python"));
     vec_each (path, more)
@@ -40,11 +41,14 @@ struct inventory inventory_take(struct machine *machine, const struct python *py
 {
     struct inventory inventory = {.hardware = hardware_of(machine), .driver = hardware_of(machine)->driver};
     names folders = {0},
-          libraries = names_words(machine->arena, "libcuda.so libcudart.so libcudnn.so libnccl.so libnvinfer.so");
+          libraries = names_words(machine->arena, machine->fs->windows
+                                                      ? "nvcuda.dll cudart64_0.dll cudnn64_0.dll nvinfer.dll"
+                                                      : "libcuda.so libcudart.so libcudnn.so libnccl.so libnvinfer.so");
     if (python) {
         vec_each (site, python->site_folders)
             names_extend(machine->arena, &folders, places_in_site(machine, *site));
-        vec_push(machine->arena, &folders, path_join(machine->arena, python->prefix, "lib"));
+        vec_push(machine->arena, &folders,
+                 path_join(machine->arena, python->prefix, machine->fs->windows ? "Library/bin" : "lib"));
     }
     vec_each (folder, places_of(machine)->folders) {
         vec_push(machine->arena, &folders, *folder);

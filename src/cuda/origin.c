@@ -95,6 +95,9 @@ struct origin origin_of(struct machine *machine, const char *path)
         const char *header = cudnn_header_version(machine, root);
         origin.version = header && !version_compare_series(header, number) ? header : NULL;
     }
+    if (soname_is_dll(real) && text_starts(path_name(real), "cudart") && !origin.version)
+        origin.version =
+            origin.cuda ? origin.cuda : catalog_describe(arena, catalog_releases(machine, names_of(arena, real)));
     if (!origin.version && *number)
         origin.version = number;
     return origin;

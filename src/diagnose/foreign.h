@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_DIAGNOSE_FOREIGN_H
 #define WHYLOAD_DIAGNOSE_FOREIGN_H
 
-#include "diagnose/diagnose.h"
+#include "diagnose/launchers.h"
 
 /* foreign.c */
 /* Why the search for what `fault` lacks does not reach `copy`. */
@@ -12,6 +12,8 @@ const char *foreign_flaw(struct diagnosis *d, const struct attempt *attempt);
 
 /* foreign_windows.c */
 void diagnose_windows(struct diagnosis *d);
+/* As diagnose_launch: the same check as the desktop would start it, if it fails only there. */
+struct diagnosis *diagnose_windows_launch(struct diagnosis *d, const struct launch *launch);
 void show_windows_search(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy);
 
 /* foreign_macos.c */

@@ -101,4 +101,49 @@ void diagnose_windows(struct diagnosis *d)
             check_python_dll(d, *fault);
     }
     check_runtime_age(d);
+    vec_each (build, d->run->builds)
+        if ((*build)->framework->linux_only && (*build)->accelerator == ACCELERATOR_CUDA)
+            report(d, "undecided", SEVERITY_WARNING, "what %s loads at first use of the GPU is not checked on Windows",
+                   build_label(d, *build));
+}
+
+static bool has_same_path(const struct diagnosis *d, const struct launch *other)
+{
+    return text_eq(environment_get(d->plan->environment, "PATH"), environment_get(other->environment, "PATH"));
+}
+
+static const struct object *found_on_path(const struct diagnosis *d, const struct finding *failure)
+{
+    const struct object *object = is_library_failure(failure)
+                                      ? process_find(d->run->process, text_lower(d->arena, failure->libraries.items[0]))
+                                      : NULL;
+    return object && object->first_need->how.via == VIA_PATH_VARIABLE ? object : NULL;
+}
+
+struct diagnosis *diagnose_windows_launch(struct diagnosis *d, const struct launch *launch)
+{
+    struct launch desktop;
+    const char *problem;
+    bool relies = false;
+    vec_each (object, d->run->process->objects)
+        relies |= (*object)->first_need->how.via == VIA_PATH_VARIABLE && (*object)->when != WHEN_OPTIONAL;
+    if (!relies || !d->plan->python || !text_eq(launch->source, "current") ||
+        !launch_from(&launch->request, "desktop", &desktop, &problem) || has_same_path(d, &desktop))
+        return NULL;
+    struct plan plan = *d->plan;
+    plan.environment = desktop.environment;
+    struct diagnosis *there = diagnose(run_plan(d->arena, plan));
+    vec_each (failure, there->findings) {
+        const struct object *object = found_on_path(d, *failure);
+        if (!object)
+            continue;
+        struct finding *finding =
+            report(d, "env-differs", SEVERITY_WARNING,
+                   "it loads here, but would fail in an IDE or anything else that this terminal does not start");
+        finding->libraries = (*failure)->libraries;
+        show(d, finding, "depends on", "the entry %s of PATH, which the registry's PATH lacks, for %s",
+             object->first_need->how.entry, text_list(d->arena, finding->libraries, 3));
+        return there;
+    }
+    return NULL;
 }

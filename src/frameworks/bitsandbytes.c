@@ -6,6 +6,12 @@
 
 static const char prefix[] = "libbitsandbytes_cuda";
 
+static const char *suffix(const struct run *run)
+{
+    enum loader_kind kind = run->process->loader->kind;
+    return kind == LOADER_WINDOWS ? "dll" : kind == LOADER_DYLD ? "dylib" : "so";
+}
+
 static void describe(const struct plan *plan, struct build *build)
 {
     if (fs_glob(plan->machine->fs, build->folder, "libbitsandbytes_cuda*").len)
@@ -16,14 +22,16 @@ static bool call(struct run *run, struct build *build, struct module *module, st
 {
     if (!str_among(function, "get_native_library run_cuda_setup"))
         return false;
-    run_open(run, build_path(&run->plan, build, "libbitsandbytes_cpu.so"), NULL, FATE_DEFERRED, false);
+    run_open(run, build_path(&run->plan, build, text_format(run->arena, "libbitsandbytes_cpu.%s", suffix(run))), NULL,
+             FATE_DEFERRED, false);
     return true;
 }
 
 /* From 0.50 on: the nearest lower release of the same major, else the nearest higher. */
 static long nearest(struct run *run, const struct build *build, long wanted)
 {
-    names shipped = fs_glob(run->plan.machine->fs, build->folder, "libbitsandbytes_cuda*[0-9].so");
+    names shipped =
+        fs_glob(run->plan.machine->fs, build->folder, text_format(run->arena, "%s*[0-9].%s", prefix, suffix(run)));
     long below = 0, above = 0;
     vec_each (path, shipped) {
         long number = strtol(path_name(*path) + strlen(prefix), NULL, 10);
@@ -46,7 +54,7 @@ static void first_use(struct run *run, struct build *build)
     if (!override && build->version && version_compare(build->version, "0.50") >= 0)
         number = nearest(run, build, number);
     build->cuda = text_format(run->arena, "%ld.%ld", number / 10, number % 10);
-    const char *path = text_format(run->arena, "%s/%s%ld.so", build->folder, prefix, number);
+    const char *path = text_format(run->arena, "%s/%s%ld.%s", build->folder, prefix, number, suffix(run));
     build->kernels = run_open(run, path, NULL, FATE_FATAL, false)->load->need.to;
 }
 

@@ -1,14 +1,16 @@
 /* CTranslate2, under faster-whisper: cublas_stub.cc opens cuBLAS by name, and nothing looks in NVIDIA's wheels. */
-#include "binary/soname.h"
+#include "cuda/catalog.h"
 #include "frameworks/framework.h"
 
 static const char *blas_name(const struct plan *plan, const struct build *build)
 {
     struct machine *machine = plan->machine;
     names found =
-        fs_glob(machine->fs, path_folder(machine->arena, build->folder), "ctranslate2.libs/libctranslate2*.so*");
+        fs_glob(machine->fs, path_folder(machine->arena, build->folder),
+                machine->fs->windows ? "ctranslate2/ctranslate2.dll" : "ctranslate2.libs/libctranslate2*.so*");
     const struct image *image = found.len ? image_open(&machine->images, found.items[0]) : NULL;
-    found = image ? image_strings(machine->arena, image, "libcublas.so.") : (names){0};
+    found =
+        image ? image_strings(machine->arena, image, machine->fs->windows ? "cublas64_" : "libcublas.so.") : (names){0};
     return found.len ? found.items[0] : NULL;
 }
 
@@ -17,12 +19,28 @@ static void describe(const struct plan *plan, struct build *build)
     const char *blas = blas_name(plan, build);
     if (blas) {
         build->accelerator = ACCELERATOR_CUDA;
-        build->cuda = soname_version(blas);
+        build->cuda = catalog_number(plan->machine, blas);
     }
+}
+
+/* It sets the toolkit's folder as the DLL directory first. */
+static void first_use_on_windows(struct run *run, struct build *build)
+{
+    struct object *library = run_object(run, "ctranslate2.dll");
+    const char *toolkit = run_getenv(run, "CUDA_PATH");
+    build->kernels = library;
+    if (toolkit)
+        run->scan->dlls.folder = path_join(run->arena, toolkit, "bin");
+    if (library)
+        run_open(run, text_format(run->arena, "cublas64_%s.dll", build->cuda), library, FATE_FATAL, false);
 }
 
 static void first_use(struct run *run, struct build *build)
 {
+    if (run->plan.machine->fs->windows) {
+        first_use_on_windows(run, build);
+        return;
+    }
     struct object *library = run_object(run, "libctranslate2*.so*");
     build->kernels = library;
     if (library)

@@ -93,6 +93,12 @@ static bool is_used(const struct run *run, const struct framework *framework)
     return module && module->escapes & 1u << EXCEPTION_IMPORT;
 }
 
+static bool knows_first_use(const struct run *run, const struct framework *framework)
+{
+    enum loader_kind kind = run->process->loader->kind;
+    return framework->first_use && kind != LOADER_DYLD && (kind != LOADER_WINDOWS || !framework->linux_only);
+}
+
 void frameworks_first_use(struct run *run)
 {
     size_t kept = 0;
@@ -103,7 +109,7 @@ void frameworks_first_use(struct run *run)
     for (size_t i = 0; i < countof(frameworks) && run->scan; i++) {
         struct build *build = is_used(run, frameworks[i]) ? build_in_play(run, frameworks[i]) : NULL;
         run->current = (struct use){.build = build, .later = true, .says = frameworks[i]->says};
-        if (build && build->accelerator == ACCELERATOR_CUDA && frameworks[i]->first_use)
+        if (build && build->accelerator == ACCELERATOR_CUDA && knows_first_use(run, frameworks[i]))
             frameworks[i]->first_use(run, build);
     }
     if (run->process->loader->kind != LOADER_DYLD)

@@ -37,6 +37,7 @@ struct framework {
     const char *project; /* in releases.tsv, or NULL */
     const char *says;    /* when a library fails at first use; see struct use */
     const char *outcome; /* of that, for the program */
+    bool linux_only;     /* what it does at first use is not known for Windows */
     void (*describe)(const struct plan *plan, struct build *build);
     /* Stands in for a function of the package, if it knows it. `argument` is the first, if that is known text. */
     bool (*call)(struct run *run, struct build *build, struct module *module, struct str function,

@@ -99,6 +99,7 @@ const struct framework framework_jax = {
     .project = "jax",
     .says = "RuntimeError: Unable to load {name}. Is it installed?",
     .outcome = "falls back to the CPU",
+    .linux_only = true,
     .describe = describe,
     .first_use = first_use,
 };

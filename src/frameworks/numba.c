@@ -71,6 +71,7 @@ const struct framework framework_numba = {
     .module = "numba.cuda",
     .title = "Numba",
     .says = "NvvmSupportError: {error}",
+    .linux_only = true,
     .describe = describe,
     .first_use = first_use,
 };

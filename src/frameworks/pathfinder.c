@@ -15,13 +15,43 @@ static const char *newest_in(struct run *run, const char *root, const char *fold
 
 static const char *soname_in(struct run *run, const char *cuda, const char *stem)
 {
-    if (text_among(stem, "nvvm nccl cudnn"))
+    if (text_among(stem, "nvvm nccl cudnn") && !run->plan.machine->fs->windows)
         return text_eq(stem, "nvvm") ? "libnvvm.so.4" : text_eq(stem, "nccl") ? "libnccl.so.2" : "libcudnn.so.9";
     return catalog_soname(run->plan.machine, cuda, stem);
 }
 
+static const char *newest_dll_in(struct run *run, const char *root, const char *folders, const char *pattern)
+{
+    names each = names_words(run->arena, root ? folders : "");
+    vec_each (folder, each) {
+        names found = fs_glob(run->plan.machine->fs, root, path_join(run->arena, *folder, pattern));
+        for (size_t i = found.len; i--;)
+            if (!text_ends(found.items[i], ".alt.dll"))
+                return found.items[i];
+    }
+    return NULL;
+}
+
+static const char *locate_dll(struct run *run, const char *stem)
+{
+    const char *pattern = text_format(run->arena, text_eq(stem, "nvJitLink") ? "%s_*.dll" : "%s64_*.dll", stem);
+    const struct object *loaded = run_object(run, pattern);
+    const char *path = loaded ? loaded->path : NULL;
+    vec_each (site, run->plan.python->site_folders)
+        path =
+            path ? path : newest_dll_in(run, *site, "nvidia/cu13/bin/x86_64 nvidia/*/bin nvidia/*/nvvm/bin", pattern);
+    path = path ? path : newest_dll_in(run, run_getenv(run, "CONDA_PREFIX"), "Library/bin/x64 Library/bin", pattern);
+    names folders = fs_path_list(run->plan.machine->fs, run_getenv(run, "PATH"));
+    vec_each (folder, folders)
+        path = path ? path : newest_dll_in(run, *folder, ".", pattern);
+    const char *home = run_getenv(run, "CUDA_HOME") ? run_getenv(run, "CUDA_HOME") : run_getenv(run, "CUDA_PATH");
+    return path ? path : newest_dll_in(run, home, "bin/x64 bin nvvm/bin/x64 nvvm/bin", pattern);
+}
+
 static const char *locate(struct run *run, const char *stem)
 {
+    if (run->plan.machine->fs->windows)
+        return locate_dll(run, stem);
     const struct object *loaded = run_object(run, text_format(run->arena, "lib%s.so*", stem));
     const char *path = loaded ? object_name(loaded) : NULL;
     vec_each (site, run->plan.python->site_folders)
@@ -53,5 +83,7 @@ struct event *pathfinder_open(struct run *run, const char *stem, const char *cud
         pathfinder_open(run, *dependency, cuda, fate);
     const char *name = locate(run, stem);
     name = name ? name : cuda ? soname_in(run, cuda, stem) : NULL;
+    if (name && run->plan.machine->fs->windows)
+        return run_open_dll(run, name, DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD, fate);
     return name ? run_open(run, name, NULL, fate, true) : NULL;
 }

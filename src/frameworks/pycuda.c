@@ -11,8 +11,7 @@ static void describe(const struct plan *plan, struct build *build)
 
 static void first_use(struct run *run, struct build *build)
 {
-    if (run->process->loader->kind != LOADER_DYLD &&
-        !find_program(run->plan.machine->fs, run->plan.environment, "nvcc"))
+    if (!find_program(run->plan.machine->fs, run->plan.environment, "nvcc"))
         build->compiler.lacks = "nvcc";
 }
 

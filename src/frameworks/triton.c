@@ -48,6 +48,7 @@ static void first_use(struct run *run, struct build *build)
 const struct framework framework_triton = {
     .module = "triton",
     .title = "Triton",
+    .linux_only = true,
     .describe = describe,
     .first_use = first_use,
 };

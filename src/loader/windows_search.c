@@ -133,7 +133,7 @@ void windows_search(struct process *process, const struct load *load, struct nee
     const char *substitute = process_substitute(process, s.name);
     if (substitute)
         try_file(&s, substitute, VIA_WHAT_IF, NULL);
-    else if (*s.name == '/')
+    else if (*s.name == '/' || (strchr(s.name, '/') && fs_is_file(s.windows->fs, s.name)))
         try_file(&s, s.name, VIA_PATH, NULL);
     else if (windows_owns(s.name))
         assume_present(&s);

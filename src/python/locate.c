@@ -11,8 +11,7 @@ const char *find_program(struct fs *fs, const struct environment *environment, c
     vec_each (folder, folders) {
         const char *path = fs_absolute(fs, path_join(fs->arena, *folder, name));
         struct file *file = fs_find(fs, path, NULL);
-        if (file && file->status.kind == FILE_REGULAR &&
-            (fs->windows ? fs_status(fs, file)->size : fs_status(fs, file)->executable))
+        if (file && file->status.kind == FILE_REGULAR && (fs->windows || fs_status(fs, file)->executable))
             return path;
     }
     return NULL;

@@ -1,0 +1,12 @@
+/* The variables that Windows keeps in its registry, and gives to each program that the desktop starts. */
+#ifndef WHYLOAD_HOST_REGISTRY_H
+#define WHYLOAD_HOST_REGISTRY_H
+
+#include "base/text.h"
+
+enum registry_scope { REGISTRY_MACHINE, REGISTRY_USER };
+
+/* As NAME=VALUE, with %NAME% left as it is. Empty on other systems. */
+names registry_variables(struct arena *arena, enum registry_scope scope);
+
+#endif

@@ -1,0 +1,286 @@
+"""Windows and macOS, through --root. tests/real/test_wine.py holds the same rules against a running loader."""
+
+import pytest
+from foreign_machines import Mac, Windows, pe_file
+
+LEAF = {"leaf.dll": ["who"]}
+TOOLKIT = "/Program Files/NVIDIA GPU Computing Toolkit/CUDA"
+
+
+@pytest.fixture
+def windows(tmp_path):
+    return Windows(tmp_path)
+
+
+@pytest.fixture
+def mac(tmp_path):
+    return Mac(tmp_path)
+
+
+def leaf_on_path(machine, code=""):
+    machine.package(code, needs=LEAF)
+    machine.write("/Müller's tools/LEAF.DLL", pe_file(["who"]))
+    machine.variables["Path"] = "C:\\nothing;\"c:\\müller's TOOLS\""
+
+
+def test_path_is_ignored_since_3_8(windows):
+    leaf_on_path(windows)
+    report = windows.check()
+    assert report.codes == ["error library-off-path"]
+    assert "since 3.8" in report.text
+    assert "C:\\Müller's tools\\leaf.dll" in report.text
+    assert report.fixes[0]["verified"]
+
+
+def test_path_serves_3_7(tmp_path):
+    machine = Windows(tmp_path, "37")
+    leaf_on_path(machine)
+    assert machine.check().codes == []
+
+
+def test_command_for_path_is_quoted_for_powershell(tmp_path):
+    machine = Windows(tmp_path, "37")
+    machine.package(needs=LEAF)
+    machine.write("/Users/O'Neil x/cuda/bin/leaf.dll", pe_file(["who"]))
+    machine.variables["USERPROFILE"] = "C:\\Users\\O'Neil x"
+    assert "$env:PATH = 'C:\\Users\\O''Neil x\\cuda\\bin;' + $env:PATH" in machine.check().commands
+
+
+@pytest.mark.parametrize("code", [
+    "os.add_dll_directory(os.path.abspath(os.path.join(os.path.dirname(__file__), os.pardir, 'pkg.libs')))",
+    "if sys.platform == 'win32' and os.name == 'nt': os.add_dll_directory(sys.prefix + r'\\Lib\\site-packages\\pkg.libs')",
+    "ctypes.WinDLL(os.path.join(os.path.dirname(__file__), r'..\\pkg.libs\\leaf.dll'))",
+])
+def test_code_that_supplies_a_dll(windows, code):
+    windows.package(code, needs=LEAF)
+    windows.write("pkg.libs/leaf.dll", pe_file(["who"]))
+    assert windows.check().codes == []
+
+
+def test_unknown_dll_folder_is_undecided(windows):
+    leaf_on_path(windows, "os.add_dll_directory(somewhere())")
+    assert windows.check().codes == ["warning undecided"]
+
+
+def test_other_drive(windows):
+    windows.package("os.add_dll_directory('d:\\\\libs')", needs=LEAF)
+    windows.write("/D:/libs/leaf.dll", pe_file(["who"]))
+    assert windows.check().objects["leaf.dll"]["path"] == "D:\\libs\\leaf.dll"
+
+
+@pytest.mark.parametrize(("leaf", "code", "number"), [
+    (None, "library-missing", "126"), (pe_file(["other"]), "symbol-missing", "127"),
+    (pe_file(["who"], machine=0xAA64), "library-unusable", "193"), (b"text" * 100, "library-unusable", "193"),
+], ids=["absent", "old", "arm", "junk"])
+def test_dll_at_the_bottom_is_named(windows, leaf, code, number):
+    windows.package(needs={"middle.dll": ["via"], "api-ms-win-crt-heap-l1-1-0.dll": ["free"], "USER32.dll": ["x"]})
+    windows.write("pkg/middle.dll", pe_file(["via=leaf.who"]))
+    if leaf:
+        windows.write("pkg/leaf.dll", leaf)
+    report = windows.check()
+    assert report.codes == [f"error {code}"]
+    assert report.findings[0]["libraries"] == ["leaf.dll"]
+    assert number in report.text
+
+
+def test_first_loaded_wins(windows):
+    windows.package("import old.ext", needs=LEAF)
+    windows.write("old/ext.pyd", pe_file(needs={"leaf.dll": ["other"]}))
+    windows.write("old/leaf.dll", pe_file(["other"]))
+    windows.write("pkg/leaf.dll", pe_file(["other", "who"]))
+    assert windows.check().codes == ["error library-shadowed"]
+
+
+def test_known_dll_cannot_be_replaced(windows):
+    windows.package(needs={"ole32.dll": ["CoInitialize"]})
+    windows.write("pkg/ole32.dll", "junk")
+    assert windows.check().codes == []
+
+
+def test_delay_load_does_not_stop_the_import(windows):
+    windows.package(delayed={"absent.dll": ["x"], **LEAF})
+    windows.write("/Python/leaf.dll", pe_file(["who"]))
+    report = windows.check()
+    assert (report.codes, report.objects["leaf.dll"]["when"]) == ([], "later")
+
+
+def test_visual_cpp_missing(windows):
+    windows.package(needs={"MSVCP140.dll": ["x"], "VCRUNTIME140_1.dll": ["y"]})
+    assert windows.check().commands == ["winget install Microsoft.VCRedist.2015+.x64"]
+
+
+@pytest.mark.parametrize(("version", "codes"), [("14.29.1.0", ["warning library-wrong-version"]), ("14.42.1.0", [])])
+def test_visual_cpp_version(windows, version, codes):
+    windows.package(needs={"MSVCP140.dll": ["_Mtx_lock"]}, linker=(14, 41))
+    windows.write("/Windows/System32/msvcp140.dll", pe_file(["_Mtx_lock"], version=version))
+    assert windows.check().codes == codes
+
+
+def test_extension_for_another_python(windows):
+    windows.package(needs={"python39.dll": ["Py_Initialize"]})
+    assert windows.check().codes == ["error python-abi-mismatch"]
+
+
+def test_conda_3_7_not_activated(tmp_path):
+    machine = Windows(tmp_path, "37")
+    machine.package(needs=LEAF)
+    machine.write("/Python/conda-meta/python-3.7.12-0.json", "{}")
+    machine.write("/Python/Library/bin/leaf.dll", pe_file(["who"]))
+    assert "not activated" in machine.check().text
+
+
+def test_venv_runs_its_base(windows):
+    windows.python, windows.site = "C:\\my env", "/my env/Lib/site-packages"
+    windows.write("/my env/Scripts/python.exe", pe_file(program=True))
+    windows.write("/my env/pyvenv.cfg", "home = C:\\Python\r\n")
+    windows.write("/Python/leaf.dll", pe_file(["who"]))
+    windows.package(needs=LEAF)
+    assert windows.check().codes == []
+
+
+@pytest.mark.parametrize(("driver", "codes"), [("31.0.15.1601", ["error driver-too-old"]), ("32.0.15.6094", [])])
+def test_driver_version(windows, driver, codes):
+    windows.package(needs={"cudart64_12.dll": ["x"]})
+    windows.write("pkg/cudart64_12.dll", pe_file(["x"]))
+    windows.write("/Windows/System32/nvcuda.dll", pe_file(version=driver))
+    assert windows.check().codes == codes
+
+
+def test_other_toolkit(windows):
+    windows.package(needs={"cudart64_100.dll": ["x"]})
+    windows.write(f"{TOOLKIT}/v10.1/bin/cudart64_101.dll", pe_file(["x"]))
+    report = windows.check()
+    assert report.codes == ["error library-wrong-version"]
+    assert "CUDA 10.0" in report.text
+    assert "CUDA 10.1" in report.text
+
+
+def test_cudnn_needs_zlib(windows):
+    windows.package(needs={"cudnn64_8.dll": ["x"]})
+    windows.write("/Windows/System32/nvcuda.dll", pe_file())
+    windows.write("/Python/cudnn64_8.dll", pe_file(["x"]))
+    for part in ("ops_infer", "ops_train", "cnn_infer", "cnn_train"):
+        windows.write(f"/Python/cudnn_{part}64_8.dll", pe_file(needs={"zlibwapi.dll": ["inflate"]}))
+    assert [finding["libraries"] for finding in windows.check().findings] == [["zlibwapi.dll"]]
+
+
+def test_torch_opens_every_dll(windows):
+    windows.write("torch/__init__.py", "from torch._C import *\n")
+    windows.write("torch/_C.pyd", pe_file(needs={"torch_python.dll": ["x"]}))
+    windows.write("torch/lib/torch_python.dll", pe_file(["x"]))
+    assert windows.check("torch").codes == []
+    windows.write("torch/lib/fbgemm.dll", pe_file(needs={"libomp140.x86_64.dll": ["x"]}))
+    assert [finding["libraries"] for finding in windows.check("torch").findings] == [["libomp140.x86_64.dll"]]
+
+
+def test_cupy_adds_the_toolkit(windows):
+    windows.write("cupy/__init__.py", "from cupy import _core\n")
+    windows.write("cupy/_core.pyd", pe_file(needs=LEAF))
+    windows.write(f"{TOOLKIT}/v12.4/bin/leaf.dll", pe_file(["who"]))
+    assert windows.check("cupy").codes == ["error library-off-path"]
+    windows.variables["CUDA_PATH"] = "C:" + TOOLKIT.replace("/", "\\") + "\\v12.4"
+    assert windows.check("cupy").codes == []
+
+
+def test_run_path_is_inherited(mac):
+    mac.package(needs=["@rpath/liba.dylib"], rpaths=["/absent", "@loader_path/lib"], weak=["@rpath/libgone.dylib"])
+    mac.library("pkg/lib/liba.dylib", needs=["@rpath/libb.dylib", "/usr/lib/libc++.1.dylib"])
+    mac.library("pkg/lib/libb.dylib", needs=["@executable_path/../lib/libc.dylib"])
+    mac.library(f"{mac.prefix}/lib/libc.dylib")
+    assert mac.check().codes == []
+
+
+@pytest.mark.parametrize(("system", "sdk", "found"), [("12.6", 14, True), ("14.5", 13, True), ("14.5", 14, False)])
+def test_fallback_folders(tmp_path, system, sdk, found):
+    mac = Mac(tmp_path, system)
+    mac.package(needs=["/gone/liba.dylib"], sdk=sdk)
+    mac.library("/usr/local/lib/liba.dylib")
+    assert mac.check().codes == ([] if found else ["error library-off-path"])
+
+
+def test_variable_beats_an_absolute_name(mac):
+    mac.package(needs=["/opt/a/liba.dylib"])
+    mac.library("/opt/a/liba.dylib")
+    mac.library("/opt/b/liba.dylib")
+    mac.variables["DYLD_LIBRARY_PATH"] = "/opt/b"
+    assert mac.check().objects["liba.dylib"]["path"] == "/opt/b/liba.dylib"
+
+
+def test_framework_falls_back(mac):
+    mac.package(needs=["@rpath/Kit.framework/Versions/A/Kit"], sdk=12)
+    mac.library("/Library/Frameworks/Kit.framework/Versions/A/Kit")
+    assert mac.check().codes == []
+
+
+@pytest.mark.parametrize(("name", "pinned"), [("@rpath/libomp.dylib", True), ("/opt/local/lib/libomp.dylib", False)])
+def test_pin_needs_the_install_name(mac, name, pinned):
+    mac.package(needs=["@rpath/libomp.dylib"])
+    mac.library("/opt/local/lib/libomp.dylib", name)
+    report, file = mac.check(), f"{mac.site}/pkg/ext.so"
+    assert report.commands[0].startswith("whyload fix") == pinned
+    commands = "\n".join(report.commands)
+    assert f"install_name_tool -change @rpath/libomp.dylib /opt/local/lib/libomp.dylib {file}" in commands
+    assert f"codesign --force --sign - {file}" in commands
+
+
+@pytest.mark.parametrize(("uses", "codes"), [
+    ([("inner", 1), ("Py_Initialize", 0), ("malloc", 0), ("anything", 2)], []),
+    ([("Py_Initialize", 1)], ["error python-abi-mismatch"]),
+    ([("absent", 1)], ["error symbol-missing"]),
+    ([("PyNew_Function", 0)], ["error python-abi-mismatch"]),
+])
+def test_symbols(mac, uses, codes):
+    mac.package(needs=["/opt/libouter.dylib", "/usr/lib/libSystem.B.dylib"], uses=uses)
+    mac.library("/opt/libouter.dylib", passes_on=["/opt/libinner.dylib"])
+    mac.library("/opt/libinner.dylib", exports=["inner"])
+    assert mac.check().codes == codes
+
+
+@pytest.mark.parametrize(("machine", "codes"), [("x86_64", []), ("arm64e", ["error library-unusable"])])
+def test_universal_python_runs_as_the_machine(tmp_path, machine, codes):
+    mac = Mac(tmp_path, cpus="x86_64 arm64")
+    mac.write(f"/System/Library/dyld/dyld_shared_cache_{machine}")
+    mac.package(cpus="x86_64")
+    assert mac.check().codes == codes
+
+
+def test_unsigned_on_arm(mac):
+    mac.package(signed=False)
+    assert mac.check().commands == [f"codesign --force --sign - {mac.site}/pkg/ext.so"]
+
+
+def test_repeated_run_path(tmp_path):
+    mac = Mac(tmp_path, "15.4")
+    mac.package(rpaths=["@loader_path", "@loader_path"])
+    assert mac.check().codes == ["warning library-unusable"]
+
+
+def test_second_python(mac):
+    mac.package(needs=["/opt/local/lib/libpython3.11.dylib"], uses=[("Py_Initialize", 1)])
+    mac.library("/opt/local/lib/libpython3.11.dylib", exports=["Py_Initialize"])
+    assert mac.check().codes == ["error runtime-duplicated"]
+
+
+def test_two_openmp_runtimes(mac):
+    mac.package(needs=["/opt/a/libomp.dylib", "/opt/b/libomp.dylib"])
+    for folder in "ab":
+        mac.library(f"/opt/{folder}/libomp.dylib", exports=["__kmpc_fork_call"])
+    assert mac.check().codes == ["warning runtime-duplicated"]
+
+
+def test_no_cuda_on_a_current_mac(mac):
+    mac.package(needs=["@rpath/libcudart.9.0.dylib"])
+    report = mac.check()
+    assert report.codes == ["error driver-missing"]
+    assert "no macOS since 10.14" in report.text
+
+
+@pytest.mark.parametrize("make", [Windows, Mac])
+def test_damaged_files_never_crash(tmp_path, make):
+    machine = make(tmp_path)
+    machine.package(needs=LEAF if make is Windows else ["@rpath/liba.dylib"])
+    [file] = tmp_path.rglob("ext.*")
+    sound = file.read_bytes()
+    for place in range(0, 700, 9):
+        file.write_bytes(sound[:place] + b"\xff\xff" + sound[place + 2:])
+        machine.check()
