@@ -35,6 +35,11 @@ static names other_versions(struct diagnosis *d, const struct fault *fault)
         if (!image || image->format != d->run->process->loader->native->format ||
             text_has(image->file->path, "/stubs/") || !map_add(d->arena, &seen, image->file->path))
             continue;
+        /* Some wheels bring only the front of cuDNN, which is no installation of it. */
+        if (image->pe && text_starts(path_name(*path), "cudnn64_") &&
+            version_field(catalog_number(d->machine, path_name(*path)), 0) >= 8 &&
+            !fs_glob(d->fs, image->file->parent->path, "cudnn_ops*.dll").len)
+            continue;
         const char *soname = image_soname(image) ? path_name(image_soname(image)) : path_name(*path);
         const char *named = path_join(d->arena, path_folder(d->arena, *path), soname);
         /* A copy that another wheel has renamed for its own use is no version of anything. */

@@ -95,6 +95,8 @@ static void first_use(struct run *run, struct build *build)
         preload(run, build);
         build->relies_on = "onnxruntime.preload_dlls()";
     }
+    if (run->plan.machine->fs->windows)
+        run->current.says = "Error loading \"{name}\": {error}";
     open_provider(run, build, FATE_FATAL);
 }
 

@@ -38,6 +38,8 @@ static void offer_added_folders(const struct remedy *r, struct finding *finding)
 static void remedy_search(const struct remedy *r, struct finding *finding)
 {
     remedy_by_pin(r, finding);
+    if (!finding->cause.faults.len)
+        return;
     size_t before = finding->fixes.len;
     offer_path(r, finding);
     if (finding->fixes.len == before && text_eq(finding->code, "library-off-path"))
@@ -72,13 +74,36 @@ static void remedy_visual_cpp(const struct remedy *r, struct finding *finding)
             ->needs_root = true;
 }
 
-/* NVIDIA's wheels begin with CUDA 11.8 on Windows, and its installer is the one sure source for every release. */
+/* Before CUDA 12, not every release has wheels for Windows. */
+static void offer_nvidia_wheels(const struct remedy *r, struct finding *finding, const char *cuda)
+{
+    names requirements = {0};
+    if (!r->plan->python || !cuda || version_field(cuda, 0) < 12 || installer_of(r->plan, NULL) == INSTALLER_CONDA)
+        return;
+    vec_each (name, finding->libraries) {
+        const char *product = catalog_product(r->d->machine, *name);
+        const char *wheel = catalog_wheel(r->d->machine, catalog_library(r->d->machine, *name), cuda);
+        if (!wheel || !text_among(product, "CUDA cuDNN"))
+            return;
+        if (text_eq(product, "cuDNN") && !text_eq(catalog_number(r->d->machine, *name), "9"))
+            return;
+        names_add_once(r->arena, &requirements,
+                       text_eq(product, "cuDNN") ? text_format(r->arena, "%s==9.*", wheel) : wheel);
+    }
+    struct fix *fix = offer_installation(r, finding, "install what it needs into this environment",
+                                         install(r->plan, installer_of(r->plan, NULL), requirements, NULL));
+    if (r->fix_command)
+        vec_push(r->arena, &fix->commands, r->fix_command);
+}
+
 static void offer_nvidia_download(const struct remedy *r, struct finding *finding, const char *name)
 {
     const char *product = catalog_product(r->d->machine, name), *cuda = finding->cause.wanted;
     if (cuda && !catalog_driver_runs(r->d->machine, r->d->driver, cuda))
         finding_offer(r->arena, finding, "first upgrade the NVIDIA driver; this one is too old for that CUDA", NULL)
             ->needs_root = true;
+    else
+        offer_nvidia_wheels(r, finding, cuda);
     if (text_eq(product, "CUDA"))
         finding_offer(
             r->arena, finding,
@@ -142,7 +167,7 @@ static bool remedy_tensorflow(const struct remedy *r, struct finding *finding)
 
 bool remedy_windows(const struct remedy *r, struct finding *finding)
 {
-    if (text_among(finding->code, "library-off-path library-shadowed") && finding->cause.faults.len)
+    if (text_among(finding->code, "library-off-path library-shadowed"))
         remedy_search(r, finding);
     else if (text_among(finding->code, "library-missing library-wrong-version") && finding->libraries.len)
         remedy_missing(r, finding, finding->libraries.items[0]);

@@ -8,21 +8,27 @@ static enum when when_of(const struct run *run, enum fate fate)
     return fate != FATE_FATAL ? WHEN_OPTIONAL : run->current.later ? WHEN_LATER : WHEN_IMPORT;
 }
 
+static bool on_windows(const struct run *run)
+{
+    return run->process->loader->kind == LOADER_WINDOWS;
+}
+
+static const char *dll_error(const struct run *run, const char *module)
+{
+    if (!python_at_least(run->plan.python, "3.8"))
+        return "ImportError: DLL load failed: {error}";
+    return text_format(run->arena, "ImportError: DLL load failed while importing %s: {error}",
+                       strrchr(module, '.') ? strrchr(module, '.') + 1 : module);
+}
+
 static void add_use(struct run *run, struct event *event)
 {
     struct use *use = arena_new(run->arena, struct use);
     *use = run->current;
     use->event = event;
-    if (event->kind == EVENT_EXTENSION && event->module_name && run->process->loader->kind == LOADER_WINDOWS)
-        use->says =
-            text_format(run->arena, "ImportError: DLL load failed while importing %s: {error}",
-                        strrchr(event->module_name, '.') ? strrchr(event->module_name, '.') + 1 : event->module_name);
+    if (event->kind == EVENT_EXTENSION && event->module_name && on_windows(run))
+        use->says = dll_error(run, event->module_name);
     vec_push(run->arena, &run->uses, use);
-}
-
-static bool on_windows(const struct run *run)
-{
-    return run->process->loader->kind == LOADER_WINDOWS;
 }
 
 /* Native code calls plain LoadLibrary, whatever Python does. */

@@ -13,8 +13,9 @@ enum value_kind {
     VALUE_BOOL,
     VALUE_INT,
     VALUE_TEXT,
-    VALUE_PATH, /* pathlib's */
-    VALUE_LIST, /* or a tuple, or a set */
+    VALUE_PATH,  /* pathlib's */
+    VALUE_LIST,  /* or a tuple, or a set */
+    VALUE_TABLE, /* a dictionary; see tables.h */
     VALUE_MODULE,
     VALUE_SPEC,   /* a module that has been found and not imported */
     VALUE_FINDER, /* importlib's FileFinder for a folder */
