@@ -49,19 +49,27 @@ def shared_object(soname, needs, paths, defines, uses, version, wanted):
     count = len(symbols) + 1
     tables = {
         4: struct.pack(f"<{3 + count}I", 1, count, count - 1, 0, *range(count - 1)),
-        6: bytes(24) + b"".join(struct.pack("<IBBHQQ", text(name), 0x11, 0, section, value, 0) for name, section, value in symbols),
+        6: bytes(24)
+        + b"".join(struct.pack("<IBBHQQ", text(name), 0x11, 0, section, value, 0) for name, section, value in symbols),
         7: b"".join(struct.pack("<QIIq", 0x1000, 6, index + 1, 0) for index in range(len(uses))),
     }
     tags = [(1, text(need)) for need in needs] + [(tag, text(":".join(value))) for tag, value in paths.items()]
     tags += ([(14, text(soname))] if soname else []) + [(8, len(tables[7])), (9, 24), (11, 24)]
     if version or wanted:
-        tables[0x6FFFFFF0] = struct.pack(f"<{count}H", 0, *[3 if wanted else 1] * len(uses), *[2 if version else 1] * len(defines))
+        tables[0x6FFFFFF0] = struct.pack(
+            f"<{count}H", 0, *[3 if wanted else 1] * len(uses), *[2 if version else 1] * len(defines)
+        )
     if version:
         entries = [(1, 1, soname or "base", 28), (0, 2, version, 0)]
-        tables[0x6FFFFFFC] = b"".join(struct.pack("<4H5I", 1, flags, index, 1, elf_hash(name), 20, step, text(name), 0) for flags, index, name, step in entries)
+        tables[0x6FFFFFFC] = b"".join(
+            struct.pack("<4H5I", 1, flags, index, 1, elf_hash(name), 20, step, text(name), 0)
+            for flags, index, name, step in entries
+        )
         tags.append((0x6FFFFFFD, 2))
     if wanted:
-        tables[0x6FFFFFFE] = struct.pack("<HHIIIIHHII", 1, 1, text(wanted[0]), 16, 0, elf_hash(wanted[1]), 0, 3, text(wanted[1]), 0)
+        tables[0x6FFFFFFE] = struct.pack(
+            "<HHIIIIHHII", 1, 1, text(wanted[0]), 16, 0, elf_hash(wanted[1]), 0, 3, text(wanted[1]), 0
+        )
         tags.append((0x6FFFFFFF, 1))
     tables[5] = bytes(strings)
     body = b""
@@ -78,9 +86,14 @@ def shared_object(soname, needs, paths, defines, uses, version, wanted):
 
 def random_library(rng, top, names, index):
     def folders():
-        return [rng.choice([f"{top}/{f}", f"$ORIGIN/../{f}", f"${{ORIGIN}}/../{f}/", "$ORIGIN"]) for f in rng.sample(FOLDERS, rng.randint(1, 4))]
+        return [
+            rng.choice([f"{top}/{f}", f"$ORIGIN/../{f}", f"${{ORIGIN}}/../{f}/", "$ORIGIN"])
+            for f in rng.sample(FOLDERS, rng.randint(1, 4))
+        ]
 
-    needs = rng.sample(names[index + 1 :] if rng.random() < 0.9 else names, rng.randint(0, min(2, len(names) - index - 1)))
+    needs = rng.sample(
+        names[index + 1 :] if rng.random() < 0.9 else names, rng.randint(0, min(2, len(names) - index - 1))
+    )
     uses = [f"in_{rng.choice(needs if rng.random() < 0.9 else names)}"] if needs and rng.random() < 0.7 else []
     return shared_object(
         soname=rng.choices([names[index], None, rng.choice(names)], [16, 2, 1])[0],
@@ -89,7 +102,9 @@ def random_library(rng, top, names, index):
         defines=[f"in_{names[index]}"] * (rng.random() < 0.93),
         uses=[use for use in uses if use != f"in_{names[index]}"],
         version=rng.choices([None, "V1", "V2"], [2, 7, 1])[0],
-        wanted=(needs[0], "V1") if uses == [f"in_{needs[0] if needs else ''}"] != [f"in_{names[index]}"] and rng.random() < 0.4 else None,
+        wanted=(needs[0], "V1")
+        if uses == [f"in_{needs[0] if needs else ''}"] != [f"in_{names[index]}"] and rng.random() < 0.4
+        else None,
     )
 
 
@@ -99,10 +114,19 @@ def damage(rng, path, data):
         path.symlink_to(path.name + ".0")
         path = path.with_name(path.name + (".0" if kind == "link" else ".gone"))
     # musl looks at neither the processor nor the class, so these two must be foreign in more than a header byte.
-    arm = bytearray(shared_object(path.name, [], {}, [], ["abort"], None, None).replace(RELOCATION, struct.pack("<QI", 0x1000, 1025)))
+    arm = bytearray(
+        shared_object(path.name, [], {}, [], ["abort"], None, None).replace(
+            RELOCATION, struct.pack("<QI", 0x1000, 1025)
+        )
+    )
     arm[18] = 183
     narrow = b"\x7fELF\1\1\1" + bytes(9) + struct.pack("<HHIIIIIHHHHHH", 3, 3, 1, 0, 52, 4096, 0, 52, 32, 0, 40, 0, 0)
-    changes = {"empty": b"", "text": b"INPUT(libother.so)".ljust(99), "processor": arm, "class": narrow.ljust(4096, b"\0")}
+    changes = {
+        "empty": b"",
+        "text": b"INPUT(libother.so)".ljust(99),
+        "processor": arm,
+        "class": narrow.ljust(4096, b"\0"),
+    }
     path.write_bytes(changes.get(kind, data))
 
 
@@ -121,9 +145,15 @@ def build(seed, root, top):
     for index in range(rng.randint(1, 3)):
         targets.append(f"{top}/{rng.choice(FOLDERS)}/libfirst{index}.so")
         (root / targets[-1][1:]).write_bytes(random_library(rng, top, [f"libfirst{index}.so", *names], 0))
-    env = {"LD_LIBRARY_PATH": ":".join(f"{top}/{f}" for f in rng.sample(FOLDERS, rng.randint(1, 4)))} if rng.random() < 0.7 else {}
+    env = (
+        {"LD_LIBRARY_PATH": ":".join(f"{top}/{f}" for f in rng.sample(FOLDERS, rng.randint(1, 4)))}
+        if rng.random() < 0.7
+        else {}
+    )
     if rng.random() < 0.1:
-        (here / "libearly.so").write_bytes(shared_object(rng.choice(names), [], {}, [f"in_{rng.choice(names)}"], [], "V1", None))
+        (here / "libearly.so").write_bytes(
+            shared_object(rng.choice(names), [], {}, [f"in_{rng.choice(names)}"], [], "V1", None)
+        )
         env["LD_PRELOAD"] = f"{top}/libearly.so"
     return targets, env, [f"{top}/{folder}" for folder in rng.sample(FOLDERS, rng.randint(0, 2))]
 
@@ -134,13 +164,27 @@ def disagreement(seed, root, top, opener, cache=False):
     rooted = str(root) != "/"
     if cache:
         subprocess.run(["ldconfig", "-X", "-r", root, *cached], capture_output=True)
-    real = subprocess.run([opener, *targets], env=env, capture_output=True, text=True, cwd=root,
-                          preexec_fn=(lambda: os.chroot(root)) if rooted else None)
+    real = subprocess.run(
+        [opener, *targets],
+        env=env,
+        capture_output=True,
+        text=True,
+        cwd=root,
+        preexec_fn=(lambda: os.chroot(root)) if rooted else None,
+    )
     options = ["--root", root, *(f"--env={name}={value}" for name, value in env.items())] if rooted else []
-    shown = [WHYLOAD, opener, *targets, "--json", *(options or ["--env-from=empty", *(f"--env={n}={v}" for n, v in env.items())])]
+    shown = [
+        WHYLOAD,
+        opener,
+        *targets,
+        "--json",
+        *(options or ["--env-from=empty", *(f"--env={n}={v}" for n, v in env.items())]),
+    ]
     report = json.loads(subprocess.run(shown, env={}, capture_output=True, text=True).stdout)
     if report["ok"] != (real.returncode == 0):
         return (seed, real.stdout, real.stderr, report["findings"][:1]), False
     theirs = {os.path.normpath(path) for path in real.stdout.split() if path.startswith(top)}
-    ours = {os.path.normpath(entry["path"]) for entry in report["objects"] if (entry["path"] or "").startswith(top + "/")}
+    ours = {
+        os.path.normpath(entry["path"]) for entry in report["objects"] if (entry["path"] or "").startswith(top + "/")
+    }
     return (seed, theirs ^ ours) if report["ok"] and theirs != ours else None, report["ok"]

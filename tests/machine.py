@@ -51,7 +51,9 @@ def gpu_code(kinds):
     """C for a fat binary container with an entry for each of "sm_86", "compute_90" and so on."""
     entries = b""
     for kind in kinds:
-        entry = struct.pack("<HHIQIIHHI", 1 if "compute" in kind else 2, 0x101, 64, 0, 0, 0, 4, 8, int(kind.split("_")[1]))
+        entry = struct.pack(
+            "<HHIQIIHHI", 1 if "compute" in kind else 2, 0x101, 64, 0, 0, 0, 4, 8, int(kind.split("_")[1])
+        )
         entries += entry.ljust(64, b"\0")
     data = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entries)) + entries
     return f'__attribute__((section(".nv_fatbin"), used)) static const unsigned char code[] = {{{",".join(map(str, data))}}};\n'
@@ -59,12 +61,19 @@ def gpu_code(kinds):
 
 def library_bytes(name, spec):
     wants = {**dict.fromkeys(spec.get("needs", [])), **spec.get("wants", {})}
-    uses = [*spec.get("uses", []), *(n for versions in wants.values() for names in (versions or {}).values() for n in names)]
+    uses = [
+        *spec.get("uses", []),
+        *(n for versions in wants.values() for names in (versions or {}).values() for n in names),
+    ]
     is_library = name.startswith("lib")
     source = spec.get("source", "") + ("" if is_library else EXTENSION.replace("NAME", name.split(".")[0]))
     source += "".join(f"int {symbol}(void) {{ return 0; }}\n" for symbol in spec.get("defines", []))
-    source += "".join(f"int {s}(void); __attribute__((used)) static int use_{s}(void) {{ return {s}(); }}\n" for s in uses)
-    source += "".join(f'__attribute__((used)) static const char text_{i}[] = "{t}";\n' for i, t in enumerate(spec.get("strings", [])))
+    source += "".join(
+        f"int {s}(void); __attribute__((used)) static int use_{s}(void) {{ return {s}(); }}\n" for s in uses
+    )
+    source += "".join(
+        f'__attribute__((used)) static const char text_{i}[] = "{t}";\n' for i, t in enumerate(spec.get("strings", []))
+    )
     source += gpu_code(spec["code"]) if "code" in spec else ""
     flags = [*spec.get("flags", []), *(str(compile_library("", need, versions)) for need, versions in wants.items())]
     for key, tags in ("rpath", "disable"), ("runpath", "enable"):
@@ -126,7 +135,9 @@ class Machine:
     def add_package(self, title, spec):
         name, version = title.split()
         info = f"site/{name.replace('-', '_')}-{version}.dist-info"
-        paths = [p for folder in spec.get("owns", [name]) for p in [self.site / folder, *(self.site / folder).rglob("*")]]
+        paths = [
+            p for folder in spec.get("owns", [name]) for p in [self.site / folder, *(self.site / folder).rglob("*")]
+        ]
         record = [f"{p.relative_to(self.site)},,{spec.get('size', p.stat().st_size)}\n" for p in paths if p.is_file()]
         self.write(f"{info}/RECORD", "".join(record) + "".join(f"{lost},,1\n" for lost in spec.get("lost", [])))
         requires = "".join(f"Requires-Dist: {line}\n" for line in spec.get("requires", []))
@@ -145,13 +156,27 @@ class Machine:
     def start(self, *command, env=None, **options):
         env = {**self.env, "PYTHONDONTWRITEBYTECODE": "1", **(env or {})}
         options = {"stdin": subprocess.DEVNULL, **options} if "input" not in options else options
-        return subprocess.run(command, env=env, cwd=self.top / "home", capture_output=True, text=True,
-                              errors="surrogateescape", timeout=120, **options)
+        return subprocess.run(
+            command,
+            env=env,
+            cwd=self.top / "home",
+            capture_output=True,
+            text=True,
+            errors="surrogateescape",
+            timeout=120,
+            **options,
+        )
 
     def whyload(self, *words, **options):
         common = ["--python", self.python]
         if self.rooted:
-            common += ["--root", self.top, "--cwd", "/home", *(f"--env={name}={value}" for name, value in self.env.items())]
+            common += [
+                "--root",
+                self.top,
+                "--cwd",
+                "/home",
+                *(f"--env={name}={value}" for name, value in self.env.items()),
+            ]
         return self.start(WHYLOAD, *common, *words, **options)
 
     def report(self, *words, **options):
@@ -167,7 +192,9 @@ class Machine:
         """Python's own try. On success its output is the process's map."""
         run = f"import runpy, sys; sys.path[0] = '.'; runpy.run_path({targets[0]!r}, run_name='__main__')"
         code = run if targets[0].endswith(".py") else "import " + ", ".join(targets)
-        return self.start(self.python, "-c", code + "\nimport os; os.write(1, open('/proc/self/maps', 'rb').read())", env=env)
+        return self.start(
+            self.python, "-c", code + "\nimport os; os.write(1, open('/proc/self/maps', 'rb').read())", env=env
+        )
 
     def contents(self):
         return {p: os.readlink(p) if p.is_symlink() else p.is_dir() or p.read_bytes() for p in self.top.rglob("*")}

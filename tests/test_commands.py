@@ -78,7 +78,13 @@ def test_every_truncation_and_hostile_header_is_survived(broken):
 
 
 def test_hostile_python_is_survived(broken):
-    for source in "x = " + "(" * 100000, "def f(): f(); f()\nf()", "x='a'\n" + "x = x + x\n" * 99, "f'{" * 5000, "not " * 99999:
+    for source in (
+        "x = " + "(" * 100000,
+        "def f(): f(); f()\nf()",
+        "x='a'\n" + "x = x + x\n" * 99,
+        "f'{" * 5000,
+        "not " * 99999,
+    ):
         broken.write("home/odd.py", source)
         assert broken.report("odd.py")["ok"]
 
@@ -100,7 +106,10 @@ def test_links_do_not_lead_out_of_the_root(tmp_path):
 
 
 def test_a_notebook(broken):
-    cells = [{"cell_type": "markdown", "source": ["import nothing"]}, {"cell_type": "code", "source": ["%time x\n", "import geo"]}]
+    cells = [
+        {"cell_type": "markdown", "source": ["import nothing"]},
+        {"cell_type": "code", "source": ["%time x\n", "import geo"]},
+    ]
     broken.write("home/work.ipynb", json.dumps({"cells": cells}))
     assert codes(broken.report("work.ipynb"), "error") == ["library-off-path"]
 
@@ -147,7 +156,9 @@ def test_colour_and_wrapping(broken):
 
 def test_markdown_holds_nothing_private(tmp_path):
     machine = machine_for(tmp_path, "fails-from-the-desktop")
-    machine.env.update(USER="mallory", API_TOKEN="s3cr3t-value", CUDA_HOME="/data/mallory/s3cr3t-value", UNRELATED="plain")
+    machine.env.update(
+        USER="mallory", API_TOKEN="s3cr3t-value", CUDA_HOME="/data/mallory/s3cr3t-value", UNRELATED="plain"
+    )
     text = machine.whyload("geo", "--markdown").stdout
     assert "library-off-path" in text and "CUDA_HOME=/data/<user>/<secret>" in text
     assert not any(word in text for word in ("mallory", "s3cr3t", "UNRELATED", machine.env["HOME"]))
@@ -169,7 +180,9 @@ def test_bare_check_list_and_advise(tmp_path):
 
 
 @pytest.mark.parametrize("package", ["tensorflow", "torch", "jax", "cupy", "onnxruntime"])
-@pytest.mark.parametrize(("gpu", "driver", "least", "most"), [("GTX1060", "580.65.06", 9, 12.9), ("sm_120", "575.57.08", 12, 12.9)])
+@pytest.mark.parametrize(
+    ("gpu", "driver", "least", "most"), [("GTX1060", "580.65.06", 9, 12.9), ("sm_120", "575.57.08", 12, 12.9)]
+)
 def test_advice_suits_the_driver_and_the_gpu(tmp_path, package, gpu, driver, least, most):
     advice = Machine(tmp_path, rooted=True).report("advise", package, "--gpu", gpu, "--driver", driver)
     assert least <= float(advice["recommended"]["cuda"]) <= most
@@ -180,8 +193,11 @@ def test_env_compares_the_launchers(tmp_path):
     machine = machine_for(tmp_path, "fails-from-the-desktop")
     machine.add("home/.zorkrc", "export LD_LIBRARY_PATH=$(echo ~/zork/lib)\n")
     machine.add("home/.vscode/settings.json", '{"python.defaultInterpreterPath": "/gone/python"}')
-    kernel = subprocess.Popen([machine.python, "-c", "input()", "ipykernel"], stdin=subprocess.PIPE,
-                              env={"LD_LIBRARY_PATH": f"{tmp_path}/home/zork/lib"})
+    kernel = subprocess.Popen(
+        [machine.python, "-c", "input()", "ipykernel"],
+        stdin=subprocess.PIPE,
+        env={"LD_LIBRARY_PATH": f"{tmp_path}/home/zork/lib"},
+    )
     report, text = machine.report("env", "geo"), machine.whyload("env", "geo").stdout
     kernel.communicate(b"\n")
     rows = {row["source"]: row for row in report["launchers"]}

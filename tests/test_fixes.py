@@ -47,7 +47,7 @@ def test_a_pin_waits_for_its_import(broken):
 
 
 def test_any_path_stays_data(broken):
-    folder = "home/it's \"a\" \\ %41 $(x)\n\udcff é"
+    folder = 'home/it\'s "a" \\ %41 $(x)\n\udcff é'
     broken.path("home/zork").rename(broken.path(folder))
     assert broken.whyload("fix", "geo", "--yes").returncode == 0 and imports(broken)
     assert broken.whyload("undo").returncode == 0
@@ -72,7 +72,10 @@ def test_a_pin_steps_aside_for_another_release(broken):
 
 
 def test_a_fix_that_does_not_help_is_taken_back(broken):
-    broken.add("site/fine.py", "import os\nif os.path.getsize(os.path.dirname(__file__) + '/fine.py') and len(__import__('sys').meta_path) > 3: 1/0")
+    broken.add(
+        "site/fine.py",
+        "import os\nif os.path.getsize(os.path.dirname(__file__) + '/fine.py') and len(__import__('sys').meta_path) > 3: 1/0",
+    )
     before = broken.contents()
     done = broken.whyload("fix", "fine", "geo", "--yes")
     assert done.returncode == 1 and "taken back" in done.stdout and broken.contents() == before
@@ -94,7 +97,9 @@ def test_a_file_that_the_user_has_changed_is_kept(broken):
 def test_two_fixes_at_once(broken):
     before = broken.contents()
     command = [WHYLOAD, "fix", "geo", "--yes", "--python", broken.python]
-    both = [subprocess.Popen(command, env=broken.env, cwd=broken.path("home"), stdout=subprocess.DEVNULL) for _ in range(2)]
+    both = [
+        subprocess.Popen(command, env=broken.env, cwd=broken.path("home"), stdout=subprocess.DEVNULL) for _ in range(2)
+    ]
     assert [process.wait() for process in both] == [0, 0] and imports(broken)
     assert broken.whyload("undo").returncode == 0 and broken.contents() == before
 
@@ -104,8 +109,20 @@ def test_two_fixes_at_once(broken):
 def test_a_kill_or_a_full_disk_at_each_write(broken, call, harm):
     before = broken.contents()
     for count in range(1, 40):
-        done = broken.start("strace", "-e", f"trace={call}", "-e", f"inject={call}:{harm}:when={count}", WHYLOAD, "fix", "geo",
-                            "--yes", "--python", broken.python, env={"ASAN_OPTIONS": "detect_leaks=0", "TMPDIR": str(broken.top.parent)})
+        done = broken.start(
+            "strace",
+            "-e",
+            f"trace={call}",
+            "-e",
+            f"inject={call}:{harm}:when={count}",
+            WHYLOAD,
+            "fix",
+            "geo",
+            "--yes",
+            "--python",
+            broken.python,
+            env={"ASAN_OPTIONS": "detect_leaks=0", "TMPDIR": str(broken.top.parent)},
+        )
         if "INJECTED" not in done.stderr and "killed by SIGKILL" not in done.stderr:
             break
         alive = broken.really_load(["json"])
@@ -142,7 +159,9 @@ def test_install_runs_pip_and_undo_takes_it_back(tmp_path):
     with zipfile.ZipFile(tmp_path / "helper_lib-2.0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("helper_lib.py", "")
         wheel.writestr("helper_lib-2.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: helper-lib\nVersion: 2.0\n")
-        wheel.writestr("helper_lib-2.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(
+            "helper_lib-2.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+        )
         wheel.writestr("helper_lib-2.0.dist-info/RECORD", "")
     machine.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path), PIP_NO_CACHE_DIR="1")
     assert "--install" in machine.whyload("fix", "calc", "--yes").stdout
@@ -151,7 +170,8 @@ def test_install_runs_pip_and_undo_takes_it_back(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "state"), [("import os; os.abort()", "crashed"), ("import time; time.sleep(60)", "hung"), ("1/0", "failed")]
+    ("source", "state"),
+    [("import os; os.abort()", "crashed"), ("import time; time.sleep(60)", "hung"), ("1/0", "failed")],
 )
 def test_test_turns_a_crash_or_a_hang_into_a_finding(tmp_path, source, state):
     machine = Machine(tmp_path)
@@ -175,11 +195,16 @@ def test_test_never_runs_the_script(broken):
     assert not broken.path("home/ran").exists()
 
 
-@pytest.mark.parametrize(("status", "code"), [(100, "driver-unusable"), (802, "driver-unusable"), (803, "driver-mismatch"), (999, "driver-unusable")])
+@pytest.mark.parametrize(
+    ("status", "code"),
+    [(100, "driver-unusable"), (802, "driver-unusable"), (803, "driver-mismatch"), (999, "driver-unusable")],
+)
 def test_a_driver_that_will_not_start(tmp_path, status, code):
     machine = Machine(tmp_path)
     machine.add("site/geo.so", {"needs": ["libcuda.so.1"], "rpath": "$ORIGIN"})
-    machine.write("site/libcuda.so.1", library_bytes("libcuda.so.1", {"source": f"int cuInit(int f) {{ return {status}; }}\n"}))
+    machine.write(
+        "site/libcuda.so.1", library_bytes("libcuda.so.1", {"source": f"int cuInit(int f) {{ return {status}; }}\n"})
+    )
     assert codes(machine.report("test", "geo", "--gpu", "sm_86"), "error") == [code]
 
 
@@ -188,7 +213,10 @@ def test_run_passes_everything_through(broken):
     assert (done.returncode, done.stdout, done.stderr) == (7, "in", "err\n")
     assert broken.start(WHYLOAD, "run", "--", "sh", "-c", "kill -TERM $$").returncode == -signal.SIGTERM
     assert broken.start(WHYLOAD, "run", "--", "/nowhere").returncode == 127
-    waiting = subprocess.Popen([WHYLOAD, "run", "--", "sh", "-c", "trap 'exit 9' TERM; echo; while :; do sleep 0.05; done"], stdout=subprocess.PIPE)
+    waiting = subprocess.Popen(
+        [WHYLOAD, "run", "--", "sh", "-c", "trap 'exit 9' TERM; echo; while :; do sleep 0.05; done"],
+        stdout=subprocess.PIPE,
+    )
     waiting.stdout.readline()
     time.sleep(0.05)
     waiting.terminate()

@@ -11,7 +11,9 @@ from scenario_data import SCENARIOS, machine_for
 
 def confirm(machine, scenario, targets):
     """The machine's own files that really load, or None if the import fails."""
-    real = machine.really_load(targets, {name: machine.fill(value) for name, value in scenario.get("real_env", {}).items()})
+    real = machine.really_load(
+        targets, {name: machine.fill(value) for name, value in scenario.get("real_env", {}).items()}
+    )
     if scenario.get("says") == "signal":
         assert real.returncode < 0
     else:
@@ -54,7 +56,9 @@ def test_scenario(name, tmp_path):
 
 
 def test_every_code_has_a_page_and_a_test_that_produces_it():
-    produced = {code for scenario in SCENARIOS.values() for code in scenario.get("errors", []) + scenario.get("warnings", [])}
+    produced = {
+        code for scenario in SCENARIOS.values() for code in scenario.get("errors", []) + scenario.get("warnings", [])
+    }
     tests = "".join(path.read_text() for path in (CHECKOUT / "tests").glob("test_*.py"))
     pages = {path.stem for path in (CHECKOUT / "docs/codes").glob("*.md")}
     sources = "".join(path.read_text() for path in (CHECKOUT / "src").rglob("*.c"))

@@ -10,7 +10,7 @@ if MYPY:
 def say(*fields):
     # type: (*str) -> None
     line = "\n@whyload\t" + "\t".join(" ".join(field.split("\n")) for field in fields) + "\n"
-    os.write(1, line.encode("utf-8", "surrogateescape") if sys.version_info >= (3,) else line)
+    os.write(1, getattr(os, "fsencode", bytes)(line))
 
 
 def load(name):

@@ -1,5 +1,7 @@
 #include "diagnose/launchers.h"
 
+#include "diagnose/foreign.h"
+
 bool is_library_failure(const struct finding *finding)
 {
     return finding->severity != SEVERITY_NOTE && finding->cause.faults.len &&
@@ -148,6 +150,8 @@ struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *laun
         fails |= (*finding)->severity != SEVERITY_NOTE &&
                  text_among((*finding)->code, "libdevice-missing driver-stub driver-mismatch cudnn-mismatch");
     diagnose_late_settings(d);
+    if (d->run->process->loader->kind == LOADER_WINDOWS)
+        return diagnose_windows_launch(d, launch);
     if ((!fails && !relies) || d->run->process->loader->kind > LOADER_MUSL)
         return NULL;
     if (launch_home(&launch->request))

@@ -37,6 +37,7 @@ bool driver_supports_gpus(struct machine *machine, const char *driver)
 static void obstruct(const struct judge *j, struct option *option, enum obstacle obstacle, const char *need)
 {
     option->obstacle = obstacle > option->obstacle ? obstacle : option->obstacle;
+    option->needs_other_python |= obstacle == OBSTACLE_PYTHON;
     option->needs_root |= obstacle == OBSTACLE_DRIVER || obstacle == OBSTACLE_GLIBC;
     vec_push(j->arena, &option->needs, need);
 }
@@ -208,8 +209,8 @@ static const struct option *best_with(const struct judge *j, option_list options
 {
     const struct option *best = NULL;
     vec_each (option, options)
-        if (option->obstacle == obstacle && (!beyond || version_compare(option->version, beyond->version) > 0) &&
-            (!best || is_better(j, option, best)))
+        if (option->obstacle == obstacle && option->needs_other_python == (obstacle == OBSTACLE_PYTHON) &&
+            (!beyond || version_compare(option->version, beyond->version) > 0) && (!best || is_better(j, option, best)))
             best = option;
     return best;
 }

@@ -20,7 +20,7 @@ struct option {
     const char *version, *cuda;
     enum obstacle obstacle; /* the worst */
     names needs;            /* in words, for each obstacle */
-    bool needs_root;
+    bool needs_root, needs_other_python;
     const struct installation *installation;
     const struct installation *toolkit; /* that would supply what it lacks, or NULL */
 };

@@ -3,10 +3,7 @@
 /* With another Python the commands would be for an environment that does not exist yet. */
 static names commands_of(const struct printer *p, const struct plan *plan, const struct option *option)
 {
-    bool other_python = false;
-    vec_each (need, option->needs)
-        other_python |= text_starts(*need, "Python");
-    if (other_python)
+    if (option->needs_other_python)
         return (names){0};
     names commands = option->toolkit ? installation_commands(plan, option->toolkit) : (names){0};
     names_extend(p->arena, &commands, installation_commands(plan, option->installation));

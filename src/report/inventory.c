@@ -47,7 +47,8 @@ static void text_hardware(const struct printer *p, struct machine *machine, cons
                   : hardware->platform == PLATFORM_JETSON
                       ? text_format(p->arena, "Jetson Linux %s", hardware->jetson_release)
                       : "a container, whose driver belongs to the host");
-    print_row(p, "kernel module", hardware->kernel_module ? hardware->kernel_module : "not loaded");
+    if (!p->fs->windows && !p->fs->macos)
+        print_row(p, "kernel module", hardware->kernel_module ? hardware->kernel_module : "not loaded");
     vec_each (driver, inventory->drivers)
         print_row(p,
                   driver->library.stub     ? "stub"

@@ -7,7 +7,10 @@ void text_fix(const struct printer *p, const struct fix *fix, const char *label)
 {
     print(p, GREEN, "  %-5s ", label);
     print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT,
-                  text_format(p->arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
+                  text_format(p->arena, "%s%s", fix->summary,
+                              !fix->needs_root          ? ""
+                              : p->fs && p->fs->windows ? " (needs an administrator)"
+                                                        : " (needs root)"));
     vec_each (command, fix->commands)
         print_command(p, FIX_INDENT + 2, *command);
 }

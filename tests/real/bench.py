@@ -13,8 +13,22 @@ from judge import WHYLOAD
 def seconds(*command, runs=10):
     """The best time, with the files in the page cache."""
     with tempfile.NamedTemporaryFile() as results:
-        subprocess.run(["hyperfine", "-N", "-i", "--style=none", "-w1", f"-r{runs}", "--export-json", results.name,
-                        shlex.join(map(str, command))], check=True, capture_output=True, cwd="/")
+        subprocess.run(
+            [
+                "hyperfine",
+                "-N",
+                "-i",
+                "--style=none",
+                "-w1",
+                f"-r{runs}",
+                "--export-json",
+                results.name,
+                shlex.join(map(str, command)),
+            ],
+            check=True,
+            capture_output=True,
+            cwd="/",
+        )
         return json.load(results)["results"][0]["min"]
 
 

@@ -55,8 +55,20 @@ def run(*argv, **env):
 
 
 def conda_create(prefix, packages):
-    run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "--override-channels", *packages,
-        MAMBA_ROOT_PREFIX=str(CACHE / "mamba"), CONDA_PKGS_DIRS=str(CACHE / "mamba/pkgs"), CONDA_OVERRIDE_CUDA="13.0")
+    run(
+        "micromamba",
+        "create",
+        "-qy",
+        "-p",
+        prefix,
+        "-c",
+        "conda-forge",
+        "--override-channels",
+        *packages,
+        MAMBA_ROOT_PREFIX=str(CACHE / "mamba"),
+        CONDA_PKGS_DIRS=str(CACHE / "mamba/pkgs"),
+        CONDA_OVERRIDE_CUDA="13.0",
+    )
 
 
 def base_python(version):

@@ -32,10 +32,27 @@ class Real:
 
     def start(self, *command, env=None):
         toolkits = {os.path.realpath(path) for path in Path("/usr/local").glob("cuda*")}
-        hide = ["bwrap", "--dev-bind", "/", "/", *(word for path in toolkits for word in ("--tmpfs", path))] if toolkits else []
-        env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": "1", **self.env, **(env or {})}
-        return subprocess.run([*hide, *self.as_user, *map(str, command)], env=env, cwd=self.home, capture_output=True,
-                              text=True, errors="replace", stdin=subprocess.DEVNULL)
+        hide = (
+            ["bwrap", "--dev-bind", "/", "/", *(word for path in toolkits for word in ("--tmpfs", path))]
+            if toolkits
+            else []
+        )
+        env = {
+            "HOME": str(self.home),
+            "PATH": "/usr/bin:/bin",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **self.env,
+            **(env or {}),
+        }
+        return subprocess.run(
+            [*hide, *self.as_user, *map(str, command)],
+            env=env,
+            cwd=self.home,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+        )
 
     def whyload(self, *words, **options):
         return self.start(WHYLOAD, *words, "--python", self.python, **options)

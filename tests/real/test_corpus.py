@@ -31,10 +31,24 @@ def test_the_corpus(tmp_path):
             continue
         undecided = "undecided" in [finding["code"] for finding in findings(report, "warning")]
         optional = {path for path, when in objects.items() if when == "optional"}
-        count.update(healthy=1, undecided=undecided, mapped=len(mapped), listed=len(mapped & set(objects)), sure=len(sure),
-                     loaded=len(sure & mapped), optional=len(optional), never=len(optional - mapped))
+        count.update(
+            healthy=1,
+            undecided=undecided,
+            mapped=len(mapped),
+            listed=len(mapped & set(objects)),
+            sure=len(sure),
+            loaded=len(sure & mapped),
+            optional=len(optional),
+            never=len(optional - mapped),
+        )
         if undecided or sure - mapped or len(mapped - set(objects)) > 1:
-            record(module, (undecided, *([Path(path).name[:24] for path in paths][:6] for paths in (mapped - set(objects), sure - mapped))))
+            record(
+                module,
+                (
+                    undecided,
+                    *([Path(path).name[:24] for path in paths][:6] for paths in (mapped - set(objects), sure - mapped)),
+                ),
+            )
     record("corpus", dict(count))
     assert not wrong
     assert count["listed"] >= 0.98 * count["mapped"] and count["loaded"] >= 0.99 * count["sure"]
@@ -61,7 +75,11 @@ def test_mutations(tmp_path):
     victims = []
     for real, module in packages(tmp_path):
         objects = real.report(module)["objects"]
-        needed = [Path(os.path.normpath(o["path"])) for o in objects if o["when"] == "import" and o["via"] in ("RPATH", "RUNPATH")]
+        needed = [
+            Path(os.path.normpath(o["path"]))
+            for o in objects
+            if o["when"] == "import" and o["via"] in ("RPATH", "RUNPATH")
+        ]
         needed = [path for path in needed if real.site in path.parents and path.stat().st_size < 40 << 20]
         victims += [(real, module, needed)] if needed else []
     rng, count, wrong = random.Random(1), Counter(), []
@@ -72,7 +90,10 @@ def test_mutations(tmp_path):
         with changed(path, content):
             fails, errors = real.load(module, env=env)[0].returncode != 0, findings(real.report(module, env=env))
             if fails and errors and any(fix["verified"] for fix in errors[0]["fixes"]):
-                mended = real.whyload("fix", "--yes", module, env=env).returncode == 0 and not real.load(module, env=env)[0].returncode
+                mended = (
+                    real.whyload("fix", "--yes", module, env=env).returncode == 0
+                    and not real.load(module, env=env)[0].returncode
+                )
                 assert real.whyload("undo").returncode == 0 and mended, (module, kind, path)
                 count["fixed"] += 1
         shutil.rmtree(tmp_path / "lib", ignore_errors=True)

@@ -14,7 +14,11 @@ from machine import compile_library
 
 
 def contents(folder):
-    return {path: path.is_dir() or hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*") if not path.is_symlink()}
+    return {
+        path: path.is_dir() or hashlib.sha256(path.read_bytes()).digest()
+        for path in folder.rglob("*")
+        if not path.is_symlink()
+    }
 
 
 @pytest.fixture
@@ -28,10 +32,19 @@ def user():
         real = Real("", home, prefix=home / "venv")
         (real.site / "cached.pth").write_text("".join(f"{site}\n" for site in (source.site, *more)))
         shutil.copy(WHYLOAD, home / "whyload")
-        real.whyload = lambda *words, **options: real.start(home / "whyload", *words, "--python", real.python, **options)
+        real.whyload = lambda *words, **options: real.start(
+            home / "whyload", *words, "--python", real.python, **options
+        )
         if os.geteuid() == 0:
             # The caches lie under root's home, which this one capability lets the user read.
-            real.as_user = ("setpriv", "--reuid=4242", "--regid=4242", "--clear-groups", "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search")
+            real.as_user = (
+                "setpriv",
+                "--reuid=4242",
+                "--regid=4242",
+                "--clear-groups",
+                "--inh-caps=+dac_read_search",
+                "--ambient-caps=+dac_read_search",
+            )
             run("chown", "-R", "-h", "4242:4242", home)
         return real
 
@@ -41,7 +54,13 @@ def user():
 
 def stand_in_driver(real):
     """A libcuda.so.1 with every function that TensorFlow links, on the run path that it searches."""
-    listing = real.start("nm", "-D", "-u", *environment("tf-1.13").rglob("libtensorflow_framework.so"), *environment("tf-1.13").rglob("_pywrap_tensorflow_internal.so"))
+    listing = real.start(
+        "nm",
+        "-D",
+        "-u",
+        *environment("tf-1.13").rglob("libtensorflow_framework.so"),
+        *environment("tf-1.13").rglob("_pywrap_tensorflow_internal.so"),
+    )
     names = {word for word in listing.stdout.split() if word[:2] == "cu" and word[2].isupper()}
     return compile_library("".join(f"int {name}(void) {{ return 100; }}\n" for name in sorted(names)), "libcuda.so.1")
 
@@ -61,8 +80,10 @@ def test_cuda_known_only_to_bashrc(user):
 def test_a_shadowed_nvjitlink_and_a_jupyter_kernel(user, tmp_path):
     real = user("torch-2.5", "3.11", Real("jupyter", tmp_path).site)
     real.env["LD_LIBRARY_PATH"] = str(next(environment("nvjitlink-12.1").rglob("libnvJitLink.so.12")).parent)
-    in_kernel = ("from jupyter_client.manager import start_new_kernel; manager, client = start_new_kernel();"
-                 "print(client.execute_interactive('import torch')['content']['status']); manager.shutdown_kernel()")
+    in_kernel = (
+        "from jupyter_client.manager import start_new_kernel; manager, client = start_new_kernel();"
+        "print(client.execute_interactive('import torch')['content']['status']); manager.shutdown_kernel()"
+    )
     before = contents(real.prefix)
     assert "undefined symbol: __nvJitLink" in real.load("torch")[0].stderr
     assert [finding["code"] for finding in findings(real.report("torch"))] == ["library-shadowed"]
@@ -76,7 +97,9 @@ def test_install_puts_a_removed_wheel_back(tmp_path):
     prefix = CACHE / "torch-2.5-copy"
     shutil.rmtree(prefix, ignore_errors=True)
     run("cp", "-al", environment("torch-2.5"), prefix)
-    real = Real("", tmp_path, {name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_"))}, prefix)
+    real = Real(
+        "", tmp_path, {name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_"))}, prefix
+    )
     run(real.python, "-m", "pip", "uninstall", "-qy", "nvidia-cuda-cupti-cu12")
     assert real.load("torch")[0].returncode
     done = real.whyload("fix", "--yes", "--install", "--json", "torch", *GPU)

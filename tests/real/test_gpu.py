@@ -63,7 +63,11 @@ def test_complete_and_with_one_library_removed(tmp_path, name, module, library):
 
 def assert_real_dlopen_agrees(real, module):
     later = [entry for entry in real.report(module, *GPU)["objects"] if entry["when"] == "later"]
-    own = [entry for entry in later if entry["name"] != "libcuda.so.1" and re.search("libtensorflow_framework|libctranslate2", entry["needed_by"])]
+    own = [
+        entry
+        for entry in later
+        if entry["name"] != "libcuda.so.1" and re.search("libtensorflow_framework|libctranslate2", entry["needed_by"])
+    ]
     code = f"HELPER = {str(compile_library(DLOPEN_FROM))!r}\n{OPEN_FROM}"
     code += "".join(f"open_from({entry['name']!r}, {entry['needed_by']!r})\n" for entry in own)
     done, mapped = real.load(module, code)
@@ -87,12 +91,18 @@ def test_tensorflow_1_14_with_cuda_10_1_and_the_link_workaround(tmp_path):
     for name in error["libraries"]:
         (tmp_path / name).symlink_to(next(toolkit.glob(name.replace("10.0", "10.*"))))
     report = real.report("tensorflow", *gpu)
-    assert not findings(report) and "library-mislabelled" in [finding["code"] for finding in findings(report, "warning")]
+    assert not findings(report) and "library-mislabelled" in [
+        finding["code"] for finding in findings(report, "warning")
+    ]
 
 
 def test_conda_keeps_libdevice_where_xla_does_not_look(tmp_path):
     error = only_error(Real("conda-tf-2.14", tmp_path).report("tensorflow", *GPU))
-    assert error["code"] == "libdevice-missing" and "lib/libdevice.10.bc" in json.dumps(error) and error["fixes"][0]["verified"]
+    assert (
+        error["code"] == "libdevice-missing"
+        and "lib/libdevice.10.bc" in json.dumps(error)
+        and error["fixes"][0]["verified"]
+    )
 
 
 def test_tensorflow_2_16_opens_cuda_from_a_library_whose_run_path_lacks_it(tmp_path):
@@ -116,7 +126,10 @@ def test_onnxruntime_over_onnxruntime_gpu(tmp_path):
     real = Real("", tmp_path, prefix=tmp_path / "venv")
     for package in "onnxruntime-gpu", "onnxruntime":
         run(real.python, "-m", "pip", "install", "-q", "--no-cache-dir", package)
-    assert "CUDA" not in real.start(real.python, "-c", "import onnxruntime as o; print(o.get_available_providers())").stdout
+    assert (
+        "CUDA"
+        not in real.start(real.python, "-c", "import onnxruntime as o; print(o.get_available_providers())").stdout
+    )
     assert only_error(real.report("onnxruntime", *GPU))["code"] == "packages-collide"
     shutil.rmtree(real.prefix)
 
@@ -126,7 +139,10 @@ def test_pip_tensorflow_in_a_conda_environment(tmp_path):
     prefix = CACHE / "conda-pip-tensorflow"
     if not prefix.exists():
         conda_create(prefix, ["python=3.6"])
-        for folder, pattern, into in ("cuda-10.0", "lib/libcu*", "lib"), ("tf-1.14", "lib/*/site-packages/*", "lib/python3.6/site-packages"):
+        for folder, pattern, into in (
+            ("cuda-10.0", "lib/libcu*", "lib"),
+            ("tf-1.14", "lib/*/site-packages/*", "lib/python3.6/site-packages"),
+        ):
             run("cp", "-aln", *environment(folder).glob(pattern), prefix / into)
     real = Real("", tmp_path, prefix=prefix)
     assert not findings(real.report("tensorflow", "--gpu", "sm_61", "--driver", "418.87"))
@@ -142,7 +158,9 @@ def test_pycuda_built_from_source(tmp_path):
         run(prefix / "bin/pip", "install", "-q", "pycuda", PATH=f"{toolkit}/bin:{os.environ['PATH']}")
     real = Real("", tmp_path, prefix=prefix)
     assert only_error(real.report("pycuda.driver", *GPU))["libraries"] == ["libcurand.so.10"]
-    done = subprocess.run([os.environ.get("WHYLOAD", CHECKOUT / "build/whyload"), "pycuda.driver", "--python", real.python, *GPU])
+    done = subprocess.run(
+        [os.environ.get("WHYLOAD", CHECKOUT / "build/whyload"), "pycuda.driver", "--python", real.python, *GPU]
+    )
     assert done.returncode == 0
 
 
@@ -151,14 +169,21 @@ def table(name):
     return list(csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"))
 
 
-@pytest.mark.parametrize(("name", "cuda"), [("cuda-10.0", "10.0"), ("cuda-10.1", "10.1"), ("conda-tf-2.14", "11.8"), ("jax", "12.9"), ("cupy", "13.5")])
+@pytest.mark.parametrize(
+    ("name", "cuda"),
+    [("cuda-10.0", "10.0"), ("cuda-10.1", "10.1"), ("conda-tf-2.14", "11.8"), ("jax", "12.9"), ("cupy", "13.5")],
+)
 def test_the_sonames_in_the_tables(name, cuda):
     (row,) = [row for row in table("cuda") if row["version"] == cuda]
     present = {path.name for path in environment(name).rglob("lib[cn][uv]*.so.*")}
-    assert {f"lib{stem}.so.{row[stem]}" for stem in ("cudart", "cublas", "cufft", "cusolver", "cusparse", "nvrtc")} <= present
+    assert {
+        f"lib{stem}.so.{row[stem]}" for stem in ("cudart", "cublas", "cufft", "cusolver", "cusparse", "nvrtc")
+    } <= present
 
 
-@pytest.mark.parametrize("name", ["torch", "torch-2.5", "tensorflow", "tf-2.16", "tf-1.13", "tf-1.4", "jax", "cupy", "onnxruntime"])
+@pytest.mark.parametrize(
+    "name", ["torch", "torch-2.5", "tensorflow", "tf-2.16", "tf-1.13", "tf-1.4", "jax", "cupy", "onnxruntime"]
+)
 def test_the_releases_in_the_tables(tmp_path, name):
     real = Real(name, tmp_path)
     build = real.report("list")["frameworks"][0]
@@ -170,4 +195,6 @@ def test_the_releases_in_the_tables(tmp_path, name):
     assert rows
     if build["module"] == "torch":
         flags = real.start(real.python, "-c", "import torch; print(torch._C._cuda_getArchFlags())").stdout
-        assert re.findall(r"sm_(\d+)", flags) == [arch.replace(".", "").removesuffix("+PTX") for arch in rows[-1]["archs"].split()]
+        assert re.findall(r"sm_(\d+)", flags) == [
+            arch.replace(".", "").removesuffix("+PTX") for arch in rows[-1]["archs"].split()
+        ]

@@ -5,7 +5,9 @@ from environments import environment
 from judge import Real, changed, findings, predicted, record
 
 
-@pytest.mark.parametrize(("name", "module"), [("torch", "torch"), ("tensorflow", "tensorflow"), ("conda-torch", "torch")])
+@pytest.mark.parametrize(
+    ("name", "module"), [("torch", "torch"), ("tensorflow", "tensorflow"), ("conda-torch", "torch")]
+)
 def test_healthy_frameworks(tmp_path, name, module):
     real = Real(name, tmp_path)
     done, mapped = real.load(module)

@@ -17,11 +17,20 @@ def later_glibc():
     """Debian 13's libc6, from the same archive as this machine's own packages."""
     folder = CACHE / "glibc-2.41"
     if not (folder / "usr").exists():
-        known = subprocess.run(["apt-get", "indextargets", "--format", "$(REPO_URI)"], capture_output=True, text=True).stdout
+        known = subprocess.run(
+            ["apt-get", "indextargets", "--format", "$(REPO_URI)"], capture_output=True, text=True
+        ).stdout
         (folder / "lists/partial").mkdir(parents=True, exist_ok=True)
         archive = next(uri for uri in known.split() if "security" not in uri)
-        (folder / "sources.list").write_text(f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {archive} trixie main\n")
-        options = [f"-oDir::Etc::SourceList={folder}/sources.list", "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={folder}/lists", f"-oDir::Cache={folder}"]
+        (folder / "sources.list").write_text(
+            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {archive} trixie main\n"
+        )
+        options = [
+            f"-oDir::Etc::SourceList={folder}/sources.list",
+            "-oDir::Etc::SourceParts=-",
+            f"-oDir::State::Lists={folder}/lists",
+            f"-oDir::Cache={folder}",
+        ]
         run("apt-get", "-qq", *options, "update")
         subprocess.run(["apt-get", "-qq", *options, "download", "libc6/trixie"], cwd=folder, check=True)
         run("dpkg-deb", "-x", next(folder.glob("libc6*.deb")), folder)
@@ -33,7 +42,12 @@ def later_glibc():
 def test_random_layouts(tmp_path, loader):
     for folder in SYSTEM, "lib64", "etc":
         (tmp_path / folder).mkdir(parents=True)
-    subprocess.run(["musl-gcc" if loader == "musl" else "cc", "-o", tmp_path / "opener", "-xc", "-"], input=OPENER, text=True, check=True)
+    subprocess.run(
+        ["musl-gcc" if loader == "musl" else "cc", "-o", tmp_path / "opener", "-xc", "-"],
+        input=OPENER,
+        text=True,
+        check=True,
+    )
     if loader == "musl":
         shutil.copy("/lib/ld-musl-x86_64.so.1", tmp_path / "lib")
     else:

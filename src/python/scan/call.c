@@ -122,7 +122,8 @@ static struct value call_unseen(struct scan *scan, const struct arguments *argum
 {
     for (size_t i = 0; i < arguments->count; i++) {
         struct value value = arguments->values[i];
-        if (value.kind == VALUE_LIST && !value.list->tuple && value.list != scan->sys_path.list)
+        if ((value.kind == VALUE_LIST || value.kind == VALUE_TABLE) && !value.list->tuple &&
+            value.list != scan->sys_path.list)
             value.list->open = true;
         if (value_is_native(value, "globals()"))
             scan->frame->module->scope.open = true;
@@ -138,9 +139,10 @@ static struct value call_function(struct scan *scan, struct function *function, 
                          value_string(argument(arguments, 0, "", UNKNOWN))))
         return UNKNOWN;
     bool imports = function->header->body->imports;
+    bool given_path = text_starts(value_string(argument(arguments, 0, "", UNKNOWN)), "/");
     bool foreign_stdlib = function->module->in_stdlib && function->module != scan->site.module;
     if (foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT || function->calls >= CALL_LIMIT ||
-        (!imports && function->idle_calls >= IDLE_CALL_LIMIT)) {
+        (!imports && !given_path && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports;
         return call_unseen(scan, arguments);
     }

@@ -1,5 +1,5 @@
 /* Expressions, evaluated straight from their tokens. What cannot be parsed is unknown. */
-#include "python/scan/frame.h"
+#include "python/scan/tables.h"
 
 #include <stdlib.h>
 
@@ -112,6 +112,7 @@ static struct value parse_comprehension(struct parser *p, struct lexer element)
     lexer_take(&p->lexer);
     struct str target = lexer_skip_to(&p->lexer, "in");
     struct value source = accept(p, "in") ? parse_binary(p, OR) : UNKNOWN;
+    source = source.kind == VALUE_TABLE ? table_view(scan, source.list, str_of("keys")) : source;
     struct lexer filters = p->lexer;
     struct value result = UNKNOWN;
     if (source.kind == VALUE_LIST && source.list->items.len <= LOOP_LIMIT) {
@@ -166,6 +167,25 @@ static struct value parse_items(struct parser *p, bool always_list)
     return list;
 }
 
+/* From just past `{`. A set is read as a list. */
+static struct value parse_braces(struct parser *p)
+{
+    struct lexer start = p->lexer;
+    lexer_skip_to(&p->lexer, ": ,");
+    bool is_table = at(p, ":");
+    p->lexer = start;
+    if (!is_table)
+        return at(p, "}") ? UNKNOWN : parse_items(p, true);
+    struct value table = table_new(p->scan);
+    do {
+        struct value key = at_close(p) || p->lexer.token.kind != TOKEN_STRING ? UNKNOWN : parse_test(p);
+        if (!key.kind || !accept(p, ":"))
+            break;
+        table_set(p->scan, table.list, key, parse_test(p));
+    } while (accept(p, ","));
+    return table;
+}
+
 static struct value parse_atom(struct parser *p)
 {
     switch (p->lexer.token.kind) {
@@ -177,10 +197,10 @@ static struct value parse_atom(struct parser *p)
     }
     default: break;
     }
-    bool round = at(p, "(");
+    bool round = at(p, "("), curly = at(p, "{");
     if (!accept(p, "(") && !accept(p, "[") && !accept(p, "{"))
         return UNKNOWN;
-    struct value value = p->dry ? UNKNOWN : parse_items(p, !round);
+    struct value value = p->dry ? UNKNOWN : curly ? parse_braces(p) : parse_items(p, !round);
     return close_bracket(p) ? value : UNKNOWN;
 }
 

@@ -226,6 +226,9 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
         report_missing(scan, name, sure, named_by_user);
     if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION) || scan->modules.len >= MODULE_LIMIT)
         return UNKNOWN;
+    /* A folder that is left where a file has gone passes for a namespace package. */
+    if (file.kind == MODULE_NAMESPACE && strchr(name, '.'))
+        module_note_absent(scan, name, names_of(scan->arena, file.entry));
     struct module *module = module_new(scan, text_copy(scan->arena, str_of(name)), file);
     module->failures = earlier ? earlier->failures + 1 : 0;
     module_register(scan, module->name, value_module(module));

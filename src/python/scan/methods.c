@@ -1,5 +1,5 @@
 /* The methods of text, lists and paths that code uses to build the name of a library. */
-#include "python/scan/frame.h"
+#include "python/scan/tables.h"
 
 struct value format_percent(struct scan *scan, const char *pattern, struct value values)
 {
@@ -182,6 +182,8 @@ static struct value finder_method(struct scan *scan, const char *folder, struct 
 
 struct value method_call(struct scan *scan, struct value self, struct str name, const struct arguments *arguments)
 {
+    if (self.kind == VALUE_TABLE)
+        return table_method(scan, self.list, name, arguments);
     if (self.kind == VALUE_FINDER)
         return finder_method(scan, self.text, name, arguments);
     struct value result = self.kind == VALUE_LIST   ? list_method(scan, self.list, name, arguments)

@@ -1,5 +1,5 @@
 /* Looking names and attributes up, and assigning to them. */
-#include "python/scan/frame.h"
+#include "python/scan/tables.h"
 
 enum { TARGET_NESTING_LIMIT = 8 };
 
@@ -56,7 +56,10 @@ static struct value member(struct scan *scan, struct value of, struct str name)
     struct value found = scope ? *scope_get(scope, name) : UNKNOWN;
     /* Methods that the scan never sees called change flags and counters. */
     if (found.kind != VALUE_FUNCTION)
-        return found.kind == VALUE_NONE || value_is_number(found) || found.kind == VALUE_LIST ? UNKNOWN : found;
+        return found.kind == VALUE_NONE || value_is_number(found) || found.kind == VALUE_LIST ||
+                       found.kind == VALUE_TABLE
+                   ? UNKNOWN
+                   : found;
     if (found.function->is_property)
         return UNKNOWN;
     bool bound = of.kind == VALUE_INSTANCE ? scope != of.scope : found.function->is_class_method;
@@ -117,6 +120,7 @@ struct value attribute(struct scan *scan, struct value of, struct str name)
     case VALUE_CLASS:
     case VALUE_INSTANCE: value = member(scan, of, name); break;
     case VALUE_SPEC: value = spec_attribute(scan, of, name); break;
+    case VALUE_TABLE:
     case VALUE_FINDER: value = method_of(scan, of, name, NULL); break;
     case VALUE_LIST: value = list_attribute(scan, of, name); break;
     case VALUE_PATH: value = path_attribute(scan, of.text, name); /* fall through */
@@ -152,8 +156,8 @@ static void set_item(struct scan *scan, struct value of, struct str index, struc
         module_register(scan, value_string(evaluate(scan, index)), value);
     } else if (value_is_native(of, "globals()")) {
         scan->frame->module->scope.open = true;
-    } else if (of.kind == VALUE_LIST) {
-        if (str_has(index, ":"))
+    } else if (of.kind == VALUE_LIST || of.kind == VALUE_TABLE) {
+        if (of.kind == VALUE_LIST && str_has(index, ":"))
             list_extend(scan->arena, of.list, value);
         of.list->open = true;
     }

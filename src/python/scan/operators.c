@@ -1,5 +1,5 @@
 /* Python's operators, on the few kinds of value that the scan knows. */
-#include "python/scan/frame.h"
+#include "python/scan/tables.h"
 
 static struct value operate_on_numbers(struct str operator_text, int64_t a, int64_t b)
 {
@@ -84,6 +84,8 @@ static struct value contains(struct scan *scan, struct value container, struct v
         return value_bool(text_has(container.text, item.text));
     if (container.kind == VALUE_NATIVE && item.kind == VALUE_TEXT)
         return native_contains(scan, container.text, item.text);
+    if (container.kind == VALUE_TABLE && item.kind == VALUE_TEXT && !container.list->open)
+        return value_bool(table_get(container.list, item, NONE).kind != VALUE_NONE);
     if (container.kind != VALUE_LIST || container.list->open)
         return UNKNOWN;
     enum truth any = TRUTH_NO;
@@ -118,6 +120,8 @@ struct value subscript(struct scan *scan, struct value of, struct value index)
         const struct value *module = map_get(&scan->by_name, str_of(index.text));
         return module ? *module : UNKNOWN;
     }
+    if (of.kind == VALUE_TABLE)
+        return table_get(of.list, index, UNKNOWN);
     if (index.kind != VALUE_INT || of.kind != VALUE_LIST || of.list->open)
         return UNKNOWN;
     int64_t count = (int64_t)of.list->items.len, place = index.number < 0 ? index.number + count : index.number;

@@ -92,7 +92,8 @@ static void follow_inner_imports(struct scan *scan, struct module *module)
     scan->frame = &frame;
     scan->site = (struct site){module, module->outline, NULL};
     for (size_t i = 0; i < imports.lines.len; i++) {
-        scan->shallow = scan->modules.len > DEFERRED_MODULE_LIMIT && !text_eq(module->name, "__main__");
+        scan->shallow =
+            module->in_stdlib || (scan->modules.len > DEFERRED_MODULE_LIMIT && !text_eq(module->name, "__main__"));
         run_block(scan, i, i + 1);
         scan->raising = false;
     }
@@ -109,7 +110,7 @@ void scan_finish(struct scan *scan)
     scan->context = (struct context){.deferred = true, .doubt_nearby = true};
     for (size_t i = scan->startup_modules, count = scan->modules.len; i < count; i++) {
         struct module *module = scan->modules.items[i];
-        if (module->outline && !module->in_stdlib && !module->failed)
+        if (module->outline && !module->failed)
             follow_inner_imports(scan, module);
     }
     scan->context = outer;

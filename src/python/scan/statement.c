@@ -1,5 +1,5 @@
 /* Statements and the flow between them. */
-#include "python/scan/frame.h"
+#include "python/scan/tables.h"
 
 static const struct line *line_at(const struct scan *scan, size_t index)
 {
@@ -73,6 +73,7 @@ static enum flow run_loop(struct scan *scan, size_t *index, struct lexer lexer)
         lexer_take(&lexer);
     }
     struct value source = evaluate(scan, lexer_rest(&lexer));
+    source = source.kind == VALUE_TABLE ? table_view(scan, source.list, str_of("keys")) : source;
     bool listed = target.len && source.kind == VALUE_LIST && source.list->items.len <= LOOP_LIMIT;
     bool whole = listed ? !source.list->open : value_truth(source) == TRUTH_NO;
     bool left_before = frame->left_perhaps;

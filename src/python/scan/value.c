@@ -45,6 +45,7 @@ enum truth value_truth(struct value value)
 {
     switch (value.kind) {
     case VALUE_UNKNOWN:
+    case VALUE_TABLE:
     case VALUE_INSTANCE:
     case VALUE_NATIVE:
     case VALUE_METHOD: return TRUTH_UNKNOWN;
