@@ -236,3 +236,10 @@ def test_run_reports_a_gpu_library_that_was_passed_over_in_silence(broken):
     done = broken.start(WHYLOAD, "run", "--", broken.python, "-c", code)
     assert done.returncode == 0 and "libcublas.so.9.0" in done.stderr
     assert not broken.start(WHYLOAD, "run", "--", shutil.which("true")).stderr
+
+
+def test_native_code_beside_a_script_is_really_tried(broken):
+    broken.path("site/geo.so").rename(broken.path("home/geo.so"))
+    broken.add("home/train.py", "import geo, ctypes\nctypes.CDLL('libm.so.6')")
+    steps = broken.report("test", "train.py")["steps"]
+    assert [(step["step"], step["state"]) for step in steps] == [("import geo", "failed"), ("load libm.so.6", "not run")]

@@ -10,7 +10,7 @@ if MYPY:
 STORED = {"format": 1, "pins": []}  # type: Any
 
 
-def _text(stored):
+def _decoded(stored):
     # type: (str) -> str
     """Stored text is percent-encoded bytes."""
     if "%" not in stored:
@@ -21,6 +21,16 @@ def _text(stored):
         raw.append(int(part[:2], 16))
         raw.extend(bytearray(part[2:], "ascii"))
     return os.fsdecode(bytes(raw)) if hasattr(os, "fsdecode") else str(raw)
+
+
+def _text(stored):
+    # type: (str) -> str
+    """A stored path as this system spells it. On Windows, /x is on drive C:, /D:/x on D:, and /UNC:/x on a server."""
+    path = _decoded(stored)
+    if os.name != "nt" or not path.startswith("/"):
+        return path
+    path = "/" + path[5:] if path.startswith("/UNC:/") else path[1:] if path[2:3] == ":" else "C:" + path
+    return path.replace("/", "\\")
 
 
 def _load(path):
@@ -64,7 +74,7 @@ def _fire(pin):
 def _applies(pin):
     # type: (Any) -> bool
     prefix = _text(pin["prefix"])
-    mine = prefix == sys.prefix or os.path.realpath(prefix) == os.path.realpath(sys.prefix)
+    mine = prefix == sys.prefix or len({os.path.normcase(os.path.realpath(path)) for path in (prefix, sys.prefix)}) == 1
     return mine and (not pin["package"] or os.path.exists(_text(pin["package"])))
 
 

@@ -21,7 +21,13 @@ def load(name):
 
 def open_library(name):
     # type: (str) -> Any
-    return load("ctypes").CDLL(name)
+    try:
+        return load("ctypes").CDLL(name)
+    except OSError:
+        if os.name != "nt" or sys.hexversion < 0x3080000:
+            raise
+        # Native code searches PATH too, which ctypes does only if asked.
+        return load("ctypes").CDLL(name, winmode=8 if "\\" in name else 0)
 
 
 def start_driver(name):

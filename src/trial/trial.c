@@ -14,7 +14,7 @@ static void add_step(struct diagnosis *d, step_list *steps, const char *kind, co
     vec_push(d->arena, steps, {.kind = kind, .what = what});
 }
 
-/* A script is never run: only the installed modules that it surely imports are. */
+/* A script is never run: only the installed modules and the native code that it surely loads are. */
 static void add_imports_of(struct diagnosis *d, step_list *steps, const struct target *script)
 {
     add_step(d, steps, "path", path_folder(d->arena, script->name));
@@ -22,8 +22,16 @@ static void add_imports_of(struct diagnosis *d, step_list *steps, const struct t
         const struct module *module = *each, *importer = module->imported_at.module;
         bool installed = module->in_stdlib || text_has(module->file.path, "-packages/");
         bool from_project = !importer->in_stdlib && !text_has(importer->file.path, "-packages/");
-        if (installed && from_project && module->escapes & 1u << EXCEPTION_IMPORT && !text_eq(module->name, "__main__"))
+        if ((installed || module->file.kind == MODULE_EXTENSION) && from_project &&
+            module->escapes & 1u << EXCEPTION_IMPORT && !text_eq(module->name, "__main__"))
             add_step(d, steps, "import", module->name);
+    }
+    vec_each (each, d->run->scan->events) {
+        const struct event *event = *each;
+        const struct module *opener = event->site.module;
+        if (event->kind == EVENT_LIBRARY && event->fate == FATE_FATAL && !opener->in_stdlib &&
+            !text_has(opener->file.path, "-packages/"))
+            add_step(d, steps, "open", event->name);
     }
 }
 
