@@ -169,8 +169,11 @@ const struct places *places_of(struct machine *machine)
     add_roots(machine, "/opt", "* */cuda*");
     add_folders(machine, "/opt", "*/*/lib */*/lib64");
     add_folders(machine, "/usr/local", "*/lib */lib64");
+    /* macOS asks the user before a program may look into Desktop, Documents or Downloads. */
     add_roots(machine, machine->home,
-              "cuda* cudnn* . .local local opt/* .local/cuda* software/* * Downloads/cud* */cuda*");
+              machine->fs->macos
+                  ? "cuda* cudnn* . .local local opt/*"
+                  : "cuda* cudnn* . .local local opt/* .local/cuda* software/* * Downloads/cud* */cuda*");
     add_conda(machine);
     return machine->places;
 }

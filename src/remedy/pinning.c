@@ -10,9 +10,9 @@ static bool needs_pin(const struct object *object)
     const struct need *need = object->first_need;
     if (need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH)
         return need->how.owner != need->from;
-    if (need->how.via == VIA_DLL_FOLDER)
-        return !text_eq(need->how.entry, need->from->image->file->parent->path);
-    if (need->how.via == VIA_PATH_VARIABLE || need->how.via == VIA_ADDED_FOLDER || need->how.via == VIA_DYLD_VARIABLE)
+    if (object->image->pe)
+        return need->how.via != VIA_DEFAULT && need->how.via != VIA_PIN && object->load->objects_before;
+    if (need->how.via == VIA_DYLD_VARIABLE)
         return true;
     return need->how.via == VIA_WHAT_IF || need->how.via == VIA_LD_LIBRARY_PATH || need->how.via == VIA_PATH;
 }

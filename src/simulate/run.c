@@ -138,7 +138,9 @@ static void fire_pins(struct run *run, const char *module)
         vec_each (folder, pin->folders)
             add_pinned_folder(run, *folder);
         vec_each (path, pin->libraries) {
-            struct event *event = run_open(run, *path, NULL, FATE_CAUGHT, false);
+            struct event *event = on_windows(run) && python_at_least(run->plan.python, "3.8")
+                                      ? run_open_dll(run, *path, DLL_ALTERED_PATH, FATE_CAUGHT)
+                                      : run_open(run, *path, NULL, FATE_CAUGHT, false);
             if (event->load && !event->failed)
                 event->load->need.how.via = VIA_PIN;
         }

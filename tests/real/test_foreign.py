@@ -80,3 +80,10 @@ def test_libdevice_in_another_toolkit(toolkit, order):
     assert f"$env:XLA_FLAGS = '{flags}'" in [fix["command"] for finding in found for fix in finding["fixes"]]
     mended = errors(check(WINDOWS, python, *order.split(), *options, "--env", f"XLA_FLAGS={flags}"))
     assert [finding["code"] for finding in mended] == ["cpu-only-build"]
+
+
+def test_toolkit_that_is_not_on_path(toolkit):
+    python, options = toolkit
+    found = errors(check(WINDOWS, python, "tensorflow", *options[:-2]))
+    assert [finding["code"] for finding in found] == ["library-off-path", "libdevice-missing"]
+    assert [fix["verified"] for fix in found[0]["fixes"]] == [True, True]

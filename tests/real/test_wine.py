@@ -187,3 +187,27 @@ def test_fix_and_undo(arrange, python):
     undone = wine(EXE, "undo", "--yes", "--python", f"C:\\{python}")
     assert (fixed.returncode, mended.returncode) == (0, 0), fixed.stdout + fixed.stderr + mended.stderr
     assert (undone.returncode, wine(*run).returncode) == (0, 1), undone.stdout + undone.stderr
+
+
+def test_standard_library(arrange, python):
+    """Not activated, so that some of these fail on 3.7."""
+    arrange(Scenario(""))
+    for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "tkinter", "pty", "uuid"):
+        real = wine(f"C:\\{python}\\python.exe", "-B", "-c", f"import {module}")
+        answer = subprocess.run([os.environ["WHYLOAD"], "--root", DRIVE, "--python", f"C:\\{python}", module],
+                                capture_output=True, text=True, check=False)
+        assert answer.returncode == (real.returncode != 0), answer.stdout + real.stderr
+
+
+def test_path_of_this_terminal_only(arrange, python):
+    if not EXE or not python.endswith("3.7"):
+        pytest.skip("needs whyload.exe, and a Python that searches PATH")
+    arrange(Scenario("first"))
+    assert [finding["code"] for finding in json.loads(from_inside(python, {}).stdout)["findings"]
+            if finding["severity"] != "note"] == ["env-differs"]
+    wine("reg", "add", "HKCU\\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ",
+         "/d", "%SystemDrive%\\case\\on path", "/f")
+    try:
+        assert "env-differs" not in from_inside(python, {}).stdout
+    finally:
+        wine("reg", "delete", "HKCU\\Environment", "/v", "Path", "/f")
