@@ -16,6 +16,7 @@ static UINT output_page;
 
 static void restore_console(void)
 {
+    fflush(stdout);
     SetConsoleOutputCP(output_page);
 }
 
@@ -37,6 +38,8 @@ void os_start(void)
     atexit(restore_console);
     SetConsoleCtrlHandler(restore_when_interrupted, TRUE);
     SetConsoleOutputCP(CP_UTF8);
+    /* Written byte by byte, a character would reach the console in pieces. */
+    setvbuf(stdout, NULL, _IOFBF, 1 << 16);
 }
 
 names os_arguments(struct arena *arena, int argc, char **argv)

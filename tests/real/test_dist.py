@@ -21,8 +21,13 @@ MISSING_CUBLAS = "ImportError: libcublas.so.10.0: cannot open shared object file
 
 
 def run(*words, **options):
-    return subprocess.run([str(word) for word in words], capture_output=True, encoding="utf-8", check=False,
-                          **{"timeout": 300, "input": "", **options})
+    return subprocess.run(
+        [str(word) for word in words],
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        **{"timeout": 300, "input": "", **options},
+    )
 
 
 def succeed(*words, **options):
@@ -57,8 +62,13 @@ def foreign_python(platform, *packages):
 class Wine:
     def __init__(self, prefix):
         self.drive_c = prefix / "drive_c"
-        self.env = {**os.environ, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8",
-                    "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d"}
+        self.env = {
+            **os.environ,
+            "WINEPREFIX": str(prefix),
+            "WINEDEBUG": "-all",
+            "LC_ALL": "C.UTF-8",
+            "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d",
+        }
 
     def quietly(self, *words):
         """Wine's services inherit the streams of whatever starts them, and would hold a pipe open."""
@@ -121,13 +131,13 @@ def test_windows_agrees_with_a_real_import(wine, windows_python, command):
 
 def test_windows_examines_a_linux_tree_through_a_link(wine, tmp_path):
     """Wine lists a link to a folder as a reparse point, as Windows does a junction."""
-    (tmp_path / "usr").mkdir()
-    (tmp_path / "bin").symlink_to("usr")
-    shutil.copy(built("linux-x86_64")[1], tmp_path / "usr/program")
-    words = "--json", "/bin/program"
-    expected = run(built("linux-x86_64")[1], "--root", tmp_path, *words)
-    done = wine.whyload("--root", f"Z:{tmp_path}", *words)
-    assert (done.returncode, done.stderr) == (expected.returncode, expected.stderr)
+    (tmp_path / "files").mkdir()
+    for name in "bin", "lib", "lib64":
+        (tmp_path / name).symlink_to("files")
+    for path in "/bin/true", "/lib64/ld-linux-x86-64.so.2", "/lib/x86_64-linux-gnu/libc.so.6":
+        shutil.copy(path, tmp_path / "files")
+    done = wine.whyload("--root", f"Z:{tmp_path}", "/bin/true")
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_windows_run_hands_on_words_input_and_status(wine, windows_python):
@@ -145,7 +155,9 @@ def test_windows_run_finds_a_batch_file_and_shields_its_words(wine, tmp_path):
 
 
 def test_windows_time_limit_ends_the_whole_tree(wine, windows_python, tmp_path):
-    (tmp_path / "grandchild.py").write_text("import time\nwhile True:\n    open('alive', 'w').close()\n    time.sleep(.1)")
+    (tmp_path / "grandchild.py").write_text(
+        "import time\nwhile True:\n    open('alive', 'w').close()\n    time.sleep(.1)"
+    )
     (tmp_path / "hangs.py").write_text("import subprocess, sys\nsubprocess.call([sys.executable, 'grandchild.py'])")
     done = wine.whyload("test", "--timeout", "8", "--python", windows_python, "hangs", cwd=tmp_path)
     assert done.returncode == 1, done.stdout + done.stderr
@@ -158,9 +170,16 @@ def test_windows_time_limit_ends_the_whole_tree(wine, windows_python, tmp_path):
 def test_aarch64_agrees_with_a_real_import(tmp_path):
     qemu, system = needs("qemu-aarch64-static", "qemu-aarch64"), Path("/usr/aarch64-linux-gnu")
     needs("aarch64-linux-gnu-gcc")
-    shutil.copytree(foreign_python("linux-aarch64", "python=3.11", "numpy"), tmp_path / "env", symlinks=True)
+    shutil.copytree(foreign_python("linux-aarch64", "python=3.13", "numpy"), tmp_path / "env", symlinks=True)
     shutil.copytree(system / "lib", tmp_path / "lib", symlinks=True, ignore=shutil.ignore_patterns("*.a"))
-    real = [qemu, "-L", tmp_path, tmp_path / "env/bin/python", "-c", "import numpy; print(open('/proc/self/maps').read())"]
+    real = [
+        qemu,
+        "-L",
+        tmp_path,
+        tmp_path / "env/bin/python",
+        "-c",
+        "import numpy; print(open('/proc/self/maps').read())",
+    ]
     check = [qemu, built("linux-aarch64")[1], "--json", "--root", tmp_path, "--python", "/env", "numpy"]
     mapped = {Path(line.split()[-1]).name for line in succeed(*real).splitlines() if ".so" in line}
     paths = [entry["path"] for entry in json.loads(succeed(*check))["objects"] if entry["path"]]
@@ -188,8 +207,9 @@ def test_linux_is_static(target):
     assert "LOAD" in headers and "INTERP" not in headers and "DYNAMIC" not in headers
 
 
-@pytest.mark.parametrize(("target", "processor", "oldest"), [("macos-x86_64", "X86_64", "10.13"),
-                                                             ("macos-arm64", "ARM64", "11.0")])
+@pytest.mark.parametrize(
+    ("target", "processor", "oldest"), [("macos-x86_64", "X86_64", "10.13"), ("macos-arm64", "ARM64", "11.0")]
+)
 def test_macos_needs_only_the_system(target, processor, oldest):
     objdump = [needs("llvm-objdump", "llvm-objdump-14"), "--macho", built(target)[1]]
     words = " ".join(succeed(*objdump, "--private-headers").split())
@@ -202,20 +222,31 @@ def test_macos_needs_only_the_system(target, processor, oldest):
 def test_macos_arm64_signature_covers_every_page():
     """Apple silicon kills a program whose pages do not match."""
     image = built("macos-arm64")[1].read_bytes()
-    directory = image[image.rindex(b"\xfa\xde\x0c\x02"):]
+    directory = image[image.rindex(b"\xfa\xde\x0c\x02") :]
     hashes, _, _, pages, limit, size, _, _, shift = struct.unpack_from(">5I4B", directory, 16)
     assert (pages - 1) << shift < limit <= pages << shift
     for page in range(pages):
-        digest = hashlib.sha256(image[page << shift:min((page + 1) << shift, limit)]).digest()
-        assert digest == directory[hashes + page * size:][:size]
+        digest = hashlib.sha256(image[page << shift : min((page + 1) << shift, limit)]).digest()
+        assert digest == directory[hashes + page * size :][:size]
 
 
 @pytest.mark.parametrize("target", ["windows-x64", "linux-x86_64", "linux-aarch64", "macos-x86_64", "macos-arm64"])
 def test_pip_takes_the_wheel_for_its_platform(target, tmp_path):
     wheel, executable = built(target)
     platform = wheel.stem.split("-")[-1].split(".")[0]
-    succeed(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--platform", platform, "--target",
-            tmp_path, wheel)
+    succeed(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "--platform",
+        platform,
+        "--target",
+        tmp_path,
+        wheel,
+    )
     (installed,) = (tmp_path / "bin").iterdir()
     assert installed.read_bytes() == executable.read_bytes() and os.access(installed, os.X_OK)
     with zipfile.ZipFile(wheel) as archive:

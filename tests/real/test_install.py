@@ -48,8 +48,16 @@ def source(tmp_path_factory):
 def wheel(source, tmp_path_factory):
     """Built from the pinned sources of the libraries, as on a machine that has only a C compiler."""
     folder = tmp_path_factory.mktemp("wheel")
-    run(new_python(folder / "venv"), "-m", "pip", "wheel", "-w", folder, source,
-        env={**os.environ, "CMAKE_ARGS": "-DWHYLOAD_SYSTEM_LIBRARIES=OFF"})
+    run(
+        new_python(folder / "venv"),
+        "-m",
+        "pip",
+        "wheel",
+        "-w",
+        folder,
+        source,
+        env={**os.environ, "CMAKE_ARGS": "-DWHYLOAD_SYSTEM_LIBRARIES=OFF"},
+    )
     return next(folder.glob("*.whl"))
 
 
