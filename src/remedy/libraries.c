@@ -218,12 +218,28 @@ static void offer_nvidia(const struct remedy *r, struct finding *finding, const 
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
 
+/* Where the names fit several majors, as libcurand.so.10 does, the newest that the driver runs knows the most GPUs. */
+static const char *release_to_install(const struct remedy *r, const struct finding *finding)
+{
+    const char *chosen = finding->cause.wanted;
+    names releases = catalog_releases(r->d->machine, finding->libraries);
+    const struct fault *first = finding->cause.faults.len ? finding->cause.faults.items[0] : NULL;
+    if (!releases.len || !first || cuda_wanted(r->d, first) ||
+        version_field(releases.items[0], 0) == version_field(vec_last(releases), 0))
+        return chosen;
+    vec_each (release, releases)
+        if (r->d->driver ? catalog_driver_runs(r->d->machine, r->d->driver, *release)
+                         : version_field(*release, 0) <= 12)
+            chosen = *release;
+    return chosen;
+}
+
 void remedy_absent(const struct remedy *r, struct finding *finding)
 {
     const char *name = finding->libraries.items[0];
     const struct build *build = finding->cause.build;
     if (catalog_product(r->d->machine, name)) {
-        offer_nvidia(r, finding, finding->cause.wanted);
+        offer_nvidia(r, finding, release_to_install(r, finding));
         if (text_eq(finding->code, "library-wrong-version") || !finding->fixes.len)
             offer_release(r, finding);
     } else if (build && build->package && text_starts(name, "libbitsandbytes")) {

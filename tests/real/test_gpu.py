@@ -155,7 +155,7 @@ def test_pycuda_built_from_source(tmp_path):
         pytest.skip("PyCUDA is compiled against a toolkit in /usr/local/cuda")
     if not list(prefix.glob("lib/*/site-packages/pycuda")):
         run(base_python("3.12"), "-m", "venv", prefix)
-        run(prefix / "bin/pip", "install", "-q", "pycuda", PATH=f"{toolkit}/bin:{os.environ['PATH']}")
+        run(prefix / "bin/pip", "install", "-q", "pycuda", "numpy", PATH=f"{toolkit}/bin:{os.environ['PATH']}")
     real = Real("", tmp_path, prefix=prefix)
     assert only_error(real.report("pycuda.driver", *GPU))["libraries"] == ["libcurand.so.10"]
     done = subprocess.run(
