@@ -39,7 +39,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         out_of_memory();
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (bytes > arena->left || !arena->next) {
-        size_t block = arena->total < LARGEST_BLOCK / 4 ? FIRST_BLOCK : LARGEST_BLOCK;
+        size_t block = arena->total <= LARGEST_BLOCK / 4 ? FIRST_BLOCK : LARGEST_BLOCK;
         if (bytes >= block / 4)
             return add_block(arena, bytes);
         arena->next = add_block(arena, block);
