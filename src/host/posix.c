@@ -84,7 +84,7 @@ enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_
     if (!folder)
         return last_error();
     for (const struct dirent *entry; entries->len <= limit && (entry = readdir(folder));) {
-        enum file_kind kind = entry->d_type == DT_UNKNOWN ? FILE_UNKNOWN : kind_of(DTTOIF(entry->d_type));
+        enum file_kind kind = entry->d_type == DT_UNKNOWN ? FILE_UNKNOWN : kind_of((mode_t)DTTOIF(entry->d_type));
         if (!text_eq(entry->d_name, ".") && !text_eq(entry->d_name, ".."))
             vec_push(arena, entries, {text_copy(arena, str_of(entry->d_name)), kind});
     }
