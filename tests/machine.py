@@ -154,7 +154,7 @@ class Machine:
         return self
 
     def start(self, *command, env=None, **options):
-        env = {**self.env, "PYTHONDONTWRITEBYTECODE": "1", **(env or {})}
+        env = {**self.env, "PYTHONDONTWRITEBYTECODE": "1", "ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
         options = {"stdin": subprocess.DEVNULL, **options} if "input" not in options else options
         return subprocess.run(
             command,

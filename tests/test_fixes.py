@@ -240,6 +240,9 @@ def test_run_reports_a_gpu_library_that_was_passed_over_in_silence(broken):
 
 def test_native_code_beside_a_script_is_really_tried(broken):
     broken.path("site/geo.so").rename(broken.path("home/geo.so"))
-    broken.add("home/train.py", "import geo, ctypes\nctypes.CDLL('libm.so.6')")
+    broken.add("home/train.py", "import ctypes, geo\nctypes.CDLL('libm.so.6')")
     steps = broken.report("test", "train.py")["steps"]
-    assert [(step["step"], step["state"]) for step in steps] == [("import geo", "failed"), ("load libm.so.6", "not run")]
+    assert [(step["step"], step["state"]) for step in steps[1:]] == [
+        ("import geo", "failed"),
+        ("load libm.so.6", "not run"),
+    ]

@@ -156,12 +156,22 @@ static void add_native_modules(const struct plan *plan, const struct package *pa
     }
 }
 
+/* Numba and the CPU build of ONNX Runtime mostly come in as helpers of other packages. */
+static bool is_meant_for_gpu(const struct plan *plan, const struct build *build, size_t installed)
+{
+    if (build->accelerator == ACCELERATOR_CUDA)
+        return true;
+    if (build->framework == &framework_onnxruntime)
+        return installed == 1 || packages_named(plan->packages->python, "onnxruntime-gpu");
+    return build->framework != &framework_numba;
+}
+
 names frameworks_gpu_modules(const struct plan *plan)
 {
     names modules = {0};
     build_list builds = frameworks_installed(plan);
     vec_each (build, builds)
-        if (strchr((*build)->framework->module, '.') == NULL || (*build)->accelerator == ACCELERATOR_CUDA)
+        if (is_meant_for_gpu(plan, *build, builds.len))
             vec_push(plan->machine->arena, &modules, (*build)->framework->module);
     vec_each (package, plan->packages->python)
         if (!text_starts((*package)->key, "nvidia-") && !text_starts((*package)->key, "numba") &&

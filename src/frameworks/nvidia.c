@@ -39,7 +39,8 @@ static void open_nvrtc_builtins(struct run *run, struct object *nvrtc)
         name = text_format(run->arena, "libnvrtc-builtins.so.%s", version_head(run->arena, version, 2));
     if (!name || !run_finds(run, name, nvrtc)) {
         names found = image_strings(run->arena, nvrtc->image, "libnvrtc-builtins.so.");
-        name = found.len && version_fields(soname_version(found.items[0])) == 2 ? found.items[0] : NULL;
+        version = found.len ? version_in(run->arena, str_of(found.items[0]), 2) : NULL;
+        name = version ? text_format(run->arena, "libnvrtc-builtins.so.%s", version) : NULL;
     }
     run->current.says = "nvrtc: error: failed to open {name}";
     /* Before 11.3 it had no run path, and whether it then looked beside itself is not known. */

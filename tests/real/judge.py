@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -66,7 +67,7 @@ class Real:
         """The real import, and the shared objects that it mapped."""
         done = self.start(self.python, "-c", f"import {module}\n{then}\n{PRINT_MAPS}", **options)
         lines = done.stdout.partition("\n@maps\n")[2].splitlines()
-        return done, {line[line.index("/") :] for line in lines if ".so" in line and "x" in line.split()[1]}
+        return done, {line[line.index("/") :] for line in lines if re.search(r"\.so(\.[\d.]+)?$", line) and "/" in line}
 
 
 def findings(report, *severities):

@@ -150,5 +150,6 @@ void run_from_import(struct scan *scan, struct lexer *lexer);
 /* guesses.c */
 void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image);
 void guess_unknown_import(struct scan *scan);
+void guess_unknown_library(struct scan *scan);
 
 #endif

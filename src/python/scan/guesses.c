@@ -3,14 +3,20 @@
 
 enum { DATA_LIMIT = 2 << 20, GUESSED_NAME_LIMIT = 128, SIBLING_LIMIT = 8 };
 
-static void import_if_present(struct scan *scan, const char *name)
+static void import_guess(struct scan *scan, const char *name)
 {
-    const char *dot = strchr(name, '.');
-    const struct value *top = map_get(&scan->by_name, (struct str){name, dot ? (size_t)(dot - name) : strlen(name)});
-    if (!top || top->kind != VALUE_MODULE || scan_find(scan, name))
-        return;
-    import_module(scan, name, false);
+    if (!scan_find(scan, name))
+        import_module(scan, name, false);
     scan->raising = false;
+}
+
+/* Whether every part of a dotted name is a file or a package, which no mere word in a message is likely to be. */
+static struct module_file locate_guess(struct scan *scan, names folders, struct str name)
+{
+    struct module_file file = {0};
+    while (name.len && (file = finder_find(scan->python, folders, str_cut(&name, '.'))).kind)
+        folders = file.folders;
+    return file;
 }
 
 static bool is_dotted_name(struct str text)
@@ -21,19 +27,21 @@ static bool is_dotted_name(struct str text)
     return true;
 }
 
-static void guess_name(struct scan *scan, const struct module *extension, struct str text, bool relative)
+/* A single word counts only as a standard module or an extension: any other package's name may be there by chance. */
+static void guess_name(struct scan *scan, const struct module *extension, names path, struct str text, bool relative)
 {
-    bool dotted = memchr(text.ptr, '.', text.len);
-    if (text.len > GUESSED_NAME_LIMIT || (!dotted && !relative) || !is_dotted_name(text))
+    if (text.len > GUESSED_NAME_LIMIT || !is_dotted_name(text) || map_get(&scan->by_name, text))
         return;
-    struct str rest = text;
-    if (dotted && map_get(&scan->by_name, str_cut(&rest, '.'))) {
-        import_if_present(scan, text_copy(scan->arena, text));
+    const struct module *package = relative ? scan_find(scan, extension->package) : NULL;
+    if (package && locate_guess(scan, package->file.folders, text).kind == MODULE_EXTENSION) {
+        import_guess(scan, text_concat(scan->arena, str_of(package->name), ".", text));
         return;
     }
-    const struct module *package = scan_find(scan, extension->package);
-    if (!dotted && package && finder_find(scan->python, package->file.folders, text).kind == MODULE_EXTENSION)
-        import_if_present(scan, text_concat(scan->arena, str_of(package->name), ".", text));
+    struct module_file file = locate_guess(scan, path, text);
+    if (file.path &&
+        (memchr(text.ptr, '.', text.len) || file.kind == MODULE_EXTENSION ||
+         (python_in_stdlib(scan->python, file.path) && !str_among(text, "test this site code trace profile"))))
+        import_guess(scan, text_copy(scan->arena, text));
 }
 
 /* Native code imports by name too, and the names lie in its read-only data. Cython's may be relative. */
@@ -43,13 +51,14 @@ void guess_extension_imports(struct scan *scan, const struct module *extension, 
     struct str data = bytes_str(image_constants(image));
     if (data.len > DATA_LIMIT || !str_has(symbols, "PyImport_Import"))
         return;
+    names path = scan_sys_path(scan);
     bool cython = str_has(symbols, "__pyx_module_is_main");
     struct context outer = scan->context;
     scan->context.deferred = scan->context.doubt_nearby = true;
     while (data.len) {
         struct str text = str_cut(&data, '\0');
         if (text.len > 2)
-            guess_name(scan, extension, text, cython);
+            guess_name(scan, extension, path, text, cython);
     }
     scan->context = outer;
 }
@@ -75,4 +84,19 @@ void guess_unknown_import(struct scan *scan)
         import_module(scan, siblings.items[i], false);
         doubt_end(scan, saved);
     }
+}
+
+/* A package that computes a library's path is mostly pointing at one of the few beside it. */
+void guess_unknown_library(struct scan *scan)
+{
+    const struct module *package = scan_find(scan, scan->site.module->package);
+    names beside = {0};
+    if (package && !package->in_stdlib)
+        vec_each (folder, package->file.folders)
+            names_extend(scan->arena, &beside, fs_glob(scan->fs, *folder, "lib*.so"));
+    struct context outer = scan->context;
+    scan->context = (struct context){.deferred = true, .doubt_nearby = true};
+    for (size_t i = 0; i < beside.len && beside.len <= 2; i++)
+        scan_open_library(scan, beside.items[i], false, true);
+    scan->context = outer;
 }

@@ -22,6 +22,7 @@ NATIVE(open_library)
         return UNKNOWN;
     if (!value_string(name) || !*name.text) {
         event_note(scan, EVENT_OPAQUE_LOAD, NULL);
+        guess_unknown_library(scan);
         return UNKNOWN;
     }
     struct value flags = argument(arguments, 5, "winmode", NONE);
