@@ -37,7 +37,8 @@ struct cause {
     struct build *build;
     struct package *package, *companion;
     const char *path, *wanted;
-    const char *advice; /* in words, where there is no more to work out */
+    const char *preloads; /* LD_PRELOAD without the entry that does the harm */
+    const char *advice;   /* in words, where there is no more to work out */
 };
 
 struct finding {

@@ -50,11 +50,36 @@ static void report_shadow(struct diagnosis *d, fault_list faults, const struct o
     finding->cause.wanted = unfit->first_need->how.via == VIA_LD_LIBRARY_PATH ? unfit->first_need->how.entry : NULL;
 }
 
+/* Nothing can be loaded before a preload, so the only cure is to do without it. */
+static bool try_without_preload(struct diagnosis *d, fault_list faults, const struct object *suspect)
+{
+    const char *list = environment_get(d->plan->environment, "LD_PRELOAD");
+    names kept = {0}, entries = names_split(d->arena, list ? list : "", " :");
+    vec_each (entry, entries)
+        if (**entry && !text_eq(*entry, suspect->first_need->name))
+            vec_push(d->arena, &kept, *entry);
+    struct plan plan = *d->plan;
+    plan.environment = environment_set(d->arena, plan.environment, "LD_PRELOAD", names_join(d->arena, kept, ":"));
+    if (!what_if_cures(d, plan, faults))
+        return false;
+    const char *name = image_soname(suspect->image) ? image_soname(suspect->image) : object_name(suspect);
+    struct finding *finding = report(d, "library-shadowed", faults.items[0]->severity,
+                                     "LD_PRELOAD puts an unfit %s in place of the right one", name);
+    claim(d, finding, faults);
+    finding->libraries = names_of(d->arena, name);
+    finding_show(d->arena, finding, "in use", NULL, suspect->path);
+    finding->cause.path = suspect->path;
+    finding->cause.preloads = names_join(d->arena, kept, ":");
+    return true;
+}
+
 /* The suspect either lacks what is wanted of it, or is itself a stray copy that wants what its peers do not have. */
 static bool try_suspect(struct diagnosis *d, fault_list faults, const struct object *suspect)
 {
     const struct failure *failure = faults.items[0]->failure;
     const char *name = object_name(suspect);
+    if (suspect->first_need->how.via == VIA_PRELOAD)
+        return try_without_preload(d, faults, suspect);
     if (loader_owns(name) || strchr(suspect->first_need->name, '/'))
         return false;
     names copies = copies_fit(d, name, failure->object->path, cuda_wanted(d, faults.items[0]));
@@ -228,6 +253,8 @@ static void claim_cured(struct diagnosis *d, struct finding *finding)
     vec_each (fault, d->faults)
         more |= is_symbol_fault(*fault);
     plan.substitutes = finding->cause.cure;
+    if (finding->cause.preloads)
+        plan.environment = environment_set(d->arena, plan.environment, "LD_PRELOAD", finding->cause.preloads);
     fault_list left = more ? faults_of(run_plan(&scratch, plan)) : (fault_list){0};
     vec_each (fault, d->faults) {
         bool stays = !is_symbol_fault(*fault);

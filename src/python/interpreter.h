@@ -35,8 +35,10 @@ struct python {
     names pin_folders; /* the site folders whose pins are started */
 
     struct map builtin_modules;
-    struct map outlines; /* of the source files read so far, by path */
-    struct buffer source;
+    struct map outlines;  /* of the source files read so far, by path */
+    struct buffer source; /* these are reused for each file that is read */
+    struct line *line_room;
+    size_t line_room_size;
 };
 
 /* locate.c. `wish` is an interpreter, an environment's folder, a command name or NULL. On NULL, `*problem` says why. */

@@ -101,7 +101,7 @@ static bool is_import(struct str text)
 
 static struct line make_line(const struct reader *r, struct str text, uint32_t indent)
 {
-    return (struct line){.text = text_copy(r->arena, text),
+    return (struct line){.text = text.ptr,
                          .len = (uint32_t)text.len,
                          .offset = r->base + (uint32_t)(text.ptr - r->start),
                          .indent = indent};
@@ -153,8 +153,12 @@ static void add_statement(struct reader *r, uint32_t indent)
     struct lexer lexer = lexer_start(text);
     struct str word = lexer.token.text;
     struct line line = {0};
-    if (lexer.token.kind == TOKEN_NAME &&
-        str_among(word, "def class if elif else try except finally for while with async match case"))
+    /* Signatures are long, and the colon that ends one is nearly always the last thing on its line. */
+    if (str_is(word, "def") && str_ends(text, ":") && !memchr(text.ptr, '#', text.len)) {
+        line = make_line(r, str_take(text, text.len - 1), indent);
+        lexer = lexer_start(str_drop(text, text.len - 1));
+    } else if (lexer.token.kind == TOKEN_NAME &&
+               str_among(word, "def class if elif else try except finally for while with async match case"))
         line = make_line(r, lexer_skip_to(&lexer, ":"), indent);
     bool soft = str_is(word, "match") || str_is(word, "case");
     if (!line.text || !lexer_accept(&lexer, ":") || (soft && lexer.token.kind != TOKEN_END)) {
@@ -203,8 +207,16 @@ static void read_statements(struct reader *r)
     }
 }
 
-static struct outline *outline_text(struct arena *arena, const char *path, struct str source, uint32_t base)
+/* Lines point into the source until it is known which of them stay. */
+static void keep_text(struct arena *arena, line_list lines)
 {
+    vec_each (line, lines)
+        line->text = text_copy(arena, line_text(line));
+}
+
+static struct outline *outline_text(struct python *python, const char *path, struct str source, uint32_t base)
+{
+    struct arena *arena = python->fs->arena;
     struct outline *outline = arena_new(arena, struct outline);
     struct reader r = {.arena = arena,
                        .outline = outline,
@@ -213,13 +225,22 @@ static struct outline *outline_text(struct arena *arena, const char *path, struc
                        .end = source.ptr + source.len,
                        .base = base};
     outline->path = path;
+    outline->lines = (line_list){python->line_room, 0, python->line_room_size};
     read_statements(&r);
+    size_t count = outline->lines.len;
+    python->line_room = outline->lines.items;
+    python->line_room_size = outline->lines.cap;
+    outline->lines = (line_list){arena_array(arena, struct line, count), count, count};
+    if (count)
+        memcpy(outline->lines.items, python->line_room, count * sizeof *python->line_room);
+    keep_text(arena, outline->lines);
+    keep_text(arena, outline->inner_imports);
     return outline;
 }
 
 const struct outline *outline_of_text(struct python *python, const char *path, struct str source)
 {
-    struct outline *outline = outline_text(python->fs->arena, path, source, 0);
+    struct outline *outline = outline_text(python, path, source, 0);
     outline->source = source;
     return outline;
 }
@@ -232,7 +253,7 @@ const struct outline *outline_of_file(struct python *python, const char *path)
         return outline;
     struct str source;
     enum file_error error = fs_read(python->fs, path, &python->source, &source);
-    outline = outline_text(arena, text_copy(arena, str_of(path)), source, 0);
+    outline = outline_text(python, text_copy(arena, str_of(path)), source, 0);
     outline->unreadable |= error != FILE_OK;
     outline->start = error ? 0 : (uint32_t)(python->source.len - source.len);
     *map_at(arena, &python->outlines, str_of(outline->path)) = outline;
@@ -251,8 +272,7 @@ const struct outline *outline_of_body(struct python *python, const struct outlin
         struct str text = str_take(str_drop(source_of(python->fs, file), body->offset), body->len);
         python->source.len = 0;
         buffer_add(&python->source, text);
-        body->outline =
-            outline_text(python->fs->arena, file->path, (struct str){python->source.ptr, text.len}, body->offset);
+        body->outline = outline_text(python, file->path, (struct str){python->source.ptr, text.len}, body->offset);
     }
     return body->outline;
 }

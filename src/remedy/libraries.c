@@ -117,6 +117,13 @@ void remedy_off_path(const struct remedy *r, struct finding *finding)
 
 void remedy_shadowed(const struct remedy *r, struct finding *finding)
 {
+    const char *preloads = finding->cause.preloads;
+    if (preloads) {
+        finding_offer(r->arena, finding, "take it out of LD_PRELOAD, here and where that is set",
+                      shell_set(r->plan, "LD_PRELOAD", *preloads ? preloads : NULL))
+            ->verified = true;
+        return;
+    }
     remedy_by_pin(r, finding);
     size_t before = finding->fixes.len;
     offer_without_entry(r, finding, finding->cause.wanted);

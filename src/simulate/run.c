@@ -3,6 +3,8 @@
 #include "cuda/catalog.h"
 #include "frameworks/framework.h"
 
+enum { LARGE_FILE = 4 << 20 };
+
 static enum when when_of(const struct run *run, enum fate fate)
 {
     return fate != FATE_FATAL ? WHEN_OPTIONAL : run->current.later ? WHEN_LATER : WHEN_IMPORT;
@@ -66,6 +68,10 @@ static void load(struct run *run, struct event *event, struct object *caller)
     if (event->failed && event->fate != FATE_FATAL)
         process_undo(run->process, event->load);
     add_use(run, event);
+    /* The symbol tables of a framework's libraries would otherwise stay resident, 100 MB of them. */
+    vec_each (object, event->load->tree)
+        if ((*object)->load == event->load && (*object)->image->file->mapping.len > LARGE_FILE)
+            os_forget((*object)->image->file->mapping);
 }
 
 /* dlopen searches the run path of the object that calls it, which for an extension is the interpreter's library. */

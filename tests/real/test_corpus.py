@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from environments import CONDA_CORPUS, CORPUS
-from judge import Real, changed, findings, predicted, record
+from judge import WHYLOAD, Real, changed, findings, predicted, record
 from machine import compile_library
 
 MUTATIONS = int(os.environ.get("WHYLOAD_MUTATIONS", 200))
@@ -89,12 +89,12 @@ def test_mutations(tmp_path):
         content, env, causes = mutate(kind, path, tmp_path)
         with changed(path, content):
             fails, errors = real.load(module, env=env)[0].returncode != 0, findings(real.report(module, env=env))
-            if fails and errors and any(fix["verified"] for fix in errors[0]["fixes"]):
-                mended = (
-                    real.whyload("fix", "--yes", module, env=env).returncode == 0
-                    and not real.load(module, env=env)[0].returncode
-                )
-                assert real.whyload("undo").returncode == 0 and mended, (module, kind, path)
+            for fix in errors[0]["fixes"] if fails and errors else []:
+                if not fix["verified"]:
+                    continue
+                command = fix["command"].replace("whyload fix", f"{WHYLOAD} fix --yes")
+                mended = real.start("bash", "-c", f"{command} && {real.python} -c 'import {module}'", env=env)
+                assert real.whyload("undo").returncode == 0 and mended.returncode == 0, (module, kind, path)
                 count["fixed"] += 1
         shutil.rmtree(tmp_path / "lib", ignore_errors=True)
         assert fails or not errors, (module, kind, path)

@@ -27,6 +27,18 @@ static bool is_dotted_name(struct str text)
     return true;
 }
 
+/* Nearly every string is no module's name, and one look into this set says so. */
+static bool begins_like_a_module(struct scan *scan, names path, struct str text)
+{
+    for (size_t i = 0; i < path.len && !scan->has_top_names; i++) {
+        names listing = fs_list(scan->fs, path.items[i]);
+        vec_each (entry, listing)
+            *map_at(scan->arena, &scan->top_names, (struct str){*entry, strcspn(*entry, ".")}) = scan;
+    }
+    scan->has_top_names = true;
+    return map_get(&scan->top_names, str_cut(&text, '.'));
+}
+
 /* A single word counts only as a standard module or an extension: any other package's name may be there by chance. */
 static void guess_name(struct scan *scan, const struct module *extension, names path, struct str text, bool relative)
 {
@@ -37,6 +49,8 @@ static void guess_name(struct scan *scan, const struct module *extension, names 
         import_guess(scan, text_concat(scan->arena, str_of(package->name), ".", text));
         return;
     }
+    if (!begins_like_a_module(scan, path, text))
+        return;
     struct module_file file = locate_guess(scan, path, text);
     if (file.path &&
         (memchr(text.ptr, '.', text.len) || file.kind == MODULE_EXTENSION ||

@@ -24,6 +24,8 @@ static bool is_volatile(const struct module *module, struct str name)
 struct value name_value(struct scan *scan, struct str name)
 {
     const struct value *found = name_find(scan, name);
+    if (str_is(name, "TYPE_CHECKING"))
+        return value_bool(false);
     if (found)
         return found->kind && is_volatile(scan->frame->module, name) ? UNKNOWN : *found;
     if (str_is(name, "None"))

@@ -1,6 +1,6 @@
 #include "python/scan/frame.h"
 
-enum { STEP_LIMIT = 20000000, DEFERRED_MODULE_LIMIT = 150 };
+enum { STEP_LIMIT = 20000000 };
 
 struct module *scan_find(const struct scan *scan, const char *name)
 {
@@ -92,8 +92,7 @@ static void follow_inner_imports(struct scan *scan, struct module *module)
     scan->frame = &frame;
     scan->site = (struct site){module, module->outline, NULL};
     for (size_t i = 0; i < imports.lines.len; i++) {
-        scan->shallow =
-            module->in_stdlib || (scan->modules.len > DEFERRED_MODULE_LIMIT && !text_eq(module->name, "__main__"));
+        scan->shallow = module->in_stdlib || (scan->modules.len > LARGE_PROGRAM && !text_eq(module->name, "__main__"));
         run_block(scan, i, i + 1);
         scan->raising = false;
     }

@@ -113,6 +113,8 @@ struct scan {
     struct value sys_path;
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
+    struct map top_names; /* of what lies in the folders of sys.path */
+    bool has_top_names;
     int64_t dlopen_flags;
     struct dll_search dlls;
 
