@@ -87,7 +87,9 @@ struct event *event_attempt(struct scan *scan, struct event wanted)
     wanted.fate = fate_here(scan, exception_of(scan, &wanted));
     struct event *event = record(scan, wanted);
     add_step(scan, event);
-    if (event->failed)
+    if (event->crashes && event->fate == FATE_CAUGHT)
+        event->fate = scan->context.doubt ? FATE_MAYBE : FATE_FATAL;
+    else if (event->failed)
         throw_if_caught(scan, event);
     return event;
 }

@@ -45,6 +45,7 @@ struct event {
     bool global, lazy, failed;
     bool has_dll_flags; /* the code gives LoadLibraryEx's flags itself */
     unsigned dll_flags;
+    bool crashes;      /* the failure kills the process, so no handler sees it */
     bool superseded;   /* the same load was tried again, or a deeper cause has been found */
     bool unsure;       /* a missing module is surely imported, but may be found in ways that the scan cannot see */
     struct load *load; /* these two are the hook's to fill */
