@@ -10,7 +10,8 @@ if MYPY:
 def say(*fields):
     # type: (*str) -> None
     line = "\n@whyload\t" + "\t".join(" ".join(field.split("\n")) for field in fields) + "\n"
-    os.write(1, getattr(os, "fsencode", bytes)(line))
+    encode = getattr(os, "fsencode", str)  # type: Any
+    os.write(1, encode(line))
 
 
 def load(name):
