@@ -5,11 +5,14 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
+import tempfile
 import time
 import zipfile
+from pathlib import Path
 
 import pytest
-from machine import CHECKOUT, WHYLOAD, Machine, codes, library_bytes
+from machine import CHECKOUT, SCHEMA, WHYLOAD, Machine, codes, library_bytes
 from scenario_data import machine_for, resolve
 
 
@@ -228,7 +231,9 @@ def test_run_explains_what_no_scan_can_see(tmp_path, name):
     machine = machine_for(tmp_path, name)
     done = machine.start(WHYLOAD, "run", "--json", "--", machine.python, "-c", "exec('oeg tropmi'[::-1])")
     assert done.returncode == 1
-    assert codes(json.loads(done.stderr[done.stderr.index("{\n") :]), "error") == resolve(name)["errors"]
+    report = json.loads(done.stderr[done.stderr.index("{\n") :])
+    SCHEMA.validate(report)
+    assert codes(report, "error") == resolve(name)["errors"]
 
 
 def test_run_reports_a_gpu_library_that_was_passed_over_in_silence(broken):
@@ -246,3 +251,19 @@ def test_native_code_beside_a_script_is_really_tried(broken):
         ("import geo", "failed"),
         ("load libm.so.6", "not run"),
     ]
+
+
+def test_a_read_only_system_python_is_mended_in_the_users_own_folder():
+    with tempfile.TemporaryDirectory() as top:
+        machine = Machine(Path(top)).build(resolve("_fails"))
+        machine.path("site/geo.so").rename(machine.path("home/geo.so"))
+        program, python, as_user = shutil.copy(WHYLOAD, top), os.path.realpath(sys.executable), []
+        if os.geteuid() == 0:
+            subprocess.run(["chown", "-Rh", "4242:4242", top], check=True)
+            as_user = ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups"]
+        before = machine.contents()
+        done = machine.start(*as_user, program, "fix", "--yes", "geo", "--python", python)
+        assert done.returncode == 0 and "~/.local/lib" in done.stdout, done.stdout + done.stderr
+        assert machine.start(*as_user, python, "-c", "import geo").returncode == 0
+        assert machine.start(*as_user, program, "undo", "--python", python).returncode == 0
+        assert machine.contents() == before

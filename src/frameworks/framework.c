@@ -173,9 +173,13 @@ names frameworks_gpu_modules(const struct plan *plan)
     vec_each (build, builds)
         if (is_meant_for_gpu(plan, *build, builds.len))
             vec_push(plan->machine->arena, &modules, (*build)->framework->module);
+    struct map modelled = {0};
+    vec_each (build, builds)
+        if ((*build)->package)
+            map_add(plan->machine->arena, &modelled, (*build)->package->key);
     vec_each (package, plan->packages->python)
-        if (!text_starts((*package)->key, "nvidia-") && !text_starts((*package)->key, "numba") &&
-            asks_for_gpu(plan, *package))
+        if (!map_get(&modelled, str_of((*package)->key)) && !text_starts((*package)->key, "nvidia-") &&
+            !text_starts((*package)->key, "numba") && asks_for_gpu(plan, *package))
             add_native_modules(plan, *package, &modules);
     return modules;
 }

@@ -83,6 +83,8 @@ bool launch_read_assignments(struct launch *launch, const char *path, bool expan
     struct str rest, line;
     if (fs_read(fs, path, &room, &rest))
         return false;
+    if (!str_has(rest, "\n"))
+        rest = str_of(text_replace(fs->arena, text_copy(fs->arena, rest), "\r", "\n"));
     for (size_t number = 1; number < LINE_LIMIT && str_line(&rest, &line); number++)
         read_line(launch, str_trim(line), path, number, expands);
     return true;

@@ -1,0 +1,82 @@
+"""Each kind of interpreter and environment: whyload must pick the files that the real import picks."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from environments import CACHE, base_python, run
+from judge import WHYLOAD, Real, findings, predicted
+from machine import compile_library
+
+VERSIONS = ["2.7", *(f"3.{minor}" for minor in range(6, 15))]
+MARKER = "import ctypes, os\nctypes.CDLL(os.path.join(os.path.dirname(__file__), 'libmarker.so'))\n"
+
+
+def plant(folder, name):
+    """A package that loads a library of its own, so the map shows which copy was imported."""
+    (folder / name).mkdir(parents=True, exist_ok=True)
+    (folder / name / "__init__.py").write_text(MARKER)
+    shutil.copy(compile_library(""), folder / name / "libmarker.so")
+
+
+def assert_agrees(real, modules):
+    done, mapped = real.load(", ".join(modules))
+    report = real.report(*modules)
+    assert done.returncode == 0 and not findings(report, "error", "warning")
+    assert {path for path in mapped if "marker" in path or "_ssl" in path or "sqlite" in path} <= set(predicted(report))
+    assert {path for path, when in predicted(report).items() if when == "import" and ".so" in path} <= mapped
+
+
+def user_site(real):
+    return Path(real.start(real.python, "-c", "import site; print(site.getusersitepackages())").stdout.strip())
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_user_site_pth_files_and_eggs(tmp_path, version):
+    real = Real("", tmp_path, {"PYTHONPATH": str(tmp_path / "first")}, base_python(version).parents[1])
+    site = user_site(real)
+    for folder, name in (site, "own"), (site, "twice"), (tmp_path / "first", "twice"), (site / "old-1.0.egg", "egged"):
+        plant(folder, name)
+    (site / "easy-install.pth").write_text("./old-1.0.egg\n")
+    assert_agrees(real, ["ssl", "sqlite3", "own", "twice", "egged"])
+
+
+def test_debians_python(tmp_path):
+    real = Real("torch", tmp_path)
+    real.python = Path("/usr/bin/python3")
+    plant(user_site(real), "own")
+    assert_agrees(real, ["ssl", "sqlite3", "own", "pytest"])
+
+
+def test_uv_with_an_editable_install(tmp_path):
+    tools = CACHE / "uv"
+    if not tools.exists():
+        run(base_python("3.12"), "-m", "pip", "install", "-q", "--target", tools, "uv")
+    plant(tmp_path / "project/code", "edited")
+    (tmp_path / "project/setup.py").write_text(
+        "import setuptools\nsetuptools.setup(name='edited', package_dir={'edited': 'code/edited'}, packages=['edited'])"
+    )
+    run(tools / "bin/uv", "venv", "-q", "--python", base_python("3.12"), tmp_path / "venv")
+    run(
+        base_python("3.12"),
+        "-m",
+        "pip",
+        "--python",
+        tmp_path / "venv/bin/python",
+        "install",
+        "-qe",
+        tmp_path / "project",
+    )
+    real = Real("", tmp_path, prefix=tmp_path / "venv")
+    assert_agrees(real, ["ssl", "edited"])
+    assert real.report("advise", "torch")["recommended"]["command"].startswith("uv pip install")
+
+
+def test_a_pyenv_shim(tmp_path):
+    root = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    if not (root / "shims/python").exists():
+        pytest.skip("pyenv is not installed")
+    real = Real("torch", tmp_path, {"PATH": f"{root}/shims:/usr/bin:/bin"})
+    (tmp_path / ".python-version").write_text(base_python("3.9").parents[1].name)
+    assert real.start("python", "-V").stdout.strip() in real.start(WHYLOAD, "ssl").stdout
