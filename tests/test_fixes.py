@@ -267,3 +267,11 @@ def test_a_read_only_system_python_is_mended_in_the_users_own_folder():
         assert machine.start(*as_user, python, "-c", "import geo").returncode == 0
         assert machine.start(*as_user, program, "undo", "--python", python).returncode == 0
         assert machine.contents() == before
+
+
+@pytest.mark.parametrize("code", ["import geo", "import ctypes; ctypes.CDLL('libzork.so.1')"])
+def test_run_offers_a_fix_where_the_folder_must_not_be_exported(broken, code):
+    broken.add("home/zork/lib/libtinfo.so.6", {})
+    done = broken.start(WHYLOAD, "run", "--", broken.python, "-c", code)
+    assert done.returncode == 1 and "would break other programs" in done.stderr
+    assert ("whyload fix geo" in done.stderr) == ("geo" in code)

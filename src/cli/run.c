@@ -34,6 +34,22 @@ static bool weigh_failures(struct session *s, struct trace *trace)
     return any || fatal || (trace->missing.len && !trace->loads.len);
 }
 
+/* Where a check of the package sees the same failure, its findings are better: `whyload fix` can act on them. */
+static struct verdict check_package(struct session *s, const struct replay *load, const char *python)
+{
+    const char *inside = short_path(strchr(load->name, '/') ? load->name : load->caller), *problem;
+    struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
+    names module = names_of(s->arena, text_copy(s->arena, (struct str){inside, strcspn(inside, "/.")}));
+    if (*inside == '/' || !plan_make(&plan, module, python, &problem))
+        return (struct verdict){0};
+    s->options.python = python;
+    struct verdict verdict = session_check(s, plan, module);
+    vec_each (finding, verdict.findings)
+        if ((*finding)->severity != SEVERITY_NOTE && names_has(&(*finding)->libraries, load->failed))
+            return verdict;
+    return (struct verdict){0};
+}
+
 static struct verdict replay(struct session *s, const struct trace *trace)
 {
     struct plan plan = {.machine = s->machine, .environment = s->launch.environment, .replays = trace->loads};
@@ -44,6 +60,11 @@ static struct verdict replay(struct session *s, const struct trace *trace)
         !plan_make(&plan, python ? (names){0} : names_of(s->arena, program), python ? program : NULL, &problem) ||
         (!python && plan.targets.items[0].kind != TARGET_PROGRAM))
         return (struct verdict){0};
+    vec_each (load, trace->loads) {
+        struct verdict checked = python && load->fatal ? check_package(s, load, program) : (struct verdict){0};
+        if (checked.diagnosis)
+            return checked;
+    }
     struct diagnosis *d = diagnose(run_plan(s->arena, plan));
     diagnose_launch(d, &s->launch);
     remedy_all(d, NULL);

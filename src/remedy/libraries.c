@@ -41,7 +41,7 @@ static void offer_search_path(const struct remedy *r, struct finding *finding)
         return;
     const char *setting =
         text_format(r->arena, "%s=%s${%s:+:$%s}", variable, shell_word(r->plan, added), variable, variable);
-    const struct target *target = r->plan->targets.items;
+    const struct target *target = r->plan->targets.len ? r->plan->targets.items : &(struct target){0};
     const char *program = r->plan->python                  ? r->plan->python->executable
                           : target->kind == TARGET_PROGRAM ? target->name
                                                            : NULL;

@@ -112,10 +112,17 @@ static void write_need(const struct printer *p, struct story story, const struct
         print_row(p, "wanted by", short_path(fs_real_folder(p->fs, need->from->path)));
     if (others.len)
         print_row(p, "and by", text_list(p->arena, others, 6));
-    vec_each (attempt, need->attempts)
-        print_row(p, attempt == need->attempts.items ? "tried" : "",
-                  text_format(p->arena, "%s [%s]: %s", path_tidy(p->arena, attempt->path), via_name(attempt->via),
-                              outcome_text(p, attempt)));
+    vec_each (attempt, need->attempts) {
+        const char *path = path_tidy(p->arena, attempt->path);
+        bool plain = attempt->outcome == OUTCOME_ABSENT && attempt->via != VIA_PATH;
+        print_row(p,
+                  plain                               ? "not in"
+                  : attempt->outcome == OUTCOME_TAKEN ? "taken from"
+                                                      : "tried",
+                  text_format(p->arena, "%s [%s]%s%s", plain ? path_folder(p->arena, path) : path,
+                              via_name(attempt->via), plain || attempt->outcome == OUTCOME_TAKEN ? "" : ": ",
+                              plain || attempt->outcome == OUTCOME_TAKEN ? "" : outcome_text(p, attempt)));
+    }
     print_line(p);
 }
 

@@ -7,6 +7,9 @@ import sys
 from environments import CACHE, run
 
 WINDOWS, MACOS = CACHE / "foreign/windows", CACHE / "foreign/macos"
+# pip judges a wheel's requirements by the system that it runs on, so those of the target are listed here.
+WHEELS = ("--no-deps numpy scipy torch onnxruntime opencv-python "
+          "filelock fsspec jinja2 markupsafe mpmath networkx packaging sympy typing_extensions")
 
 
 def conda_python(root, version):

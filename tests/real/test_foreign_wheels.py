@@ -6,11 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-from foreign_trees import MACOS, WINDOWS, macos_venv, windows_venv
+from foreign_trees import MACOS, WHEELS, WINDOWS, macos_venv, windows_venv
 
-# pip judges a wheel's requirements by the system that it runs on, so those of the target are listed here.
-WHEELS = ("--no-deps numpy scipy torch onnxruntime opencv-python "
-          "filelock fsspec jinja2 markupsafe mpmath networkx packaging sympy typing_extensions")
 TENSORFLOW = "tensorflow==2.9.1 torch==1.12.1 numpy<1.24"
 TOOLKIT = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.6"
 # Each import, and a binary that it must be seen to load.
