@@ -45,6 +45,7 @@ def test_fixes_are_undone_one_at_a_time(broken):
 
 def test_a_pin_waits_for_its_import(broken):
     broken.whyload("fix", "geo", "--yes")
+    assert list(broken.site.glob("__pycache__/_whyload_pins.*.pyc"))
     assert "libzork" not in broken.really_load(["json"]).stdout
     assert [entry["via"] for entry in broken.report("geo")["objects"] if entry["name"] == "libzork.so.1"] == ["pin"]
 
@@ -275,3 +276,9 @@ def test_run_offers_a_fix_where_the_folder_must_not_be_exported(broken, code):
     done = broken.start(WHYLOAD, "run", "--", broken.python, "-c", code)
     assert done.returncode == 1 and "would break other programs" in done.stderr
     assert ("whyload fix geo" in done.stderr) == ("geo" in code)
+
+
+def test_a_fix_is_not_called_verified_while_the_import_still_fails(broken):
+    broken.add("site/after.py", "import geo\nopen('/nowhere')")
+    text = broken.whyload("fix", "after", "--yes").stdout
+    assert "unverified" in text and "/nowhere" in text and "verified with" not in text

@@ -113,6 +113,13 @@ def run_step(kind, what):
         globals()["try_" + framework](work)
 
 
+def last_error_line(text):
+    # type: (str) -> str
+    """Some packages raise a whole traceback, with the loader's error somewhere inside."""
+    inner = [line for line in text.splitlines() if "Error: " in line or "error was: " in line]
+    return (inner[-1] if inner else text)[-2000:]
+
+
 def main():
     # type: () -> None
     steps = list(zip(sys.argv[1::2], sys.argv[2::2]))
@@ -124,7 +131,7 @@ def main():
         except BaseException as error:
             load("traceback").print_exc()
             sys.stderr.flush()
-            say("failed", str(number), type(error).__name__ + ": " + str(error)[-2000:])
+            say("failed", str(number), type(error).__name__ + ": " + last_error_line(str(error)))
             if kind in ("import", "open", "driver"):
                 break
         else:

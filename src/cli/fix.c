@@ -16,6 +16,7 @@ struct fixer {
     struct printer talk; /* standard error, where the result is JSON */
     struct journal journal;
     names tried, done;
+    const struct trial_step *unverified; /* fails before and after alike, for another reason */
 };
 
 static const char *key_of(struct fixer *f, const struct finding *finding, const struct fix *fix)
@@ -130,9 +131,8 @@ static const char *compare_trials(struct fixer *f, const struct finding *finding
             (names_library(f, step, finding) ||
              text_has(step->error, finding->cause.faults.items[0]->failure->message)))
             return text_format(f->s->arena, "the real import still fails: %s", step->error);
-        if (!bare && text_among(step->kind, "gpu driver"))
-            print_row(&f->talk, "unverified",
-                      text_format(f->s->arena, "the GPU cannot be used before or after: %s", step->error));
+        if (!bare && !f->unverified)
+            f->unverified = step;
     }
     return NULL;
 }
@@ -176,10 +176,17 @@ static const char *carry_out(struct fixer *f, struct choice choice)
     size_t first = f->journal.changes.len;
     const char *problem = choice.fix->pin ? apply_pin(&f->journal, choice.fix->pin)
                                           : apply_installation(&f->journal, choice.fix->installation);
+    f->unverified = NULL;
     problem = problem ? problem : verify(f, choice, before);
     if (!problem) {
         vec_push(s->arena, &f->done, choice.fix->summary);
-        print_row(&f->talk, "done", "verified with the real interpreter; `whyload undo` takes it back");
+        print_row(&f->talk, "done",
+                  f->unverified ? "this cause is gone; `whyload undo` takes the change back"
+                                : "verified with the real interpreter; `whyload undo` takes it back");
+        if (f->unverified)
+            print_row(&f->talk, "unverified",
+                      text_format(f->s->arena, "%s fails before and after, for another reason: %s",
+                                  path_name(f->unverified->what), f->unverified->error));
         return NULL;
     }
     print_row(&f->talk, "taken back", problem);

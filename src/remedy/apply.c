@@ -81,6 +81,19 @@ static const char *module_text(const struct journal *journal, const struct pin *
                        pins_literal(journal->arena, pins), strchr(rest.ptr + 1, '\n'));
 }
 
+/* Compiling the module takes milliseconds, at every start if PYTHONDONTWRITEBYTECODE is set, as in many images. */
+static void write_bytecode(const struct journal *journal)
+{
+    struct program program = {.arguments = names_of(journal->arena, journal->plan->python->executable),
+                              .environment = os_environment(journal->arena),
+                              .folder = journal->folder,
+                              .seconds = 60};
+    names_extend(journal->arena, &program.arguments, names_words(journal->arena, "-B -E -S -c"));
+    vec_push(journal->arena, &program.arguments,
+             "import sys; del sys.path[0]; import py_compile; py_compile.compile('" PINS_MODULE ".py')");
+    os_run(journal->arena, &program);
+}
+
 const char *apply_pin(struct journal *journal, const struct pin *pin)
 {
     const char *problem = make_folders(journal, journal->folder);
@@ -91,6 +104,8 @@ const char *apply_pin(struct journal *journal, const struct pin *pin)
         problem = problem ? problem : make_folders(journal, path_join(journal->arena, journal->folder, "__pycache__"));
     problem = problem ? problem : write_file(journal, PINS_MODULE ".py", module_text(journal, pin));
     forget_bytecode(journal);
+    if (!problem)
+        write_bytecode(journal);
     return problem ? problem : write_file(journal, PINS_STARTER, "import " PINS_MODULE "\n");
 }
 

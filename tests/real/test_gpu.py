@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,17 @@ def test_complete_and_with_one_library_removed(tmp_path, name, module, library):
         assert not findings(report) and "libbitsandbytes_cuda121.so" in json.dumps(report["objects"])
     else:
         assert path.name in only_error(report)["libraries"]
+
+
+@pytest.mark.parametrize(("name", "module", "library"), COMPLETE)
+def test_with_one_library_shadowed(tmp_path, name, module, library):
+    """A broken copy on LD_LIBRARY_PATH is named if the loader would search there first, and is harmless otherwise."""
+    real = Real(name, tmp_path, {"LD_LIBRARY_PATH": str(tmp_path)})
+    found = [entry for entry in real.report(module, *GPU)["objects"] if fnmatch(entry["name"], library + "*")][0]
+    (tmp_path / found["name"]).write_text("")
+    errors = [(error["code"], error["libraries"]) for error in findings(real.report(module, *GPU))]
+    tries_a_shorter_name = fnmatch(found["name"], "libcudnn_*.so.9.*")
+    assert errors == [("library-shadowed", [found["name"]])] * (found["via"] == "RUNPATH" and not tries_a_shorter_name)
 
 
 def assert_real_dlopen_agrees(real, module):
