@@ -5,7 +5,6 @@
 #include "python/scan/scan.h"
 #include "python/token.h"
 
-enum { LARGE_PROGRAM = 150 }; /* modules */
 enum { SCAN_DEPTH_LIMIT = 900, LOOP_LIMIT = 64, ARGUMENT_LIMIT = 8, ALL_EXCEPTIONS = (1 << EXCEPTIONS) - 1 };
 enum { DLOPEN_LAZY = 1, DLOPEN_NOW = 2, DLOPEN_NO_LOAD = 4, DLOPEN_GLOBAL = 0x100 };
 

@@ -220,13 +220,11 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
         return *known;
     }
     bool sure = true;
-    /* In a large program, what a function only perhaps imports is treated like the imports of one never called. */
-    bool shallow = scan->shallow || (scan->calls && scan->context.doubt_nearby && scan->modules.len > LARGE_PROGRAM);
     scan->hooks.importing(scan->hooks.context, name);
     struct module_file file = module_locate(scan, name, &sure);
     if (!file.kind && !scan->shallow)
         report_missing(scan, name, sure, named_by_user);
-    if (!file.kind || (shallow && file.kind == MODULE_SOURCE) || scan->modules.len >= MODULE_LIMIT)
+    if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION) || scan->modules.len >= MODULE_LIMIT)
         return UNKNOWN;
     /* A folder that is left where a file has gone passes for a namespace package. */
     if (file.kind == MODULE_NAMESPACE && strchr(name, '.'))

@@ -1,6 +1,6 @@
 #include "python/scan/frame.h"
 
-enum { STEP_LIMIT = 20000000 };
+enum { STEP_LIMIT = 20000000, LARGE_PROGRAM = 150 /* modules */ };
 
 struct module *scan_find(const struct scan *scan, const char *name)
 {
