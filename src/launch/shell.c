@@ -73,6 +73,13 @@ static struct str take_word(struct cursor *c)
     return word;
 }
 
+/* A word, or else one character. */
+static void skip_token(struct cursor *c)
+{
+    if (!take_word(c).len && c->at < c->end)
+        move_to(c, c->at + 1);
+}
+
 static bool take_sign(struct cursor *c, const char *sign)
 {
     skip_blanks(c, false);
@@ -163,8 +170,8 @@ static enum reach read_for(struct cursor *c, enum reach reach)
                      *item.text == '/' && strchr(item.text, '*') ? fs_glob(shell->fs, "/", item.text + 1)
                                                                  : names_of(shell->arena, item.text));
     }
-    while (c->at < c->end && !str_is(peek_word(c), "do") && *c->at != '\n')
-        move_to(c, c->at + (peek_word(c).len ? peek_word(c).len : 1));
+    while (!str_is(peek_word(c), "do") && c->at < c->end && *c->at != '\n')
+        skip_token(c);
     unknown |= items.len > TURN_LIMIT;
     for (size_t i = 0; i < items.len && !unknown; i++) {
         struct cursor turn = *c;
@@ -324,7 +331,7 @@ void shell_read(struct shell_reader *shell, const char *path, struct str text, e
     while (c.at < c.end) {
         read_list(&c, reach);
         /* A stray closing word means that something was not understood, so what follows is less sure. */
-        move_to(&c, c.at + (c.at == c.end ? 0 : peek_word(&c).len ? peek_word(&c).len : 1));
+        skip_token(&c);
         reach = both(reach, REACH_MAYBE);
     }
     if (shell->steps >= STEP_LIMIT)
