@@ -39,8 +39,7 @@ static void check_libraries(struct diagnosis *d)
 static const char *lost_module(struct diagnosis *d, const struct event *event, struct package **owner)
 {
     const char *last = strrchr(event->name, '.') ? strrchr(event->name, '.') + 1 : event->name;
-    const struct module *top =
-        scan_find(d->run->scan, text_copy(d->arena, (struct str){event->name, strcspn(event->name, ".")}));
+    const struct module *top = scan_find(d->run->scan, module_top_name(d->arena, event->name));
     *owner = top && top->file.path ? packages_distribution(d->plan->packages, top->file.path)
                                    : packages_named(d->plan->packages->python, package_key(d->arena, event->name));
     names listed = *owner ? package_files(d->fs, *owner, last) : (names){0};

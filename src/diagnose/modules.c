@@ -143,8 +143,7 @@ void diagnose_modules(struct diagnosis *d)
             const struct event *event = *each;
             const char *importer = event->site.module->name;
             if (event->kind == EVENT_NO_MODULE && event->fate == fate && map_add(d->arena, &seen, event->name) &&
-                !event->superseded &&
-                !names_has(&shadowed, text_copy(d->arena, (struct str){importer, strcspn(importer, ".")})))
+                !event->superseded && !names_has(&shadowed, module_top_name(d->arena, importer)))
                 report_missing(d, event);
         }
 }

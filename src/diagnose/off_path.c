@@ -38,7 +38,7 @@ static const char *copy_at_home(struct diagnosis *d, const struct wish *wish, co
 
 static const char *top_package(struct diagnosis *d, const struct module *module)
 {
-    return module ? text_copy(d->arena, (struct str){module->name, strcspn(module->name, ".")}) : NULL;
+    return module ? module_top_name(d->arena, module->name) : NULL;
 }
 
 /* Code that opens a library by a name that it works out may well be opening this one. */

@@ -20,11 +20,6 @@ static struct build *describe(struct arena *arena, const struct plan *plan, cons
     return build;
 }
 
-static const char *top_name(struct arena *arena, const char *module)
-{
-    return text_copy(arena, (struct str){module, strcspn(module, ".")});
-}
-
 struct build *run_build(const struct run *run, const char *module)
 {
     vec_each (build, run->builds)
@@ -46,7 +41,7 @@ struct build *run_build_of(const struct run *run, const char *path)
 static struct build *build_in_play(struct run *run, const struct framework *framework)
 {
     struct build *build = run_build(run, framework->module);
-    const struct module *top = build ? NULL : scan_find(run->scan, top_name(run->arena, framework->module));
+    const struct module *top = build ? NULL : scan_find(run->scan, module_top_name(run->arena, framework->module));
     if (top && top->file.path && top->file.folders.len) {
         build = describe(run->arena, &run->plan, framework, top->file);
         vec_push(run->arena, &run->builds, build);
@@ -123,7 +118,7 @@ build_list frameworks_installed(const struct plan *plan)
     build_list builds = {0};
     for (size_t i = 0; i < countof(frameworks); i++) {
         struct module_file file =
-            finder_find(plan->python, plan->python->path, str_of(top_name(arena, frameworks[i]->module)));
+            finder_find(plan->python, plan->python->path, str_of(module_top_name(arena, frameworks[i]->module)));
         if (file.path && file.folders.len)
             vec_push(arena, &builds, describe(arena, plan, frameworks[i], file));
     }

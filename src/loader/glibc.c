@@ -84,15 +84,6 @@ static void link_new_objects(struct process *process, struct load *load)
             relocate_from(process, load, process->objects.items[i - 1]);
 }
 
-static void make_global(struct process *process, object_list tree)
-{
-    vec_each (object, tree) {
-        if (!(*object)->global)
-            vec_push(process->arena, &process->globals, *object);
-        (*object)->global = true;
-    }
-}
-
 struct load *glibc_dlopen(struct process *process, struct load_request request)
 {
     struct load *load = process_begin_load(process, request);
@@ -113,16 +104,8 @@ struct load *glibc_dlopen(struct process *process, struct load_request request)
         if (request.when < (*object)->when)
             (*object)->when = request.when;
     if (request.global)
-        make_global(process, tree);
+        process_make_global(process, tree);
     return load;
-}
-
-/* The kernel maps the program and the loader, so neither is searched for. */
-static struct object *add_given(struct process *process, struct load *load, struct need *need, const char *path)
-{
-    need->name = path;
-    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->loader->images, path)};
-    return need->to = process_add(process, load, need);
 }
 
 /* A preload that cannot be loaded gets a warning from the loader, and the program starts without it. */
@@ -154,17 +137,17 @@ void glibc_start(struct process *process, const char *program)
     struct load *load =
         process_begin_load(process, (struct load_request){.name = "libc.so.6", .global = true, .lazy = true});
     if (program) {
-        process->program = add_given(process, load, &load->need, program);
+        process->program = process_add_given(process, load, &load->need, program);
         process->secure = process->program->image->file->status.set_id;
         glibc_check_stack(process, load, process->program);
     }
-    add_given(process, load, arena_new(process->arena, struct need), glibc_of(process)->path);
+    process_add_given(process, load, arena_new(process->arena, struct need), glibc_of(process)->path);
     add_preloads(process, load, environment_get(process->environment, "LD_PRELOAD"), false);
     add_preloads(process, load, preload_file(process), true);
     if (!program)
         resolve(process, load, &load->need);
     load_dependencies(process, load);
-    make_global(process, process->objects);
+    process_make_global(process, process->objects);
     load->tree = process->globals;
     link_new_objects(process, load);
     glibc_set_limits(process);

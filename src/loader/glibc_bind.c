@@ -116,24 +116,6 @@ static bool is_echo(const struct binding *b, const struct elf_symbol *symbol)
            !elf_defines_version(&provider->image->elf, symbol->version->name);
 }
 
-static bool has_hole(object_list scope)
-{
-    vec_each (object, scope)
-        vec_each (need, (*object)->needs)
-            if (!(*need)->to && !(*need)->dispensable)
-                return true;
-    return false;
-}
-
-/* An RTLD_GLOBAL library that failed to load would have been in scope too. */
-static bool scope_has_hole(const struct process *process, const struct load *load)
-{
-    vec_each (earlier, process->loads)
-        if ((*earlier)->request.global && (*earlier)->request.when == WHEN_IMPORT && !(*earlier)->need.to)
-            return true;
-    return has_hole(process->globals) || has_hole(load->tree);
-}
-
 static void add_failure(const struct binding *b, const struct elf_symbol *symbol, bool deferred)
 {
     struct arena *arena = b->process->arena;
@@ -201,7 +183,7 @@ void glibc_bind(struct process *process, struct load *load, const struct object 
     if (object == process->program)
         mark_copies(&b, unbound, bound);
     if (bound && memchr(unbound, true, bound)) {
-        b.scope_has_hole = scope_has_hole(process, load);
+        b.scope_has_hole = process_scope_has_hole(process, load);
         report_unbound(&b, unbound, bound);
     }
 }

@@ -54,15 +54,6 @@ static void relocate_new_objects(struct process *process, struct load *load)
         musl_bind(process, load, process->program);
 }
 
-static void make_global(struct process *process, object_list tree)
-{
-    vec_each (object, tree) {
-        if (!(*object)->global)
-            vec_push(process->arena, &process->globals, *object);
-        (*object)->global = true;
-    }
-}
-
 struct load *musl_dlopen(struct process *process, struct load_request request)
 {
     struct load *load = process_begin_load(process, request);
@@ -79,16 +70,8 @@ struct load *musl_dlopen(struct process *process, struct load_request request)
         if (request.when < (*object)->when)
             (*object)->when = request.when;
     if (request.global)
-        make_global(process, tree);
+        process_make_global(process, tree);
     return load;
-}
-
-/* The kernel maps the program and the loader, so neither is searched for. */
-static struct object *add_given(struct process *process, struct load *load, struct need *need, const char *path)
-{
-    need->name = path;
-    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->loader->images, path)};
-    return need->to = process_add(process, load, need);
 }
 
 /* No run path serves a preload, and one that cannot be loaded is passed over in silence. */
@@ -111,13 +94,14 @@ void musl_start(struct process *process, const char *program)
 {
     struct load *load = process_begin_load(process, (struct load_request){.name = "libc.so", .global = true});
     if (program) {
-        process->program = add_given(process, load, &load->need, program);
+        process->program = process_add_given(process, load, &load->need, program);
         process->secure = process->program->image->file->status.set_id;
     }
-    add_given(process, load, program ? arena_new(process->arena, struct need) : &load->need, musl_of(process)->path);
+    process_add_given(process, load, program ? arena_new(process->arena, struct need) : &load->need,
+                      musl_of(process)->path);
     add_preloads(process, load);
     load_dependencies(process, load);
-    make_global(process, process->objects);
+    process_make_global(process, process->objects);
     load->tree = process->globals;
     vec_each (object, process->objects)
         (*object)->has_static_tls = (*object)->image->elf.tls_size != 0;

@@ -68,24 +68,6 @@ static const struct object *first_in_scope(const struct binding *b, struct str n
     return NULL;
 }
 
-static bool has_hole(object_list scope)
-{
-    vec_each (object, scope)
-        vec_each (need, (*object)->needs)
-            if (!(*need)->to && !(*need)->dispensable)
-                return true;
-    return false;
-}
-
-/* A symbol that a missing library may have brought is not a failure of its own. */
-static bool scope_has_hole(const struct process *process, const struct load *load)
-{
-    vec_each (earlier, process->loads)
-        if ((*earlier)->request.global && (*earlier)->request.when == WHEN_IMPORT && !(*earlier)->need.to)
-            return true;
-    return has_hole(process->globals) || has_hole(load->tree);
-}
-
 /* RTLD_LAZY postpones variables as well as calls, and has no effect at the start. */
 static bool can_wait(const struct binding *b, struct elf_relocation relocation, uint64_t index)
 {
@@ -148,7 +130,7 @@ void musl_bind(struct process *process, struct load *load, const struct object *
                         object,
                         elf,
                         .symbol_count = elf_symbol_count(elf),
-                        .scope_has_hole = scope_has_hole(process, load)};
+                        .scope_has_hole = process_scope_has_hole(process, load)};
     b.states = arena_array(process->arena, uint8_t, b.symbol_count);
     size_t before = load->failures.len;
     uint64_t count = elf_relocation_count(elf), others = other_count(elf);

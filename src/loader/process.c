@@ -1,6 +1,7 @@
 #include "loader/process.h"
 
 #include "binary/soname.h"
+#include "loader/loader.h"
 
 static struct object *if_loaded(struct object *object)
 {
@@ -163,4 +164,38 @@ const char *via_name(enum via via)
 const char *when_name(enum when when)
 {
     return when == WHEN_IMPORT ? "import" : when == WHEN_LATER ? "later" : "optional";
+}
+
+void process_make_global(struct process *process, object_list tree)
+{
+    vec_each (object, tree) {
+        if (!(*object)->global)
+            vec_push(process->arena, &process->globals, *object);
+        (*object)->global = true;
+    }
+}
+
+struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path)
+{
+    need->name = path;
+    need->how = (struct attempt){.path = path, .via = VIA_PROGRAM, .image = image_open(process->loader->images, path)};
+    return need->to = process_add(process, load, need);
+}
+
+static bool has_hole(object_list scope)
+{
+    vec_each (object, scope)
+        vec_each (need, (*object)->needs)
+            if (!(*need)->to && !(*need)->dispensable)
+                return true;
+    return false;
+}
+
+/* An RTLD_GLOBAL library that failed to load would have been in scope too. */
+bool process_scope_has_hole(const struct process *process, const struct load *load)
+{
+    vec_each (earlier, process->loads)
+        if ((*earlier)->request.global && (*earlier)->request.when == WHEN_IMPORT && !(*earlier)->need.to)
+            return true;
+    return has_hole(process->globals) || has_hole(load->tree);
 }

@@ -165,6 +165,11 @@ void process_add_name(struct process *process, struct object *object, const char
 struct load *process_begin_load(struct process *process, struct load_request request);
 /* Notes what `load` brought in, and how pressing all of its tree now is. */
 void process_end_load(struct process *process, struct load *load);
+void process_make_global(struct process *process, object_list tree);
+/* The kernel maps the program and the loader, so neither is searched for. */
+struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path);
+/* A symbol that a missing library may have brought is not a failure of its own. */
+bool process_scope_has_hole(const struct process *process, const struct load *load);
 /* The file that a what-if puts in the place of `name`, or NULL. */
 const char *process_substitute(const struct process *process, const char *name);
 /* Whether a what-if has taken the file away. */

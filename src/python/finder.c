@@ -107,3 +107,8 @@ struct str finder_extension_name(const struct python *python, const char *file_n
     struct str name = {file_name, strcspn(file_name, ".")};
     return names_has(&python->suffixes, file_name + name.len) ? name : (struct str){0};
 }
+
+const char *module_top_name(struct arena *arena, const char *name)
+{
+    return text_copy(arena, (struct str){name, strcspn(name, ".")});
+}

@@ -25,5 +25,7 @@ struct module_file finder_find(const struct python *python, names folders, struc
 names finder_foreign_extensions(const struct python *python, names folders, struct str name);
 /* The module's name if `file_name` ends in one of this Python's extension suffixes, else empty. */
 struct str finder_extension_name(const struct python *python, const char *file_name);
+/* The first part of a dotted name. */
+const char *module_top_name(struct arena *arena, const char *name);
 
 #endif

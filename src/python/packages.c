@@ -273,3 +273,14 @@ const char *package_installer(struct fs *fs, const struct package *package)
                ? "conda"
                : text_copy(fs->arena, str_trim(fs_text(fs, path_join(fs->arena, package->record, "INSTALLER"))));
 }
+
+names package_requirements(struct fs *fs, const struct package *package)
+{
+    names lines = package ? package_headers(fs, package, "Requires-Dist") : (names){0}, requirements = {0};
+    vec_each (line, lines) {
+        struct str rest = str_of(*line);
+        names parts = names_split(fs->arena, text_copy(fs->arena, str_cut(&rest, ';')), " ()");
+        vec_push(fs->arena, &requirements, names_join(fs->arena, parts, ""));
+    }
+    return requirements;
+}

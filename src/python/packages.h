@@ -44,5 +44,7 @@ names package_headers(struct fs *fs, const struct package *package, const char *
 /* What its INSTALLER file says: pip, uv, conda; or empty. */
 const char *package_installer(struct fs *fs, const struct package *package);
 const char *package_key(struct arena *arena, const char *name);
+/* Its Requires-Dist lines as an installer takes them: without markers, blanks or brackets. NULL has none. */
+names package_requirements(struct fs *fs, const struct package *package);
 
 #endif

@@ -144,11 +144,9 @@ void remedy_shadowed(const struct remedy *r, struct finding *finding)
 /* The version that the package itself asks for, under any extra. */
 static const char *requirement_for(const struct remedy *r, const struct build *build, const char *wheel)
 {
-    names all = build && build->package ? package_headers(r->d->fs, build->package, "Requires-Dist") : (names){0};
+    names all = package_requirements(r->d->fs, build ? build->package : NULL);
     vec_each (line, all) {
-        struct str rest = str_of(*line);
-        const char *requirement =
-            names_join(r->arena, names_split(r->arena, text_copy(r->arena, str_cut(&rest, ';')), " ()"), "");
+        const char *requirement = *line;
         if (text_starts(requirement, wheel) && strchr("=<>~", requirement[strlen(wheel)]))
             return requirement;
     }

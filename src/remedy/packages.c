@@ -135,11 +135,9 @@ static const char *usual_distribution(const char *module)
 
 static const char *declared_requirement(const struct remedy *r, const struct package *importer, const char *module)
 {
-    names all = importer ? package_headers(r->d->fs, importer, "Requires-Dist") : (names){0};
+    names all = package_requirements(r->d->fs, importer);
     vec_each (line, all) {
-        struct str rest = str_of(*line);
-        const char *requirement =
-            names_join(r->arena, names_split(r->arena, text_copy(r->arena, str_cut(&rest, ';')), " ()"), "");
+        const char *requirement = *line;
         if (text_eq(
                 package_key(r->arena, text_copy(r->arena, (struct str){requirement, strcspn(requirement, "[=<>~!@")})),
                 package_key(r->arena, module)))

@@ -35,7 +35,7 @@ static void add_in_order(const struct remedy *r, struct pin *pin, struct map *se
 static void add_trigger(const struct remedy *r, struct pin *pin, const char *module)
 {
     if (module && !text_eq(module, "__main__"))
-        names_add_once(r->arena, &pin->triggers, text_copy(r->arena, (struct str){module, strcspn(module, ".")}));
+        names_add_once(r->arena, &pin->triggers, module_top_name(r->arena, module));
 }
 
 static void add_triggers_of(const struct remedy *r, struct pin *pin, const struct use *use, bool *at_start)
