@@ -66,7 +66,7 @@ static struct verdict replay(struct session *s, const struct trace *trace)
             return checked;
     }
     struct diagnosis *d = diagnose(run_plan(s->arena, plan));
-    diagnose_launch(d, &s->launch);
+    diagnose_launch(d);
     remedy_all(d, NULL);
     struct verdict verdict = verdict_of(d);
     verdict.subject = path_name(s->options.program.items[0]);

@@ -30,26 +30,6 @@ static struct fs *open_files(struct session *s, const char **problem)
     return fs;
 }
 
-/* Where the user's terminal would look is a good place to look for a library, under any launcher. */
-static const struct environment *with_terminal_hints(const struct launch_request *request,
-                                                     const struct environment *hints)
-{
-    struct arena *arena = request->fs->arena;
-    struct launch terminal;
-    const char *problem;
-    if (request->fs->windows || !launch_home(request) || !launch_from(request, "terminal", &terminal, &problem))
-        return hints;
-    names variables = names_words(arena, "LD_LIBRARY_PATH DYLD_LIBRARY_PATH CUDA_HOME CUDA_PATH CONDA_PREFIX PATH");
-    vec_each (name, variables) {
-        const struct environment *setting = environment_find(terminal.environment, *name);
-        const char *own = environment_nonempty(hints, *name);
-        if (setting && setting->value && setting->file && !text_eq(own, setting->value))
-            hints = environment_set(arena, hints, *name,
-                                    own ? text_format(arena, "%s:%s", own, setting->value) : setting->value);
-    }
-    return hints;
-}
-
 bool session_refresh(struct session *s)
 {
     const struct options *o = &s->options;
@@ -63,8 +43,7 @@ bool session_refresh(struct session *s)
         return !session_refuse(s, problem);
     if (s->launch.cwd && !o->cwd && fs_is_folder(fs, s->launch.cwd))
         fs->cwd = fs_real(fs, s->launch.cwd);
-    s->machine = machine_open(fs, with_terminal_hints(&request, s->launch.environment));
-    s->machine->home = s->machine->home ? s->machine->home : launch_home(&request);
+    s->machine = machine_open(fs, &s->launch);
     s->machine->assumed_gpu = o->gpu;
     s->machine->assumed_driver = o->driver;
     s->printer.fs = fs;
@@ -105,7 +84,7 @@ bool session_plan(struct session *s, names targets, struct plan *plan)
 struct verdict session_check(struct session *s, struct plan plan, names targets)
 {
     struct diagnosis *d = diagnose(run_plan(s->arena, plan));
-    struct diagnosis *desktop = diagnose_launch(d, &s->launch);
+    struct diagnosis *desktop = diagnose_launch(d);
     remedy_all(d, options_repeat(s, "fix", targets));
     if (desktop)
         remedy_differs(d, desktop, options_repeat(s, "fix", targets));

@@ -5,22 +5,26 @@
 
 #include "base/table.h"
 #include "binary/image.h"
-#include "launch/environment.h"
+#include "launch/launcher.h"
 
 struct machine {
     struct arena *arena;
     struct fs *fs;
     struct images images;
-    const struct environment *environment; /* the user's, for hints about where things are */
-    const char *home;                      /* NULL if it is not known */
+    struct launch launch; /* the one that the user asked about */
+    const char *home;     /* NULL if it is not known */
     const char *assumed_gpu, *assumed_driver;
 
     struct map tables, systems, packages_by_prefix;
+    struct launch *terminal;
     struct hardware *hardware;
     struct places *places;
 };
 
-struct machine *machine_open(struct fs *fs, const struct environment *environment);
+/* `launch` may be NULL. */
+struct machine *machine_open(struct fs *fs, const struct launch *launch);
+/* What a new terminal gives. Its `source` is NULL where it is not known whose startup files count. */
+const struct launch *machine_terminal(struct machine *machine);
 /* One of data/, parsed once. */
 const table *machine_table(struct machine *machine, const char *name);
 

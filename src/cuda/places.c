@@ -68,10 +68,14 @@ static void add_configured(struct machine *machine, const char *path, unsigned d
     }
 }
 
+/* Where the user's terminal would look is a good place to look, under any launcher. */
 static names variable_entries(struct machine *machine, const char *name)
 {
-    const char *value = environment_nonempty(machine->environment, name);
-    names entries = {0}, all = fs_path_list(machine->fs, value);
+    const char *own = environment_nonempty(machine->launch.environment, name);
+    const struct environment *setting = environment_find(machine_terminal(machine)->environment, name);
+    names entries = {0}, all = fs_path_list(machine->fs, own);
+    if (setting && setting->value && setting->file && !text_eq(own, setting->value))
+        names_extend(machine->arena, &all, fs_path_list(machine->fs, setting->value));
     vec_each (entry, all)
         if (**entry == '/')
             vec_push(machine->arena, &entries, *entry);

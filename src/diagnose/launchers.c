@@ -140,10 +140,9 @@ static struct diagnosis *compare_with_desktop(struct diagnosis *d, const struct 
 }
 
 /* Startup files are read only where something that loads, or fails to, could depend on them. */
-struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *launch)
+struct diagnosis *diagnose_launch(struct diagnosis *d)
 {
-    struct launch terminal = {0};
-    const char *problem;
+    const struct launch *launch = &d->machine->launch;
     bool fails = count_failures(d), relies = entry_in_use(d),
          from_shell = text_among(launch->source, "current terminal");
     vec_each (finding, d->findings)
@@ -154,15 +153,14 @@ struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *laun
         return diagnose_windows_launch(d, launch);
     if ((!fails && !relies) || d->run->process->loader->kind > LOADER_MUSL)
         return NULL;
-    if (launch_home(&launch->request))
-        launch_from(&launch->request, "terminal", &terminal, &problem);
-    trace_entries(d, &terminal);
-    if (count_failures(d) && terminal.source && !text_eq(launch->source, "terminal"))
-        compare_with_terminal(d, &terminal);
+    const struct launch *terminal = machine_terminal(d->machine);
+    trace_entries(d, terminal);
+    if (count_failures(d) && terminal->source && !text_eq(launch->source, "terminal"))
+        compare_with_terminal(d, terminal);
     struct diagnosis *desktop = relies && !count_failures(d) && from_shell && d->plan->python
-                                    ? compare_with_desktop(d, launch, &terminal)
+                                    ? compare_with_desktop(d, launch, terminal)
                                     : NULL;
-    diagnose_settings(d, terminal.environment);
+    diagnose_settings(d, terminal->environment);
     diagnose_settings(d, launch->environment);
     diagnose_unknown_settings(d);
     return desktop;

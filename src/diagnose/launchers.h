@@ -6,7 +6,7 @@
 #include "launch/launcher.h"
 
 /* launchers.c. Gives the diagnosis from the desktop where that is worse, for its cure; else NULL. */
-struct diagnosis *diagnose_launch(struct diagnosis *d, const struct launch *launch);
+struct diagnosis *diagnose_launch(struct diagnosis *d);
 /* The setting that brought in the entry through which something loads, or NULL. */
 const struct environment *deciding_setting(struct diagnosis *d, const struct environment *environment);
 /* Turns failures that an unreadable line may prevent into `undecided`. */
