@@ -5,6 +5,7 @@
 #include "cuda/catalog.h"
 #include "cuda/hardware.h"
 #include "diagnose/finding.h"
+#include "simulate/simulate.h"
 
 struct diagnosis {
     struct arena *arena;

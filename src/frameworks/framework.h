@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_FRAMEWORKS_FRAMEWORK_H
 #define WHYLOAD_FRAMEWORKS_FRAMEWORK_H
 
-#include "simulate/run.h"
+#include "run/run.h"
 
 enum accelerator { ACCELERATOR_UNKNOWN, ACCELERATOR_CUDA, ACCELERATOR_NONE, ACCELERATOR_OTHER };
 

@@ -88,23 +88,10 @@ struct load *glibc_dlopen(struct process *process, struct load_request request)
 {
     struct load *load = process_begin_load(process, request);
     resolve(process, load, &load->need);
-    struct object *root = load->need.to;
-    if (!root)
-        return load;
-    bool fresh = process->objects.len > load->objects_before;
-    if (!fresh && root->when <= request.when && (root->global || !request.global))
-        return load;
     load_dependencies(process, load);
-    object_list tree = process_tree(process, root);
-    if (fresh) {
-        load->tree = tree;
-        link_new_objects(process, load);
-    }
-    vec_each (object, tree)
-        if (request.when < (*object)->when)
-            (*object)->when = request.when;
-    if (request.global)
-        process_make_global(process, tree);
+    process_end_load(process, load);
+    link_new_objects(process, load);
+    process_share_load(process, load);
     return load;
 }
 

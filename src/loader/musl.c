@@ -58,19 +58,11 @@ struct load *musl_dlopen(struct process *process, struct load_request request)
 {
     struct load *load = process_begin_load(process, request);
     resolve(process, load, &load->need, process->program);
-    if (!load->need.to)
-        return load;
     load_dependencies(process, load);
-    object_list tree = process_tree(process, load->need.to);
-    if (process->objects.len > load->objects_before) {
-        load->tree = tree;
+    process_end_load(process, load);
+    if (load->tree.len)
         relocate_new_objects(process, load);
-    }
-    vec_each (object, tree)
-        if (request.when < (*object)->when)
-            (*object)->when = request.when;
-    if (request.global)
-        process_make_global(process, tree);
+    process_share_load(process, load);
     return load;
 }
 

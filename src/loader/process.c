@@ -175,6 +175,13 @@ void process_make_global(struct process *process, object_list tree)
     }
 }
 
+void process_share_load(struct process *process, const struct load *load)
+{
+    struct object *root = load->need.to;
+    if (load->request.global && root && !root->global)
+        process_make_global(process, process_tree(process, root));
+}
+
 struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path)
 {
     need->name = path;

@@ -166,6 +166,8 @@ struct load *process_begin_load(struct process *process, struct load_request req
 /* Notes what `load` brought in, and how pressing all of its tree now is. */
 void process_end_load(struct process *process, struct load *load);
 void process_make_global(struct process *process, object_list tree);
+/* RTLD_GLOBAL, which takes effect only once the load has been linked. */
+void process_share_load(struct process *process, const struct load *load);
 /* The kernel maps the program and the loader, so neither is searched for. */
 struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path);
 /* A symbol that a missing library may have brought is not a failure of its own. */

@@ -1,7 +1,7 @@
 /* From what the user typed to a plan. */
 #include "binary/soname.h"
 #include "python/notebook.h"
-#include "simulate/run.h"
+#include "simulate/simulate.h"
 
 static bool is_module_name(const char *text)
 {

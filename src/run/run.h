@@ -1,6 +1,6 @@
 /* One simulated start of a program: Python importing its targets, or a binary alone. What-ifs are further runs. */
-#ifndef WHYLOAD_SIMULATE_RUN_H
-#define WHYLOAD_SIMULATE_RUN_H
+#ifndef WHYLOAD_RUN_RUN_H
+#define WHYLOAD_RUN_RUN_H
 
 #include "cuda/machine.h"
 #include "loader/loader.h"
@@ -65,15 +65,10 @@ struct run {
     struct use current;         /* what the next loads are marked with */
 };
 
-/* plan.c. On false, `*problem` says why nothing can be checked. */
-bool plan_make(struct plan *plan, names targets, const char *python, const char **problem);
-/* The same targets, started with other variables and perhaps another interpreter. */
-bool plan_relaunch(struct plan *plan, const struct environment *environment, const char *python, const char **problem);
-bool plan_open_python(struct plan *plan, const char *wish, const char **problem);
-struct loader *plan_loader(const struct plan *plan);
-
-/* run.c */
-struct run *run_plan(struct arena *arena, struct plan plan);
+/* Sets `event->load` and `event->failed`, and notes the use. With no `caller`, the program calls. */
+void run_load(struct run *run, struct event *event, struct object *caller);
+void run_note(struct run *run, struct event *event);
+struct dll_search *run_dlls(struct run *run);
 /* A dlopen by `caller`, or with NULL by ctypes. It is marked with `run->current`. */
 struct event *run_open(struct run *run, const char *name, struct object *caller, enum fate fate, bool global);
 /* LoadLibraryEx by native code. */
@@ -83,5 +78,10 @@ bool run_finds(struct run *run, const char *name, struct object *caller);
 /* The first loaded object whose file's name matches. */
 struct object *run_object(const struct run *run, const char *pattern);
 const char *run_getenv(const struct run *run, const char *name);
+
+static inline bool run_on_windows(const struct run *run)
+{
+    return run->process->loader->kind == LOADER_WINDOWS;
+}
 
 #endif

@@ -1,130 +1,13 @@
-#include "simulate/run.h"
+/* A run from start to end. */
+#include "simulate/simulate.h"
 
 #include "cuda/catalog.h"
 #include "frameworks/framework.h"
 
-enum { LARGE_FILE = 4 << 20 };
-
-static enum when when_of(const struct run *run, enum fate fate)
-{
-    return fate != FATE_FATAL ? WHEN_OPTIONAL : run->current.later ? WHEN_LATER : WHEN_IMPORT;
-}
-
-static bool on_windows(const struct run *run)
-{
-    return run->process->loader->kind == LOADER_WINDOWS;
-}
-
-static const char *dll_error(const struct run *run, const char *module)
-{
-    if (!python_at_least(run->plan.python, "3.8"))
-        return "ImportError: DLL load failed: {error}";
-    return text_format(run->arena, "ImportError: DLL load failed while importing %s: {error}",
-                       strrchr(module, '.') ? strrchr(module, '.') + 1 : module);
-}
-
-static void add_use(struct run *run, struct event *event)
-{
-    struct use *use = arena_new(run->arena, struct use);
-    *use = run->current;
-    use->event = event;
-    if (event->kind == EVENT_EXTENSION && event->module_name && on_windows(run))
-        use->says = dll_error(run, event->module_name);
-    vec_push(run->arena, &run->uses, use);
-}
-
-/* Native code calls plain LoadLibrary, whatever Python does. */
-static unsigned dll_flags(const struct run *run, const struct event *event, const struct object *caller)
-{
-    const struct python *python = run->plan.python;
-    if (!on_windows(run) || event->has_dll_flags || (caller && caller != run->ctypes && caller != run->interpreter))
-        return event->dll_flags;
-    unsigned flags = python ? windows_python_flags(python, run->plan.environment) : DLL_ALTERED_PATH;
-    return python && event->kind == EVENT_LIBRARY ? flags & ~(unsigned)DLL_ALTERED_PATH : flags;
-}
-
-/* The scan keeps the state of the search once it has begun. */
-static struct dll_search *dll_search(struct run *run)
-{
-    return run->scan ? &run->scan->dlls : &run->process->dlls;
-}
-
-static struct load_request request_for(struct run *run, const struct event *event, struct object *caller)
-{
-    run->process->dlls = *dll_search(run);
-    return (struct load_request){.name = event->name,
-                                 .caller = caller,
-                                 .global = event->global,
-                                 .lazy = event->lazy,
-                                 .when = run->current.delayed ? WHEN_LATER : when_of(run, event->fate),
-                                 .dll_flags = dll_flags(run, event, caller)};
-}
-
-static void load(struct run *run, struct event *event, struct object *caller)
-{
-    event->load = process_open(run->process, request_for(run, event, caller));
-    event->failed = load_error(event->load) != NULL;
-    event->crashes = event->failed && text_has(load_error(event->load)->message, "(Python crashes)");
-    event->image = event->load->tree.len ? event->load->need.to->image : NULL;
-    if (event->failed && event->fate != FATE_FATAL)
-        process_undo(run->process, event->load);
-    add_use(run, event);
-    /* The symbol tables of a framework's libraries would otherwise stay resident, 100 MB of them. */
-    vec_each (object, event->load->tree)
-        if ((*object)->load == event->load && (*object)->image->file->mapping.len > LARGE_FILE)
-            os_forget((*object)->image->file->mapping);
-}
-
-/* dlopen searches the run path of the object that calls it, which for an extension is the interpreter's library. */
-static void on_load(void *context, struct event *event)
-{
-    struct run *run = context;
-    if (!run->ctypes && event->kind == EVENT_LIBRARY)
-        run->ctypes = run_object(run, "_ctypes.*");
-    load(run, event, event->kind == EVENT_LIBRARY && run->ctypes ? run->ctypes : run->interpreter);
-}
-
-struct event *run_open(struct run *run, const char *name, struct object *caller, enum fate fate, bool global)
-{
-    struct event *event = arena_new(run->arena, struct event);
-    *event = (struct event){.kind = EVENT_LIBRARY, .fate = fate, .name = name, .global = global};
-    load(run, event, caller ? caller : run->ctypes);
-    return event;
-}
-
-struct event *run_open_dll(struct run *run, const char *name, unsigned flags, enum fate fate)
-{
-    struct event *event = arena_new(run->arena, struct event);
-    *event =
-        (struct event){.kind = EVENT_LIBRARY, .fate = fate, .name = name, .has_dll_flags = true, .dll_flags = flags};
-    load(run, event, NULL);
-    return event;
-}
-
-bool run_finds(struct run *run, const char *name, struct object *caller)
-{
-    struct event wanted = {.kind = EVENT_LIBRARY, .fate = FATE_CAUGHT, .name = name};
-    return process_finds(run->process, request_for(run, &wanted, caller ? caller : run->ctypes));
-}
-
-struct object *run_object(const struct run *run, const char *pattern)
-{
-    vec_each (object, run->process->objects)
-        if (text_matches(path_name((*object)->path), pattern) || text_matches(object_name(*object), pattern))
-            return *object;
-    return NULL;
-}
-
-const char *run_getenv(const struct run *run, const char *name)
-{
-    const char *value = run->scan ? scan_getenv(run->scan, name) : environment_get(run->plan.environment, name);
-    return value && *value ? value : NULL;
-}
-
 /* A pin's folder goes on PATH as well, for the DLLs that native code opens by itself. */
 static void add_pinned_folder(struct run *run, const char *folder)
 {
-    struct dll_search *dlls = dll_search(run);
+    struct dll_search *dlls = run_dlls(run);
     const char *path = dlls->path ? dlls->path : environment_get(run->plan.environment, "PATH");
     vec_push(run->arena, &dlls->added, folder);
     dlls->path = text_format(run->arena, "%s;%s", folder, path ? path : "");
@@ -145,7 +28,7 @@ static void fire_pins(struct run *run, const char *module)
         vec_each (folder, pin->folders)
             add_pinned_folder(run, *folder);
         vec_each (path, pin->libraries) {
-            struct event *event = on_windows(run) && python_at_least(run->plan.python, "3.8")
+            struct event *event = run_on_windows(run) && python_at_least(run->plan.python, "3.8")
                                       ? run_open_dll(run, *path, DLL_ALTERED_PATH, FATE_CAUGHT)
                                       : run_open(run, *path, NULL, FATE_CAUGHT, false);
             if (event->load && !event->failed)
@@ -153,6 +36,15 @@ static void fire_pins(struct run *run, const char *module)
         }
         run->current = outer;
     }
+}
+
+/* dlopen searches the run path of the object that calls it, which for an extension is the interpreter's library. */
+static void on_load(void *context, struct event *event)
+{
+    struct run *run = context;
+    if (!run->ctypes && event->kind == EVENT_LIBRARY)
+        run->ctypes = run_object(run, "_ctypes.*");
+    run_load(run, event, event->kind == EVENT_LIBRARY && run->ctypes ? run->ctypes : run->interpreter);
 }
 
 static void on_importing(void *context, const char *name)
@@ -194,7 +86,7 @@ static void start_python(struct run *run)
     vec_each (object, run->process->objects)
         python_learn_builtins(plan->python, (*object)->image);
     run->interpreter = run_object(run, "libpython*.so*");
-    if (on_windows(run))
+    if (run_on_windows(run))
         start_windows_python(run);
     fire_pins(run, NULL);
     struct dll_search dlls = run->process->dlls;
@@ -217,7 +109,7 @@ static void start_process(struct run *run)
     struct event *start = arena_new(run->arena, struct event);
     *start = (struct event){.kind = EVENT_LIBRARY, .name = program, .load = run->process->loads.items[0]};
     start->failed = load_error(start->load) != NULL;
-    add_use(run, start);
+    run_note(run, start);
 }
 
 /* The log does not say which loads were global, so those that worked are taken at their most generous. */
@@ -232,7 +124,7 @@ static void replay_load(struct run *run, const struct replay *replay)
                             .global = !replay->failed,
                             .lazy = !replay->failed};
     run->current = (struct use){.later = replay->for_gpu && !replay->fatal};
-    load(run, event, process_find(run->process, replay->caller));
+    run_load(run, event, process_find(run->process, replay->caller));
     event->superseded = !replay->failed;
 }
 
@@ -276,7 +168,7 @@ struct run *run_plan(struct arena *arena, struct plan plan)
         replay_load(run, replay);
     if (!plan.replays.len)
         frameworks_first_use(run);
-    if (on_windows(run))
+    if (run_on_windows(run))
         open_delayed(run);
     if (run->scan)
         scan_finish(run->scan);
