@@ -15,9 +15,14 @@ struct explainer {
 
 struct explainer *explain_start(struct machine *machine)
 {
+    return explain_start_with(machine, signatures_load(machine));
+}
+
+struct explainer *explain_start_with(struct machine *machine, signature_list signatures)
+{
     struct explainer *explainer = arena_new(machine->arena, struct explainer);
     explainer->machine = machine;
-    explainer->signatures = signatures_load(machine);
+    explainer->signatures = signatures;
     explainer->scanner = scanner_start(machine->arena, explainer->signatures);
     return explainer;
 }

@@ -4,6 +4,7 @@
 
 #include "cuda/machine.h"
 #include "diagnose/finding.h"
+#include "explain/signatures.h"
 
 struct explanation {
     finding_list findings;
@@ -14,6 +15,8 @@ struct explanation {
 
 /* Uses the machine's arena and tables, and reads none of its files. */
 struct explainer *explain_start(struct machine *machine);
+/* For many texts: loading the signatures costs more than reading a short one. */
+struct explainer *explain_start_with(struct machine *machine, signature_list signatures);
 /* The text may be cut anywhere. Memory does not grow with its length. */
 void explain_feed(struct explainer *explainer, struct str chunk);
 struct explanation explain_finish(struct explainer *explainer);

@@ -10,8 +10,8 @@ enum {
 
 /* A pattern, with fingerprints of the matches that it has had. */
 struct watch {
-    struct pattern pattern;
-    struct signature *signature;
+    const struct pattern *pattern;
+    const struct signature *signature;
     struct watch *next; /* in the bucket */
     uint64_t seen[HITS_OF_A_PATTERN];
     size_t seen_count;
@@ -34,14 +34,12 @@ static size_t bucket_of(uint64_t key)
     return (size_t)(key * 0x9e3779b97f4a7c15u >> (64 - BUCKET_BITS));
 }
 
-static void add_watch(struct scanner *s, struct signature *signature, const char *source)
+static void add_watch(struct scanner *s, const struct signature *signature, const struct pattern *pattern)
 {
     struct watch *watch = arena_new(s->arena, struct watch);
-    watch->pattern = pattern_compile(s->arena, source);
+    size_t bucket = bucket_of(pattern->key);
+    watch->pattern = pattern;
     watch->signature = signature;
-    if (!watch->pattern.key)
-        return;
-    size_t bucket = bucket_of(watch->pattern.key);
     watch->next = s->buckets[bucket];
     s->buckets[bucket] = watch;
     s->occupied[bucket] = true;
@@ -54,9 +52,9 @@ struct scanner *scanner_start(struct arena *arena, signature_list signatures)
     for (size_t c = 0; c < countof(s->folded); c++)
         s->folded[c] = fold((char)c);
     vec_each (signature, signatures)
-        vec_each (row, signature->rows)
-            if (text_eq(row->field, "match"))
-                add_watch(s, signature, row->text);
+        vec_each (pattern, signature->patterns)
+            if (pattern->key)
+                add_watch(s, signature, pattern);
     return s;
 }
 
@@ -85,7 +83,7 @@ static void try_watch(struct scanner *s, struct watch *watch, size_t at)
     struct str window = {s->window, s->len};
     size_t from = at > REACH ? at - REACH : 0;
     struct match match;
-    if (!pattern_match(&watch->pattern, str_drop(str_take(window, at + REACH), from), at - from, &match))
+    if (!pattern_match(watch->pattern, str_drop(str_take(window, at + REACH), from), at - from, &match))
         return;
     match.start += from;
     match.end += from;
@@ -95,7 +93,6 @@ static void try_watch(struct scanner *s, struct watch *watch, size_t at)
     hit->signature = watch->signature;
     hit->line = s->lines + 1;
     hit->offset = s->dropped + at;
-    watch->signature->hits++;
     vec_push(s->arena, &s->hits, hit);
 }
 
@@ -111,7 +108,7 @@ static void scan_to(struct scanner *s, size_t end)
             continue;
         s->lines = lines;
         for (struct watch *watch = s->buckets[bucket_of(recent)]; watch; watch = watch->next)
-            if (watch->pattern.key == recent && watch->seen_count < HITS_OF_A_PATTERN)
+            if (watch->pattern->key == recent && watch->seen_count < HITS_OF_A_PATTERN)
                 try_watch(s, watch, at + 1);
     }
     s->recent = recent;

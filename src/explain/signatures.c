@@ -8,6 +8,16 @@ static void borrow_rows(struct arena *arena, signature_list all, struct signatur
                 vec_push(arena, &signature->rows, *row);
 }
 
+static void compile(struct arena *arena, struct signature *signature)
+{
+    vec_each (row, signature->rows) {
+        if (text_eq(row->field, "match"))
+            vec_push(arena, &signature->patterns, pattern_compile(arena, row->text));
+        else if (text_eq(row->field, "when"))
+            vec_push(arena, &signature->conditions, row->text);
+    }
+}
+
 signature_list signatures_load(struct machine *machine)
 {
     signature_list all = {0};
@@ -20,6 +30,8 @@ signature_list signatures_load(struct machine *machine)
         else if (all.len && text)
             vec_push(machine->arena, &vec_last(all).rows, {field, text});
     }
+    vec_each (signature, all)
+        compile(machine->arena, signature);
     return all;
 }
 

@@ -3,6 +3,7 @@
 #define WHYLOAD_EXPLAIN_SIGNATURES_H
 
 #include "cuda/machine.h"
+#include "explain/pattern.h"
 
 struct signature_row {
     const char *field, *text;
@@ -12,7 +13,8 @@ struct signature_row {
 struct signature {
     const char *name;
     VEC(struct signature_row) rows;
-    size_t hits;
+    VEC(struct pattern) patterns; /* its `match` rows */
+    names conditions;             /* its `when` rows */
 };
 
 typedef VEC(struct signature) signature_list;

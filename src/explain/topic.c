@@ -3,16 +3,8 @@
 
 enum { NARROWINGS = 4, SAME_MESSAGE = 2000 };
 
-static bool was_seen(signature_list signatures, const char *name)
-{
-    vec_each (signature, signatures)
-        if (text_eq(signature->name, name))
-            return signature->hits;
-    return false;
-}
-
-/* The name of a value, then the wildcards of which one must match it. */
-static bool holds(const struct topic *topic, signature_list signatures, names test)
+/* The name of a value, then the wildcards of which one must match it. `found` names the signatures in the log. */
+static bool holds(const struct topic *topic, const struct map *found, names test)
 {
     struct arena *arena = topic->machine->arena;
     if (test.len < 2)
@@ -21,37 +13,39 @@ static bool holds(const struct topic *topic, signature_list signatures, names te
     const char *value = seen ? NULL : topic_value(topic, str_of(test.items[0]));
     value = value ? text_lower(arena, value) : NULL;
     for (size_t i = 1; i < test.len; i++)
-        if (seen ? was_seen(signatures, test.items[i]) : value && text_matches(value, text_lower(arena, test.items[i])))
+        if (seen ? map_get(found, str_of(test.items[i])) != NULL
+                 : value && text_matches(value, text_lower(arena, test.items[i])))
             return true;
     return false;
 }
 
-static bool applies(const struct topic *topic, signature_list signatures, const char *condition)
+static bool applies(const struct topic *topic, const struct map *found, const char *condition)
 {
     struct arena *arena = topic->machine->arena;
     struct str tests = str_of(condition);
     if (!str_is(str_cut(&tests, ':'), topic->signature->name))
         return false;
     while (tests.len)
-        if (!holds(topic, signatures, names_words(arena, text_copy(arena, str_cut(&tests, '&')))))
+        if (!holds(topic, found, names_words(arena, text_copy(arena, str_cut(&tests, '&')))))
             return false;
     return true;
 }
 
-static const struct signature *narrower(const struct topic *topic, signature_list signatures)
+static const struct signature *narrower(const struct topic *topic, signature_list signatures, const struct map *found)
 {
     vec_each (signature, signatures)
-        vec_each (row, signature->rows)
-            if (text_eq(row->field, "when") && applies(topic, signatures, row->text))
+        vec_each (condition, signature->conditions)
+            if (applies(topic, found, *condition))
                 return signature;
     return NULL;
 }
 
-static const struct signature *narrowest(struct machine *machine, signature_list signatures, struct hit *hit)
+static const struct signature *narrowest(struct machine *machine, signature_list signatures, const struct map *found,
+                                         struct hit *hit)
 {
     struct topic alone = {.machine = machine, .signature = hit->signature, .hits = {&hit, 1, 1}};
     const struct signature *next;
-    for (size_t i = 0; i < NARROWINGS && (next = narrower(&alone, signatures)); i++)
+    for (size_t i = 0; i < NARROWINGS && (next = narrower(&alone, signatures, found)); i++)
         alone.signature = next;
     return alone.signature;
 }
@@ -130,8 +124,11 @@ static const char *speaker_of(const struct topic *topic, hit_list hits)
 topic_list topics_of(struct machine *machine, signature_list signatures, hit_list hits)
 {
     topic_list said = {0}, listed = {0};
+    struct map found = {0};
+    vec_each (hit, hits)
+        map_add(machine->arena, &found, (*hit)->signature->name);
     vec_each (hit, hits) {
-        const struct signature *signature = narrowest(machine, signatures, *hit);
+        const struct signature *signature = narrowest(machine, signatures, &found, *hit);
         if (signature_field(signature, "codes"))
             add_hit(machine, (*hit)->in_source ? &listed : &said, signature, *hit);
     }
