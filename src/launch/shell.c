@@ -1,7 +1,7 @@
 /* The shell's grammar. Each part is read with how surely it is reached, so that skipping and running are one walk. */
 #include "launch/shell.h"
 
-enum { DEPTH_LIMIT = 64, STEP_LIMIT = 200000, TURN_LIMIT = 200 };
+enum { DEPTH_LIMIT = 64, TURN_LIMIT = 200 };
 
 struct cursor {
     struct shell_reader *shell;
@@ -9,6 +9,7 @@ struct cursor {
     size_t line;
     const char *here_end; /* the word that ends a here-document which starts on the next line */
     enum reach going;     /* lowered by `return` */
+    bool abandoned;
 };
 
 static enum reach read_list(struct cursor *c, enum reach reach);
@@ -60,16 +61,32 @@ static void skip_blanks(struct cursor *c, bool newlines)
     }
 }
 
+/* What is left of the file is not read, so it may have set anything. */
+static void abandon(struct cursor *c)
+{
+    c->shell->file = c->file;
+    c->shell->line = c->line;
+    c->shell->statement = "(too long, too deep or unclosed for whyload to read from here on)";
+    shell_forget_paths(c->shell);
+    c->at = c->end;
+    c->abandoned = true;
+}
+
 static struct str peek_word(struct cursor *c)
 {
     skip_blanks(c, false);
-    return (struct str){c->at, (size_t)(shell_word_end(c->at, c->end) - c->at)};
+    const char *end = shell_word_end(c->at, c->end);
+    if (!end)
+        abandon(c);
+    return (struct str){c->at, end ? (size_t)(end - c->at) : 0};
 }
 
 static struct str take_word(struct cursor *c)
 {
     struct str word = peek_word(c);
     move_to(c, c->at + word.len);
+    if (word.len && !shell_spend(c->shell, 1))
+        abandon(c);
     return word;
 }
 
@@ -133,10 +150,9 @@ static enum reach read_case(struct cursor *c, enum reach reach)
         take_sign(c, "(");
         do {
             struct expansion pattern = shell_expand(c->shell, take_word(c));
-            enum reach one = text_eq(pattern.text, "*")                 ? REACH_YES
-                             : subject.unknown || pattern.unknown       ? REACH_MAYBE
-                             : text_matches(subject.text, pattern.text) ? REACH_YES
-                                                                        : REACH_NO;
+            enum reach one = text_eq(pattern.text, "*")           ? REACH_YES
+                             : subject.unknown || pattern.unknown ? REACH_MAYBE
+                                                                  : shell_matches(c->shell, subject.text, pattern.text);
             matches = one > matches ? one : matches;
         } while (take_sign(c, "|"));
         if (!take_sign(c, ")"))
@@ -173,10 +189,11 @@ static enum reach read_for(struct cursor *c, enum reach reach)
     while (!str_is(peek_word(c), "do") && c->at < c->end && *c->at != '\n')
         skip_token(c);
     unknown |= items.len > TURN_LIMIT;
-    for (size_t i = 0; i < items.len && !unknown; i++) {
+    for (size_t i = 0; i < items.len && !unknown && shell_spend(shell, 1); i++) {
         struct cursor turn = *c;
         shell_assign(shell, name, (struct expansion){items.items[i], false}, false, REACH_YES);
         read_body(&turn, reach);
+        shell_spend_on_text(shell, (size_t)(turn.at - c->at));
     }
     if (unknown && reach)
         shell_assign(shell, name, (struct expansion){"$(...)", true}, false, REACH_YES);
@@ -218,7 +235,7 @@ static enum reach read_simple(struct cursor *c, enum reach reach)
         return define_function(c, str_of(words.items[0]), reach);
     /* Each part of a pipeline runs in a shell of its own. */
     bool piped = str_starts(rest_of(c), "|") && !str_starts(rest_of(c), "||");
-    if (!reach || !words.len || piped)
+    if (!reach || !words.len || piped || c->abandoned)
         return REACH_MAYBE;
     if (text_among(words.items[0], "return exit logout"))
         c->going = both(c->going, opposite(reach));
@@ -259,9 +276,10 @@ static enum reach read_compound(struct cursor *c, enum reach reach)
 static enum reach read_command(struct cursor *c, enum reach reach)
 {
     struct shell_reader *shell = c->shell;
-    if (shell->depth >= DEPTH_LIMIT || shell->steps++ >= STEP_LIMIT) {
-        c->at = c->end;
-        shell->steps = STEP_LIMIT;
+    if (shell->depth >= DEPTH_LIMIT)
+        shell_give_up(shell);
+    if (!shell_spend(shell, 1)) {
+        abandon(c);
         return REACH_MAYBE;
     }
     shell->depth++;
@@ -314,26 +332,32 @@ bool shell_call(struct shell_reader *shell, const char *name, names arguments, e
     call.going = REACH_YES;
     shell->positional = arguments;
     read_command(&call, reach);
+    shell_spend_on_text(shell, (size_t)(call.at - body->at));
     shell->positional = outer;
     return true;
 }
 
 void shell_source(struct shell_reader *shell, const char *path, enum reach reach)
 {
-    shell_read(shell, path, fs_text(shell->fs, path), reach);
+    struct buffer room = {.arena = shell->arena};
+    struct str text = {0};
+    if (shell_spend(shell, shell->files_read.len / 16) && fs_read(shell->fs, path, &room, &text) == FILE_TOO_LARGE)
+        shell_give_up(shell);
+    shell_read(shell, path, text, reach);
 }
 
 void shell_read(struct shell_reader *shell, const char *path, struct str text, enum reach reach)
 {
-    struct cursor c = {shell, path, text.ptr, text.ptr, 1, NULL, REACH_YES};
+    struct cursor c = {.shell = shell, .file = path, .at = text.ptr, .end = text.ptr, .line = 1, .going = REACH_YES};
     c.end = text.len ? text.ptr + text.len : c.end;
     names_add_once(shell->arena, &shell->files_read, path);
-    while (c.at < c.end) {
+    shell_spend_on_text(shell, text.len);
+    while (c.at < c.end && shell_spend(shell, 1)) {
         read_list(&c, reach);
         /* A stray closing word means that something was not understood, so what follows is less sure. */
         skip_token(&c);
         reach = both(reach, REACH_MAYBE);
     }
-    if (shell->steps >= STEP_LIMIT)
-        shell_command(shell, names_words(shell->arena, "module load"), REACH_MAYBE);
+    if (!shell_spend(shell, 0))
+        abandon(&c);
 }

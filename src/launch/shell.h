@@ -16,7 +16,7 @@ struct shell_reader {
     struct map functions;
     names positional; /* of the function that is running */
     unsigned depth;
-    size_t steps;
+    size_t steps, settings, memory_before;
     /* The statement being read. */
     const char *file, *statement;
     size_t line;
@@ -27,6 +27,14 @@ struct expansion {
     bool unknown;
 };
 
+/* shell_limits.c. Loops, functions and `source` multiply the work, so all of it is paid for from one allowance. */
+/* False once it is used up. */
+bool shell_spend(struct shell_reader *shell, size_t steps);
+bool shell_spend_on_text(struct shell_reader *shell, size_t bytes);
+void shell_give_up(struct shell_reader *shell);
+const struct environment *shell_find(struct shell_reader *shell, const char *name);
+enum reach shell_matches(struct shell_reader *shell, const char *text, const char *pattern);
+
 /* shell.c */
 void shell_source(struct shell_reader *shell, const char *path, enum reach reach);
 void shell_read(struct shell_reader *shell, const char *path, struct str text, enum reach reach);
@@ -34,12 +42,14 @@ void shell_read(struct shell_reader *shell, const char *path, struct str text, e
 bool shell_call(struct shell_reader *shell, const char *name, names arguments, enum reach reach);
 
 /* shell_words.c */
-/* Just past the word at `at`. */
+/* Just past the word at `at`; NULL if a quotation in it never closes, or they nest too deeply. */
 const char *shell_word_end(const char *at, const char *end);
 struct expansion shell_expand(struct shell_reader *shell, struct str word);
 
 /* shell_commands.c. Gives whether the command succeeds. */
 enum reach shell_command(struct shell_reader *shell, names words, enum reach reach);
+/* Code that cannot be read may have changed where libraries and programs are looked for. */
+void shell_forget_paths(struct shell_reader *shell);
 void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach);
 
 #endif

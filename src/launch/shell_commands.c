@@ -3,7 +3,8 @@
 
 void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach)
 {
-    const struct environment *old = environment_find(shell->launch->environment, name);
+    const struct environment *old = shell_find(shell, name);
+    shell->settings++;
     shell->launch->environment =
         environment_add(shell->arena, shell->launch->environment,
                         (struct environment){.name = name,
@@ -15,9 +16,9 @@ void shell_assign(struct shell_reader *shell, const char *name, struct expansion
                                              .unexported = !exports && (!old || !old->value || old->unexported)});
 }
 
-static struct expansion current(const struct shell_reader *shell, const char *name)
+static struct expansion current(struct shell_reader *shell, const char *name)
 {
-    const struct environment *found = environment_find(shell->launch->environment, name);
+    const struct environment *found = shell_find(shell, name);
     return found ? (struct expansion){found->value, found->unknown} : (struct expansion){NULL, false};
 }
 
@@ -31,16 +32,19 @@ static size_t assigned_name(const char *word)
 
 static void assign_word(struct shell_reader *shell, const char *word, bool exports, enum reach reach)
 {
+    if (!shell_spend(shell, 1))
+        return;
     size_t len = assigned_name(word);
     const char *name = len ? text_copy(shell->arena, (struct str){word, len}) : word;
     struct expansion old = current(shell, name), value = len ? shell_expand(shell, str_of(strchr(word, '=') + 1)) : old;
     if (len && word[len] == '+')
         value = (struct expansion){text_format(shell->arena, "%s%s", old.text ? old.text : "", value.text),
                                    old.unknown || value.unknown};
-    const struct environment *before = environment_find(shell->launch->environment, name);
+    const struct environment *before = shell_find(shell, name);
     if (!len && before && before->value) {
         struct environment exported = *before;
         exported.unexported &= !exports;
+        shell->settings++;
         shell->launch->environment = environment_add(shell->arena, shell->launch->environment, exported);
     } else if (value.text) {
         shell_assign(shell, name, value, exports, reach);
@@ -62,9 +66,10 @@ static enum reach test_words(struct shell_reader *shell, const char **words, siz
                      last = shell_expand(shell, str_of(words[count - 1]));
     if (first.unknown || last.unknown)
         return REACH_MAYBE;
-    if (count == 3)
-        return text_among(words[1], "= == !=") ? truth(text_matches(first.text, last.text) != (*words[1] == '!'))
-                                               : REACH_MAYBE;
+    if (count == 3) {
+        enum reach same = text_among(words[1], "= == !=") ? shell_matches(shell, first.text, last.text) : REACH_MAYBE;
+        return *words[1] == '!' ? REACH_YES - same : same;
+    }
     if (count == 1 || text_among(first.text, "-n -z"))
         return truth(!*last.text == (count == 2 && text_eq(first.text, "-z")));
     if (text_among(first.text, "-f -d"))
@@ -90,8 +95,7 @@ static enum reach test(struct shell_reader *shell, names words)
     return count && count < 64 ? any : REACH_MAYBE;
 }
 
-/* Code that cannot be read may have changed where libraries and programs are looked for. */
-static void forget_paths(struct shell_reader *shell)
+void shell_forget_paths(struct shell_reader *shell)
 {
     names variables = names_words(shell->arena, "LD_LIBRARY_PATH PATH");
     vec_each (name, variables)
@@ -130,7 +134,7 @@ static void activate_named(struct shell_reader *shell, const char *name, enum re
             activate(shell, *prefix, reach);
             return;
         }
-    forget_paths(shell);
+    shell_forget_paths(shell);
 }
 
 /* The block that `conda init` writes asks conda for code, and that code activates the base environment. */
@@ -151,7 +155,7 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
     if (text_eq(path_name(path.text), "activate") && words.len > 2)
         activate_named(shell, shell_expand(shell, str_of(words.items[2])).text, reach);
     else if (text_has(path.text, "$(...)"))
-        forget_paths(shell);
+        shell_forget_paths(shell);
     else if (!text_has(path.text, "completion") && !text_ends(path.text, "/conda.sh") &&
              !text_ends(path.text, "/nvm.sh") && !text_has(path.text, "oh-my-"))
         shell_source(
@@ -162,7 +166,7 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
 static void declare(struct shell_reader *shell, names words, enum reach reach)
 {
     bool exports = text_eq(words.items[0], "export") || (words.len > 1 && text_matches(words.items[1], "-*x*"));
-    for (size_t i = 1; i < words.len; i++) {
+    for (size_t i = 1; i < words.len && shell_spend(shell, 1); i++) {
         if (*words.items[i] == '-')
             continue;
         if (!text_eq(words.items[0], "unset"))
@@ -197,7 +201,7 @@ enum reach shell_command(struct shell_reader *shell, names words, enum reach rea
                (text_eq(name, "eval") && !text_has(second, "dircolors") && !text_has(second, "lesspipe") &&
                 !text_has(second, "_setup") && !text_has(second, "pyenv") && !text_has(second, "locale") &&
                 !text_has(second, "ssh-agent"))) {
-        forget_paths(shell);
+        shell_forget_paths(shell);
     } else {
         names arguments = {0};
         for (size_t i = 1; i < words.len; i++)

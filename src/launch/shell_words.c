@@ -39,7 +39,7 @@ const char *shell_word_end(const char *at, const char *end)
         else if (*at && strchr(" \t\r\n;&|()<>", *at))
             break;
         if (at == end)
-            break;
+            return NULL;
     }
     return at;
 }
@@ -55,14 +55,14 @@ static void expand_into(struct expander *e, struct str word);
 
 static const char *variable(struct expander *e, struct str name)
 {
-    const struct shell_reader *shell = e->shell;
+    struct shell_reader *shell = e->shell;
     if (str_is(name, "-"))
         return shell->interactive ? "himBHs" : "hB";
     if (str_is(name, "BASH_SOURCE"))
         return shell->file;
     if (name.len == 1 && *name.ptr >= '1' && *name.ptr <= '9')
         return (size_t)(*name.ptr - '1') < shell->positional.len ? shell->positional.items[*name.ptr - '1'] : NULL;
-    const struct environment *found = environment_find(shell->launch->environment, text_copy(shell->arena, name));
+    const struct environment *found = shell_find(shell, text_copy(shell->arena, name));
     e->unknown |=
         found ? found->unknown
               : !name.len || !is_name_char(*name.ptr) || str_among(name, "0 HOSTNAME TERM DISPLAY UID EUID PWD RANDOM");
@@ -112,9 +112,12 @@ static const char *expand_dollar(struct expander *e, const char *at, const char 
 static void expand_into(struct expander *e, struct str word)
 {
     bool quoted = false;
-    e->unknown |= e->nesting++ >= NESTING_LIMIT;
-    for (const char *at = word.ptr, *end = at + word.len;
-         at < end && e->nesting <= NESTING_LIMIT && e->text.len < VALUE_LIMIT;) {
+    e->nesting++;
+    for (const char *at = word.ptr, *end = at + word.len; at < end;) {
+        if (e->nesting > NESTING_LIMIT || e->text.len >= VALUE_LIMIT || !shell_spend(e->shell, *at == '$')) {
+            e->unknown = true;
+            break;
+        }
         char c = *at++;
         if (c == '"') {
             quoted = !quoted;
@@ -143,6 +146,5 @@ struct expansion shell_expand(struct shell_reader *shell, struct str word)
 {
     struct expander e = {.shell = shell, .text.arena = shell->arena};
     expand_into(&e, word);
-    shell->steps += e.text.len / 256;
     return (struct expansion){buffer_text(&e.text), e.unknown};
 }
