@@ -79,14 +79,13 @@ struct packages *packages_open(const struct python *python)
 {
     struct fs *fs = python->fs;
     struct packages *packages = arena_new(fs->arena, struct packages);
-    names seen = {0};
+    struct map seen = {0};
     packages->fs = fs;
     vec_each (entry, python->path) {
         const char *folder = fs_real(fs, *entry);
-        package_list found = python_in_stdlib(python, *entry) || names_has(&seen, folder)
+        package_list found = python_in_stdlib(python, *entry) || !map_add(fs->arena, &seen, folder)
                                  ? (package_list){0}
                                  : packages_in_site(fs, folder);
-        vec_push(fs->arena, &seen, folder);
         vec_each (package, found)
             vec_push(fs->arena, &packages->python, *package);
     }
@@ -145,13 +144,12 @@ static names listed_paths(struct fs *fs, const struct package *package, struct s
     if (!str_has(listing, needle))
         return paths;
     if (package->build) {
-        struct json_object *record = json_read(listing), *files = json_member(record, "files");
-        for (size_t i = 0; i < json_count(files); i++) {
-            const char *path = json_object_get_string(json_object_array_get_idx(files, i));
-            if (text_has(path, needle))
-                vec_push(arena, &paths, absolute(arena, package->folder, text_copy(arena, str_of(path))));
+        for (struct str files = json_items(json_find(listing, "files")); files.len;) {
+            struct str file = json_take(&files);
+            const char *path = str_has(file, needle) ? json_unquote(arena, file) : NULL;
+            if (path)
+                vec_push(arena, &paths, absolute(arena, package->folder, path));
         }
-        json_object_put(record);
         return paths;
     }
     for (struct str line; str_line(&listing, &line);)
@@ -220,9 +218,13 @@ package_list packages_owning(struct packages *packages, const char *path)
 struct package *packages_distribution(struct packages *packages, const char *path)
 {
     struct fs *fs = packages->fs;
-    void **known = map_at(fs->arena, &packages->distributions, str_of(text_copy(fs->arena, str_of(path))));
-    if (!*known)
+    /* That no package owns a file is the dearest answer, so it is kept as well. */
+    struct package **known = map_get(&packages->distributions, str_of(path));
+    if (!known) {
+        known = arena_new(fs->arena, struct package *);
         *known = first_owner(fs, packages->python, fs_real_folder(fs, path));
+        *map_at(fs->arena, &packages->distributions, str_of(text_copy(fs->arena, str_of(path)))) = known;
+    }
     return *known;
 }
 
@@ -235,22 +237,45 @@ struct package *packages_owner(struct packages *packages, const char *path)
     return managed ? managed : package;
 }
 
-static const char *lost_from(struct fs *fs, package_list list, const char *name, struct package **owner)
+struct listed_file {
+    const char *path;
+    struct package *owner;
+};
+
+typedef VEC(struct listed_file) listed_files;
+
+static void index_by_name(struct packages *packages, package_list list, const char *needle)
 {
+    struct arena *arena = packages->fs->arena;
     vec_each (package, list) {
-        names paths = package_files(fs, *package, name);
-        *owner = *package;
-        vec_each (path, paths)
-            if (text_eq(path_name(*path), name) && !fs_exists(fs, *path))
-                return *path;
+        names paths = package_files(packages->fs, *package, needle);
+        vec_each (path, paths) {
+            void **slot = map_at(arena, &packages->files_by_name, str_of(path_name(*path)));
+            listed_files *namesakes = *slot = *slot ? *slot : arena_new(arena, listed_files);
+            vec_push(arena, namesakes, {*path, *package});
+        }
     }
-    return NULL;
 }
 
+/* One reading of the lists serves every library of a system, however many are missing. */
 const char *packages_lost_file(struct packages *packages, const char *name, struct package **owner)
 {
-    const char *path = lost_from(packages->fs, packages->conda, name, owner);
-    return path ? path : lost_from(packages->fs, packages->python, name, owner);
+    struct arena *arena = packages->fs->arena;
+    const char *needle = text_has(name, ".so")       ? ".so"
+                         : text_ends(name, ".dll")   ? ".dll"
+                         : text_ends(name, ".dylib") ? ".dylib"
+                                                     : text_copy(arena, str_of(name));
+    if (map_add(arena, &packages->indexed, needle)) {
+        index_by_name(packages, packages->conda, needle);
+        index_by_name(packages, packages->python, needle);
+    }
+    const listed_files *namesakes = map_get(&packages->files_by_name, str_of(name));
+    for (size_t i = 0; namesakes && i < namesakes->len; i++) {
+        *owner = namesakes->items[i].owner;
+        if (!fs_exists(packages->fs, namesakes->items[i].path))
+            return namesakes->items[i].path;
+    }
+    return NULL;
 }
 
 int64_t package_recorded_size(struct fs *fs, const struct package *package, const char *path)

@@ -16,8 +16,9 @@ typedef VEC(struct package *) package_list;
 
 struct packages {
     struct fs *fs;
-    package_list python, conda; /* in the order of sys.path */
-    struct map distributions;   /* by the path of a file */
+    package_list python, conda;        /* in the order of sys.path */
+    struct map distributions;          /* by the path of a file */
+    struct map files_by_name, indexed; /* the listed files, so far only those that hold a text in `indexed` */
 };
 
 struct packages *packages_open(const struct python *python);
