@@ -37,12 +37,20 @@ static void on_text(void *context, const char *text, int len)
     buffer_add(&((struct reader *)context)->text, (struct str){text, (size_t)len});
 }
 
+/* Entities and default attributes let a small file stand for a huge one, and no IDE writes them. */
+static void on_doctype(void *context, const char *name, const char *system, const char *public, int has_declarations)
+{
+    if (has_declarations)
+        XML_StopParser(((struct reader *)context)->parser, XML_FALSE);
+}
+
 xml_elements xml_read(struct arena *arena, struct str text)
 {
     struct reader r = {.arena = arena, .parser = XML_ParserCreate(NULL), .text.arena = arena};
     XML_SetUserData(r.parser, &r);
     XML_SetElementHandler(r.parser, on_start, on_end);
     XML_SetCharacterDataHandler(r.parser, on_text);
+    XML_SetStartDoctypeDeclHandler(r.parser, on_doctype);
     XML_Parse(r.parser, text.ptr, (int)text.len, XML_TRUE);
     XML_ParserFree(r.parser);
     return r.elements;

@@ -36,7 +36,7 @@ enum {
     DF_1_NODEFLIB = 0x800,
     DF_1_PIE = 0x8000000
 };
-enum { VER_FLG_BASE = 1, VER_FLG_WEAK = 2, ENTRY_LIMIT = 2 * ELF_NEED_LIMIT };
+enum { VER_FLG_BASE = 1, VER_FLG_WEAK = 2, ENTRY_LIMIT = 2 * ELF_NEED_LIMIT, NAME_LIMIT = 4096 };
 
 struct reader {
     struct arena *arena;
@@ -83,6 +83,15 @@ static const char *string_at(const struct reader *r, uint64_t offset)
     return text_copy(r->arena, string);
 }
 
+/* Thousands of entries can point at one long string. */
+static const char *name_at(const struct reader *r, uint64_t offset)
+{
+    const char *name = string_at(r, offset);
+    if (strlen(name) > NAME_LIMIT)
+        r->elf->damage = ELF_PAST_LIMITS;
+    return name;
+}
+
 static const char *string(const struct reader *r, uint64_t tag)
 {
     uint64_t offset;
@@ -97,8 +106,8 @@ static void read_needs(const struct reader *r)
         if (tag != DT_NEEDED && tag != DT_FILTER && tag != DT_AUXILIARY)
             continue;
         enum elf_need_kind kind = tag == DT_NEEDED ? NEED_PLAIN : tag == DT_FILTER ? NEED_FILTER : NEED_AUXILIARY;
-        vec_push(r->arena, &elf->needs, {string_at(r, elf_word(elf, r->entries, 2 * i + 1)), kind});
-        if (elf->needs.len > ELF_NEED_LIMIT || strlen(vec_last(elf->needs).name) > 4096)
+        vec_push(r->arena, &elf->needs, {name_at(r, elf_word(elf, r->entries, 2 * i + 1)), kind});
+        if (elf->needs.len > ELF_NEED_LIMIT)
             elf->damage = ELF_PAST_LIMITS;
     }
 }
@@ -106,7 +115,7 @@ static void read_needs(const struct reader *r)
 static void add_version(const struct reader *r, struct elf_version version)
 {
     vec_push(r->arena, &r->elf->versions, version);
-    if (r->elf->versions.len > ELF_VERSION_LIMIT || strlen(version.name) > 4096)
+    if (r->elf->versions.len > ELF_VERSION_LIMIT)
         r->elf->damage = ELF_PAST_LIMITS;
 }
 
@@ -121,12 +130,12 @@ static void read_versions(const struct reader *r)
 {
     struct elf *elf = r->elf;
     for (struct bytes need = contents(r, DT_VERNEED); need.len; need = next_record(r, need, 12)) {
-        const char *file = string_at(r, bytes_u32(need, 4));
+        const char *file = name_at(r, bytes_u32(need, 4));
         struct bytes item = bytes_from(need, bytes_u32(need, 8));
         if (bytes_u16(need, 0) != 1 || !item.len)
             elf->damage = ELF_BAD_DYNAMIC;
         for (; item.len; item = next_record(r, item, 12))
-            add_version(r, (struct elf_version){.name = string_at(r, bytes_u32(item, 8)),
+            add_version(r, (struct elf_version){.name = name_at(r, bytes_u32(item, 8)),
                                                 .file = file,
                                                 .index = bytes_u16(item, 6) & 0x7fff,
                                                 .hidden = bytes_u16(item, 6) & 0x8000,
@@ -134,7 +143,7 @@ static void read_versions(const struct reader *r)
     }
     for (struct bytes item = contents(r, DT_VERDEF); item.len; item = next_record(r, item, 16)) {
         elf->defines_versions = true;
-        add_version(r, (struct elf_version){.name = string_at(r, bytes_u32(item, bytes_u32(item, 12))),
+        add_version(r, (struct elf_version){.name = name_at(r, bytes_u32(item, bytes_u32(item, 12))),
                                             .index = bytes_u16(item, 4) & 0x7fff,
                                             .base = bytes_u16(item, 2) & VER_FLG_BASE});
     }

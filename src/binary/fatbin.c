@@ -17,13 +17,12 @@ static void add_code(struct arena *arena, struct bytes entry, gpu_code_list *cod
     vec_each (known, *codes)
         if (known->capability == code.capability && known->ptx == code.ptx && known->suffix == code.suffix)
             return;
-    if (codes->len < KIND_LIMIT)
-        vec_push(arena, codes, code);
+    vec_push(arena, codes, code);
 }
 
 static void read_entries(struct arena *arena, struct bytes entries, gpu_code_list *codes)
 {
-    while (entries.len >= ENTRY_HEADER) {
+    while (entries.len >= ENTRY_HEADER && codes->len < KIND_LIMIT) {
         uint64_t header = bytes_u32(entries, 4), payload = bytes_u64(entries, 8);
         if (header < ENTRY_HEADER || !bytes_hold(entries, header, payload))
             return;
@@ -43,6 +42,8 @@ bool fatbin_read(struct arena *arena, struct bytes section, size_t containers, g
         if (bytes_u32(section, 0) != CONTAINER_MAGIC || header < CONTAINER_HEADER || !bytes_hold(section, header, size))
             return !section.len;
         read_entries(arena, bytes_slice(section, header, size), codes);
+        if (codes->len == KIND_LIMIT)
+            return false;
         section = bytes_from(section, header + size);
     }
     return section.len < CONTAINER_HEADER;
