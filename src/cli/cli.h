@@ -25,8 +25,8 @@ struct session {
 
 /* options.c. Gives what is wrong, or NULL. */
 const char *options_parse(struct arena *arena, names arguments, struct options *options);
-/* `whyload VERB` with the targets and options that would repeat this check; NULL under --root. */
-const char *options_repeat(const struct session *s, const char *verb, names targets);
+/* The targets and options that would repeat this check on the examined machine, quoted, each after a blank. */
+const char *options_repeat(const struct session *s, names targets);
 /* help.c. `command` may be NULL. */
 const char *help_text(struct arena *arena, const char *command);
 
@@ -34,14 +34,15 @@ const char *help_text(struct arena *arena, const char *command);
 bool session_open(struct session *s);
 /* Looks at the files afresh, after something has changed them. */
 bool session_refresh(struct session *s);
+unsigned session_seconds(const struct session *s);
+enum status session_refuse(struct session *s, const char *problem);
+
+/* checking.c. These too say why they fail. */
 bool session_plan(struct session *s, names targets, struct plan *plan);
 struct verdict session_check(struct session *s, struct plan plan, names targets);
 /* The targets that the user named in one process, or else each GPU package in its own. */
 bool session_check_all(struct session *s, names targets, verdict_list *verdicts);
 enum status session_finish(struct session *s, verdict_list verdicts);
-unsigned session_seconds(const struct session *s);
-listed_objects session_list_loaded(struct session *s, names paths);
-enum status session_refuse(struct session *s, const char *problem);
 
 enum status command_check(struct session *s);
 enum status command_tree(struct session *s);

@@ -1,49 +1,9 @@
 /* `env`: the same targets under each launcher. */
 #include "cli/cli.h"
 #include "diagnose/launchers.h"
-#include "host/change.h"
 #include "remedy/remedy.h"
-#include "report/trials.h"
-
-enum { SHELL_SECONDS = 15 };
-
-/* The shell gives the true values; the files, as read, still say which line set each. */
-static void ask_shell(struct session *s, struct launch *terminal)
-{
-    struct launch desktop;
-    const char *problem;
-    launch_from(&terminal->request, "cron", &desktop, &problem);
-    const struct environment *start = environment_set(s->arena, desktop.environment, "PATH",
-                                                      "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-    const char *shell = launch_shell(&terminal->request), *home = launch_home(&terminal->request);
-    struct program program = {.arguments = names_of(s->arena, shell),
-                              .environment = environment_list(s->arena, start),
-                              .seconds = SHELL_SECONDS,
-                              .folder = home};
-    /* A login bash reads .bashrc only if the profile says so, and a terminal on the desktop always does. */
-    names_extend(s->arena, &program.arguments, names_words(s->arena, "-l -i -c"));
-    vec_push(
-        s->arena, &program.arguments,
-        text_has(shell, "bash")
-            ? "grep -qs bashrc ~/.bash_profile ~/.bash_login ~/.profile || . ~/.bashrc; printf '\\0@whyload\\0'; env -0"
-            : "printf '\\0@whyload\\0'; env -0");
-    struct ending ending = os_run(s->arena, &program);
-    struct str rest = str_drop(str_after(ending.output, "@whyload"), 1);
-    const struct environment *real = NULL;
-    while (rest.len && !ending.timed_out)
-        real = environment_assign(s->arena, real, names_of(s->arena, text_copy(s->arena, str_cut(&rest, '\0'))));
-    real = real ? environment_assign(s->arena, real, terminal->request.assignments) : NULL;
-    names variables =
-        names_words(s->arena, real ? LOADING_VARIABLES " PATH VIRTUAL_ENV CONDA_PREFIX LOADEDMODULES _LMFILES_" : "");
-    vec_each (name, variables) {
-        const struct environment *read = environment_find(terminal->environment, *name);
-        struct environment setting = read ? *read : (struct environment){.name = *name};
-        setting.value = environment_get(real, *name);
-        setting.unknown = setting.unexported = false;
-        if (!read || read->unknown || (!read->unexported && !text_eq(read->value, setting.value)))
-            terminal->environment = environment_add(s->arena, terminal->environment, setting);
-    }
-}
+#include "report/launchers.h"
+#include "trial/trial.h"
 
 static names sources_to_compare(struct session *s)
 {
@@ -61,18 +21,22 @@ static names sources_to_compare(struct session *s)
     return sources;
 }
 
+/* A running process is listed with what it is after its number. */
+static const char *as_option(struct session *s, const char *source)
+{
+    return text_starts(source, "pid:") ? text_copy(s->arena, (struct str){source, strcspn(source, " ")}) : source;
+}
+
 /* A launcher that names no interpreter is judged with the one that the user means. */
 static struct launcher_row try_launcher(struct session *s, struct plan plan, const char *source,
                                         struct diagnosis *notes)
 {
     struct launcher_row row = {.source = source};
     struct launch launch;
-    const char *plain =
-        text_starts(source, "pid:") ? text_copy(s->arena, (struct str){source, strcspn(source, " ")}) : source;
-    if (!launch_from(&s->launch.request, plain, &launch, &row.problem))
+    if (!launch_from(&s->launch.request, as_option(s, source), &launch, &row.problem))
         return row;
     if (text_eq(source, "terminal") && !s->options.root)
-        ask_shell(s, &launch);
+        trial_ask_shell(&launch);
     row.environment = launch.environment;
     row.python = launch.python ? launch.python : plan.python ? plan.python->executable : NULL;
     diagnose_settings(notes, launch.environment);
@@ -106,7 +70,7 @@ static void note_differences(struct session *s, launcher_rows rows, struct diagn
     if (!fails)
         return;
     if (!works) {
-        remedy_all(fails->verdict.diagnosis, options_repeat(s, "fix", targets));
+        remedy_all(fails->verdict.diagnosis, options_repeat(s, targets));
         vec_each (finding, fails->verdict.findings)
             vec_push(s->arena, &notes->findings, *finding);
         return;
@@ -119,12 +83,10 @@ static void note_differences(struct session *s, launcher_rows rows, struct diagn
     if (!text_eq(works->python, fails->python))
         show(notes, finding, "Python", "%s starts %s, and %s starts %s", works->source, works->python, fails->source,
              fails->python);
-    s->options.env_from = text_starts(fails->source, "pid:")
-                              ? text_copy(s->arena, (struct str){fails->source, strcspn(fails->source, " ")})
-                              : fails->source;
+    s->options.env_from = as_option(s, fails->source);
     s->options.python = fails->python;
     finding_offer(s->arena, finding, "mend it so that it holds under every launcher",
-                  options_repeat(s, "fix", targets));
+                  text_format(s->arena, "whyload fix%s", options_repeat(s, targets)));
 }
 
 enum status command_env(struct session *s)

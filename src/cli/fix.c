@@ -1,7 +1,6 @@
 /* `fix`: one cause at a time, since one hides the next, each verified with the real interpreter. */
 #include "cli/cli.h"
-#include "remedy/journal.h"
-#include "trial/trial.h"
+#include "report/fixes.h"
 
 enum { ROUND_LIMIT = 12 };
 
@@ -16,7 +15,6 @@ struct fixer {
     struct printer talk; /* standard error, where the result is JSON */
     struct journal journal;
     names tried, done;
-    const struct trial_step *unverified; /* fails before and after alike, for another reason */
 };
 
 static const char *key_of(struct fixer *f, const struct finding *finding, const struct fix *fix)
@@ -52,38 +50,6 @@ static struct choice choose(struct fixer *f, verdict_list verdicts)
     return (struct choice){0};
 }
 
-static void show_plan(struct fixer *f, struct choice choice)
-{
-    const struct printer *p = &f->talk;
-    const struct plan *plan = choice.verdict->diagnosis->plan;
-    const struct pin *pin = choice.fix->pin;
-    print_wrapped(p, BOLD, 0, 4, text_format(p->arena, "%s: %s", choice.finding->code, choice.finding->message));
-    print_row(p, "plan", choice.fix->summary);
-    if (pin) {
-        vec_each (path, pin->libraries)
-            print_row(p, path == pin->libraries.items ? "loads" : "", *path);
-        vec_each (path, pin->folders)
-            print_row(p, "searches", *path);
-        vec_each (link, pin->links)
-            print_row(p, "links", link->target);
-        if (pin->cuda_data)
-            print_row(p, "XLA looks in", pin->cuda_data);
-        print_row(p, "when",
-                  pin->triggers.len
-                      ? text_format(p->arena, "just before %s is imported", names_join(p->arena, pin->triggers, " or "))
-                      : "as Python starts");
-        print_row(
-            p, "writes",
-            text_format(p->arena, PINS_STARTER ", " PINS_MODULE ".py and " JOURNAL_NAME " in %s", f->journal.folder));
-    } else {
-        names commands = installation_commands(plan, choice.fix->installation);
-        vec_each (command, commands)
-            print_command(p, 4, *command);
-    }
-    if (environment_is_shared(plan))
-        print_wrapped(p, YELLOW, 0, 2, "  Other users may use this Python too, and the change would reach them.");
-}
-
 static bool agreed(struct fixer *f)
 {
     if (f->s->options.yes)
@@ -97,46 +63,6 @@ static bool agreed(struct fixer *f)
     return text_among(text_lower(f->s->arena, os_read_answer(f->s->arena)), "y yes");
 }
 
-static const struct environment *bare_environment(struct fixer *f)
-{
-    const struct environment *bare = environment_set(f->s->arena, NULL, "PATH", "/usr/local/bin:/usr/bin:/bin");
-    names kept =
-        names_words(f->s->arena, "HOME USERPROFILE APPDATA SYSTEMROOT PYTHONUSERBASE TMPDIR TEMP CUDA_VISIBLE_DEVICES");
-    vec_each (name, kept)
-        bare = environment_set(f->s->arena, bare, *name, environment_get(f->s->launch.environment, *name));
-    return bare;
-}
-
-static bool names_library(struct fixer *f, const struct trial_step *step, const struct finding *finding)
-{
-    vec_each (library, finding->libraries)
-        if (text_has(step->error, text_format(f->s->arena, "%s:", *library)))
-            return true;
-    return false;
-}
-
-/* A step that fails before and after alike, for another reason, is not held against the fix. */
-static const char *compare_trials(struct fixer *f, const struct finding *finding, const struct trial *before,
-                                  const struct trial *after, bool bare)
-{
-    if (after->problem)
-        return after->problem;
-    vec_each (step, after->steps) {
-        const struct trial_step *earlier = trial_find(before, step);
-        if (step->state <= STEP_PASSED)
-            continue;
-        if (earlier && earlier->state == STEP_PASSED)
-            return text_format(f->s->arena, "%s worked before, and now fails: %s", step->what, step->error);
-        if (!bare && finding->cause.faults.len &&
-            (names_library(f, step, finding) ||
-             text_has(step->error, finding->cause.faults.items[0]->failure->message)))
-            return text_format(f->s->arena, "the real import still fails: %s", step->error);
-        if (!bare && !f->unverified)
-            f->unverified = step;
-    }
-    return NULL;
-}
-
 static names target_names(struct fixer *f, const struct plan *plan)
 {
     names targets = {0};
@@ -145,65 +71,34 @@ static names target_names(struct fixer *f, const struct plan *plan)
     return targets;
 }
 
-static const char *verify(struct fixer *f, struct choice choice, const struct trial before[2])
+static struct verification verify(struct fixer *f, struct choice choice, const struct baseline *before)
 {
     struct session *s = f->s;
     names targets = target_names(f, choice.verdict->diagnosis->plan);
     struct plan plan;
     if (!session_refresh(s) || !session_plan(s, targets, &plan))
-        return "the environment can no longer be read";
+        return (struct verification){.problem = "the environment can no longer be read"};
     struct verdict now = session_check(s, plan, targets);
     vec_each (finding, now.findings)
         if (text_eq((*finding)->message, choice.finding->message) && (*finding)->severity <= choice.finding->severity &&
             (*finding)->libraries.len >= choice.finding->libraries.len)
-            return "the cause is still there";
+            return (struct verification){.problem = "the cause is still there"};
     /* What was installed may need a pin next, which the following round makes. */
-    const struct finding *cause = choice.fix->pin ? choice.finding : &(struct finding){0};
-    step_list steps = trial_steps(now.diagnosis);
-    struct trial here = trial_run(&plan, s->launch.environment, steps, session_seconds(s));
-    const char *problem = compare_trials(f, cause, &before[0], &here, false);
-    struct trial bare = problem ? here : trial_run(&plan, bare_environment(f), steps, session_seconds(s));
-    return problem ? problem : compare_trials(f, cause, &before[1], &bare, true);
+    return trial_verify(now.diagnosis, before, choice.fix->pin ? choice.finding : NULL);
 }
 
 static const char *carry_out(struct fixer *f, struct choice choice)
 {
-    struct session *s = f->s;
-    const struct plan *plan = choice.verdict->diagnosis->plan;
-    step_list steps = trial_steps(choice.verdict->diagnosis);
-    struct trial before[2] = {trial_run(plan, s->launch.environment, steps, session_seconds(s)),
-                              trial_run(plan, bare_environment(f), steps, session_seconds(s))};
+    struct baseline before = trial_baseline(choice.verdict->diagnosis, session_seconds(f->s));
     size_t first = f->journal.changes.len;
     const char *problem = choice.fix->pin ? apply_pin(&f->journal, choice.fix->pin)
                                           : apply_installation(&f->journal, choice.fix->installation);
-    f->unverified = NULL;
-    problem = problem ? problem : verify(f, choice, before);
-    if (!problem) {
-        vec_push(s->arena, &f->done, choice.fix->summary);
-        print_row(&f->talk, "done",
-                  f->unverified ? "this cause is gone; `whyload undo` takes the change back"
-                                : "verified with the real interpreter; `whyload undo` takes it back");
-        if (f->unverified)
-            print_row(&f->talk, "unverified",
-                      text_format(f->s->arena, "%s fails before and after, for another reason: %s",
-                                  path_name(f->unverified->what), f->unverified->error));
-        return NULL;
-    }
-    print_row(&f->talk, "taken back", problem);
-    return undo_changes(&f->journal, first);
-}
-
-static void show_alternative(struct fixer *f, struct choice choice)
-{
-    vec_each (fix, choice.finding->fixes)
-        if (choice.fix->pin && !fix->pin && fix->commands.len &&
-            (fix->verified || text_has(fix->commands.items[0], "XLA_FLAGS"))) {
-            print_row(&f->talk, "elsewhere",
-                      "no lock file holds a pin; in a job script or a Dockerfile, this does the same:");
-            print_command(&f->talk, 16, fix->commands.items[0]);
-            break;
-        }
-    print_line(&f->talk);
+    struct verification result = problem ? (struct verification){.problem = problem} : verify(f, choice, &before);
+    report_verification(&f->talk, result);
+    if (result.problem)
+        return undo_changes(&f->journal, first);
+    vec_push(f->s->arena, &f->done, choice.fix->summary);
+    return NULL;
 }
 
 static const char *open_journal(struct fixer *f, const struct plan *plan)
@@ -221,11 +116,11 @@ static bool take_round(struct fixer *f, verdict_list verdicts, const char **prob
     if (!choice.fix || (*problem = open_journal(f, choice.verdict->diagnosis->plan)))
         return false;
     vec_push(f->s->arena, &f->tried, key_of(f, choice.finding, choice.fix));
-    show_plan(f, choice);
+    report_plan(&f->talk, &f->journal, choice.finding, choice.fix);
     if (!f->s->options.dry_run && !agreed(f))
         return false;
     *problem = f->s->options.dry_run ? NULL : carry_out(f, choice);
-    show_alternative(f, choice);
+    report_alternative(&f->talk, choice.finding, choice.fix);
     return !*problem;
 }
 

@@ -75,12 +75,11 @@ const char *options_parse(struct arena *arena, names arguments, struct options *
     return check_values(arena, o);
 }
 
-const char *options_repeat(const struct session *s, const char *verb, names targets)
+const char *options_repeat(const struct session *s, names targets)
 {
     const struct options *o = &s->options;
     const char *settings[][2] = {{"--python", o->python}, {"--env-from", o->env_from}, {"--cwd", o->cwd}};
-    names words = names_of(s->arena, "whyload");
-    vec_push(s->arena, &words, verb);
+    names words = {0};
     names_extend(s->arena, &words, targets);
     for (size_t i = 0; i < countof(settings); i++) {
         if (!settings[i][1] || (o->root && i))
@@ -92,5 +91,9 @@ const char *options_repeat(const struct session *s, const char *verb, names targ
         vec_push(s->arena, &words, "--env");
         vec_push(s->arena, &words, o->assignments.items[i]);
     }
-    return quote_command(s->arena, s->machine->fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, words);
+    struct buffer text = {.arena = s->arena};
+    vec_each (word, words)
+        buffer_format(&text, " %s",
+                      quote_word(s->arena, s->machine->fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, *word));
+    return buffer_text(&text);
 }

@@ -1,38 +1,8 @@
 /* `run`: the loads that a command really made are played again in the simulation, which then explains them. */
-#include "binary/soname.h"
 #include "cli/cli.h"
 #include "diagnose/launchers.h"
-#include "explain/explain.h"
 #include "remedy/remedy.h"
 #include "trial/trial.h"
-
-/* Frameworks try several names for one library, and a miss counts only if none was found. */
-static bool found_later(const struct trace *trace, const char *name)
-{
-    vec_each (path, trace->objects)
-        if (str_eq(soname_stem(path_name(*path)), soname_stem(name)))
-            return true;
-    return false;
-}
-
-static bool weigh_failures(struct session *s, struct trace *trace)
-{
-    struct replay *last = NULL;
-    bool any = false;
-    vec_each (load, trace->loads) {
-        const char *product = load->failed ? catalog_product(s->machine, load->failed) : NULL;
-        bool no_gpu = text_eq(product, "driver") && !hardware_has_gpu(hardware_of(s->machine));
-        load->for_gpu = product && !text_eq(product, "TensorRT") && !no_gpu && !found_later(trace, load->failed);
-        last = load->failed ? load : last;
-        any |= load->for_gpu;
-    }
-    /* A failure that ended the program is among its last loads; printing the error may load a few more. */
-    bool fatal = last && trace->ending.status && (size_t)(&vec_last(trace->loads) - last) < 8 &&
-                 !found_later(trace, last->failed);
-    if (fatal)
-        last->fatal = true;
-    return any || fatal || (trace->missing.len && !trace->loads.len);
-}
 
 /* Where a check of the package sees the same failure, its findings are better: `whyload fix` can act on them. */
 static struct verdict check_package(struct session *s, const struct replay *load, const char *python)
@@ -73,18 +43,6 @@ static struct verdict replay(struct session *s, const struct trace *trace)
     return verdict;
 }
 
-static finding_list explain_text(struct session *s, const struct trace *trace)
-{
-    struct explainer *explainer = explain_start(s->machine);
-    explain_feed(explainer, trace->ending.output);
-    vec_each (name, trace->missing)
-        if (!found_later(trace, path_name(*name)))
-            explain_feed(explainer,
-                         str_of(text_format(
-                             s->arena, "\n%s: cannot open shared object file: No such file or directory\n", *name)));
-    return explain_finish(explainer).findings;
-}
-
 enum status command_run(struct session *s)
 {
     if (!s->options.program.len || s->options.words.len || s->options.root)
@@ -96,12 +54,12 @@ enum status command_run(struct session *s)
     if (trace.ending.problem)
         print_problem(s->arena, "%s: %s", program.arguments.items[0], trace.ending.problem);
     s->printer.stream = stderr;
-    bool failed = !trace.ending.problem && session_refresh(s) && weigh_failures(s, &trace);
+    bool failed = !trace.ending.problem && session_refresh(s) && trace_weigh(s->machine, &trace);
     struct verdict verdict = failed ? replay(s, &trace) : (struct verdict){0};
     size_t shown = verdict.findings.len - findings_count(verdict.findings, SEVERITY_NOTE);
     if (!shown && (failed || (trace.ending.status && trace.ending.output.len)))
-        verdict = (struct verdict){.findings = findings_sorted(s->arena, explain_text(s, &trace))};
-    verdict.really_loaded = session_list_loaded(s, trace.objects);
+        verdict = (struct verdict){.findings = findings_sorted(s->arena, trace_explain(s->machine, &trace))};
+    verdict.really_loaded = listed_paths(s->arena, trace.objects);
     if (verdict.findings.len || s->options.json) {
         if (!s->options.json)
             print_line(&s->printer);

@@ -1,7 +1,5 @@
-/* What the commands share: the machine, the launcher, and a check from end to end. */
+/* From the options to what every command works with: the machine, the launcher and the printer. */
 #include "cli/cli.h"
-#include "diagnose/launchers.h"
-#include "remedy/remedy.h"
 
 enum status session_refuse(struct session *s, const char *problem)
 {
@@ -70,62 +68,7 @@ bool session_open(struct session *s)
     return true;
 }
 
-bool session_plan(struct session *s, names targets, struct plan *plan)
-{
-    const char *problem = NULL, *python = s->options.python ? s->options.python : s->launch.python;
-    *plan = (struct plan){.machine = s->machine, .environment = s->launch.environment};
-    if (plan_make(plan, targets, python, &problem))
-        return true;
-    if (!s->options.python && s->launch.python)
-        problem = text_format(s->arena, "%s (it is the interpreter that %s names)", problem, s->launch.python_source);
-    return !session_refuse(s, problem);
-}
-
-struct verdict session_check(struct session *s, struct plan plan, names targets)
-{
-    struct diagnosis *d = diagnose(run_plan(s->arena, plan));
-    struct diagnosis *desktop = diagnose_launch(d);
-    remedy_all(d, options_repeat(s, "fix", targets));
-    if (desktop)
-        remedy_differs(d, desktop, options_repeat(s, "fix", targets));
-    return verdict_of(d);
-}
-
-bool session_check_all(struct session *s, names targets, verdict_list *verdicts)
-{
-    struct plan plan;
-    if (!session_plan(s, targets, &plan))
-        return false;
-    names modules = targets.len ? (names){0} : frameworks_gpu_modules(&plan);
-    if (!targets.len && !modules.len)
-        return !session_refuse(
-            s, text_format(s->arena, "no GPU package is installed for %s; name what to check, or another --python",
-                           plan.python->executable));
-    if (targets.len)
-        vec_push(s->arena, verdicts, session_check(s, plan, targets));
-    vec_each (module, modules) {
-        plan.targets = (target_list){0};
-        vec_push(s->arena, &plan.targets, {TARGET_MODULE, *module, NULL});
-        vec_push(s->arena, verdicts, session_check(s, plan, names_of(s->arena, *module)));
-    }
-    return true;
-}
-
-enum status session_finish(struct session *s, verdict_list verdicts)
-{
-    report_verdicts(&s->printer, verdicts);
-    return verdicts_ok(&s->printer, verdicts) ? STATUS_OK : STATUS_FOUND;
-}
-
 unsigned session_seconds(const struct session *s)
 {
     return s->options.timeout ? (unsigned)version_field(s->options.timeout, 0) : 120;
-}
-
-listed_objects session_list_loaded(struct session *s, names paths)
-{
-    listed_objects objects = {0};
-    vec_each (path, paths)
-        vec_push(s->arena, &objects, {.name = path_name(*path), .path = *path, .when = "import"});
-    return objects;
 }

@@ -1,7 +1,5 @@
 #include "cli/cli.h"
-#include "host/change.h"
-#include "remedy/journal.h"
-#include "report/trials.h"
+#include "report/fixes.h"
 
 static const char *describe(struct session *s, const struct change *change)
 {

@@ -1,8 +1,6 @@
 #include "cuda/hardware.h"
 
-#include "base/json.h"
 #include "base/version.h"
-#include "binary/soname.h"
 
 #include <stdlib.h>
 
@@ -99,13 +97,6 @@ static void read_jetson(struct machine *machine, struct hardware *hardware)
     vec_push(machine->arena, &hardware->gpus, {.name = "Jetson", .capability = gpu_capability(machine, chip)});
 }
 
-/* Windows numbers the driver 32.0.15.6094 where NVIDIA says 560.94. */
-static const char *nvidia_version(struct arena *arena, const char *version)
-{
-    long number = version ? version_field(version, 2) % 10 * 10000 + version_field(version, 3) % 10000 : 0;
-    return number > 10000 ? text_format(arena, "%ld.%02ld", number / 100, number % 100) : NULL;
-}
-
 /* The files do not say which GPU it is, but the driver is installed only where there is one. */
 static void read_windows(struct machine *machine, struct hardware *hardware)
 {
@@ -113,7 +104,7 @@ static void read_windows(struct machine *machine, struct hardware *hardware)
     if (!driver || !driver->pe)
         return;
     hardware->device_files = true;
-    hardware->driver = nvidia_version(machine->arena, pe_file_version(machine->arena, driver->pe));
+    hardware->driver = driver_version_on_windows(machine->arena, pe_file_version(machine->arena, driver->pe));
     vec_push(machine->arena, &hardware->gpus, {.name = "NVIDIA GPU"});
 }
 
@@ -126,7 +117,7 @@ static void read_wsl(struct machine *machine, struct hardware *hardware)
     vec_each (store, stores) {
         const char *version =
             version_in(machine->arena, str_take(str_after(fs_text(machine->fs, *store), "DriverVer"), 64), 4);
-        const char *driver = nvidia_version(machine->arena, version);
+        const char *driver = driver_version_on_windows(machine->arena, version);
         if (driver && version_field(driver, 0) >= 400 &&
             (!hardware->driver || version_compare(driver, hardware->driver) > 0))
             hardware->driver = driver;
@@ -183,44 +174,4 @@ const struct hardware *hardware_of(struct machine *machine)
     if (machine->assumed_gpu || machine->assumed_driver)
         assume(machine, hardware);
     return hardware;
-}
-
-static void read_note(struct machine *machine, const struct image *image, struct driver_library *library)
-{
-    struct bytes note = elf_note(elf_section(&image->elf, ".note.cuda.fwd_compatibility"), "NVIDIA Corporation", 0, 4);
-    const char *text = text_lower(machine->arena, text_copy(machine->arena, bytes_str(bytes_slice(note, 0, 4096))));
-    struct json_object *json = json_read(str_of(text)), *branches = json_member(json, "driver");
-    library->cuda = json_text(machine->arena, json_member(json, "cuda version"));
-    for (size_t i = 0; i < json_count(branches); i++)
-        vec_push(machine->arena, &library->branches,
-                 text_format(machine->arena, "%d", json_object_get_int(json_object_array_get_idx(branches, i))));
-    json_object_put(json);
-}
-
-/* The real driver's text holds "stub library" and WSL's is small, so neither words nor size can tell a stub. */
-static bool is_stub(const struct image *image)
-{
-    struct elf_symbol start;
-    if (text_has(image->file->path, "/stubs/"))
-        return true;
-    if (!elf_exports(&image->elf, "cuInit", &start))
-        return false;
-    struct str code = bytes_str(bytes_slice(elf_at(&image->elf, start.value), 0, 10));
-    code = str_starts(code, "\xf3\x0f\x1e\xfa") ? str_drop(code, 4) : code;
-    return code.len >= 6 &&
-           (!memcmp(code.ptr, "\xb8\x22\0\0\0\xc3", 6) || !memcmp(code.ptr, "\x40\x04\x80\x52\xc0\x03", 6));
-}
-
-struct driver_library driver_library_read(struct machine *machine, const struct image *image)
-{
-    if (image->format != IMAGE_ELF)
-        return (struct driver_library){
-            .version = image->pe ? nvidia_version(machine->arena, pe_file_version(machine->arena, image->pe)) : NULL};
-    const char *number = soname_version(path_name(image->file->path));
-    struct driver_library library = {.version =
-                                         version_fields(number) >= 2 && version_field(number, 0) > 100 ? number : NULL,
-                                     .stub = is_stub(image),
-                                     .compat = text_has(image->file->path, "compat")};
-    read_note(machine, image, &library);
-    return library;
 }

@@ -31,11 +31,16 @@ struct driver_library {
     bool stub, compat;
 };
 
+/* hardware.c */
 const struct hardware *hardware_of(struct machine *machine);
-struct driver_library driver_library_read(struct machine *machine, const struct image *image);
 /* From "sm_86", "8.6" or a product's name; 0 if it is not known. */
 unsigned gpu_capability(struct machine *machine, const char *name);
 const char *capability_text(struct arena *arena, unsigned capability);
+
+/* driver.c */
+struct driver_library driver_library_read(struct machine *machine, const struct image *image);
+/* NVIDIA's number for the version that Windows gives, or NULL. */
+const char *driver_version_on_windows(struct arena *arena, const char *version);
 
 static inline bool hardware_has_gpu(const struct hardware *hardware)
 {

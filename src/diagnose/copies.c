@@ -121,17 +121,3 @@ names copies_fit(struct diagnosis *d, const char *name, const char *near, const 
     }
     return fit;
 }
-
-struct build *fault_build(struct diagnosis *d, const struct fault *fault)
-{
-    const struct event *event = fault->use->event;
-    return fault->use->build ? fault->use->build : event->name ? run_build_of(d->run, event->name) : NULL;
-}
-
-const char *cuda_wanted(struct diagnosis *d, const struct fault *fault)
-{
-    const struct build *build = fault_build(d, fault);
-    if (build && build->cuda)
-        return build->cuda;
-    return fault->failure->object ? cuda_linked(d->plan, fault->failure->object->path) : NULL;
-}

@@ -28,7 +28,7 @@ static void show_part(struct diagnosis *d, struct finding *finding, const struct
     finding_show(d->arena, finding, "in use",
                  text_format(d->arena, "%s, found %s", path, route_of(d, &part->first_need->how)), path);
     if (part->first_need->how.via == VIA_LD_LIBRARY_PATH)
-        finding->cause.wanted = part->first_need->how.entry;
+        finding->cause.entry = part->first_need->how.entry;
 }
 
 static bool check_parts(struct diagnosis *d, object_list parts, const struct object *front, const char *release)

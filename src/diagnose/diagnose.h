@@ -7,6 +7,9 @@
 #include "diagnose/finding.h"
 #include "simulate/simulate.h"
 
+/* How many of the libraries below a faulty one are looked into. */
+enum { SUSPECT_LIMIT = 64 };
+
 struct diagnosis {
     struct arena *arena;
     struct machine *machine;
@@ -33,10 +36,20 @@ fault_list faults_of(struct run *run);
 /* The library or the symbol that is lacking. */
 const char *fault_subject(const struct fault *fault);
 bool fault_is_absence(const struct fault *fault);
+/* A symbol or a version is lacking, and no finding has claimed that yet. */
+bool fault_is_open_symbol(const struct fault *fault);
 bool faults_alike(const struct fault *a, const struct fault *b);
 /* Takes the faults, and all that repeat them, and shows what Python says and how it got there. */
 void claim(struct diagnosis *d, struct finding *finding, fault_list faults);
 void claim_one(struct diagnosis *d, struct finding *finding, struct fault *fault);
+/* The CUDA release that the code with this fault was built for, or NULL. */
+const char *cuda_wanted(struct diagnosis *d, const struct fault *fault);
+struct build *fault_build(struct diagnosis *d, const struct fault *fault);
+
+/* evidence.c */
+void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault);
+/* The copy in use, and how it came to be. */
+void show_loser(struct diagnosis *d, struct finding *finding, const struct object *unfit);
 void show_import(struct diagnosis *d, struct finding *finding, struct site site);
 /* The package that holds `path`, as "name version", or else the file's name. */
 const char *owner_label(struct diagnosis *d, const char *path);
@@ -57,9 +70,9 @@ bool what_if_substituted(struct diagnosis *d, substitute_list *cure, fault_list 
 names copies_of(struct diagnosis *d, const char *name, const char *near);
 /* Those that could stand for `name` in this process. `cuda` is the release that they must suit, or NULL. */
 names copies_fit(struct diagnosis *d, const char *name, const char *near, const char *cuda);
-/* The CUDA release that the code with this fault was built for, or NULL. */
-const char *cuda_wanted(struct diagnosis *d, const struct fault *fault);
-struct build *fault_build(struct diagnosis *d, const struct fault *fault);
+
+/* shadows.c. True if another copy of some library cures these symbol faults, which it has then claimed. */
+bool diagnose_shadow(struct diagnosis *d, fault_list faults);
 
 void diagnose_doubts(struct diagnosis *d);
 void diagnose_undecided(struct diagnosis *d);

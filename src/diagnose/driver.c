@@ -17,7 +17,7 @@ static void show_driver(struct diagnosis *d, struct finding *finding, const stru
                  text_format(d->arena, "%s, found %s", driver->image->file->path, route_of(d, how)), driver->path);
     names_add_once(d->arena, &finding->libraries, "libcuda.so.1");
     finding->cause.path = driver->path;
-    finding->cause.wanted = how->via == VIA_LD_LIBRARY_PATH ? how->entry : NULL;
+    finding->cause.entry = how->via == VIA_LD_LIBRARY_PATH ? how->entry : NULL;
 }
 
 /* A real driver that suits the kernel module, other than `except`. */

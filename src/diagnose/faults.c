@@ -1,4 +1,4 @@
-/* The failures of a run, and the evidence that every finding about one shares. */
+/* The failures of a run, and which finding has claimed each. */
 #include "binary/soname.h"
 #include "diagnose/diagnose.h"
 
@@ -34,6 +34,11 @@ bool fault_is_absence(const struct fault *fault)
     return fault->failure->kind == FAILURE_NOT_FOUND || fault->failure->kind == FAILURE_REFUSED;
 }
 
+bool fault_is_open_symbol(const struct fault *fault)
+{
+    return !fault->claimed && (fault->failure->kind == FAILURE_SYMBOL || fault->failure->kind == FAILURE_VERSION);
+}
+
 const char *fault_subject(const struct fault *fault)
 {
     const struct failure *failure = fault->failure;
@@ -51,105 +56,18 @@ bool faults_alike(const struct fault *a, const struct fault *b)
                                             : text_eq(fault_subject(a), fault_subject(b)));
 }
 
-const char *short_path(const char *path)
+struct build *fault_build(struct diagnosis *d, const struct fault *fault)
 {
-    const char *inside = strstr(path, "-packages/");
-    return inside ? inside + strlen("-packages/") : path;
+    const struct event *event = fault->use->event;
+    return fault->use->build ? fault->use->build : event->name ? run_build_of(d->run, event->name) : NULL;
 }
 
-const char *owner_label(struct diagnosis *d, const char *path)
+const char *cuda_wanted(struct diagnosis *d, const struct fault *fault)
 {
-    const struct package *package =
-        d->plan->packages ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, path)) : NULL;
-    return package ? text_format(d->arena, "%s %s", package->name, package->version) : path_name(path);
-}
-
-const char *build_label(struct diagnosis *d, const struct build *build)
-{
-    return text_format(d->arena, "%s%s%s", build->package ? build->package->name : build->framework->title,
-                       build->version ? " " : "", build->version ? build->version : "");
-}
-
-const char *route_of(struct diagnosis *d, const struct attempt *attempt)
-{
-    switch (attempt->via) {
-    case VIA_LD_LIBRARY_PATH:
-        return text_format(d->arena, "through the entry %s of LD_LIBRARY_PATH",
-                           *attempt->entry ? attempt->entry : "that is empty");
-    case VIA_RPATH:
-    case VIA_RUNPATH:
-        return text_format(d->arena, "through the search path built into %s", path_name(attempt->owner->path));
-    case VIA_CACHE: return "through the system's list of libraries (ld.so.cache)";
-    case VIA_DEFAULT: return "in a system folder";
-    case VIA_DLL_FOLDER: return "beside the DLL that was opened";
-    case VIA_PROGRAM_FOLDER: return "beside the program";
-    case VIA_ADDED_FOLDER: return "in a folder that was added to the DLL search";
-    case VIA_WORKING_FOLDER: return "in the working folder";
-    case VIA_PATH_VARIABLE: return text_format(d->arena, "through the entry %s of PATH", attempt->entry);
-    case VIA_DYLD_VARIABLE: return text_format(d->arena, "through the entry %s of DYLD_LIBRARY_PATH", attempt->entry);
-    case VIA_FALLBACK: return "in a fallback folder";
-    case VIA_PRELOAD: return d->fs->macos ? "through DYLD_INSERT_LIBRARIES" : "through LD_PRELOAD";
-    case VIA_PIN: return "through a pin";
-    default: return "by its full path";
-    }
-}
-
-void show_import(struct diagnosis *d, struct finding *finding, struct site site)
-{
-    if (!site.file || !site.line)
-        return;
-    struct str statement = line_text(site.line);
-    statement = str_trim(str_take(str_cut(&statement, '\n'), 100));
-    finding_show(d->arena, finding, "reached by", text_copy(d->arena, statement), site.file->path);
-    vec_last(finding->evidence).line = outline_line_number(d->fs, site.file, site.line->offset);
-}
-
-static const char *error_text(struct diagnosis *d, const struct fault *fault)
-{
-    const struct use *use = fault->use;
-    const char *message = fault->failure->message;
-    if (fault->failure->deferred)
-        return text_format(d->arena, "symbol lookup error: %s", message);
-    if (use->says && !text_has(message, "crashes"))
-        return text_replace(d->arena, text_replace(d->arena, use->says, "{name}", path_name(use->event->name)),
-                            "{error}", message);
-    if (use == d->run->uses.items[0])
-        return text_format(d->arena, "error while loading shared libraries: %s", message);
-    if (!d->plan->python || use->later || text_has(message, "crashes"))
-        return message;
-    return text_format(d->arena, "%s: %s", use->event->kind == EVENT_EXTENSION ? "ImportError" : "OSError", message);
-}
-
-static void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault)
-{
-    const struct use *use = fault->use;
-    const struct object *object = fault->failure->object;
-    bool first = fault->failure->deferred || load_error(use->event->load) == fault->failure;
-    finding_show(d->arena, finding,
-                 !first            ? "next error"
-                 : d->plan->python ? "Python says"
-                                   : "loader says",
-                 error_text(d, fault), NULL);
-    if (object && (fault->failure->need != &use->event->load->need || use->later) && object != d->run->ctypes &&
-        (object != d->run->process->program || !use->later))
-        finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)),
-                     fs_real_folder(d->fs, object->path));
-    struct site site = use->event->site;
-    if (use->event->module_name && !site.file)
-        show(d, finding, "reached by", "import %s", use->event->module_name);
-    show_import(d, finding, site);
-    if (use->later && fault->severity != SEVERITY_NOTE) {
-        const struct framework *framework = use->build ? use->build->framework : NULL;
-        if (framework && framework->outcome && use->says)
-            show(d, finding, "when", "at first use of the GPU; %s then %s", framework->title, framework->outcome);
-        else
-            show(d, finding, "when", "at first use of the GPU");
-    } else if (fault->failure->deferred) {
-        show(d, finding, "when", "only if the code that uses it is called, which then ends the program");
-    } else if (fault->severity == SEVERITY_NOTE) {
-        show(d, finding, "when",
-             use->event->fate == FATE_CAUGHT ? "the code catches this and goes on" : "only if that part is used");
-    }
+    const struct build *build = fault_build(d, fault);
+    if (build && build->cuda)
+        return build->cuda;
+    return fault->failure->object ? cuda_linked(d->plan, fault->failure->object->path) : NULL;
 }
 
 void claim(struct diagnosis *d, struct finding *finding, fault_list faults)

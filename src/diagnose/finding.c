@@ -31,8 +31,7 @@ size_t findings_count(finding_list findings, enum severity severity)
 /* The error that the user has seen comes before those that lie behind it. */
 static unsigned rank_of(const struct finding *finding)
 {
-    bool behind = finding->evidence.len && text_eq(finding->evidence.items[0].label, "next error");
-    return 3 * finding->severity + (!finding->stops_import ? 2 : behind);
+    return 3 * finding->severity + (!finding->stops_import ? 2 : finding->behind);
 }
 
 finding_list findings_sorted(struct arena *arena, finding_list findings)

@@ -16,6 +16,8 @@ struct fix {
     const char *summary;
     names commands;
     bool needs_root, verified;
+    bool like_pin;                           /* it sets by hand what the finding's pin sets */
+    bool follows;                            /* the fix before it, and is no other way */
     const struct pin *pin;                   /* what `whyload fix` would add */
     const struct installation *installation; /* what `whyload fix --install` would run */
 };
@@ -30,6 +32,9 @@ struct fault {
 
 typedef VEC(struct fault *) fault_list;
 
+/* How a module that hides another came onto sys.path. */
+enum route { ROUTE_FIRST_ENTRY, ROUTE_PYTHONPATH, ROUTE_USER_SITE };
+
 /* What the remedies need to know. Each code uses the fields that apply to it. */
 struct cause {
     fault_list faults;
@@ -37,6 +42,10 @@ struct cause {
     struct build *build;
     struct package *package, *companion;
     const char *path, *wanted;
+    names false_names; /* the links and copies that pass one version off as another */
+    enum route route;
+    bool second_python;
+    const char *entry;    /* of LD_LIBRARY_PATH, that does the harm */
     const char *preloads; /* LD_PRELOAD without the entry that does the harm */
     const char *advice;   /* in words, where there is no more to work out */
 };
@@ -51,6 +60,7 @@ struct finding {
     names avoid;
     names other_codes; /* that a log alone cannot rule out */
     bool stops_import; /* as against the use of the GPU */
+    bool behind;       /* another failure, at which the loader stops first */
     struct cause cause;
 };
 

@@ -47,6 +47,7 @@ void diagnose_labels(struct diagnosis *d)
     vec_each (object, disguised) {
         const char *path = fs_real_folder(d->fs, (*object)->path);
         bool link = fs_link_target(d->fs, path) != NULL;
+        vec_push(d->arena, &finding->cause.false_names, path);
         names_add_once(d->arena, &finding->libraries, object_name(*object));
         finding_show(d->arena, finding, link ? "link" : "copy",
                      text_format(d->arena, "%s %s %s", path, link ? "->" : "is",

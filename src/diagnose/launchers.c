@@ -25,36 +25,25 @@ static const char *entry_in_use(const struct diagnosis *d)
     return NULL;
 }
 
-static const struct environment *setting_of_entry(struct arena *arena, const struct environment *environment,
+static const struct environment *setting_of_entry(struct diagnosis *d, const struct environment *environment,
                                                   const char *entry)
 {
-    const struct environment *first = NULL;
-    for (const struct environment *setting = environment; (setting = environment_find(setting, "LD_LIBRARY_PATH"));
-         setting = setting->earlier) {
-        names entries = names_split(arena, setting->value ? setting->value : "", ":");
-        if (!names_has(&entries, entry))
-            break;
-        first = setting;
-    }
-    return first;
+    return first_setting_with(d, environment_find(environment, "LD_LIBRARY_PATH"), entry);
 }
 
 const struct environment *deciding_setting(struct diagnosis *d, const struct environment *environment)
 {
     const char *entry = entry_in_use(d);
-    return entry ? setting_of_entry(d->arena, environment, entry) : NULL;
+    return entry ? setting_of_entry(d, environment, entry) : NULL;
 }
 
 static struct diagnosis *diagnose_under(struct diagnosis *d, const struct launch *other)
 {
     struct plan plan = *d->plan;
-    if (text_eq(environment_get(other->environment, "LD_LIBRARY_PATH"),
-                environment_get(plan.environment, "LD_LIBRARY_PATH")) ||
-        (!environment_get(other->environment, "LD_LIBRARY_PATH") &&
-         !environment_get(plan.environment, "LD_LIBRARY_PATH")))
-        return NULL;
+    const char *here = environment_get(plan.environment, "LD_LIBRARY_PATH"),
+               *there = environment_get(other->environment, "LD_LIBRARY_PATH");
     plan.environment = other->environment;
-    return diagnose(run_plan(d->arena, plan));
+    return here == there || text_eq(here, there) ? NULL : diagnose(run_plan(d->arena, plan));
 }
 
 /* The entry that does the harm was set in a startup file, or by a cluster's module. */
@@ -62,13 +51,13 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
 {
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        const char *entry = text_among(finding->code, "library-shadowed driver-stub driver-mismatch cudnn-mismatch")
-                                ? finding->cause.wanted
-                                : NULL;
-        const char *module = entry ? launch_module_of(d->fs, d->plan->environment, entry) : NULL;
-        const struct environment *setting = entry ? setting_of_entry(d->arena, d->plan->environment, entry) : NULL;
-        setting =
-            !entry || (setting && setting->file) ? setting : setting_of_entry(d->arena, terminal->environment, entry);
+        const char *entry = finding->cause.entry;
+        if (!entry)
+            continue;
+        const char *module = launch_module_of(d->fs, d->plan->environment, entry);
+        const struct environment *setting = setting_of_entry(d, d->plan->environment, entry);
+        if (!setting || !setting->file)
+            setting = setting_of_entry(d, terminal->environment, entry);
         if (module)
             show(d, finding, "set by", "the loaded module %s; `module unload %s` takes it out", module, module);
         else if (setting && setting->file)

@@ -16,6 +16,8 @@ bool is_library_failure(const struct finding *finding);
 /* settings.c */
 void diagnose_settings(struct diagnosis *d, const struct environment *environment);
 void diagnose_late_settings(struct diagnosis *d);
+/* The earliest of the unbroken run of settings, up to `setting`, that hold `entry`. */
+const struct environment *first_setting_with(struct diagnosis *d, const struct environment *setting, const char *entry);
 void show_setting(struct diagnosis *d, struct finding *finding, const char *label, const struct environment *setting);
 
 #endif

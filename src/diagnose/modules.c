@@ -91,15 +91,18 @@ static void report_shadow(struct diagnosis *d, const struct module *module, stru
             vec_push(d->arena, &faults, *fault);
     if (faults.len)
         claim(d, finding, faults);
-    const char *route = names_has(&d->plan->python->python_path, module->file.entry) ? "PYTHONPATH"
-                        : text_eq(module->file.entry, d->plan->python->user_site)
-                            ? "the user's own site-packages"
-                            : "the working or the script's folder";
-    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, through %s", path, route), path);
+    static const char *const routes[] = {[ROUTE_FIRST_ENTRY] = "the working or the script's folder",
+                                         [ROUTE_PYTHONPATH] = "PYTHONPATH",
+                                         [ROUTE_USER_SITE] = "the user's own site-packages"};
+    enum route route = names_has(&d->plan->python->python_path, module->file.entry) ? ROUTE_PYTHONPATH
+                       : text_eq(module->file.entry, d->plan->python->user_site)    ? ROUTE_USER_SITE
+                                                                                    : ROUTE_FIRST_ENTRY;
+    finding_show(d->arena, finding, "in use", text_format(d->arena, "%s, through %s", path, routes[route]), path);
     finding_show(d->arena, finding, "hidden", NULL, hidden.path);
     finding->stops_import = fails;
     finding->cause.path = path;
-    finding->cause.wanted = route;
+    finding->cause.route = route;
+    finding->cause.wanted = module->file.entry;
 }
 
 /* True if a shadow explains failures, which are then not reported one by one. */

@@ -128,10 +128,34 @@ static bool try_home(struct diagnosis *d, wish_list wishes, const struct wish *f
     return true;
 }
 
+/* The wheels are found only through a call that the program is taken to make. */
+static void check_reliance(struct diagnosis *d, struct build *build)
+{
+    substitute_list cure = {0};
+    vec_each (use, d->run->uses)
+        if ((*use)->build == build && (*use)->event->fate == FATE_CAUGHT && !(*use)->event->failed)
+            vec_push(d->arena, &cure, {path_name((*use)->event->name), (*use)->event->name});
+    if (!cure.len)
+        return;
+    struct finding *finding = report(d, "library-off-path", SEVERITY_WARNING,
+                                     "%s finds NVIDIA's wheels only if the program calls %s or imports torch first",
+                                     build_label(d, build), build->relies_on);
+    vec_each (substitute, cure)
+        vec_push(d->arena, &finding->libraries, substitute->name);
+    show(d, finding, "otherwise", "%s %s", build->framework->title, build->framework->outcome);
+    finding->cause =
+        (struct cause){.build = build,
+                       .cure = cure,
+                       .advice = text_format(d->arena, "call %s before making a session", build->relies_on)};
+}
+
 void diagnose_off_path(struct diagnosis *d)
 {
     wish_list wishes = {0};
     struct map seen = {0};
+    vec_each (build, d->run->builds)
+        if ((*build)->relies_on)
+            check_reliance(d, *build);
     vec_each (each, d->faults) {
         struct fault *fault = *each;
         const struct failure *failure = fault->failure;

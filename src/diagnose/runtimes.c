@@ -32,7 +32,7 @@ static void report_second_python(struct diagnosis *d, object_list pythons)
              "Fatal Python error: Interpreter not initialized (version mismatch?), or it crashes");
     show_copies(d, finding, pythons);
     finding->stops_import = sure;
-    finding->cause.wanted = "python";
+    finding->cause.second_python = true;
 }
 
 /* On Linux the program's own symbols come first, so a second Python mostly lies idle. */
@@ -53,7 +53,7 @@ static void check_pythons(struct diagnosis *d)
                                      "a second Python, %s, is loaded into Python %s", object_name(vec_last(pythons)),
                                      d->plan->python->series);
     show_copies(d, finding, pythons);
-    finding->cause.wanted = "python";
+    finding->cause.second_python = true;
 }
 
 /* Wheels each bring their own GNU runtime, and those live together. Intel's and LLVM's stop the program. */

@@ -33,8 +33,7 @@ static names entries_of(struct diagnosis *d, const struct environment *setting)
     return setting && setting->value && *setting->value ? names_split(d->arena, setting->value, ":") : (names){0};
 }
 
-/* The earliest of the unbroken run of settings that hold `entry`. */
-static const struct environment *first_with(struct diagnosis *d, const struct environment *setting, const char *entry)
+const struct environment *first_setting_with(struct diagnosis *d, const struct environment *setting, const char *entry)
 {
     const struct environment *first = NULL;
     for (; setting; setting = environment_find(setting->earlier, setting->name)) {
@@ -68,19 +67,19 @@ static void check_list(struct diagnosis *d, const struct environment *environmen
     const struct environment *last = environment_find(environment, name), *setting;
     if (!last || !last->value || last->unknown)
         return;
-    if ((setting = first_with(d, last, name)))
+    if ((setting = first_setting_with(d, last, name)))
         report_setting(
             d, "env-typo", setting,
             text_format(d->arena, "a $ is missing before %s, so the line drops what the variable held", name),
             rewritten(d, setting));
-    if ((setting = first_with(d, last, text_format(d->arena, "$%s", name))) ||
-        (setting = first_with(d, last, text_format(d->arena, "${%s}", name))))
+    if ((setting = first_setting_with(d, last, text_format(d->arena, "$%s", name))) ||
+        (setting = first_setting_with(d, last, text_format(d->arena, "${%s}", name))))
         report_setting(d, "env-typo", setting,
                        text_format(d->arena, "$%s is not expanded there, and stays in the value as text", name),
                        rewritten(d, setting));
     if (!text_eq(name, "LD_LIBRARY_PATH"))
         return;
-    if ((setting = first_with(d, last, "")))
+    if ((setting = first_setting_with(d, last, "")))
         report_setting(d, "env-empty-entry", setting,
                        "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the current folder",
                        rewritten(d, setting));
@@ -144,7 +143,7 @@ static void check_ignored(struct diagnosis *d, const struct environment *environ
             fs_glob(d->fs, *entry, "*/__init__.py").len || fs_glob(d->fs, *entry, "*.cpython-*").len)
             continue;
         report_setting(
-            d, "env-ignored", first_with(d, setting, *entry),
+            d, "env-ignored", first_setting_with(d, setting, *entry),
             text_format(d->arena,
                         "%s is on PYTHONPATH, which is for Python modules; libraries are not looked for there", *entry),
             text_format(d->arena, "export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",

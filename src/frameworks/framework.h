@@ -55,11 +55,13 @@ void frameworks_importing(struct run *run, const char *module);
 void frameworks_first_use(struct run *run);
 /* Every framework on this interpreter's path. */
 build_list frameworks_installed(const struct plan *plan);
-/* The modules to check when the user names none: frameworks, and other packages that are built for CUDA. */
-names frameworks_gpu_modules(const struct plan *plan);
 /* The build that `path` is a part of, or NULL. */
 struct build *run_build_of(const struct run *run, const char *path);
 struct build *run_build(const struct run *run, const char *module);
+
+/* gpu_modules.c */
+/* The modules to check when the user names none: frameworks, and other packages that are built for CUDA. */
+names frameworks_gpu_modules(const struct plan *plan);
 
 /* helpers.c, for the models */
 const char *build_path(const struct plan *plan, const struct build *build, const char *relative);

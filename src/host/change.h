@@ -1,4 +1,5 @@
-/* Changing the host's files, and starting programs. Only `remedy/` and `trial/` use these, and `env` to ask a shell. */
+/* Changing the host's files, and starting programs. Only `remedy/` and `trial/` use these, and `cli/` to lock and to
+ * ask. */
 #ifndef WHYLOAD_HOST_CHANGE_H
 #define WHYLOAD_HOST_CHANGE_H
 
@@ -47,5 +48,8 @@ struct ending os_run(struct arena *arena, const struct program *program);
 /* Ends this program as the other one ended. */
 void os_end_by_signal(int signal);
 const char *os_signal_name(int signal);
+
+/* output.c, for each system's os_run. True if `text` starts the time again. */
+bool program_take_output(const struct program *program, struct buffer *kept, struct str text);
 
 #endif

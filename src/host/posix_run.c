@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { OUTPUT_LIMIT = 4 << 20, TICK_MILLISECONDS = 20 };
+enum { TICK_MILLISECONDS = 20 };
 
 extern char **environ;
 
@@ -46,16 +46,8 @@ static bool take_output(const struct program *program, int input, struct buffer 
     ssize_t count = read(input, chunk, sizeof chunk);
     if (count <= 0)
         return count < 0 && errno == EINTR;
-    struct str text = {chunk, (size_t)count};
-    if (program->streams == STREAMS_WATCHED)
-        fwrite(chunk, 1, text.len, stderr);
-    if (program->heartbeat && str_has(text, program->heartbeat))
+    if (program_take_output(program, kept, (struct str){chunk, (size_t)count}))
         *started = time(NULL);
-    if (kept->len > 2 * (size_t)OUTPUT_LIMIT) {
-        memmove(kept->ptr, kept->ptr + kept->len - OUTPUT_LIMIT, OUTPUT_LIMIT);
-        kept->len = OUTPUT_LIMIT;
-    }
-    buffer_add(kept, text);
     return true;
 }
 

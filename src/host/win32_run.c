@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OUTPUT_LIMIT = 4 << 20, TICK_MILLISECONDS = 10 };
+enum { TICK_MILLISECONDS = 10 };
 
 static bool same_name(const char *variable, const char *other)
 {
@@ -110,18 +110,8 @@ static bool take_output(const struct program *program, HANDLE input, struct buff
     if (!PeekNamedPipe(input, NULL, 0, NULL, &count, NULL) || !count ||
         !ReadFile(input, chunk, sizeof chunk, &count, NULL))
         return false;
-    struct str text = {chunk, count};
-    if (program->streams == STREAMS_WATCHED) {
-        fwrite(chunk, 1, text.len, stderr);
-        fflush(stderr);
-    }
-    if (program->heartbeat && str_has(text, program->heartbeat))
+    if (program_take_output(program, kept, (struct str){chunk, count}))
         *started = GetTickCount64();
-    if (kept->len > 2 * (size_t)OUTPUT_LIMIT) {
-        memmove(kept->ptr, kept->ptr + kept->len - OUTPUT_LIMIT, OUTPUT_LIMIT);
-        kept->len = OUTPUT_LIMIT;
-    }
-    buffer_add(kept, text);
     return true;
 }
 

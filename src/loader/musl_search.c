@@ -165,10 +165,8 @@ static bool search_library_path(struct search *s)
 
 static bool search_what_if(struct search *s)
 {
-    vec_each (substitute, s->process->substitutes)
-        if (text_eq(substitute->name, s->need->name))
-            return try_file(s, (struct attempt){.path = substitute->path, .via = VIA_WHAT_IF});
-    return false;
+    const char *path = process_substitute(s->process, s->need->name);
+    return path && try_file(s, (struct attempt){.path = path, .via = VIA_WHAT_IF});
 }
 
 static bool search_everywhere(struct search *s, const struct object *requester)

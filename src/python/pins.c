@@ -45,18 +45,19 @@ struct json_object *stored_array(struct arena *arena, names texts)
     return array;
 }
 
-static const char *reason_to_step_aside(const struct python *python, const struct pin *pin)
+static void judge_pin(const struct python *python, struct pin *pin)
 {
     struct fs *fs = python->fs;
-    if (!pin->prefix || !text_eq(fs_real(fs, pin->prefix), fs_real(fs, python->prefix)))
-        return text_format(fs->arena, "it belongs to the Python in %s", pin->prefix ? pin->prefix : "another folder");
-    if (pin->package && !fs_exists(fs, pin->package))
-        return text_format(fs->arena, "it was made for %s, which is no longer installed",
-                           text_replace(fs->arena, path_name(pin->package), ".dist-info", ""));
-    return NULL;
+    pin->foreign = !pin->prefix || !text_eq(fs_real(fs, pin->prefix), fs_real(fs, python->prefix));
+    if (pin->foreign)
+        pin->aside =
+            text_format(fs->arena, "it belongs to the Python in %s", pin->prefix ? pin->prefix : "another folder");
+    else if (pin->package && !fs_exists(fs, pin->package))
+        pin->aside = text_format(fs->arena, "it was made for %s, which is no longer installed",
+                                 text_replace(fs->arena, path_name(pin->package), ".dist-info", ""));
 }
 
-bool pins_read(const struct python *python, const char *path, pin_list *pins)
+static void read_pins(const struct python *python, const char *path, pin_list *pins)
 {
     struct arena *arena = python->fs->arena;
     struct str rest = str_after(fs_text(python->fs, path), "\nSTORED = ");
@@ -70,11 +71,10 @@ bool pins_read(const struct python *python, const char *path, pin_list *pins)
                           .libraries = stored_texts(arena, json_member(entry, "libraries")),
                           .folders = stored_texts(arena, json_member(entry, "folders")),
                           .cuda_data = stored_text(arena, json_member(entry, "cuda_data"))};
-        pin.aside = reason_to_step_aside(python, &pin);
+        judge_pin(python, &pin);
         vec_push(arena, pins, pin);
     }
     json_object_put(stored);
-    return known || !fs_exists(python->fs, path);
 }
 
 pin_list pins_installed(const struct python *python)
@@ -82,7 +82,7 @@ pin_list pins_installed(const struct python *python)
     pin_list pins = {0};
     /* Python imports the module once, from the first folder that has it. */
     if (python->pin_folders.len)
-        pins_read(python, path_join(python->fs->arena, python->pin_folders.items[0], PINS_MODULE ".py"), &pins);
+        read_pins(python, path_join(python->fs->arena, python->pin_folders.items[0], PINS_MODULE ".py"), &pins);
     return pins;
 }
 

@@ -23,6 +23,7 @@ struct pin {
     const char *cuda_data;      /* for --xla_gpu_cuda_data_dir, or NULL */
     VEC(struct pin_link) links; /* to make below `cuda_data`; not stored */
     const char *aside;          /* why it does not apply here; NULL if it does */
+    bool foreign;               /* the reason is that it is another interpreter's */
 };
 
 typedef VEC(struct pin) pin_list;
@@ -30,8 +31,6 @@ typedef VEC(struct pin) pin_list;
 pin_list pins_installed(const struct python *python);
 /* Where this user's pins go: the environment, or else the user's site folder. NULL if there is no such place. */
 const char *pins_folder(const struct python *python);
-/* Those in the module at `path`. False if it is there and not of a format that this release knows. */
-bool pins_read(const struct python *python, const char *path, pin_list *pins);
 /* One line that is both JSON and a Python literal. */
 const char *pins_literal(struct arena *arena, pin_list pins);
 

@@ -163,8 +163,7 @@ static struct installation *installation_of(const struct judge *j, const struct 
     const char *name =
         package_key(j->arena, text_copy(j->arena, (struct str){requirement, strcspn(requirement, "[=")}));
     if (j->installed && !text_eq(name, j->installed->key) && !installation->by_hand) {
-        names removal =
-            installer_command(j->plan, installer, installer == INSTALLER_PIP ? "uninstall -y" : "uninstall");
+        names removal = removal_command(j->plan, installer);
         vec_push(j->arena, &removal, j->installed->name);
         vec_push(j->arena, &installation->steps, installation->steps.items[0]);
         installation->steps.items[0] = removal;

@@ -43,14 +43,10 @@ static void offer_fallback_path(const struct remedy *r, struct finding *finding)
 {
     static const char variable[] = "DYLD_FALLBACK_LIBRARY_PATH";
     const char *old = environment_nonempty(r->plan->environment, variable);
-    names folders = {0};
-    vec_each (substitute, finding->cause.cure)
-        names_add_once(r->arena, &folders, path_folder(r->arena, substitute->path));
+    names folders = cure_folders(r, finding);
     vec_push(r->arena, &folders, old ? old : "/usr/local/lib:/usr/lib");
     const char *list = names_join(r->arena, folders, ":");
-    struct plan plan = *r->plan;
-    plan.environment = environment_set(r->arena, plan.environment, variable, list);
-    if (what_if_cures(r->d, plan, finding->cause.faults))
+    if (cures_with(r, finding, variable, list))
         finding_offer(r->arena, finding,
                       dyld_at_least(r->d->run->process->loader, "10.11")
                           ? "set this where Python is started; it is lost on the way through /bin/sh or /usr/bin/env"

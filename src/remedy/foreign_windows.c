@@ -2,22 +2,11 @@
 #include "loader/windows.h"
 #include "remedy/foreign.h"
 
-static names cure_folders(const struct remedy *r, const struct finding *finding)
-{
-    names folders = {0};
-    vec_each (substitute, finding->cause.cure)
-        names_add_once(r->arena, &folders, fs_shown(r->d->fs, path_folder(r->arena, substitute->path)));
-    return folders;
-}
-
 static void offer_path(const struct remedy *r, struct finding *finding)
 {
     const char *added = names_join(r->arena, cure_folders(r, finding), ";"),
                *old = environment_get(r->plan->environment, "PATH");
-    struct plan plan = *r->plan;
-    plan.environment =
-        environment_set(r->arena, plan.environment, "PATH", text_format(r->arena, "%s;%s", added, old ? old : ""));
-    if (*added && what_if_cures(r->d, plan, finding->cause.faults))
+    if (*added && cures_with(r, finding, "PATH", text_format(r->arena, "%s;%s", added, old ? old : "")))
         finding_offer(r->arena, finding, "set this wherever the program is started",
                       text_format(r->arena, "$env:PATH = %s + $env:PATH",
                                   quote_word(r->arena, SHELL_POWERSHELL, text_format(r->arena, "%s;", added))))
@@ -90,10 +79,8 @@ static void offer_nvidia_wheels(const struct remedy *r, struct finding *finding,
         names_add_once(r->arena, &requirements,
                        text_eq(product, "cuDNN") ? text_format(r->arena, "%s==9.*", wheel) : wheel);
     }
-    struct fix *fix = offer_installation(r, finding, "install what it needs into this environment",
-                                         install(r->plan, installer_of(r->plan, NULL), requirements, NULL));
-    if (r->fix_command)
-        vec_push(r->arena, &fix->commands, r->fix_command);
+    offer_installation_and_fix(r, finding, "install what it needs into this environment",
+                               install(r->plan, installer_of(r->plan, NULL), requirements, NULL));
 }
 
 static void offer_nvidia_download(const struct remedy *r, struct finding *finding, const char *name)

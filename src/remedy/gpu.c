@@ -41,7 +41,7 @@ void remedy_driver_missing(const struct remedy *r, struct finding *finding)
 void remedy_driver_wrong(const struct remedy *r, struct finding *finding)
 {
     remedy_by_pin(r, finding);
-    offer_without_entry(r, finding, finding->cause.wanted);
+    offer_without_entry(r, finding);
     if (finding->fixes.len || finding->cause.advice)
         return;
     if (text_eq(finding->code, "driver-stub")) {

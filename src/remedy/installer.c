@@ -48,6 +48,14 @@ names installer_command(const struct plan *plan, enum installer installer, const
     return command;
 }
 
+names removal_command(const struct plan *plan, enum installer installer)
+{
+    return installer_command(plan, installer,
+                             installer == INSTALLER_CONDA ? "remove"
+                             : installer == INSTALLER_PIP ? "uninstall -y"
+                                                          : "uninstall");
+}
+
 static struct installation *one_step(const struct plan *plan, enum installer installer, names command)
 {
     struct installation *installation = arena_new(plan->machine->arena, struct installation);
@@ -150,10 +158,7 @@ struct installation *reinstall(const struct plan *plan, const struct package *pa
     if (!remove_first)
         return one_step(plan, installer, command);
     enum installer remover = installer_of(plan, remove_first);
-    names removal = installer_command(plan, remover,
-                                      remover == INSTALLER_CONDA ? "remove"
-                                      : remover == INSTALLER_PIP ? "uninstall -y"
-                                                                 : "uninstall");
+    names removal = removal_command(plan, remover);
     vec_push(arena, &removal, remove_first->name);
     struct installation *installation = one_step(plan, installer, removal);
     vec_push(arena, &installation->steps, command);

@@ -37,13 +37,15 @@ const char *journal_read_file(const struct journal *journal, const char *path);
 /* apply.c */
 const char *apply_pin(struct journal *journal, const struct pin *pin);
 const char *apply_installation(struct journal *journal, const struct installation *installation);
-/* A file of the pin that another user could replace, or NULL. */
-const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin);
-bool environment_is_shared(const struct plan *plan);
 /* As name==version, or for conda name=version=build, read afresh. */
 names installed_packages(const struct plan *plan, enum installer installer);
 const char *run_installer(const struct plan *plan, names command, bool is_conda);
 void forget_bytecode(const struct journal *journal);
+
+/* safety.c */
+/* A file of the pin that another user could replace, or NULL. */
+const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin);
+bool environment_is_shared(const struct plan *plan);
 
 /* undo.c. Takes back the changes from `first` on, latest first. */
 const char *undo_changes(struct journal *journal, size_t first);

@@ -4,7 +4,7 @@ static void remedy_undecided(const struct remedy *r, struct finding *finding)
 {
     if (r->fix_command && !finding->cause.advice)
         finding_offer(r->arena, finding, "try the real import, which changes nothing",
-                      text_format(r->arena, "whyload test%s", r->fix_command + strlen("whyload fix")));
+                      text_format(r->arena, "whyload test%s", r->arguments));
 }
 
 static void remedy_pin(const struct remedy *r, struct finding *finding)
@@ -34,9 +34,15 @@ static const struct {
     {"undecided", remedy_undecided},
 };
 
-void remedy_all(struct diagnosis *d, const char *fix_command)
+static struct remedy remedy_for(struct diagnosis *d, const char *arguments)
 {
-    struct remedy r = {d, d->arena, d->plan, fix_command};
+    return (struct remedy){d, d->arena, d->plan, arguments,
+                           arguments ? text_format(d->arena, "whyload fix%s", arguments) : NULL};
+}
+
+void remedy_all(struct diagnosis *d, const char *arguments)
+{
+    struct remedy r = remedy_for(d, arguments);
     vec_each (each, d->findings) {
         struct finding *finding = *each;
         bool settled = finding->severity == SEVERITY_NOTE || remedy_foreign(&r, finding);
@@ -48,9 +54,9 @@ void remedy_all(struct diagnosis *d, const char *fix_command)
     }
 }
 
-void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char *fix_command)
+void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char *arguments)
 {
-    struct remedy r = {elsewhere, d->arena, elsewhere->plan, fix_command};
+    struct remedy r = remedy_for(elsewhere, arguments);
     vec_each (finding, d->findings)
         vec_each (other, elsewhere->findings) {
             if (!text_eq((*finding)->code, "env-differs") || (*finding)->fixes.len || !(*other)->cause.faults.len ||
@@ -60,41 +66,6 @@ void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char
             if ((*other)->fixes.len)
                 vec_push(d->arena, &(*finding)->fixes, (*other)->fixes.items[0]);
         }
-}
-
-static enum shell shell_of(const struct plan *plan)
-{
-    return plan_loader(plan)->kind == LOADER_WINDOWS ? SHELL_POWERSHELL : SHELL_POSIX;
-}
-
-const char *shell_word(const struct plan *plan, const char *word)
-{
-    return quote_word(plan->machine->arena, shell_of(plan), fs_shown(plan->machine->fs, word));
-}
-
-const char *shell_set(const struct plan *plan, const char *name, const char *value)
-{
-    struct arena *arena = plan->machine->arena;
-    if (shell_of(plan) == SHELL_POSIX)
-        return value ? text_format(arena, "export %s=%s", name, quote_word(arena, SHELL_POSIX, value))
-                     : text_format(arena, "unset %s", name);
-    if (!value)
-        return text_format(arena, "Remove-Item Env:%s", name);
-    const char *quoted = quote_word(arena, SHELL_POWERSHELL, value);
-    return text_format(arena, *quoted == '\'' ? "$env:%s = %s" : "$env:%s = '%s'", name, quoted);
-}
-
-names installation_commands(const struct plan *plan, const struct installation *installation)
-{
-    struct arena *arena = plan->machine->arena;
-    names commands = {0};
-    vec_each (step, installation->steps) {
-        names words = {0};
-        vec_each (word, *step)
-            vec_push(arena, &words, fs_shown(plan->machine->fs, *word));
-        vec_push(arena, &commands, quote_command(arena, shell_of(plan), words));
-    }
-    return commands;
 }
 
 void avoid(const struct remedy *r, struct finding *finding, const char *text)
@@ -109,4 +80,27 @@ struct fix *offer_installation(const struct remedy *r, struct finding *finding, 
     fix->commands = installation_commands(r->plan, installation);
     fix->installation = installation;
     return fix;
+}
+
+void offer_installation_and_fix(const struct remedy *r, struct finding *finding, const char *summary,
+                                const struct installation *installation)
+{
+    struct fix *fix = offer_installation(r, finding, summary, installation);
+    if (r->fix_command && r->plan->python)
+        vec_push(r->arena, &fix->commands, r->fix_command);
+}
+
+names cure_folders(const struct remedy *r, const struct finding *finding)
+{
+    names folders = {0};
+    vec_each (substitute, finding->cause.cure)
+        names_add_once(r->arena, &folders, fs_shown(r->d->fs, path_folder(r->arena, substitute->path)));
+    return folders;
+}
+
+bool cures_with(const struct remedy *r, const struct finding *finding, const char *variable, const char *value)
+{
+    struct plan plan = *r->plan;
+    plan.environment = environment_set(r->arena, plan.environment, variable, value);
+    return what_if_cures(r->d, plan, finding->cause.faults);
 }

@@ -1,4 +1,4 @@
-/* From causes to fixes. Nothing here changes a file; apply.h does. */
+/* From causes to fixes. Nothing here changes a file; what journal.h declares does. */
 #ifndef WHYLOAD_REMEDY_REMEDY_H
 #define WHYLOAD_REMEDY_REMEDY_H
 
@@ -15,23 +15,34 @@ struct installation {
     bool by_hand;           /* `whyload fix --install` leaves it to the user */
 };
 
-/* remedy.c. `fix_command` is how this same check would be given to `whyload fix`, or NULL where it cannot be. */
+/* remedy.c */
 struct remedy {
     struct diagnosis *d;
     struct arena *arena;
     const struct plan *plan;
-    const char *fix_command;
+    const char *arguments;   /* that would repeat this check, each after a blank; NULL where none would */
+    const char *fix_command; /* `whyload fix` with those, or NULL */
 };
 
-void remedy_all(struct diagnosis *d, const char *fix_command);
+void remedy_all(struct diagnosis *d, const char *arguments);
 /* For env-differs: the pin that would mend `elsewhere`, which is the same check under the launcher where it fails. */
-void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char *fix_command);
-const char *shell_word(const struct plan *plan, const char *word);
-/* The command that sets a variable; with a NULL value, that unsets it. */
-const char *shell_set(const struct plan *plan, const char *name, const char *value);
+void remedy_differs(struct diagnosis *d, struct diagnosis *elsewhere, const char *arguments);
 void avoid(const struct remedy *r, struct finding *finding, const char *text);
 struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
                                const struct installation *installation);
+/* For what is installed where only a pin will find it. */
+void offer_installation_and_fix(const struct remedy *r, struct finding *finding, const char *summary,
+                                const struct installation *installation);
+/* The folders of the files that cure it, as the examined machine spells them. */
+names cure_folders(const struct remedy *r, const struct finding *finding);
+/* Whether its faults are gone with `variable` set to `value`, or with NULL unset. */
+bool cures_with(const struct remedy *r, const struct finding *finding, const char *variable, const char *value);
+
+/* commands.c */
+const char *shell_word(const struct plan *plan, const char *word);
+/* The command that sets a variable; with a NULL value, that unsets it. */
+const char *shell_set(const struct plan *plan, const char *name, const char *value);
+names installation_commands(const struct plan *plan, const struct installation *installation);
 
 /* installer.c */
 enum installer installer_of(const struct plan *plan, const struct package *package);
@@ -45,24 +56,37 @@ struct installation *upgrade(const struct plan *plan, const struct package *pack
 struct installation *install_toolkit(const struct plan *plan, const char *cuda, const char *cudnn);
 /* The start of a command such as `python -m pip install`. */
 names installer_command(const struct plan *plan, enum installer installer, const char *verb);
-names installation_commands(const struct plan *plan, const struct installation *installation);
+names removal_command(const struct plan *plan, enum installer installer);
 
 /* foreign.c. True if it has seen to the finding, so that the usual remedies do not apply. */
 bool remedy_foreign(const struct remedy *r, struct finding *finding);
 
 /* pinning.c */
 void remedy_by_pin(const struct remedy *r, struct finding *finding);
+/* An empty one, for this Python and the package that has the finding. */
+struct pin *new_pin(const struct remedy *r, const struct finding *finding);
+/* Only if the simulation passes with it. */
+void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary);
+
+/* compiler.c */
 void remedy_compiler(const struct remedy *r, struct finding *finding);
 
-/* libraries.c */
+/* search.c */
 void remedy_off_path(const struct remedy *r, struct finding *finding);
 void remedy_shadowed(const struct remedy *r, struct finding *finding);
+/* Takes the cause's entry out of LD_LIBRARY_PATH. */
+void offer_without_entry(const struct remedy *r, struct finding *finding);
+
+/* libraries.c */
 void remedy_absent(const struct remedy *r, struct finding *finding);
 void remedy_unusable(const struct remedy *r, struct finding *finding);
 void remedy_mislabelled(const struct remedy *r, struct finding *finding);
 void remedy_cudnn(const struct remedy *r, struct finding *finding);
-/* Takes `entry` out of LD_LIBRARY_PATH. */
-void offer_without_entry(const struct remedy *r, struct finding *finding, const char *entry);
+/* True if it has named the system's packages for its libraries. */
+bool offer_system_packages(const struct remedy *r, struct finding *finding);
+
+/* nvidia.c. `cuda` is the release to get its libraries from, or NULL. */
+void offer_nvidia(const struct remedy *r, struct finding *finding, const char *cuda);
 
 /* packages.c */
 void remedy_damaged(const struct remedy *r, struct finding *finding);
@@ -70,9 +94,13 @@ void remedy_collision(const struct remedy *r, struct finding *finding);
 void remedy_mismatch(const struct remedy *r, struct finding *finding);
 void remedy_symbol(const struct remedy *r, struct finding *finding);
 void remedy_symbol_version(const struct remedy *r, struct finding *finding);
+void remedy_python_abi(const struct remedy *r, struct finding *finding);
+
+/* modules.c */
 void remedy_module_missing(const struct remedy *r, struct finding *finding);
 void remedy_module_shadowed(const struct remedy *r, struct finding *finding);
-void remedy_python_abi(const struct remedy *r, struct finding *finding);
+
+/* limits.c */
 void remedy_exec_stack(const struct remedy *r, struct finding *finding);
 void remedy_static_tls(const struct remedy *r, struct finding *finding);
 void remedy_runtimes(const struct remedy *r, struct finding *finding);

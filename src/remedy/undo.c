@@ -45,10 +45,9 @@ static const char *undo_packages(struct journal *journal, const struct change *c
     struct arena *arena = journal->arena;
     bool conda = change->installer == INSTALLER_CONDA;
     names now = installed_packages(journal->plan, change->installer), after = change->added.len ? change->added : now;
-    names removal = installer_command(journal->plan, change->installer,
-                                      conda                                ? "remove --force"
-                                      : change->installer == INSTALLER_PIP ? "uninstall -y"
-                                                                           : "uninstall");
+    names removal = removal_command(journal->plan, change->installer);
+    if (conda)
+        vec_push(arena, &removal, "--force");
     names restore = installer_command(journal->plan, change->installer, "install");
     vec_push(arena, &restore, "--no-deps");
     size_t removal_start = removal.len, restore_start = restore.len;

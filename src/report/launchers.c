@@ -1,4 +1,4 @@
-#include "report/trials.h"
+#include "report/launchers.h"
 
 static const char *outcome_of(const struct launcher_row *row)
 {

@@ -56,11 +56,14 @@ struct verdict verdict_of(struct diagnosis *d);
 bool verdicts_ok(const struct printer *p, verdict_list verdicts);
 /* "will not import", "imports", and so on. */
 const char *verdict_words(const struct verdict *verdict);
+/* Whether all is well as far as can be told without a GPU, which it would use. */
+bool verdict_lacks_only_gpu(const struct verdict *verdict);
 /* The Python, GPU and driver. */
 names verdict_context(const struct verdict *verdict);
 /* The findings of all, without repeats. */
 finding_list verdicts_findings(struct arena *arena, verdict_list verdicts);
 listed_objects verdict_objects(struct arena *arena, const struct verdict *verdict);
+listed_objects listed_paths(struct arena *arena, names paths);
 
 /* text.c */
 void report_verdicts(const struct printer *p, verdict_list verdicts);

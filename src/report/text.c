@@ -32,7 +32,7 @@ void text_finding(const struct printer *p, const struct finding *finding)
     if (finding->fixes.len || finding->avoid.len)
         print_line(p);
     vec_each (fix, finding->fixes)
-        text_fix(p, fix, fix == finding->fixes.items ? "fix" : text_starts(fix->summary, "once ") ? "then" : "or");
+        text_fix(p, fix, fix == finding->fixes.items ? "fix" : fix->follows ? "then" : "or");
     vec_each (text, finding->avoid) {
         print(p, YELLOW, "  avoid ");
         print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT, *text);
@@ -70,7 +70,7 @@ static void text_verdicts(const struct printer *p, verdict_list verdicts)
             continue;
         print_outcome(p, verdict);
         fullest = !fullest || verdict->diagnosis->uses_gpu ? verdict : fullest;
-        gpu_unchecked |= text_has(verdict_words(verdict), "GPU not checked");
+        gpu_unchecked |= verdict_lacks_only_gpu(verdict);
     }
     if (fullest)
         print_context(p, fullest);

@@ -41,26 +41,3 @@ void report_trials(const struct printer *p, verdict_list verdicts, trial_list tr
         print_line(p);
     report_verdicts(p, verdicts);
 }
-
-void report_undo(const struct printer *p, const char *python, names steps, names kept, bool dry_run)
-{
-    if (p->format == FORMAT_JSON) {
-        struct json_object *document = json_document(p, (verdict_list){0});
-        json_add_bool(document, "ok", !kept.len);
-        json_add_texts(p, document, "undone", steps);
-        json_add_texts(p, document, "kept", kept);
-        json_print(p, document);
-        return;
-    }
-    print_wrapped(p, BOLD, 0, 0,
-                  text_format(p->arena,
-                              !steps.len ? "There is no fix to undo for %s"
-                              : dry_run  ? "Would undo the last fix for %s"
-                                         : "Undid the last fix for %s",
-                              python));
-    vec_each (step, steps)
-        print_wrapped(p, PLAIN, 0, 4, text_format(p->arena, "  %s", *step));
-    vec_each (path, kept)
-        print_wrapped(p, YELLOW, 0, 4,
-                      text_format(p->arena, "  left %s as it is: it has been changed since whyload wrote it", *path));
-}

@@ -34,34 +34,46 @@ bool verdicts_ok(const struct printer *p, verdict_list verdicts)
     return true;
 }
 
+static bool is_undecided(const struct verdict *verdict)
+{
+    vec_each (finding, verdict->findings)
+        if (text_eq((*finding)->code, "undecided") && (*finding)->severity != SEVERITY_NOTE)
+            return true;
+    return false;
+}
+
+bool verdict_lacks_only_gpu(const struct verdict *verdict)
+{
+    const struct diagnosis *d = verdict->diagnosis;
+    return d->uses_gpu && !hardware_has_gpu(hardware_of(d->machine)) && !verdict->gpu_state &&
+           !findings_count(verdict->findings, SEVERITY_ERROR) && !is_undecided(verdict);
+}
+
 const char *verdict_words(const struct verdict *verdict)
 {
     struct diagnosis *d = verdict->diagnosis;
     const struct target *first = d->plan->targets.items;
-    bool module = first && first->kind == TARGET_MODULE, undecided = false;
-    vec_each (finding, verdict->findings) {
+    bool module = first && first->kind == TARGET_MODULE;
+    vec_each (finding, verdict->findings)
         if ((*finding)->stops_import)
             return module                                    ? "will not import"
                    : !first || first->kind != TARGET_LIBRARY ? "will not start"
                                                              : "will not load";
-        undecided |= text_eq((*finding)->code, "undecided") && (*finding)->severity != SEVERITY_NOTE;
-    }
     const char *verb = module ? "imports" : "loads";
     if (findings_count(verdict->findings, SEVERITY_ERROR))
         return text_format(d->arena, "%s, but %s", verb,
                            d->uses_gpu || d->run->builds.len ? "cannot use the GPU" : "will not work");
-    if (undecided)
+    if (is_undecided(verdict))
         return "could not be fully checked";
     if (verdict->gpu_state)
         return text_format(d->arena, "%s; %s", verb, verdict->gpu_state);
     if (!d->uses_gpu)
         return verb;
-    if (findings_count(verdict->findings, SEVERITY_WARNING) && hardware_has_gpu(hardware_of(d->machine)))
+    if (verdict_lacks_only_gpu(verdict))
+        return text_format(d->arena, "%s; GPU not checked", verb);
+    if (findings_count(verdict->findings, SEVERITY_WARNING))
         return text_format(d->arena, "%s and can use the GPU, with warnings", verb);
-    return text_format(d->arena,
-                       hardware_has_gpu(hardware_of(d->machine)) ? "%s, and has what it needs for the GPU"
-                                                                 : "%s; GPU not checked",
-                       verb);
+    return text_format(d->arena, "%s, and has what it needs for the GPU", verb);
 }
 
 names verdict_context(const struct verdict *verdict)
@@ -119,5 +131,13 @@ listed_objects verdict_objects(struct arena *arena, const struct verdict *verdic
     vec_each (fault, verdict->diagnosis->faults)
         if (fault_is_absence(*fault) && map_add(arena, &seen, fault_subject(*fault)))
             vec_push(arena, &objects, listed((*fault)->failure->need, (*fault)->failure->load->request.when));
+    return objects;
+}
+
+listed_objects listed_paths(struct arena *arena, names paths)
+{
+    listed_objects objects = {0};
+    vec_each (path, paths)
+        vec_push(arena, &objects, {.name = path_name(*path), .path = *path, .when = "import"});
     return objects;
 }

@@ -96,10 +96,8 @@ struct trace trace_command(struct machine *machine, struct program program)
         struct trace one = read_log(machine, path_join(arena, folder, entry->name));
         if (has_failure(&one) != has_failure(&best) ? has_failure(&one) : one.objects.len >= best.objects.len)
             best = one;
-        os_remove(path_join(arena, folder, entry->name));
     }
-    if (folder)
-        os_remove(folder);
+    trial_clear(arena, folder);
     best.ending = ending;
     return best;
 }

@@ -22,15 +22,37 @@ struct trial {
     const char *problem; /* why it could not be tried, or NULL */
 };
 
-/* trial.c */
+/* steps.c */
 /* The imports in their order, the libraries of first use, and with a real GPU some work on it. */
 step_list trial_steps(struct diagnosis *d);
+
+/* trial.c */
 struct trial trial_run(const struct plan *plan, const struct environment *environment, step_list steps,
                        unsigned seconds);
-const struct trial_step *trial_find(const struct trial *trial, const struct trial_step *like);
+/* Removes a temporary folder, which may be NULL, with all that is in it. */
+void trial_clear(struct arena *arena, const char *folder);
 
 /* judge.c. Corrects the findings by what really happened. */
 void trial_judge(struct diagnosis *d, const struct trial *trial);
+
+/* verify.c */
+/* How it goes before a change: with the launcher's variables, and with next to none. */
+struct baseline {
+    struct trial here, bare;
+    unsigned seconds;
+};
+
+struct verification {
+    const char *problem;                 /* why the change must be taken back, or NULL */
+    const struct trial_step *unverified; /* fails before and after alike, for another reason; or NULL */
+};
+
+struct baseline trial_baseline(struct diagnosis *d, unsigned seconds);
+/* `cause` is the finding that no step may still fail by, or NULL. */
+struct verification trial_verify(struct diagnosis *now, const struct baseline *before, const struct finding *cause);
+
+/* terminal.c. Corrects the values that were read from the startup files. */
+void trial_ask_shell(struct launch *terminal);
 
 /* trace.c */
 struct trace {
@@ -43,5 +65,11 @@ struct trace {
 
 /* Runs a command under the loader's own log. */
 struct trace trace_command(struct machine *machine, struct program program);
+
+/* weigh.c */
+/* Marks the loads that ended the program or cost it the GPU. False if nothing that matters has failed. */
+bool trace_weigh(struct machine *machine, struct trace *trace);
+/* From its output and its missing libraries alone. */
+finding_list trace_explain(struct machine *machine, const struct trace *trace);
 
 #endif

@@ -1,0 +1,123 @@
+/* library-shadowed: symbols are lacking because an unfit copy has won over a fit one. */
+#include "diagnose/diagnose.h"
+
+enum { TRIAL_LIMIT = 3 };
+
+static bool supplies(const struct image *image, const struct failure *failure)
+{
+    if (failure->kind == FAILURE_VERSION)
+        return elf_defines_version(&image->elf, failure->version);
+    return image_exports(image, failure->symbol);
+}
+
+/* A package's private library is not swapped for a namesake from another installation. */
+static bool may_replace(struct diagnosis *d, const struct object *object, const char *copy)
+{
+    const char *real = object->image->file->path;
+    return !text_has(real, "-packages/") || text_has(real, "-packages/nvidia/") || !d->plan->python ||
+           path_below(copy, fs_real(d->fs, d->plan->python->prefix)) || catalog_product(d->machine, copy);
+}
+
+static void report_shadow(struct diagnosis *d, fault_list faults, const struct object *unfit, substitute_list cure)
+{
+    struct finding *finding = report(d, "library-shadowed", faults.items[0]->severity,
+                                     "an unfit %s from %s is loaded in place of the right one", object_name(unfit),
+                                     path_folder(d->arena, fs_real_folder(d->fs, unfit->path)));
+    claim(d, finding, faults);
+    finding->libraries = names_of(d->arena, object_name(unfit));
+    show_loser(d, finding, unfit);
+    finding_show(d->arena, finding, "right one", NULL, cure.items[0].path);
+    finding->cause.cure = cure;
+    finding->cause.path = unfit->path;
+    finding->cause.entry = unfit->first_need->how.via == VIA_LD_LIBRARY_PATH ? unfit->first_need->how.entry : NULL;
+}
+
+/* Nothing can be loaded before a preload, so the only cure is to do without it. */
+static bool try_without_preload(struct diagnosis *d, fault_list faults, const struct object *suspect)
+{
+    const char *list = environment_get(d->plan->environment, "LD_PRELOAD");
+    names kept = {0}, entries = names_split(d->arena, list ? list : "", " :");
+    vec_each (entry, entries)
+        if (**entry && !text_eq(*entry, suspect->first_need->name))
+            vec_push(d->arena, &kept, *entry);
+    struct plan plan = *d->plan;
+    plan.environment = environment_set(d->arena, plan.environment, "LD_PRELOAD", names_join(d->arena, kept, ":"));
+    if (!what_if_cures(d, plan, faults))
+        return false;
+    const char *name = image_soname(suspect->image) ? image_soname(suspect->image) : object_name(suspect);
+    struct finding *finding = report(d, "library-shadowed", faults.items[0]->severity,
+                                     "LD_PRELOAD puts an unfit %s in place of the right one", name);
+    claim(d, finding, faults);
+    finding->libraries = names_of(d->arena, name);
+    finding_show(d->arena, finding, "in use", NULL, suspect->path);
+    finding->cause.path = suspect->path;
+    finding->cause.preloads = names_join(d->arena, kept, ":");
+    return true;
+}
+
+/* The suspect either lacks what is wanted of it, or is itself a stray copy that wants what its peers do not have. */
+static bool try_suspect(struct diagnosis *d, fault_list faults, const struct object *suspect)
+{
+    const struct failure *failure = faults.items[0]->failure;
+    const char *name = object_name(suspect);
+    if (suspect->first_need->how.via == VIA_PRELOAD)
+        return try_without_preload(d, faults, suspect);
+    if (loader_owns(name) || strchr(suspect->first_need->name, '/'))
+        return false;
+    names copies = copies_fit(d, name, failure->object->path, cuda_wanted(d, faults.items[0]));
+    unsigned trials = 0;
+    vec_each (copy, copies) {
+        const struct image *image = image_open(&d->machine->images, *copy);
+        if (image_same_file(image, suspect->image) || !may_replace(d, suspect, *copy) ||
+            (suspect != failure->object && !supplies(image, failure)) || trials++ >= TRIAL_LIMIT)
+            continue;
+        substitute_list cure = {0};
+        vec_push(d->arena, &cure, {suspect->first_need->name, *copy});
+        if (what_if_substituted(d, &cure, faults)) {
+            report_shadow(d, faults, suspect, cure);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_shadow(struct diagnosis *d, fault_list faults)
+{
+    const struct failure *failure = faults.items[0]->failure;
+    if (failure->provider)
+        return try_suspect(d, faults, failure->provider) || try_suspect(d, faults, failure->object);
+    object_list suspects = process_tree(d->run->process, (struct object *)failure->object);
+    for (size_t i = 1; i < suspects.len && i < SUSPECT_LIMIT; i++)
+        if (try_suspect(d, faults, suspects.items[i]))
+            return true;
+    return try_suspect(d, faults, failure->object);
+}
+
+/* The same cure often serves faults in several files. */
+static void claim_cured(struct diagnosis *d, struct finding *finding)
+{
+    struct plan plan = *d->plan;
+    struct arena scratch = {0};
+    bool more = false;
+    vec_each (fault, d->faults)
+        more |= fault_is_open_symbol(*fault);
+    plan.substitutes = finding->cause.cure;
+    if (finding->cause.preloads)
+        plan.environment = environment_set(d->arena, plan.environment, "LD_PRELOAD", finding->cause.preloads);
+    fault_list left = more ? faults_of(run_plan(&scratch, plan)) : (fault_list){0};
+    vec_each (fault, d->faults) {
+        bool stays = !fault_is_open_symbol(*fault);
+        vec_each (other, left)
+            stays |= faults_alike(*fault, *other);
+        (*fault)->claimed |= !stays;
+    }
+    arena_release(&scratch);
+}
+
+bool diagnose_shadow(struct diagnosis *d, fault_list faults)
+{
+    if (!find_shadow(d, faults))
+        return false;
+    claim_cured(d, vec_last(d->findings));
+    return true;
+}

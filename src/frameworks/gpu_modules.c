@@ -1,0 +1,56 @@
+/* Which of the installed packages are meant for a GPU. */
+#include "frameworks/framework.h"
+
+/* Packages with no model are known by what they ask for: a CUDA wheel, or a framework, beside native code of their own.
+ */
+static bool asks_for_gpu(const struct plan *plan, const struct package *package)
+{
+    names requirements = package_headers(plan->machine->fs, package, "Requires-Dist");
+    vec_each (requirement, requirements)
+        if (!text_has(*requirement, "extra") &&
+            (text_starts(*requirement, "nvidia-cu") || text_matches(*requirement, "torch") ||
+             text_matches(*requirement, "torch[ =<>~(]*")))
+            return true;
+    return text_has(package->version, "+cu") || text_has(package->key, "-cuda") || text_ends(package->key, "-gpu");
+}
+
+static void add_native_modules(const struct plan *plan, const struct package *package, names *modules)
+{
+    struct arena *arena = plan->machine->arena;
+    names files = package_files(plan->machine->fs, package, plan->machine->fs->windows ? ".pyd" : ".so");
+    vec_each (file, files) {
+        const char *below = path_below(*file, package->folder);
+        const char *top = below ? text_copy(arena, (struct str){below, strcspn(below, "/")}) : "";
+        if (*top && !strchr(top, '.') && !text_starts(top, "jax_") &&
+            fs_exists(plan->machine->fs, text_format(arena, "%s/%s/__init__.py", package->folder, top)))
+            names_add_once(arena, modules, top);
+    }
+}
+
+/* Numba and the CPU build of ONNX Runtime mostly come in as helpers of other packages. */
+static bool is_meant_for_gpu(const struct plan *plan, const struct build *build, size_t installed)
+{
+    if (build->accelerator == ACCELERATOR_CUDA)
+        return true;
+    if (build->framework == &framework_onnxruntime)
+        return installed == 1 || packages_named(plan->packages->python, "onnxruntime-gpu");
+    return build->framework != &framework_numba;
+}
+
+names frameworks_gpu_modules(const struct plan *plan)
+{
+    names modules = {0};
+    build_list builds = frameworks_installed(plan);
+    vec_each (build, builds)
+        if (is_meant_for_gpu(plan, *build, builds.len))
+            vec_push(plan->machine->arena, &modules, (*build)->framework->module);
+    struct map modelled = {0};
+    vec_each (build, builds)
+        if ((*build)->package)
+            map_add(plan->machine->arena, &modelled, (*build)->package->key);
+    vec_each (package, plan->packages->python)
+        if (!map_get(&modelled, str_of((*package)->key)) && !text_starts((*package)->key, "nvidia-") &&
+            !text_starts((*package)->key, "numba") && asks_for_gpu(plan, *package))
+            add_native_modules(plan, *package, &modules);
+    return modules;
+}
