@@ -8,8 +8,11 @@
 static struct loader *open_loader(struct images *images, const struct image *image, const char **problem)
 {
     const struct fs *fs = images->fs;
-    if (!image->pe && !image->macho)
-        return musl_runs(image) ? musl_open(images, image, problem) : glibc_open(images, image, problem);
+    if (!image->pe && !image->macho) {
+        struct loader *loader =
+            musl_runs(image) ? musl_open(images, image, problem) : glibc_open(images, image, problem);
+        return loader ? loader : static_open(images, image);
+    }
     if (!image_is_sound(image))
         *problem = "the file is damaged";
     else if (image->pe && !fs->windows)

@@ -29,4 +29,7 @@ bool process_finds(struct process *process, struct load_request request);
 /* Whether `name` is a part of the system itself, and so cannot be swapped for another copy. */
 bool loader_owns(const char *name);
 
+/* static.c. NULL unless `image` is a program that needs no loader. */
+struct loader *static_open(struct images *images, const struct image *image);
+
 #endif
