@@ -45,21 +45,34 @@ const struct environment *first_setting_with(struct diagnosis *d, const struct e
     return first;
 }
 
-/* The line as it should be: its own entries, then the old value only if there is one. */
+static bool is_own_name(struct diagnosis *d, const char *entry, const char *name)
+{
+    return text_eq(entry + (*entry == '$'), name) || text_eq(entry, text_format(d->arena, "${%s}", name));
+}
+
+/* The line as it should be: its own entries and, on the side where it meant it, the old value only if there is one. */
 static const char *rewritten(struct diagnosis *d, const struct environment *setting)
 {
+    const char *name = setting->name;
     names kept = {0}, entries = entries_of(d, setting),
-          old = entries_of(d, environment_find(setting->earlier, setting->name));
+          old =
+              text_has(setting->statement, "$") ? entries_of(d, environment_find(setting->earlier, name)) : (names){0};
+    struct map inherited = {0};
+    vec_each (entry, old)
+        map_add(d->arena, &inherited, *entry);
     vec_each (entry, entries)
-        if (**entry && !text_has(*entry, setting->name) &&
-            (!names_has(&old, *entry) || !text_has(setting->statement, "$")))
+        if (**entry && !is_own_name(d, *entry, name) && !map_get(&inherited, str_of(*entry)))
             vec_push(d->arena, &kept, *entry);
-    const char *list = names_join(d->arena, kept, ":"), *name = setting->name;
-    if (setting->file &&
-        (!setting->statement || text_eq(setting->file, "/etc/environment") || text_ends(setting->file, ".env")))
+    if (!kept.len)
+        return NULL;
+    const char *list = names_join(d->arena, kept, ":");
+    if (!setting->file)
+        return text_format(d->arena, "export %s=%s", name, quote_word(d->arena, SHELL_POSIX, list));
+    if (!setting->statement || text_eq(setting->file, "/etc/environment") || text_ends(setting->file, ".env"))
         return text_format(d->arena, "%s=%s", name, list);
-    return text_format(d->arena, setting->file ? "export %s=%s${%s:+:$%s}" : "export %s=%s", name,
-                       quote_word(d->arena, SHELL_POSIX, list), name, name);
+    list = quote_word(d->arena, SHELL_POSIX, list);
+    return kept.items[0] == entries.items[0] ? text_format(d->arena, "export %s=%s${%s:+:$%s}", name, list, name, name)
+                                             : text_format(d->arena, "export %s=${%s:+$%s:}%s", name, name, name, list);
 }
 
 static void check_list(struct diagnosis *d, const struct environment *environment, const char *name)
@@ -106,11 +119,12 @@ static bool one_slip_apart(const char *a, const char *b)
            (a[0] == b[1] && a[1] == b[0] && text_eq(a + 2, b + 2));
 }
 
+/* A name such as OLD_LIBRARY_PATH or LD_LIBRARY_PATH2 is the user's own variable. */
 static void check_name(struct diagnosis *d, const struct environment *setting)
 {
     names proper = names_words(d->arena, "LD_LIBRARY_PATH XLA_FLAGS CUDA_VISIBLE_DEVICES");
     vec_each (name, proper) {
-        if (!one_slip_apart(setting->name, *name) || *setting->name == '_' || text_ends(setting->name, "_") ||
+        if (!one_slip_apart(setting->name, *name) || *setting->name != **name || text_ends(setting->name, "_") ||
             is_digit(setting->name[strlen(setting->name) - 1]))
             continue;
         const char *line = setting->statement ? setting->statement

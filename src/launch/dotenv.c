@@ -1,7 +1,7 @@
 /* Files of NAME=VALUE lines: .env, /etc/environment, environment.d and systemd's EnvironmentFile. */
 #include "launch/launcher.h"
 
-enum { VALUE_LIMIT = 1 << 17, LINE_LIMIT = 10000 };
+enum { VALUE_LIMIT = 1 << 17, LINE_LIMIT = 10000, NESTING_LIMIT = 8 };
 
 void launch_set(struct launch *launch, const char *name, const char *value, const char *file, size_t line)
 {
@@ -26,9 +26,20 @@ static const char *expand_braced(struct arena *arena, const struct environment *
     inside = str_starts(inside, "env:") ? str_drop(inside, 4) : inside;
     const char *value = environment_nonempty(environment, text_copy(arena, str_cut(&inside, ':')));
     bool other = str_starts(inside, "+") ? value != NULL : str_starts(inside, "-") && !value;
-    if (other && !str_has(inside, "${"))
+    if (other)
         return launch_expand(arena, environment, text_copy(arena, str_drop(inside, 1)));
     return value && !str_starts(inside, "+") ? value : "";
+}
+
+/* The brace that closes the `${` at `text`, or NULL. */
+static const char *closing_brace(const char *text)
+{
+    for (unsigned depth = 0; *text && depth <= NESTING_LIMIT; text++) {
+        depth += text_starts(text, "${");
+        if (*text == '}' && !--depth)
+            return text;
+    }
+    return NULL;
 }
 
 const char *launch_expand(struct arena *arena, const struct environment *environment, const char *text)
@@ -38,7 +49,7 @@ const char *launch_expand(struct arena *arena, const struct environment *environ
         size_t len = 0;
         while (*text == '$' && is_name_char(text[len + 1]))
             len++;
-        const char *close = text_starts(text, "${") ? strchr(text, '}') : NULL;
+        const char *close = text_starts(text, "${") ? closing_brace(text) : NULL;
         if (close || len)
             buffer_add(&result, str_of(expand_braced(arena, environment,
                                                      close ? (struct str){text + 2, (size_t)(close - text - 2)}

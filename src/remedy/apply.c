@@ -16,7 +16,6 @@ static const char *about(const struct journal *journal, const char *path, const 
     return problem ? text_format(journal->arena, "cannot write %s: %s", path, problem) : NULL;
 }
 
-/* The record lives in the folder, so the folders down to it are the one change that comes before its record. */
 static const char *make_folders(struct journal *journal, const char *path)
 {
     struct file_status status;
@@ -25,10 +24,15 @@ static const char *make_folders(struct journal *journal, const char *path)
     const char *problem = make_folders(journal, path_folder(journal->arena, path));
     struct change change = {
         .kind = CHANGE_FOLDER, .fix = journal->fix, .prefix = journal->plan->python->prefix, .path = path};
-    if (!problem && path_below(path, journal->folder) && !text_eq(path, journal->folder))
+    if (problem)
+        return problem;
+    if (strlen(path) > strlen(journal->folder)) {
         problem = record(journal, change);
-    else if (!problem)
+    } else {
         vec_push(journal->arena, &journal->changes, change);
+        const char *mark = journal_mark(journal);
+        problem = mark ? about(journal, path, os_make_folder(mark)) : NULL;
+    }
     return problem ? problem : about(journal, path, os_make_folder(path));
 }
 

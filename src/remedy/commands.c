@@ -23,6 +23,17 @@ const char *shell_set(const struct plan *plan, const char *name, const char *val
     return text_format(arena, *quoted == '\'' ? "$env:%s = %s" : "$env:%s = '%s'", name, quoted);
 }
 
+const char *variable_without(const struct plan *plan, const char *name, const char *entry)
+{
+    struct fs *fs = plan->machine->fs;
+    names kept = {0}, entries = fs_path_list(fs, environment_get(plan->environment, name));
+    const struct file *folder = fs_find(fs, *entry ? entry : ".", NULL);
+    vec_each (each, entries)
+        if (!text_eq(*each, entry) && (!folder || fs_find(fs, **each ? *each : ".", NULL) != folder))
+            vec_push(fs->arena, &kept, fs_shown(fs, *each));
+    return kept.len ? names_join(fs->arena, kept, fs->windows ? ";" : ":") : NULL;
+}
+
 names installation_commands(const struct plan *plan, const struct installation *installation)
 {
     struct arena *arena = plan->machine->arena;

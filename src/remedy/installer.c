@@ -131,6 +131,47 @@ static const struct package *as_conda_knows(const struct plan *plan, const struc
     return known ? known : package;
 }
 
+/* What to give pip for a package that was installed from a folder, a repository or an address (PEP 610). */
+static names direct_source(const struct plan *plan, const struct package *package)
+{
+    struct arena *arena = plan->machine->arena;
+    struct json_object *origin =
+        json_read(fs_text(plan->machine->fs, path_join(arena, package->record, "direct_url.json")));
+    struct json_object *repository = json_member(origin, "vcs_info");
+    const char *url = json_text(arena, json_member(origin, "url")),
+               *system = json_text(arena, json_member(repository, "vcs")),
+               *commit = json_text(arena, json_member(repository, "commit_id")),
+               *part = json_text(arena, json_member(origin, "subdirectory"));
+    bool editable = json_object_get_boolean(json_member(json_member(origin, "dir_info"), "editable"));
+    json_object_put(origin);
+    if (!url)
+        return (names){0};
+    url = system && commit ? text_format(arena, "%s+%s@%s", system, url, commit) : url;
+    url = part ? text_format(arena, "%s#subdirectory=%s", url, part) : url;
+    names words = editable ? names_of(arena, "-e") : (names){0};
+    vec_push(arena, &words, editable ? url : text_format(arena, "%s @ %s", package->name, url));
+    return words;
+}
+
+/* Otherwise the index may hold a stranger's package of that name. An egg is what `setup.py install` leaves. */
+static bool is_from_index(const struct plan *plan, const struct package *package)
+{
+    return installer_of(plan, package) == INSTALLER_CONDA ||
+           (text_ends(package->record, ".dist-info") && !direct_source(plan, package).len);
+}
+
+static names from_index(const struct plan *plan, const struct package *package)
+{
+    struct arena *arena = plan->machine->arena;
+    names words = names_of(arena, text_format(arena, "%s==%s", package->name, package->version));
+    if (text_starts(package->key, "torch") &&
+        (text_matches(package->version, "*+cu[0-9][0-9][0-9]") || text_ends(package->version, "+cpu")))
+        add_words(
+            plan, &words,
+            text_format(arena, "--index-url https://download.pytorch.org/whl/%s", strchr(package->version, '+') + 1));
+    return words;
+}
+
 struct installation *reinstall(const struct plan *plan, const struct package *package,
                                const struct package *remove_first, const char *options)
 {
@@ -148,20 +189,19 @@ struct installation *reinstall(const struct plan *plan, const struct package *pa
                   installer == INSTALLER_UV ? "--reinstall --no-deps --no-cache"
                                             : "--force-reinstall --no-deps --no-cache-dir");
         add_words(plan, &command, options ? options : "");
-        vec_push(arena, &command, text_format(arena, "%s==%s", package->name, package->version));
-        if (text_starts(package->key, "torch") &&
-            (text_matches(package->version, "*+cu[0-9][0-9][0-9]") || text_ends(package->version, "+cpu")))
-            add_words(plan, &command,
-                      text_format(arena, "--index-url https://download.pytorch.org/whl/%s",
-                                  strchr(package->version, '+') + 1));
+        names source = direct_source(plan, package);
+        names_extend(arena, &command, source.len ? source : from_index(plan, package));
     }
-    if (!remove_first)
-        return one_step(plan, installer, command);
-    enum installer remover = installer_of(plan, remove_first);
+    enum installer remover = remove_first ? installer_of(plan, remove_first) : installer;
     names removal = removal_command(plan, remover);
-    vec_push(arena, &removal, remove_first->name);
-    struct installation *installation = one_step(plan, installer, removal);
-    vec_push(arena, &installation->steps, command);
+    if (remove_first)
+        vec_push(arena, &removal, remove_first->name);
+    struct installation *installation = one_step(plan, installer, remove_first ? removal : command);
+    if (remove_first)
+        vec_push(arena, &installation->steps, command);
+    /* `undo` knows a package only by its name and version, and a change only by one installer. */
+    installation->by_hand =
+        !is_from_index(plan, package) || (remove_first && !is_from_index(plan, remove_first)) || remover != installer;
     return installation;
 }
 

@@ -47,6 +47,31 @@ static bool read_change(struct journal *journal, struct json_object *entry)
     return kind < countof(kind_names) && change.prefix && change.path && (kind >= CHANGE_PACKAGES || inside);
 }
 
+/* The record lives in the folder. While it is not there, a mark beside the outermost new folder stands for it. */
+static const char *mark_for(const struct journal *journal, const char *folder)
+{
+    return text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, folder);
+}
+
+const char *journal_mark(const struct journal *journal)
+{
+    const struct change *first = journal->changes.len ? journal->changes.items : NULL;
+    bool outside = first && first->kind == CHANGE_FOLDER && strlen(first->path) <= strlen(journal->folder);
+    return outside ? mark_for(journal, first->path) : NULL;
+}
+
+/* Takes over the folders of a run that was cut off. */
+static bool adopt_folders(struct journal *journal, const char *folder)
+{
+    struct file_status status;
+    bool marked = folder[1] && (adopt_folders(journal, path_folder(journal->arena, folder)) ||
+                                !os_status(mark_for(journal, folder), &status));
+    if (marked)
+        vec_push(journal->arena, &journal->changes,
+                 {.kind = CHANGE_FOLDER, .prefix = journal->plan->python->prefix, .path = folder});
+    return marked;
+}
+
 const char *journal_open(struct journal *journal, const struct plan *plan)
 {
     struct arena *arena = plan->machine->arena;
@@ -61,6 +86,8 @@ const char *journal_open(struct journal *journal, const struct plan *plan)
     for (size_t i = 0; sound && i < json_count(changes); i++)
         sound = read_change(journal, json_object_array_get_idx(changes, i));
     json_object_put(stored);
+    if (!text)
+        adopt_folders(journal, journal->folder);
     return sound ? NULL
                  : text_format(arena, "%s %s", path,
                                format > JOURNAL_FORMAT ? "was written by a later whyload"
@@ -97,5 +124,7 @@ const char *journal_save(struct journal *journal)
     const char *text = json_object_to_json_string_ext(stored, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
     const char *problem = os_write(journal->arena, path, str_of(text));
     json_object_put(stored);
+    if (!problem && journal_mark(journal))
+        os_remove(journal_mark(journal));
     return problem ? text_format(journal->arena, "cannot write %s: %s", path, problem) : NULL;
 }

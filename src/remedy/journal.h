@@ -31,6 +31,8 @@ struct journal {
 /* journal.c. Each gives NULL, or what went wrong. */
 const char *journal_open(struct journal *journal, const struct plan *plan);
 const char *journal_save(struct journal *journal);
+/* The folder that must exist while those made to hold the record do and the record does not; NULL if none were made. */
+const char *journal_mark(const struct journal *journal);
 /* The file's text as it is now, or NULL. */
 const char *journal_read_file(const struct journal *journal, const char *path);
 

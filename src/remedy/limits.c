@@ -16,13 +16,10 @@ void remedy_exec_stack(const struct remedy *r, struct finding *finding)
 
 void remedy_static_tls(const struct remedy *r, struct finding *finding)
 {
-    struct plan plan = *r->plan;
-    plan.environment = environment_set(r->arena, plan.environment, "LD_PRELOAD", finding->cause.path);
     vec_push(r->arena, &finding->cause.cure, {finding->libraries.items[0], finding->cause.path});
     remedy_by_pin(r, finding);
-    finding_offer(r->arena, finding, "load that very file as the program starts, by putting this before its command",
-                  text_format(r->arena, "LD_PRELOAD=%s", shell_word(r->plan, finding->cause.path)))
-        ->verified = what_if_cures(r->d, plan, finding->cause.faults);
+    offer_preload(r, finding, "load that very file as the program starts, by putting this before its command",
+                  finding->cause.path);
     avoid(r, finding, "exporting LD_PRELOAD for every program");
 }
 

@@ -57,7 +57,8 @@ void remedy_module_shadowed(const struct remedy *r, struct finding *finding)
 {
     enum route route = finding->cause.route;
     if (route == ROUTE_PYTHONPATH)
-        finding_offer(r->arena, finding, "take its folder off PYTHONPATH", shell_set(r->plan, "PYTHONPATH", NULL));
+        finding_offer(r->arena, finding, "take its folder off PYTHONPATH",
+                      shell_set(r->plan, "PYTHONPATH", variable_without(r->plan, "PYTHONPATH", finding->cause.wanted)));
     else if (route == ROUTE_USER_SITE)
         finding_offer(r->arena, finding, "have Python leave the user's own packages out",
                       shell_set(r->plan, "PYTHONNOUSERSITE", "1"));

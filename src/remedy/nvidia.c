@@ -21,7 +21,7 @@ static names nvidia_requirements(const struct remedy *r, const struct finding *f
     vec_each (library, finding->libraries) {
         const struct row *row = catalog_library(r->d->machine, *library);
         const char *name =
-            installer == INSTALLER_CONDA ? row_get(row, "conda") : catalog_wheel(r->d->machine, row, cuda);
+            row && installer == INSTALLER_CONDA ? row_get(row, "conda") : catalog_wheel(r->d->machine, row, cuda);
         const char *asked =
             name && installer != INSTALLER_CONDA ? requirement_for(r, finding->cause.build, name) : NULL;
         if (!name)

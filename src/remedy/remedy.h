@@ -42,6 +42,8 @@ bool cures_with(const struct remedy *r, const struct finding *finding, const cha
 const char *shell_word(const struct plan *plan, const char *word);
 /* The command that sets a variable; with a NULL value, that unsets it. */
 const char *shell_set(const struct plan *plan, const char *name, const char *value);
+/* A list of folders without `entry`, however that is spelt there; NULL if nothing is left. */
+const char *variable_without(const struct plan *plan, const char *name, const char *entry);
 names installation_commands(const struct plan *plan, const struct installation *installation);
 
 /* installer.c */
@@ -76,6 +78,8 @@ void remedy_off_path(const struct remedy *r, struct finding *finding);
 void remedy_shadowed(const struct remedy *r, struct finding *finding);
 /* Takes the cause's entry out of LD_LIBRARY_PATH. */
 void offer_without_entry(const struct remedy *r, struct finding *finding);
+/* Puts `path` ahead of what LD_PRELOAD holds. */
+void offer_preload(const struct remedy *r, struct finding *finding, const char *summary, const char *path);
 
 /* libraries.c */
 void remedy_absent(const struct remedy *r, struct finding *finding);

@@ -50,20 +50,24 @@ static void offer_search_path(const struct remedy *r, struct finding *finding)
 
 void offer_without_entry(const struct remedy *r, struct finding *finding)
 {
-    const char *entry = finding->cause.entry;
-    const char *variable = search_variable(r->plan), *old = environment_get(r->plan->environment, variable);
-    names kept = {0}, entries = names_split(r->arena, old ? old : "", ":");
-    vec_each (each, entries)
-        if (!text_eq(*each, entry))
-            vec_push(r->arena, &kept, *each);
-    const char *list = kept.len ? names_join(r->arena, kept, ":") : NULL;
-    if (!entry || kept.len == entries.len || (finding->cause.faults.len && !cures_with(r, finding, variable, list)))
+    const char *entry = finding->cause.entry, *variable = search_variable(r->plan);
+    const char *list = entry ? variable_without(r->plan, variable, entry) : NULL;
+    if (!entry || text_eq(list, environment_get(r->plan->environment, variable)) ||
+        (finding->cause.faults.len && !cures_with(r, finding, variable, list)))
         return;
     finding_offer(r->arena, finding,
                   text_format(r->arena, "take %s out of %s, here and where it is set",
                               *entry ? entry : "the empty entry", variable),
                   shell_set(r->plan, variable, list))
         ->verified = finding->cause.faults.len;
+}
+
+void offer_preload(const struct remedy *r, struct finding *finding, const char *summary, const char *path)
+{
+    const char *old = environment_nonempty(r->plan->environment, "LD_PRELOAD");
+    const char *list = old ? text_format(r->arena, "%s:%s", path, old) : path;
+    finding_offer(r->arena, finding, summary, text_format(r->arena, "LD_PRELOAD=%s", shell_word(r->plan, list)))
+        ->verified = cures_with(r, finding, "LD_PRELOAD", list);
 }
 
 void remedy_off_path(const struct remedy *r, struct finding *finding)
@@ -93,14 +97,10 @@ void remedy_shadowed(const struct remedy *r, struct finding *finding)
     offer_without_entry(r, finding);
     if (finding->fixes.len == before)
         offer_search_path(r, finding);
-    struct plan plan = *r->plan;
-    const char *right = finding->cause.cure.len ? finding->cause.cure.items[0].path : NULL;
-    plan.environment = environment_set(r->arena, plan.environment, "LD_PRELOAD", right);
-    if (!finding->fixes.len && right)
-        finding_offer(r->arena, finding,
+    if (!finding->fixes.len && finding->cause.cure.len)
+        offer_preload(r, finding,
                       "load the right one first, by putting this before the command that starts the program",
-                      text_format(r->arena, "LD_PRELOAD=%s", shell_word(r->plan, right)))
-            ->verified = what_if_cures(r->d, plan, finding->cause.faults);
+                      finding->cause.cure.items[0].path);
     avoid(r, finding,
           "deleting the other copy, or adding more folders to the search path: other programs depend on both");
 }

@@ -31,12 +31,12 @@ static const char *name_in(struct arena *arena, const char *specification)
     return text_copy(arena, (struct str){specification, strcspn(specification, "=")});
 }
 
-static bool has_named(struct arena *arena, names list, const char *name)
+static struct map by_name(struct arena *arena, names specifications)
 {
-    vec_each (specification, list)
-        if (text_eq(name_in(arena, *specification), name))
-            return true;
-    return false;
+    struct map map = {0};
+    vec_each (specification, specifications)
+        *map_at(arena, &map, str_of(name_in(arena, *specification))) = (void *)*specification;
+    return map;
 }
 
 /* Only what the fix itself changed, and what has not changed again since. */
@@ -45,19 +45,23 @@ static const char *undo_packages(struct journal *journal, const struct change *c
     struct arena *arena = journal->arena;
     bool conda = change->installer == INSTALLER_CONDA;
     names now = installed_packages(journal->plan, change->installer), after = change->added.len ? change->added : now;
+    struct map was = by_name(arena, change->removed), became = by_name(arena, after), is = by_name(arena, now);
     names removal = removal_command(journal->plan, change->installer);
     if (conda)
         vec_push(arena, &removal, "--force");
     names restore = installer_command(journal->plan, change->installer, "install");
     vec_push(arena, &restore, "--no-deps");
     size_t removal_start = removal.len, restore_start = restore.len;
-    vec_each (package, after)
-        if (names_has(&now, *package) && !has_named(arena, change->removed, name_in(arena, *package)) &&
-            **package != '-')
-            vec_push(arena, &removal, name_in(arena, *package));
+    vec_each (package, after) {
+        const char *name = name_in(arena, *package);
+        if (text_eq(map_get(&is, str_of(name)), *package) && !map_get(&was, str_of(name)) && *name != '-')
+            vec_push(arena, &removal, name);
+    }
     const char *index = NULL;
     vec_each (package, change->removed) {
-        if (names_has(&after, *package) || names_has(&now, *package) || **package == '-')
+        struct str name = str_of(name_in(arena, *package));
+        const char *fixed = map_get(&became, name), *present = map_get(&is, name);
+        if (text_eq(map_get(&was, name), fixed) || (present && !text_eq(present, fixed)) || **package == '-')
             continue;
         vec_push(arena, &restore, *package);
         index = text_starts(*package, "torch") && strchr(*package, '+') ? strchr(*package, '+') + 1 : index;
@@ -95,7 +99,7 @@ static const char *undo_change(struct journal *journal, const struct change *cha
 
 const char *undo_changes(struct journal *journal, size_t first)
 {
-    const char *path = path_join(journal->arena, journal->folder, JOURNAL_NAME);
+    const char *path = path_join(journal->arena, journal->folder, JOURNAL_NAME), *mark = journal_mark(journal);
     size_t count = journal->changes.len;
     for (size_t i = count; i > first; i--) {
         const char *problem = undo_change(journal, &journal->changes.items[i - 1]);
@@ -106,10 +110,14 @@ const char *undo_changes(struct journal *journal, size_t first)
     journal->changes.len = first;
     if (first)
         return journal_save(journal);
+    if (mark)
+        os_make_folder(mark);
     os_remove(text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, path));
     const char *problem = os_remove(path);
     for (size_t i = count; i--;)
         if (journal->changes.items[i].kind == CHANGE_FOLDER)
             os_remove(journal->changes.items[i].path);
+    if (mark)
+        os_remove(mark);
     return problem;
 }
