@@ -33,8 +33,11 @@ static struct launcher_row try_launcher(struct session *s, struct plan plan, con
 {
     struct launcher_row row = {.source = source};
     struct launch launch;
-    if (!launch_from(&s->launch.request, as_option(s, source), &launch, &row.problem))
+    if (!launch_from(&s->launch.request, as_option(s, source), &launch, &row.problem)) {
+        show(notes, report(notes, "undecided", SEVERITY_WARNING, "it was not checked under %s", source), "because",
+             "%s", row.problem);
         return row;
+    }
     if (text_eq(source, "terminal") && !s->options.root)
         trial_ask_shell(&launch);
     row.environment = launch.environment;

@@ -19,7 +19,8 @@ enum status command_test(struct session *s)
         trial_judge(d, &trial);
         *verdict = verdict_of(d);
         verdict->really_loaded = listed_paths(s->arena, trial.objects);
-        if (trial.steps.len && text_among(vec_last(trial.steps).kind, "gpu driver"))
+        if (trial.steps.len && vec_last(trial.steps).state == STEP_PASSED &&
+            text_among(vec_last(trial.steps).kind, "gpu driver"))
             verdict->gpu_state = text_eq(vec_last(trial.steps).kind, "gpu") ? "the GPU works" : "the driver starts";
         vec_push(s->arena, &trials, trial);
     }

@@ -71,7 +71,7 @@ static void check_modules(struct diagnosis *d)
         finding->stops_import = true;
         names_add_once(d->arena, &finding->libraries, path_name(lost));
         show(d, finding, "Python says", "ImportError: No module named '%s'", event->name);
-        show_import(d, finding, event->site);
+        show_event(d, finding, event);
         finding_show(d->arena, finding, "gone", NULL, lost);
     }
 }

@@ -51,6 +51,8 @@ void show_fault(struct diagnosis *d, struct finding *finding, const struct fault
 /* The copy in use, and how it came to be. */
 void show_loser(struct diagnosis *d, struct finding *finding, const struct object *unfit);
 void show_import(struct diagnosis *d, struct finding *finding, struct site site);
+/* The same, for the event that the finding is about. */
+void show_event(struct diagnosis *d, struct finding *finding, const struct event *event);
 /* The package that holds `path`, as "name version", or else the file's name. */
 const char *owner_label(struct diagnosis *d, const char *path);
 /* The path from site-packages on, where it is in one. */

@@ -154,7 +154,8 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
                : catalog_driver_runs(d->machine, d->driver, cuda)) {
         if (d->driver && !catalog_toolkit(d->machine, cuda))
             report(d, "undecided", SEVERITY_WARNING,
-                   "CUDA %s is newer than whyload's tables, so the driver was not checked against it", cuda);
+                   "CUDA %s is newer than whyload's tables, so the driver was not checked against it", cuda)
+                ->at_first_use = true;
         return;
     }
     const char *floor = catalog_driver_floor(d->machine, cuda),

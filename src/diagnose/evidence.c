@@ -54,6 +54,12 @@ void show_import(struct diagnosis *d, struct finding *finding, struct site site)
     vec_last(finding->evidence).line = outline_line_number(d->fs, site.file, site.line->offset);
 }
 
+void show_event(struct diagnosis *d, struct finding *finding, const struct event *event)
+{
+    finding->event = event;
+    show_import(d, finding, event->site);
+}
+
 static const char *error_text(struct diagnosis *d, const struct fault *fault)
 {
     const struct use *use = fault->use;
@@ -84,10 +90,9 @@ void show_fault(struct diagnosis *d, struct finding *finding, const struct fault
         (object != d->run->process->program || !use->later))
         finding_show(d->arena, finding, "needed by", short_path(fs_real_folder(d->fs, object->path)),
                      fs_real_folder(d->fs, object->path));
-    struct site site = use->event->site;
-    if (use->event->module_name && !site.file)
+    if (use->event->module_name && !use->event->site.file)
         show(d, finding, "reached by", "import %s", use->event->module_name);
-    show_import(d, finding, site);
+    show_event(d, finding, use->event);
     if (use->later && fault->severity != SEVERITY_NOTE) {
         const struct framework *framework = use->build ? use->build->framework : NULL;
         if (framework && framework->outcome && use->says)

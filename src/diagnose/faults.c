@@ -81,6 +81,7 @@ void claim(struct diagnosis *d, struct finding *finding, fault_list faults)
                        fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder));
         finding->stops_import |= (*fault)->severity == SEVERITY_ERROR && !(*fault)->use->later;
     }
+    finding->at_first_use = faults.items[0]->use->later;
     finding->cause.faults = faults;
     finding->cause.build = fault_build(d, faults.items[0]);
     show_fault(d, finding, faults.items[0]);

@@ -58,9 +58,11 @@ struct finding {
     VEC(struct evidence) evidence;
     VEC(struct fix) fixes;
     names avoid;
-    names other_codes; /* that a log alone cannot rule out */
-    bool stops_import; /* as against the use of the GPU */
-    bool behind;       /* another failure, at which the loader stops first */
+    names other_codes;         /* that a log alone cannot rule out */
+    bool stops_import;         /* as against the use of the GPU */
+    bool behind;               /* another failure, at which the loader stops first */
+    bool at_first_use;         /* of the GPU, so a passing import says nothing about it */
+    const struct event *event; /* where in the import it arises, or NULL */
     struct cause cause;
 };
 

@@ -104,7 +104,8 @@ void diagnose_windows(struct diagnosis *d)
     vec_each (build, d->run->builds)
         if ((*build)->framework->linux_only && (*build)->accelerator == ACCELERATOR_CUDA)
             report(d, "undecided", SEVERITY_WARNING, "what %s loads at first use of the GPU is not checked on Windows",
-                   build_label(d, *build));
+                   build_label(d, *build))
+                ->at_first_use = true;
 }
 
 static bool has_same_path(const struct diagnosis *d, const struct launch *other)

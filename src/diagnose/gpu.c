@@ -54,7 +54,7 @@ static void check_hidden(struct diagnosis *d, const struct hardware *hardware)
                 if (text_eq(assignment->name, "CUDA_VISIBLE_DEVICES"))
                     show_import(d, finding, assignment->site);
     } else if (hardware->kernel_module && !hardware->assumed && !hardware->device_files && hardware->container &&
-               !d->findings.len) {
+               !findings_count(d->findings, SEVERITY_ERROR)) {
         struct finding *finding =
             report(d, "gpu-hidden", SEVERITY_ERROR,
                    "the host has a GPU, but its device files were not passed into this container");

@@ -83,7 +83,7 @@ static void check_numpy(struct diagnosis *d, struct package *numpy)
         show(d, finding, "Python says", "A module that was compiled using NumPy 1.x cannot be run in NumPy %s",
              numpy->version);
         finding_show(d->arena, finding, "file", short_path(event->name), event->name);
-        show_import(d, finding, event->site);
+        show_event(d, finding, event);
         finding->stops_import = event->fate == FATE_FATAL;
         finding->cause = (struct cause){.package = package, .companion = numpy};
     }

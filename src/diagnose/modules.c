@@ -12,7 +12,7 @@ static void show_error(struct diagnosis *d, struct finding *finding, const struc
         show(d, finding, "Python says", "ModuleNotFoundError: No module named '%s'", event->name);
     else
         show(d, finding, "Python says", "ImportError: No module named %s", event->name);
-    show_import(d, finding, event->site);
+    show_event(d, finding, event);
     finding->stops_import = finding->severity == SEVERITY_ERROR;
 }
 

@@ -88,7 +88,7 @@ static void check_events(struct diagnosis *d)
                                            : "%s is not installed, and may be imported",
                              event->name);
         if (finding)
-            show_import(d, finding, event->site);
+            show_event(d, finding, event);
     }
 }
 

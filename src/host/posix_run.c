@@ -107,6 +107,13 @@ static bool open_pipe(int ends[2])
     return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
+/* As SIGHUP is under nohup. Blocking it would keep it pending, and we would then act on it. */
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 struct ending os_run(struct arena *arena, const struct program *program)
 {
     static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
@@ -115,7 +122,9 @@ struct ending os_run(struct arena *arena, const struct program *program)
     sigset_t held, before;
     sigemptyset(&held);
     for (size_t i = 0; i < countof(passed); i++)
-        sigaddset(&held, passed[i]);
+        if (!is_ignored(passed[i]))
+            sigaddset(&held, passed[i]);
+    signal(SIGCHLD, SIG_DFL); /* if our parent had it ignored, the child's status would be lost */
     if (!open_pipe(output) || !open_pipe(report))
         return (struct ending){.problem = strerror(errno), .status = 127};
     fflush(NULL);

@@ -75,7 +75,30 @@ static void report_surprise(struct diagnosis *d, const struct trial_step *step)
     }
 }
 
-void trial_judge(struct diagnosis *d, const struct trial *trial)
+static bool has_step(const struct trial *trial, const char *what)
+{
+    vec_each (step, trial->steps)
+        if (step->state != STEP_NOT_RUN && text_eq(step->what, what))
+            return true;
+    return false;
+}
+
+/* A script is never run, so only what lies in a module or a library that was tried has been put to the test. */
+static bool was_tried(const struct diagnosis *d, const struct trial *trial, const struct event *event)
+{
+    bool script = false;
+    vec_each (target, d->plan->targets)
+        script |= target->kind == TARGET_SCRIPT;
+    if (!script || !event)
+        return !script;
+    for (const struct module *module = event->site.module; module && !text_eq(module->name, "__main__");
+         module = module->imported_at.module)
+        if (has_step(trial, module->name))
+            return true;
+    return has_step(trial, event->name) || has_step(trial, event->module_name);
+}
+
+static void drop_refuted(struct diagnosis *d, const struct trial *trial)
 {
     bool imported = true, all_passed = true, gpu_worked = false;
     vec_each (step, trial->steps) {
@@ -87,13 +110,20 @@ void trial_judge(struct diagnosis *d, const struct trial *trial)
     size_t kept = 0;
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        bool settled = text_eq(finding->code, "undecided") && finding->severity == SEVERITY_WARNING;
-        if (gpu_worked && finding->severity == SEVERITY_ERROR)
+        bool doubt = text_eq(finding->code, "undecided") && finding->severity == SEVERITY_WARNING;
+        bool tried = finding->at_first_use ? gpu_worked
+                                           : (doubt || finding->stops_import) && was_tried(d, trial, finding->event);
+        if (gpu_worked && finding->severity == SEVERITY_ERROR && !finding->stops_import)
             finding->severity = SEVERITY_WARNING;
-        if (!settled && !(imported && finding->stops_import))
+        if (!tried || !(doubt || (imported && finding->stops_import)))
             d->findings.items[kept++] = finding;
     }
     d->findings.len = kept;
+}
+
+void trial_judge(struct diagnosis *d, const struct trial *trial)
+{
+    drop_refuted(d, trial);
     vec_each (step, trial->steps) {
         if (step->state <= STEP_PASSED || is_foreseen(d, step))
             continue;

@@ -28,7 +28,7 @@ static void read_report(struct arena *arena, struct trial *trial, const struct e
             trial->steps.items[number].error = text_copy(arena, str_trim(fields));
     }
     /* With no report at all, the interpreter itself did not start. */
-    if (!running && trial->steps.len && !trial->steps.items[0].state) {
+    if (trial->steps.len && !str_has(ending->output, mark)) {
         running = trial->steps.items;
         running->output = ending->output;
     }
