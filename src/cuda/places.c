@@ -32,7 +32,8 @@ static void add_folders(struct machine *machine, const char *folder, const char 
 
 static void add_root(struct machine *machine, const char *root)
 {
-    if (!root || !fs_is_folder(machine->fs, root) || names_has(&machine->places->roots, fs_real(machine->fs, root)))
+    if (!root || !fs_is_folder(machine->fs, root) ||
+        !map_add(machine->arena, &machine->places->seen_roots, fs_real(machine->fs, root)))
         return;
     root = fs_real(machine->fs, root);
     vec_push(machine->arena, &machine->places->roots, root);

@@ -8,7 +8,7 @@ struct places {
     names folders;        /* real paths, the most dependable first */
     names roots;          /* that may be a toolkit: installers' folders, then conda environments */
     names conda_prefixes; /* every conda environment */
-    struct map seen;
+    struct map seen, seen_roots;
 };
 
 const struct places *places_of(struct machine *machine);

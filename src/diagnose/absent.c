@@ -149,41 +149,48 @@ static void report_plain(struct diagnosis *d, fault_list faults, names others)
         finding_show(d->arena, finding, "looked for", NULL, first->failure->need->name);
 }
 
-/* One product's libraries are one cause, and so are the system libraries that one package lacks. */
-static bool belong_together(struct diagnosis *d, const struct fault *first, bool has_others, const struct fault *next)
+static fault_list *group_of(struct diagnosis *d, struct map *groups, const struct fault *fault)
+{
+    const char *product = catalog_product(d->machine, fault_subject(fault));
+    return fault_group(d->arena, groups,
+                       text_format(d->arena, "%d %s:%s", fault->severity == SEVERITY_NOTE, product ? product : "",
+                                   needer_label(d, fault)));
+}
+
+/* One product's libraries are one cause, and so are the system libraries that one package lacks altogether. */
+static void report_group(struct diagnosis *d, struct fault *first, fault_list group)
 {
     const char *product = catalog_product(d->machine, fault_subject(first));
-    const char *next_product = catalog_product(d->machine, fault_subject(next));
-    if ((first->severity == SEVERITY_NOTE) != (next->severity == SEVERITY_NOTE) ||
-        !text_eq(needer_label(d, first), needer_label(d, next)))
-        return false;
-    if (product || next_product)
-        return text_eq(product, next_product);
-    return !has_others && !other_versions(d, next).len;
+    names others = other_versions(d, first);
+    fault_list faults = {0};
+    struct map seen = {0};
+    vec_push(d->arena, &faults, first);
+    map_add(d->arena, &seen, fault_subject(first));
+    for (size_t i = 0; i < group.len && (product || !others.len); i++) {
+        struct fault *next = group.items[i];
+        if (next->claimed || !map_add(d->arena, &seen, fault_subject(next)))
+            continue;
+        names more = other_versions(d, next);
+        if (product || !more.len) {
+            vec_push(d->arena, &faults, next);
+            names_extend(d->arena, &others, more);
+        }
+    }
+    if (product)
+        report_product(d, faults, others, product);
+    else
+        report_plain(d, faults, others);
 }
 
 void diagnose_absent(struct diagnosis *d)
 {
-    vec_each (first, d->faults) {
-        if ((*first)->claimed || !fault_is_absence(*first))
-            continue;
-        fault_list faults = {0};
-        struct map seen = {0};
-        names others = other_versions(d, *first);
-        bool has_others = others.len;
-        for (struct fault **next = first; next != first_end; next++) {
-            if ((*next)->claimed || !fault_is_absence(*next) ||
-                (next != first && !belong_together(d, *first, has_others, *next)) ||
-                !map_add(d->arena, &seen, fault_subject(*next)))
-                continue;
-            vec_push(d->arena, &faults, *next);
-            if (next != first)
-                names_extend(d->arena, &others, other_versions(d, *next));
-        }
-        const char *product = catalog_product(d->machine, fault_subject(*first));
-        if (product)
-            report_product(d, faults, others, product);
-        else
-            report_plain(d, faults, others);
+    struct map groups = {0};
+    vec_each (fault, d->faults) {
+        fault_list *group = !(*fault)->claimed && fault_is_absence(*fault) ? group_of(d, &groups, *fault) : NULL;
+        if (group)
+            vec_push(d->arena, group, *fault);
     }
+    vec_each (fault, d->faults)
+        if (!(*fault)->claimed && fault_is_absence(*fault))
+            report_group(d, *fault, *group_of(d, &groups, *fault));
 }

@@ -48,8 +48,11 @@ static void check_pair(struct diagnosis *d, struct package *a, struct package *b
 {
     names shared = {0}, mine = package_files(d->fs, a, ".so"), theirs = package_files(d->fs, b, ".so");
     fault_list faults = {0};
+    struct map listed = {0};
+    vec_each (path, theirs)
+        map_add(d->arena, &listed, *path);
     vec_each (path, mine)
-        if (names_has(&theirs, *path) && is_wanted(d, *path, &faults))
+        if (map_get(&listed, str_of(*path)) && is_wanted(d, *path, &faults))
             vec_push(d->arena, &shared, *path);
     if (!shared.len)
         return;

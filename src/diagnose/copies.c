@@ -47,18 +47,23 @@ static void add_python_folders(struct diagnosis *d, names *folders)
             vec_push(d->arena, folders, *folder);
 }
 
+/* The packages' lists of files are read once, however many libraries are asked for. */
 static names listed_by_packages(struct diagnosis *d, const char *name)
 {
-    names found = {0};
-    const char *stem = text_copy(d->arena, soname_stem(name));
-    if (d->plan->packages)
+    const char *suffix = soname_is_dll(name) ? ".dll" : text_ends(name, ".dylib") ? ".dylib" : ".so";
+    if (d->plan->packages && map_add(d->arena, &d->listed_suffixes, suffix))
         vec_each (package, d->plan->packages->python) {
-            names files = package_files(d->fs, *package, stem);
-            vec_each (file, files)
-                if (soname_is_library(path_name(*file)) && str_is(soname_stem(path_name(*file)), stem))
-                    vec_push(d->arena, &found, *file);
+            names files = package_files(d->fs, *package, suffix);
+            vec_each (file, files) {
+                if (!soname_is_library(path_name(*file)))
+                    continue;
+                void **slot = map_at(d->arena, &d->listed_libraries, soname_stem(path_name(*file)));
+                names *paths = *slot = *slot ? *slot : arena_new(d->arena, names);
+                vec_push(d->arena, paths, *file);
+            }
         }
-    return found;
+    const names *found = map_get(&d->listed_libraries, soname_stem(name));
+    return found ? *found : (names){0};
 }
 
 names copies_of(struct diagnosis *d, const char *name, const char *near)

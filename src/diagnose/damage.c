@@ -18,17 +18,28 @@ static const char *lost_for(struct diagnosis *d, const struct fault *fault, stru
     return packages_lost_file(d->plan->packages, fault_subject(fault), owner);
 }
 
+static fault_list *group_of(struct diagnosis *d, struct map *groups, const struct fault *fault,
+                            const struct package *owner)
+{
+    return fault_group(d->arena, groups, text_format(d->arena, "%d %s", fault->severity, owner->record));
+}
+
 static void check_libraries(struct diagnosis *d)
 {
+    struct map groups = {0};
+    struct package *owner;
+    vec_each (fault, d->faults) {
+        fault_list *group = lost_for(d, *fault, &owner) ? group_of(d, &groups, *fault, owner) : NULL;
+        if (group)
+            vec_push(d->arena, group, *fault);
+    }
     vec_each (first, d->faults) {
-        struct package *owner, *other;
         const char *lost = lost_for(d, *first, &owner);
         if (!lost)
             continue;
-        fault_list faults = {0};
-        vec_each (next, d->faults)
-            if (next == first || (next > first && (*next)->severity == (*first)->severity &&
-                                  !faults_alike(*first, *next) && lost_for(d, *next, &other) && other == owner))
+        fault_list faults = {0}, group = *group_of(d, &groups, *first, owner);
+        vec_each (next, group)
+            if (!(*next)->claimed)
                 vec_push(d->arena, &faults, *next);
         struct finding *finding = report_lost(d, owner, (*first)->severity);
         claim(d, finding, faults);

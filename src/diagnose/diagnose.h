@@ -21,6 +21,7 @@ struct diagnosis {
     const char *driver; /* the version that programs would meet, or NULL */
     bool uses_gpu;      /* something in the process is built for CUDA */
     unsigned what_ifs;
+    struct map listed_libraries, listed_suffixes; /* by stem; so far only those with these suffixes */
 };
 
 /* diagnose.c */
@@ -33,12 +34,15 @@ enum severity gpu_severity(const struct diagnosis *d);
 
 /* faults.c */
 fault_list faults_of(struct run *run);
+/* The list that `groups` keeps for `key`, empty at first. */
+fault_list *fault_group(struct arena *arena, struct map *groups, const char *key);
 /* The library or the symbol that is lacking. */
 const char *fault_subject(const struct fault *fault);
 bool fault_is_absence(const struct fault *fault);
 /* A symbol or a version is lacking, and no finding has claimed that yet. */
 bool fault_is_open_symbol(const struct fault *fault);
-bool faults_alike(const struct fault *a, const struct fault *b);
+/* The first fault with each key, which is the gravest. */
+struct map faults_by_key(struct arena *arena, fault_list faults);
 /* Takes the faults, and all that repeat them, and shows what Python says and how it got there. */
 void claim(struct diagnosis *d, struct finding *finding, fault_list faults);
 void claim_one(struct diagnosis *d, struct finding *finding, struct fault *fault);
@@ -61,7 +65,8 @@ const char *build_label(struct diagnosis *d, const struct build *build);
 /* The rule that chose a file, in words. */
 const char *route_of(struct diagnosis *d, const struct attempt *attempt);
 
-/* what_if.c */
+/* what_if.c. One check may make only so many; after that, nothing is found to cure. */
+bool what_ifs_left(const struct diagnosis *d);
 /* Whether `faults` are gone under `plan`, with nothing new in their place. */
 bool what_if_cures(struct diagnosis *d, struct plan plan, fault_list faults);
 /* The same for substitutes, to which it adds what the substituted files need in turn. */

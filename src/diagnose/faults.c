@@ -13,6 +13,25 @@ static enum severity severity_of(struct run *run, const struct use *use, const s
     return fate == FATE_MAYBE || failure->deferred || no_gpu ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 
+fault_list *fault_group(struct arena *arena, struct map *groups, const char *key)
+{
+    void **group = map_at(arena, groups, str_of(key));
+    return *group = *group ? *group : arena_new(arena, fault_list);
+}
+
+static void find_repeats(struct arena *arena, fault_list faults)
+{
+    struct map groups = {0};
+    vec_each (each, faults) {
+        struct fault *fault = *each;
+        const char *subject = fault_subject(fault);
+        fault->key = text_format(arena, "%d %s", fault_is_absence(fault) ? -1 : (int)fault->failure->kind,
+                                 soname_is_dll(subject) ? text_lower(arena, subject) : subject);
+        fault->alike = fault_group(arena, &groups, fault->key);
+        vec_push(arena, fault->alike, fault);
+    }
+}
+
 fault_list faults_of(struct run *run)
 {
     fault_list faults = {0};
@@ -23,10 +42,19 @@ fault_list faults_of(struct run *run)
                     faults.len == FAULT_LIMIT)
                     continue;
                 struct fault *fault = arena_new(run->arena, struct fault);
-                *fault = (struct fault){*use, failure, severity, false};
+                *fault = (struct fault){.use = *use, .failure = failure, .severity = severity};
                 vec_push(run->arena, &faults, fault);
             }
+    find_repeats(run->arena, faults);
     return faults;
+}
+
+struct map faults_by_key(struct arena *arena, fault_list faults)
+{
+    struct map map = {0};
+    for (size_t i = faults.len; i--;)
+        *map_at(arena, &map, str_of(faults.items[i]->key)) = faults.items[i];
+    return map;
 }
 
 bool fault_is_absence(const struct fault *fault)
@@ -49,13 +77,6 @@ const char *fault_subject(const struct fault *fault)
     return object_name(failure->object);
 }
 
-bool faults_alike(const struct fault *a, const struct fault *b)
-{
-    return (a->failure->kind == b->failure->kind || (fault_is_absence(a) && fault_is_absence(b))) &&
-           (soname_is_dll(fault_subject(a)) ? soname_same_but_case(str_of(fault_subject(a)), str_of(fault_subject(b)))
-                                            : text_eq(fault_subject(a), fault_subject(b)));
-}
-
 struct build *fault_build(struct diagnosis *d, const struct fault *fault)
 {
     const struct event *event = fault->use->event;
@@ -72,13 +93,16 @@ const char *cuda_wanted(struct diagnosis *d, const struct fault *fault)
 
 void claim(struct diagnosis *d, struct finding *finding, fault_list faults)
 {
+    struct map named = {0};
     vec_each (fault, faults) {
-        vec_each (other, d->faults)
-            (*other)->claimed |= faults_alike(*fault, *other);
+        if (!(*fault)->claimed)
+            vec_each (other, *(*fault)->alike)
+                (*other)->claimed = true;
         const struct object *holder =
             (*fault)->failure->provider ? (*fault)->failure->provider : (*fault)->failure->object;
-        names_add_once(d->arena, &finding->libraries,
-                       fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder));
+        const char *library = fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder);
+        if (map_add(d->arena, &named, library))
+            vec_push(d->arena, &finding->libraries, library);
         finding->stops_import |= (*fault)->severity == SEVERITY_ERROR && !(*fault)->use->later;
     }
     finding->at_first_use = faults.items[0]->use->later;

@@ -22,15 +22,17 @@ struct fix {
     const struct installation *installation; /* what `whyload fix --install` would run */
 };
 
+typedef VEC(struct fault *) fault_list;
+
 /* A failure of the loader, and how much it matters. */
 struct fault {
     const struct use *use;
     const struct failure *failure;
     enum severity severity;
-    bool claimed; /* by a finding */
+    bool claimed;      /* by a finding */
+    const char *key;   /* the same for faults that lack the same thing, in any run */
+    fault_list *alike; /* all of its own run with that key, itself too */
 };
-
-typedef VEC(struct fault *) fault_list;
 
 /* How a module that hides another came onto sys.path. */
 enum route { ROUTE_FIRST_ENTRY, ROUTE_PYTHONPATH, ROUTE_USER_SITE };

@@ -10,15 +10,13 @@ struct wish {
     names copies;
 };
 
-typedef VEC(struct wish) wish_list;
+/* A copy that would answer a fault. */
+struct answer {
+    struct fault *fault;
+    const char *path;
+};
 
-static const char *copy_in(struct diagnosis *d, const struct wish *wish, const char *folder)
-{
-    vec_each (copy, wish->copies)
-        if (text_eq(path_folder(d->arena, *copy), folder))
-            return *copy;
-    return NULL;
-}
+typedef VEC(struct answer) answer_list;
 
 /* NVIDIA's wheels spread one toolkit over a folder for each library. */
 static const char *home_of(struct diagnosis *d, const char *path)
@@ -26,14 +24,6 @@ static const char *home_of(struct diagnosis *d, const char *path)
     const char *wheels = strstr(path, "-packages/nvidia/");
     return wheels ? text_copy(d->arena, (struct str){path, (size_t)(wheels - path) + strlen("-packages/nvidia")})
                   : path_folder(d->arena, path);
-}
-
-static const char *copy_at_home(struct diagnosis *d, const struct wish *wish, const char *home)
-{
-    vec_each (copy, wish->copies)
-        if (text_eq(home_of(d, *copy), home))
-            return *copy;
-    return copy_in(d, wish, home);
 }
 
 static const char *top_package(struct diagnosis *d, const struct module *module)
@@ -110,22 +100,27 @@ static void report_found(struct diagnosis *d, fault_list faults, substitute_list
         show_why_not(d, finding, first, cure.items[0].path);
 }
 
+static answer_list *answers_at(struct diagnosis *d, struct map *homes, const char *home)
+{
+    void **answers = map_at(d->arena, homes, str_of(home));
+    return *answers = *answers ? *answers : arena_new(d->arena, answer_list);
+}
+
 /* One home answers every wish that it can, so that a toolkit is one finding and is not mixed with another. */
-static bool try_home(struct diagnosis *d, wish_list wishes, const struct wish *first, const char *home)
+static void try_home(struct diagnosis *d, struct map *homes, const struct fault *first, const char *home)
 {
     fault_list faults = {0};
     substitute_list cure = {0};
-    vec_each (wish, wishes) {
-        const char *copy = wish->fault->claimed ? NULL : copy_at_home(d, wish, home);
-        if (copy && (wish->fault->severity == SEVERITY_NOTE) == (first->fault->severity == SEVERITY_NOTE)) {
-            vec_push(d->arena, &faults, wish->fault);
-            vec_push(d->arena, &cure, {wish->fault->failure->need->name, copy});
+    answer_list answers = *answers_at(d, homes, home);
+    vec_each (answer, answers)
+        if (!answer->fault->claimed &&
+            (answer->fault->severity == SEVERITY_NOTE) == (first->severity == SEVERITY_NOTE)) {
+            vec_push(d->arena, &faults, answer->fault);
+            vec_push(d->arena, &cure, {answer->fault->failure->need->name, answer->path});
         }
-    }
-    if (!faults.len || (first->fault->severity != SEVERITY_NOTE && !what_if_substituted(d, &cure, faults)))
-        return false;
-    report_found(d, faults, cure, home);
-    return true;
+    /* With no what-if left, to say that no copy would load is the worse guess. */
+    if (first->severity == SEVERITY_NOTE || !what_ifs_left(d) || what_if_substituted(d, &cure, faults))
+        report_found(d, faults, cure, home);
 }
 
 /* The wheels are found only through a call that the program is taken to make. */
@@ -151,8 +146,8 @@ static void check_reliance(struct diagnosis *d, struct build *build)
 
 void diagnose_off_path(struct diagnosis *d)
 {
-    wish_list wishes = {0};
-    struct map seen = {0};
+    VEC(struct wish) wishes = {0};
+    struct map seen = {0}, homes = {0};
     vec_each (build, d->run->builds)
         if ((*build)->relies_on)
             check_reliance(d, *build);
@@ -164,8 +159,13 @@ void diagnose_off_path(struct diagnosis *d)
             continue;
         const char *near = failure->object ? failure->object->path : NULL;
         vec_push(d->arena, &wishes, {fault, copies_fit(d, failure->need->name, near, cuda_wanted(d, fault))});
+        vec_each (copy, vec_last(wishes).copies) {
+            answer_list *answers = answers_at(d, &homes, home_of(d, *copy));
+            if (!answers->len || vec_last(*answers).fault != fault)
+                vec_push(d->arena, answers, {fault, *copy});
+        }
     }
     vec_each (wish, wishes)
         for (size_t i = 0; i < wish->copies.len && i < CHOICE_LIMIT && !wish->fault->claimed; i++)
-            try_home(d, wishes, wish, home_of(d, wish->copies.items[i]));
+            try_home(d, &homes, wish->fault, home_of(d, wish->copies.items[i]));
 }

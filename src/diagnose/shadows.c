@@ -104,13 +104,9 @@ static void claim_cured(struct diagnosis *d, struct finding *finding)
     plan.substitutes = finding->cause.cure;
     if (finding->cause.preloads)
         plan.environment = environment_set(d->arena, plan.environment, "LD_PRELOAD", finding->cause.preloads);
-    fault_list left = more ? faults_of(run_plan(&scratch, plan)) : (fault_list){0};
-    vec_each (fault, d->faults) {
-        bool stays = !fault_is_open_symbol(*fault);
-        vec_each (other, left)
-            stays |= faults_alike(*fault, *other);
-        (*fault)->claimed |= !stays;
-    }
+    struct map left = faults_by_key(&scratch, more ? faults_of(run_plan(&scratch, plan)) : (fault_list){0});
+    vec_each (fault, d->faults)
+        (*fault)->claimed |= fault_is_open_symbol(*fault) && !map_get(&left, str_of((*fault)->key));
     arena_release(&scratch);
 }
 

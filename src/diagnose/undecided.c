@@ -9,10 +9,10 @@ static const struct use *use_of(struct diagnosis *d, const struct load *load)
     return NULL;
 }
 
-static bool repeats_a_sure_one(struct diagnosis *d, const struct fault *fault)
+static bool repeats_a_sure_one(const struct fault *fault)
 {
-    vec_each (other, d->faults)
-        if ((*other)->use->event->fate == FATE_FATAL && faults_alike(fault, *other))
+    vec_each (other, *fault->alike)
+        if ((*other)->use->event->fate == FATE_FATAL)
             return true;
     return false;
 }
@@ -48,13 +48,12 @@ void diagnose_doubts(struct diagnosis *d)
 {
     vec_each (each, d->faults) {
         struct fault *fault = *each;
-        bool maybe =
-            fault->use->event->fate == FATE_MAYBE && !fault->failure->deferred && !repeats_a_sure_one(d, fault);
+        bool maybe = fault->use->event->fate == FATE_MAYBE && !fault->failure->deferred && !repeats_a_sure_one(fault);
         if (fault->claimed || (!maybe && !rests_on_a_guess(d, fault) && !follows_opaque_load(d, fault)))
             continue;
         fault_list faults = {0};
         vec_each (other, d->faults)
-            if ((*other)->use == fault->use && (*other == fault || (maybe && !repeats_a_sure_one(d, *other))))
+            if ((*other)->use == fault->use && (*other == fault || (maybe && !repeats_a_sure_one(*other))))
                 vec_push(d->arena, &faults, *other);
         /* Code that opens a library by its bare name, and only sometimes, is trying its luck. */
         bool probe =

@@ -3,12 +3,10 @@
 
 enum { WHAT_IF_LIMIT = 48, ROUND_LIMIT = 8 };
 
-static bool among(const struct fault *fault, fault_list faults)
+static bool among(const struct fault *fault, const struct map *gravest)
 {
-    vec_each (other, faults)
-        if (faults_alike(fault, *other) && ((*other)->severity <= fault->severity || fault->severity == SEVERITY_NOTE))
-            return true;
-    return false;
+    const struct fault *other = map_get(gravest, str_of(fault->key));
+    return other && other->severity <= fault->severity;
 }
 
 static bool is_changed(const struct object *object)
@@ -31,21 +29,27 @@ static bool follows_from_change(const struct fault *fault)
 static const struct fault *objection(struct diagnosis *d, struct run *run, fault_list faults)
 {
     fault_list now = faults_of(run);
+    struct map wanted_gone = faults_by_key(run->arena, faults), known = faults_by_key(run->arena, d->faults);
     bool supplying = fault_is_absence(faults.items[0]);
     vec_each (each, now) {
         const struct fault *fault = *each;
         bool pinned = fault->use->pin && fault->use->pin >= run->plan.pins.items + d->plan->pins.len;
         if (fault->severity == SEVERITY_NOTE && !pinned)
             continue;
-        if (among(fault, faults))
+        if (among(fault, &wanted_gone))
             return fault;
-        if (among(fault, d->faults) || fault->failure->deferred ||
+        if (among(fault, &known) || fault->failure->deferred ||
             (fault_is_absence(fault) && text_eq(catalog_product(d->machine, fault_subject(fault)), "driver")))
             continue;
         if (!supplying || pinned || follows_from_change(fault))
             return fault;
     }
     return NULL;
+}
+
+bool what_ifs_left(const struct diagnosis *d)
+{
+    return d->what_ifs < WHAT_IF_LIMIT;
 }
 
 bool what_if_cures(struct diagnosis *d, struct plan plan, fault_list faults)

@@ -122,7 +122,8 @@ void offer_pin(const struct remedy *r, struct finding *finding, const struct pin
 
 void remedy_by_pin(const struct remedy *r, struct finding *finding)
 {
-    if (!r->plan->python || !r->fix_command || !finding->cause.cure.len)
+    if (!r->plan->python || !r->fix_command || !finding->cause.cure.len ||
+        (finding->cause.faults.len && !what_ifs_left(r->d)))
         return;
     struct pin *pin = new_pin(r, finding);
     struct arena scratch = {0};

@@ -10,16 +10,14 @@ struct log {
     const char *wanted; /* the library being searched for */
     const char *last_tried;
     struct fs *fs;
+    struct map loaded; /* the real paths of its objects */
 };
 
 /* A search that ends in a file that is already loaded under another name makes no new link map either. */
 static void end_search(struct log *log)
 {
     const char *last = log->last_tried ? log->last_tried : log->wanted;
-    bool known = false;
-    vec_each (path, log->trace.objects)
-        known |= last && text_eq(fs_real(log->fs, *path), fs_real(log->fs, last));
-    if (log->wanted && !known) {
+    if (log->wanted && !map_get(&log->loaded, str_of(fs_real(log->fs, last)))) {
         vec_push(log->arena, &log->trace.missing, log->wanted);
         if (log->trace.loads.len)
             vec_last(log->trace.loads).failed = path_name(log->wanted);
@@ -48,6 +46,7 @@ static void read_line(struct log *log, struct str line)
         log->last_tried = text_copy(arena, str_after(line, "="));
     } else if (str_starts(line, "calling init: ")) {
         vec_push(arena, &log->trace.objects, text_copy(arena, str_after(line, ": ")));
+        map_add(arena, &log->loaded, fs_real(log->fs, vec_last(log->trace.objects)));
     } else if (str_starts(line, "initialize program: ")) {
         log->trace.program = text_copy(arena, str_after(line, ": "));
     } else if (str_has(line, ": error: ") && str_ends(line, "(fatal)")) {
