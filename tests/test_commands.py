@@ -230,3 +230,50 @@ def test_unit_tests_pass():
     assert programs
     for program in programs:
         assert subprocess.run([program]).returncode == 0, program
+
+
+def test_a_static_program_needs_no_loader(tmp_path):
+    (tmp_path / "libx.so").write_bytes(library_bytes("libx.so", {}))
+    command = ["cc", "-static", "-nostdlib", "-xc", "-", "-o", tmp_path / "tool"]
+    subprocess.run(command, input="void _start(void) {}", text=True, check=True)
+    for words, status in ("/tool", 0), ("tree /tool", 0), ("/tool /libx.so", 1), ("/libx.so", 2):
+        assert subprocess.run([WHYLOAD, "--root", tmp_path, *words.split()], capture_output=True).returncode == status
+
+
+def test_a_launcher_that_cannot_be_read_is_not_passed_over(broken):
+    broken.add("site/fine.py", "")
+    broken.add("home/.vscode/settings.json", "{")
+    assert codes(broken.report("env", "fine"), "warning") == ["undecided"]
+
+
+@pytest.mark.parametrize("code", ["library-missing", "package-damaged", "library-off-path"])
+def test_hundreds_of_broken_packages_each_get_their_cause(tmp_path, code):
+    """Work that grew with the square of their number took a minute, and the what-ifs run out on the way."""
+    machine, count = Machine(tmp_path), 400
+    extension, library = library_bytes("x.so", {"needs": ["libq000.so.1"]}), library_bytes("libq000.so.1", {})
+    for number in range(count):
+        name, path = f"q{number:03}", f"q{number:03}/lib/libq{number:03}.so.1"
+        machine.write(f"site/{name}/__init__.py", "from . import x")
+        machine.write(f"site/{name}/x.so", extension.replace(b"q000", name.encode()))
+        if code == "library-off-path":
+            machine.write(f"site/{path}", library.replace(b"q000", name.encode()))
+        machine.add_package(f"{name} 1.0", {"lost": [path] if code == "package-damaged" else []})
+    machine.write("home/all.py", "".join(f"import q{number:03}\n" for number in range(count)))
+    assert codes(machine.report("all.py"), "error") == [code] * count
+
+
+@pytest.mark.parametrize(
+    ("origin", "words"),
+    [
+        ({"url": "file:///src/geo", "dir_info": {}}, "'geo @ file:///src/geo'"),
+        ({"url": "file:///src/geo", "dir_info": {"editable": True}}, "-e file:///src/geo"),
+        ({"url": "file:///geo.git", "vcs_info": {"vcs": "git", "commit_id": "1f"}}, "'geo @ git+file:///geo.git@1f'"),
+    ],
+)
+def test_a_local_package_is_never_taken_from_the_index(tmp_path, origin, words):
+    machine = Machine(tmp_path)
+    machine.add("site/geo/__init__.py", "from . import _core")
+    machine.add_package("geo 1.0", {"lost": ["geo/_core.so"]})
+    machine.add("site/geo-1.0.dist-info/direct_url.json", json.dumps(origin))
+    assert machine.report("geo")["findings"][0]["fixes"][0]["command"].endswith(words)
+    assert "plan" not in machine.whyload("fix", "geo", "--install", "--dry-run").stdout.split()

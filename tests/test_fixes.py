@@ -157,20 +157,31 @@ def test_libdevice_gets_a_folder_of_links(tmp_path):
     assert machine.whyload("undo").returncode == 0 and machine.contents() == before
 
 
-def test_install_runs_pip_and_undo_takes_it_back(tmp_path):
-    machine = machine_for(tmp_path, "a-requirement-is-not-installed")
+def offer_wheels(machine, *releases):
+    """Gives the machine pip, and these releases in place of an index."""
     subprocess.run([machine.python, "-m", "ensurepip"], check=True, capture_output=True)
-    with zipfile.ZipFile(tmp_path / "helper_lib-2.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("helper_lib.py", "")
-        wheel.writestr("helper_lib-2.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: helper-lib\nVersion: 2.0\n")
-        wheel.writestr(
-            "helper_lib-2.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
-        wheel.writestr("helper_lib-2.0.dist-info/RECORD", "")
-    machine.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path), PIP_NO_CACHE_DIR="1")
+    for name, version, requires in releases:
+        info = f"{name}-{version}.dist-info"
+        with zipfile.ZipFile(machine.top / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+            wheel.writestr(f"{name}.py", "")
+            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}")
+            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            wheel.writestr(f"{info}/RECORD", "")
+    machine.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(machine.top), PIP_NO_CACHE_DIR="1")
+
+
+@pytest.mark.parametrize(("since", "after_undo"), [(None, "1"), ("3", "3")])
+def test_install_runs_pip_and_undo_takes_back_only_that(tmp_path, since, after_undo):
+    machine = machine_for(tmp_path, "a-requirement-is-not-installed")
+    offer_wheels(machine, ("helper_lib", "2.0", "Requires-Dist: base==2\n"), *(("base", v, "") for v in "123"))
+    pip = [machine.python, "-m", "pip", "install"]
+    machine.start(*pip, "base==1", check=True)
     assert "--install" in machine.whyload("fix", "calc", "--yes").stdout
     assert machine.report("fix", "calc", "--yes", "--install")["ok"]
+    if since:
+        machine.start(*pip, f"base=={since}", check=True)
     assert machine.whyload("undo").returncode == 0 and not list(machine.site.glob("*helper*"))
+    assert [path.name for path in machine.site.glob("base-*")] == [f"base-{after_undo}.dist-info"]
 
 
 @pytest.mark.parametrize(
@@ -254,7 +265,9 @@ def test_native_code_beside_a_script_is_really_tried(broken):
     ]
 
 
-def test_a_read_only_system_python_is_mended_in_the_users_own_folder():
+@pytest.fixture
+def read_only():
+    """A machine whose Python its user cannot change, and that user's way to start whyload and Python on it."""
     with tempfile.TemporaryDirectory() as top:
         machine = Machine(Path(top)).build(resolve("_fails"))
         machine.path("site/geo.so").rename(machine.path("home/geo.so"))
@@ -262,12 +275,33 @@ def test_a_read_only_system_python_is_mended_in_the_users_own_folder():
         if os.geteuid() == 0:
             subprocess.run(["chown", "-Rh", "4242:4242", top], check=True)
             as_user = ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups"]
-        before = machine.contents()
-        done = machine.start(*as_user, program, "fix", "--yes", "geo", "--python", python)
-        assert done.returncode == 0 and "~/.local/lib" in done.stdout, done.stdout + done.stderr
-        assert machine.start(*as_user, python, "-c", "import geo").returncode == 0
-        assert machine.start(*as_user, program, "undo", "--python", python).returncode == 0
-        assert machine.contents() == before
+        yield machine, [*as_user, program, "--python", python], [*as_user, python]
+
+
+def test_a_read_only_system_python_is_mended_in_the_users_own_folder(read_only):
+    machine, whyload, python = read_only
+    before = machine.contents()
+    done = machine.start(*whyload, "fix", "--yes", "geo")
+    assert done.returncode == 0 and "~/.local/lib" in done.stdout, done.stdout + done.stderr
+    assert machine.start(*python, "-c", "import geo").returncode == 0
+    assert machine.start(*whyload, "undo").returncode == 0
+    assert machine.contents() == before
+
+
+@pytest.mark.parametrize(("command", "call"), [("fix", "mkdir"), ("fix", "rename"), ("undo", "rmdir")])
+def test_a_kill_leaves_no_empty_folders(read_only, command, call):
+    machine, whyload, _ = read_only
+    before, fix = machine.contents(), [*whyload, "fix", "--yes", "geo"]
+    for count in range(1, 40):
+        if command == "undo":
+            machine.start(*fix, check=True)
+        harm = ["strace", "-e", f"trace={call}", "-e", f"inject={call}:signal=KILL:when={count}"]
+        words = fix if command == "fix" else [*whyload, "undo"]
+        done = machine.start(*harm, *words, env={"ASAN_OPTIONS": "detect_leaks=0", "TMPDIR": "/nowhere"})
+        assert machine.start(*whyload, "undo").returncode == 0 and machine.contents() == before
+        if "killed by SIGKILL" not in done.stderr:
+            break
+    assert count > 2 and done.returncode == 0
 
 
 @pytest.mark.parametrize("code", ["import geo", "import ctypes; ctypes.CDLL('libzork.so.1')"])
@@ -282,3 +316,34 @@ def test_a_fix_is_not_called_verified_while_the_import_still_fails(broken):
     broken.add("site/after.py", "import geo\nopen('/nowhere')")
     text = broken.whyload("fix", "after", "--yes").stdout
     assert "unverified" in text and "/nowhere" in text and "verified with" not in text
+
+
+@pytest.mark.parametrize(
+    ("script", "severity", "code"),
+    [
+        ("import json, absent", "error", "module-missing"),
+        ("import os\nif os.getpid() % 2:\n    import geo", "warning", "undecided"),
+    ],
+)
+def test_test_settles_only_what_it_has_tried(broken, script, severity, code):
+    broken.add("home/train.py", script)
+    assert codes(broken.report("test", "train.py"), severity) == [code]
+
+
+def test_an_import_that_prints_a_lot_is_no_crash(tmp_path):
+    machine = Machine(tmp_path)
+    machine.add("site/loud.py", "import os\nfor _ in range(200): os.write(1, b'x' * 65536)")
+    assert machine.report("test", "json", "loud")["ok"]
+
+
+def test_run_keeps_the_status_where_children_are_ignored(broken):
+    def ignore():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    assert broken.start(WHYLOAD, "run", "--", "sh", "-c", "exit 7", preexec_fn=ignore).returncode == 7
+
+
+def test_test_goes_on_under_nohup(tmp_path):
+    machine = Machine(tmp_path)
+    machine.add("site/slow.py", "import os, signal, time\nos.kill(os.getppid(), signal.SIGHUP)\ntime.sleep(0.2)")
+    assert machine.start("nohup", WHYLOAD, "test", "slow", "--python", machine.python).returncode == 0
