@@ -49,7 +49,15 @@ void forget_bytecode(const struct journal *journal);
 const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin);
 bool environment_is_shared(const struct plan *plan);
 
-/* undo.c. Takes back the changes from `first` on, latest first. */
+/* undo.c */
+struct last_fix {
+    size_t first;             /* of its changes */
+    names steps;              /* what undoing it does, in words */
+    const char *other_python; /* the prefix of the interpreter that it was for, if not this one */
+};
+
+struct last_fix undo_last_fix(const struct journal *journal);
+/* Takes back the changes from `first` on, latest first. */
 const char *undo_changes(struct journal *journal, size_t first);
 
 #endif

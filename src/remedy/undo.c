@@ -121,3 +121,25 @@ const char *undo_changes(struct journal *journal, size_t first)
         os_remove(mark);
     return problem;
 }
+
+static const char *describe(struct arena *arena, const struct change *change)
+{
+    if (change->kind == CHANGE_PACKAGES)
+        return "put the packages back as they were";
+    return text_format(arena, "%s %s", change->before ? "restore" : "remove", change->path);
+}
+
+struct last_fix undo_last_fix(const struct journal *journal)
+{
+    const struct python *python = journal->plan->python;
+    struct last_fix last = {.first = journal->changes.len};
+    for (; last.first && journal->changes.items[last.first - 1].fix == vec_last(journal->changes).fix; last.first--)
+        if (journal->changes.items[last.first - 1].kind != CHANGE_FOLDER)
+            names_add_once(journal->arena, &last.steps,
+                           describe(journal->arena, &journal->changes.items[last.first - 1]));
+    /* Interpreters of one version share the user's site folder, and its changes come off in order. */
+    const char *prefix = journal->changes.len ? vec_last(journal->changes).prefix : python->prefix;
+    if (!text_eq(fs_real(python->fs, prefix), fs_real(python->fs, python->prefix)) && fs_exists(python->fs, prefix))
+        last.other_python = prefix;
+    return last;
+}
