@@ -58,6 +58,10 @@ target_compile_definitions(core PUBLIC $<$<NOT:$<BOOL:${WIN32}>>:_GNU_SOURCE> WH
 target_compile_options(core PUBLIC -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-unused-parameter
                                    -Wstrict-prototypes -Wvla $<$<BOOL:${WHYLOAD_WERROR}>:-Werror>)
 target_link_libraries(core PUBLIC whyload_libraries)
+if(NOT WIN32)
+  find_package(Threads REQUIRED)
+  target_link_libraries(core PUBLIC Threads::Threads)
+endif()
 # New Expat deprecates its call for line numbers in favour of one that old Expat lacks.
 set_source_files_properties(src/base/xml.c PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
 if(WIN32)

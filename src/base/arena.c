@@ -51,6 +51,17 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     return memory;
 }
 
+void arena_adopt(struct arena *into, struct arena *from)
+{
+    for (struct arena_block *block = from->blocks, *previous; block; block = previous) {
+        previous = block->previous;
+        block->previous = into->blocks;
+        into->blocks = block;
+    }
+    into->total += from->total;
+    *from = (struct arena){0};
+}
+
 void arena_release(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *previous; block; block = previous) {

@@ -15,6 +15,8 @@ struct arena {
 
 /* Zeroed and never NULL: without memory there is no answer to give, so the program ends with status 2. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
+/* `into` takes over the memory of `from`, which is left empty. */
+void arena_adopt(struct arena *into, struct arena *from);
 void arena_release(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_alloc((arena), 1, sizeof(type)))

@@ -10,9 +10,12 @@ static uint32_t hash_of(struct str key)
         hash = (hash ^ word) * odd;
         hash ^= hash >> 29;
     }
-    for (word = 0; i < key.len; i++)
-        word = word << 8 | (unsigned char)key.ptr[i];
-    hash = (hash ^ word) * odd;
+    if (i)
+        memcpy(&word, key.ptr + key.len - 8, 8);
+    else
+        for (; i < key.len; i++)
+            word = word << 8 | (unsigned char)key.ptr[i];
+    hash = (hash + word) * odd;
     return (uint32_t)(((hash ^ hash >> 29) * odd) >> 32);
 }
 
@@ -25,10 +28,13 @@ static struct map_slot *probe(const struct map *map, struct str key, uint32_t ha
     }
 }
 
-static void grow(struct arena *arena, struct map *map)
+void map_reserve(struct arena *arena, struct map *map, size_t more)
 {
     struct map old = *map;
-    map->cap = old.cap ? old.cap * 2 : 8;
+    while (map->len + more > map->cap - map->cap / 4)
+        map->cap = map->cap ? map->cap * 2 : 8;
+    if (map->cap == old.cap)
+        return;
     map->slots = arena_array(arena, struct map_slot, map->cap);
     for (uint32_t i = 0; i < old.cap; i++)
         if (old.slots[i].key)
@@ -43,7 +49,7 @@ void *map_get(const struct map *map, struct str key)
 void **map_at(struct arena *arena, struct map *map, struct str key)
 {
     if (map->len >= map->cap - map->cap / 4)
-        grow(arena, map);
+        map_reserve(arena, map, 1);
     uint32_t hash = hash_of(key);
     struct map_slot *slot = probe(map, key, hash);
     if (!slot->key) {

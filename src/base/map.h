@@ -20,6 +20,8 @@ struct map {
 void *map_get(const struct map *map, struct str key);
 /* Where the value of `key` is kept, NULL at first. Good until the next entry is added. */
 void **map_at(struct arena *arena, struct map *map, struct str key);
+/* Makes room for `more` entries at once. */
+void map_reserve(struct arena *arena, struct map *map, size_t more);
 /* For use as a set: true the first time. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 struct map map_copy(struct arena *arena, const struct map *map);

@@ -1,15 +1,31 @@
 #include "base/str.h"
 
-bool str_ends(struct str s, const char *suffix)
+#include "base/lanes.h"
+
+static bool is_at(struct str s, size_t at, struct str needle)
 {
-    size_t len = strlen(suffix);
-    return s.len >= len && str_is(str_drop(s, s.len - len), suffix);
+    return str_eq((struct str){s.ptr + at, needle.len}, needle);
 }
 
+/* Most searches are of a line, for which memmem's tables cost too much, or of megabytes, where it is slow. Needles are
+ * names, so the places that have both the first letter and the last are few. */
 struct str str_find(struct str s, const char *needle)
 {
-    const char *found = s.len ? memmem(s.ptr, s.len, needle, strlen(needle)) : NULL;
-    return found ? str_drop(s, (size_t)(found - s.ptr)) : (struct str){0};
+    struct str sought = str_of(needle);
+    if (!s.len || sought.len > s.len)
+        return (struct str){0};
+    size_t at = 0, places = s.len - sought.len + 1;
+    while (sought.len && at + LANES <= places) {
+        unsigned lane = lanes_first((lanes_at(s.ptr + at) == (unsigned char)needle[0]) &
+                                    (lanes_at(s.ptr + at + sought.len - 1) == (unsigned char)needle[sought.len - 1]));
+        if (lane < LANES && is_at(s, at + lane, sought))
+            return str_drop(s, at + lane);
+        at += lane < LANES ? lane + 1 : LANES;
+    }
+    for (; at < places; at++)
+        if (is_at(s, at, sought))
+            return str_drop(s, at);
+    return (struct str){0};
 }
 
 struct str str_after(struct str s, const char *needle)

@@ -11,52 +11,60 @@ struct str {
     size_t len;
 };
 
+/* For small functions that mostly take a literal, whose length and bytes the compiler can then work with. */
+#define INLINE static inline __attribute__((always_inline))
+
 #define STR_ARG(s) (int)(s).len, (s).ptr /* for "%.*s" */
 
-static inline struct str str_of(const char *text)
+INLINE struct str str_of(const char *text)
 {
     return (struct str){text, strlen(text)};
 }
 
-static inline bool str_eq(struct str a, struct str b)
+INLINE bool str_eq(struct str a, struct str b)
 {
     return a.len == b.len && (!a.len || (*a.ptr == *b.ptr && memcmp(a.ptr, b.ptr, a.len) == 0));
 }
 
-static inline bool str_is(struct str s, const char *text)
+INLINE bool str_is(struct str s, const char *text)
 {
     return str_eq(s, str_of(text));
 }
 
-static inline struct str str_take(struct str s, size_t count)
+INLINE struct str str_take(struct str s, size_t count)
 {
     return (struct str){s.ptr, count < s.len ? count : s.len};
 }
 
-static inline struct str str_drop(struct str s, size_t count)
+INLINE struct str str_drop(struct str s, size_t count)
 {
     if (!s.len)
         return s;
     return count < s.len ? (struct str){s.ptr + count, s.len - count} : (struct str){s.ptr + s.len, 0};
 }
 
-static inline bool str_starts(struct str s, const char *prefix)
+INLINE bool str_starts(struct str s, const char *prefix)
 {
     return str_is(str_take(s, strlen(prefix)), prefix);
 }
 
-static inline bool is_digit(char c)
+INLINE bool str_ends(struct str s, const char *suffix)
+{
+    size_t len = strlen(suffix);
+    return s.len >= len && str_is(str_drop(s, s.len - len), suffix);
+}
+
+INLINE bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
 /* Bytes past ASCII count, as Python allows names in any script. */
-static inline bool is_name_char(char c)
+INLINE bool is_name_char(char c)
 {
     return (unsigned)((c | 0x20) - 'a') < 26 || is_digit(c) || c == '_' || (c & 0x80);
 }
 
-bool str_ends(struct str s, const char *suffix);
 /* From the first `needle` to the end; `ptr` is NULL if there is none. */
 struct str str_find(struct str s, const char *needle);
 /* What follows the first `needle`; `ptr` is NULL if there is none. */
@@ -69,7 +77,7 @@ bool str_line(struct str *rest, struct str *line);
 /* Whether `word` is among the space-separated `words`. */
 bool str_among(struct str word, const char *words);
 
-static inline bool str_has(struct str s, const char *needle)
+INLINE bool str_has(struct str s, const char *needle)
 {
     return str_find(s, needle).ptr != NULL;
 }

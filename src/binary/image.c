@@ -1,6 +1,6 @@
 #include "binary/image.h"
 
-enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256 };
+enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256, STRETCH = 4 << 20 };
 
 #ifdef __aarch64__
 enum { HOST_CPU = MACHO_ARM64 };
@@ -105,7 +105,7 @@ bool image_is_program(const struct image *image)
 {
     if (image->pe || image->macho)
         return image->pe ? !image->pe->dll : image->macho->type == MACHO_EXECUTABLE;
-    return image->elf.type == ELF_EXECUTABLE || (image->elf.interpreter && !image->elf.soname);
+    return image->elf.type == ELF_EXECUTABLE || image->elf.pie || (image->elf.interpreter && !image->elf.soname);
 }
 
 bool image_same_file(const struct image *a, const struct image *b)
@@ -135,9 +135,14 @@ struct bytes image_constants(const struct image *image)
     return section_of(image, ".rodata", ".rdata", "__cstring");
 }
 
-struct bytes image_symbol_names(const struct image *image)
+bool image_may_import(const struct image *image, const char *prefix)
 {
-    return image->pe ? image_constants(image) : image->macho ? image->macho->strings : image->elf.strings;
+    if (image->pe || image->macho)
+        return str_has(bytes_str(image->pe ? image_constants(image) : image->macho->strings), prefix);
+    for (uint32_t i = 1, bound = elf_import_bound(&image->elf); i < bound; i++)
+        if (elf_symbol_undefined(&image->elf, i) && str_starts(elf_symbol(&image->elf, i).name, prefix))
+            return true;
+    return false;
 }
 
 struct bytes image_gpu_code(const struct image *image)
@@ -145,20 +150,23 @@ struct bytes image_gpu_code(const struct image *image)
     return section_of(image, ".nv_fatbin", ".nv_fatb", "__nv_fatbin");
 }
 
+/* The data may run to 100 MB, so each stretch is given back once it has been searched. */
 names image_strings(struct arena *arena, const struct image *image, const char *prefix)
 {
     names found = {0};
     struct map seen = {0};
-    struct str rest = bytes_str(image_constants(image));
-    for (; found.len < STRING_COUNT_LIMIT && (rest = str_find(rest, prefix)).ptr;
-         rest = str_drop(rest, strlen(prefix))) {
-        struct str string = bytes_string(bytes_of(str_take(rest, STRING_LENGTH_LIMIT)), 0);
-        if (!string.ptr || map_get(&seen, string))
-            continue;
-        vec_push(arena, &found, text_copy(arena, string));
-        map_add(arena, &seen, vec_last(found));
+    for (struct bytes data = image_constants(image); data.len; data = bytes_from(data, STRETCH)) {
+        struct str rest = str_take(bytes_str(data), STRETCH + STRING_LENGTH_LIMIT);
+        for (; found.len < STRING_COUNT_LIMIT && (rest = str_find(rest, prefix)).ptr;
+             rest = str_drop(rest, strlen(prefix))) {
+            struct str string = bytes_string(bytes_of(str_take(rest, STRING_LENGTH_LIMIT)), 0);
+            if (!string.ptr || map_get(&seen, string))
+                continue;
+            vec_push(arena, &found, text_copy(arena, string));
+            map_add(arena, &seen, vec_last(found));
+        }
+        os_forget(image->file->mapping);
     }
-    os_forget(image->file->mapping);
     return found;
 }
 

@@ -34,8 +34,8 @@ bool image_is_sound(const struct image *image);
 bool image_is_wide(const struct image *image);
 bool image_is_program(const struct image *image);
 struct bytes image_constants(const struct image *image);
-/* Holds, among other things, the names of the symbols that it imports. */
-struct bytes image_symbol_names(const struct image *image);
+/* Whether it imports a symbol that begins with `prefix`. Outside ELF, any mention of one counts. */
+bool image_may_import(const struct image *image, const char *prefix);
 /* NULL unless `path` leads to an undamaged binary. */
 const struct image *image_open(struct images *images, const char *path);
 /* By device and inode, as loaders compare files. */

@@ -1,5 +1,7 @@
 #include "host/fs.h"
 
+#include "host/thread.h"
+
 enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, NAME_LIMIT = 1024, GLOB_LIMIT = 4096 };
 
 #ifdef _WIN32
@@ -13,11 +15,26 @@ static bool holds_windows(struct fs *fs)
     return fs_glob(fs, "/", "[Ww][Ii][Nn][Dd][Oo][Ww][Ss]/[Ss][Yy][Ss][Tt][Ee][Mm]32").len;
 }
 
-struct fs *fs_open(struct arena *arena, const char *root, const char *cwd)
+static struct fs *fs_new(struct arena *arena, const char *root, const char *cwd)
 {
     struct fs *fs = arena_new(arena, struct fs);
     *fs = (struct fs){.arena = arena, .root = root, .cwd = cwd, .host_path.arena = arena};
     fs->top = (struct file){.path = "/", .parent = &fs->top, .status.kind = FILE_FOLDER};
+    return fs;
+}
+
+struct fs *fs_twin(struct arena *arena, struct fs *fs, struct answers *listings)
+{
+    struct fs *twin = fs_new(arena, fs->root, fs->cwd);
+    twin->windows = fs->windows;
+    twin->macos = fs->macos;
+    twin->listings = fs->listings = listings;
+    return twin;
+}
+
+struct fs *fs_open(struct arena *arena, const char *root, const char *cwd)
+{
+    struct fs *fs = fs_new(arena, root, cwd);
     fs->windows = root[0] ? holds_windows(fs) : HOST_IS_WINDOWS;
     fs->macos = !fs->windows && fs_is_file(fs, "/System/Library/CoreServices/SystemVersion.plist");
     fs->cwd = fs_path(fs, cwd);
@@ -147,6 +164,14 @@ struct file *fs_find(struct fs *fs, const char *path, enum file_error *error)
     return fs_find_in(fs, start, str_of(path), error);
 }
 
+struct file *fs_find_again(struct fs *fs, const char *path)
+{
+    struct file *file = map_get(&fs->found, str_of(path));
+    if (!file && (file = fs_find(fs, path, NULL)) && *path == '/')
+        *map_at(fs->arena, &fs->found, str_of(text_copy(fs->arena, str_of(path)))) = file;
+    return file;
+}
+
 bool fs_exists(struct fs *fs, const char *path)
 {
     return fs_find(fs, path, NULL) != NULL;
@@ -217,24 +242,41 @@ bool fs_forbids_execution(struct fs *fs, const struct file *file)
     return !fs->root[0] && os_forbids_execution(file->path);
 }
 
+struct listing {
+    os_entries entries;
+    names sorted;
+    enum file_error error;
+};
+
+static void *list_on_host(void *arena, const char *path)
+{
+    struct listing *listing = arena_new(arena, struct listing);
+    listing->error = os_list(arena, path, FS_FOLDER_LIMIT, &listing->entries);
+    listing->sorted = (names){arena_array(arena, const char *, listing->entries.len), 0, listing->entries.len};
+    vec_each (entry, listing->entries)
+        vec_push(arena, &listing->sorted, entry->name);
+    names_sort(&listing->sorted);
+    return listing;
+}
+
 names fs_list_folder(struct fs *fs, struct file *folder)
 {
     if (!folder || folder->status.kind != FILE_FOLDER)
         return (names){0};
     if (folder->listed)
         return folder->listing;
-    os_entries entries = {0};
-    folder->listed = true;
-    folder->complete = os_list(fs->arena, on_host(fs, folder), FS_FOLDER_LIMIT, &entries) == FILE_OK;
-    folder->listing = (names){arena_array(fs->arena, const char *, entries.len), 0, entries.len};
-    vec_each (entry, entries) {
+    const char *path = on_host(fs, folder);
+    const struct listing *listing = fs->listings ? answers_get(fs->listings, fs->arena, path, list_on_host, fs->arena)
+                                                 : list_on_host(fs->arena, path);
+    map_reserve(fs->arena, &folder->children, listing->entries.len);
+    vec_each (entry, listing->entries) {
         void **child = map_at(fs->arena, &folder->children, str_of(entry->name));
         if (!*child)
             *child = listed_as(entry->kind);
-        vec_push(fs->arena, &folder->listing, entry->name);
     }
-    names_sort(&folder->listing);
-    return folder->listing;
+    folder->listed = true;
+    folder->complete = listing->error == FILE_OK;
+    return folder->listing = listing->sorted;
 }
 
 names fs_list(struct fs *fs, const char *path)

@@ -31,17 +31,23 @@ struct fs {
     const char *cwd;
     bool windows, macos; /* the examined machine is */
     struct file top;
+    struct map found; /* by fs_find_again */
     VEC(struct file *) mapped;
     struct buffer host_path;
+    struct answers *listings; /* shared with a twin, or NULL */
 };
 
 struct fs *fs_open(struct arena *arena, const char *root, const char *cwd);
+/* The same files for another thread. A folder that both want is listed once. */
+struct fs *fs_twin(struct arena *arena, struct fs *fs, struct answers *listings);
 void fs_close(struct fs *fs);
 
 /* Follows every link. On NULL, `*error` (which may be NULL) says why. */
 struct file *fs_find(struct fs *fs, const char *path, enum file_error *error);
 /* The same, for a path that starts at `folder`. */
 struct file *fs_find_in(struct fs *fs, struct file *folder, struct str path, enum file_error *error);
+/* The same, and quicker for a path that is asked for thousands of times. */
+struct file *fs_find_again(struct fs *fs, const char *path);
 bool fs_exists(struct fs *fs, const char *path);
 bool fs_is_file(struct fs *fs, const char *path);
 bool fs_is_folder(struct fs *fs, const char *path);

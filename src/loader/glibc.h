@@ -52,6 +52,8 @@ bool glibc_cpu_runs(struct glibc *system, const struct elf *elf);
 
 /* glibc_bind.c */
 void glibc_check_versions(struct process *process, struct load *load, const struct object *object);
+/* Marks the symbols of the new objects that nothing defines. glibc_bind then reports them, in the loader's order. */
+void glibc_look_up(struct process *process, struct load *load);
 void glibc_bind(struct process *process, struct load *load, const struct object *object);
 /* The first object in the scope of `load` that would satisfy `reference`. */
 struct object *glibc_definer(const struct process *process, const struct load *load,

@@ -1,8 +1,10 @@
 /* Symbol versions (dl-version.c) and symbols (dl-lookup.c). */
+#include "host/thread.h"
 #include "loader/glibc.h"
 
 /* Enough to tell the cause. One wrong library can leave thousands. */
 enum { FAILURES_PER_OBJECT = 64 };
+enum { SYMBOLS_PER_SHARE = 256, SHARES_PER_THREAD = 8 };
 
 void glibc_check_versions(struct process *process, struct load *load, const struct object *object)
 {
@@ -168,22 +170,47 @@ static void mark_copies(struct binding *b, bool *unbound, uint32_t bound)
     }
 }
 
-void glibc_bind(struct process *process, struct load *load, const struct object *object)
+/* A stretch of one object's symbols. Looking them up changes nothing, and mostly waits for memory. */
+struct share {
+    struct binding binding;
+    uint32_t from, to;
+};
+
+static void look_up_share(void *shares, size_t index)
 {
-    const struct elf *elf = &object->image->elf;
-    struct binding b = {.process = process, .load = load, .object = object};
-    uint32_t bound = elf_import_bound(elf);
-    bool *unbound = arena_array(process->arena, bool, bound);
-    for (uint32_t i = 1; i < bound; i++) {
-        if (elf_symbol_undefined(elf, i)) {
-            struct elf_symbol symbol = elf_symbol(elf, i);
-            unbound[i] = symbol.name.len && !binds(&b, &symbol);
+    struct share share = ((struct share *)shares)[index];
+    const struct object *object = share.binding.object;
+    for (uint32_t i = share.from; i < share.to; i++) {
+        if (elf_symbol_undefined(&object->image->elf, i)) {
+            struct elf_symbol symbol = elf_symbol(&object->image->elf, i);
+            object->unbound[i] = symbol.name.len && !binds(&share.binding, &symbol);
         }
     }
+}
+
+void glibc_look_up(struct process *process, struct load *load)
+{
+    VEC(struct share) shares = {0};
+    for (size_t i = load->objects_before; i < process->objects.len; i++) {
+        struct object *object = process->objects.items[i];
+        uint32_t bound = object->symbol_bound = elf_import_bound(&object->image->elf);
+        object->unbound = arena_array(process->arena, bool, bound);
+        for (uint32_t from = 1, to; from < bound; from = to) {
+            to = bound - from > SYMBOLS_PER_SHARE ? from + SYMBOLS_PER_SHARE : bound;
+            vec_push(process->arena, &shares, {{.process = process, .load = load, .object = object}, from, to});
+        }
+    }
+    thread_share(process->arena, shares.len / SHARES_PER_THREAD, shares.len, look_up_share, shares.items);
+}
+
+void glibc_bind(struct process *process, struct load *load, const struct object *object)
+{
+    struct binding b = {.process = process, .load = load, .object = object};
+    uint32_t bound = object->symbol_bound;
     if (object == process->program)
-        mark_copies(&b, unbound, bound);
-    if (bound && memchr(unbound, true, bound)) {
+        mark_copies(&b, object->unbound, bound);
+    if (bound && memchr(object->unbound, true, bound)) {
         b.scope_has_hole = process_scope_has_hole(process, load);
-        report_unbound(&b, unbound, bound);
+        report_unbound(&b, object->unbound, bound);
     }
 }

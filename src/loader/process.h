@@ -73,6 +73,8 @@ struct object {
     bool global, unloaded, relocated, has_static_tls;
     unsigned stamp;
     struct search_list *run_path;
+    bool *unbound; /* by symbol, up to `symbol_bound` */
+    uint32_t symbol_bound;
 };
 
 typedef VEC(struct object *) object_list;

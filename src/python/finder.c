@@ -12,11 +12,10 @@ static const char *with_suffix(char *room, struct str name, const char *suffix)
     return room;
 }
 
-/* Python minds the case of a module's name even where the file system does not. */
+/* Python goes by the listing, so it minds the case of a module's name even where the file system does not. */
 static struct file *entry_named(struct fs *fs, struct file *folder, struct str name)
 {
-    bool other_case = (fs->windows || fs->macos) && folder->complete && !map_get(&folder->children, name);
-    return other_case ? NULL : fs_find_in(fs, folder, name, NULL);
+    return folder->complete && !map_get(&folder->children, name) ? NULL : fs_find_in(fs, folder, name, NULL);
 }
 
 static bool take_file(const struct python *python, struct file *folder, const char *path, const char *name,
@@ -61,7 +60,7 @@ struct module_file finder_find(const struct python *python, names folders, struc
     struct module_file portions = {0};
     vec_each (entry, folders) {
         struct module_file found = {.entry = *entry};
-        struct file *folder = fs_find(fs, *entry, NULL);
+        struct file *folder = fs_find_again(fs, *entry);
         if (!folder)
             continue;
         if (folder->status.kind != FILE_FOLDER && zip_holds(python, folder, name))

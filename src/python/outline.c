@@ -1,5 +1,6 @@
 #include "python/outline.h"
 
+#include "base/lanes.h"
 #include "python/token.h"
 
 struct reader {
@@ -15,7 +16,8 @@ struct reader {
 static void note_call(struct reader *r, const char *bracket)
 {
     struct str before = {r->start, (size_t)(bracket - r->start)};
-    if (before.len < 6 || !strchr("Lyne_c", bracket[-1]))
+    static const bool last_letters[256] = {['L'] = 1, ['y'] = 1, ['n'] = 1, ['e'] = 1, ['_'] = 1, ['c'] = 1};
+    if (before.len < 6 || !last_letters[(unsigned char)bracket[-1]])
         return;
     bool opens = str_ends(before, "DLL") || str_ends(before, "ibrary") || str_ends(before, "dlopen");
     r->outline->opens_libraries |= opens && !str_ends(before, "find_library") && !str_ends(before, "WinDLL");
@@ -29,16 +31,25 @@ static const char *line_end(const char *at, const char *end)
     return newline ? newline : end;
 }
 
-/* The hot loop of the whole program. The NUL after the text stops the inner one. */
+/* The next newline, quote, bracket, `#`, `\`, `;` or NUL. The hot loop of the whole program. */
+static const char *next_notable(const char *at, const char *end)
+{
+    for (; end - at >= LANES; at += LANES) {
+        lanes c = lanes_at(at), folded = c | 0x20;
+        unsigned plain = lanes_first((c == 0) | (c == '\n') | ((c | 1) == '#') | ((lanes)(c - '\'') < 3) | (c == ';') |
+                                     (c == '\\') | (folded == '{') | (folded == '}'));
+        if (plain < LANES)
+            return at + plain;
+    }
+    return at + strcspn(at, "\n\"#'();\\[]{}");
+}
+
 static const char *statement_end(struct reader *r)
 {
-    static const bool notable[256] = {[0] = 1,   ['\n'] = 1, ['"'] = 1, ['\''] = 1, ['#'] = 1, ['\\'] = 1, [';'] = 1,
-                                      ['('] = 1, [')'] = 1,  ['['] = 1, [']'] = 1,  ['{'] = 1, ['}'] = 1};
     int depth = 0;
     r->semicolon = false;
     for (const char *at = r->at;;) {
-        while (!notable[(unsigned char)*at])
-            at++;
+        at = next_notable(at, r->end);
         switch (*at) {
         case '\0': r->outline->unreadable |= depth > 0 || at < r->end; return r->end;
         case '\n':
@@ -66,7 +77,10 @@ static const char *statement_end(struct reader *r)
 static bool find_statement(struct reader *r, uint32_t *indent)
 {
     for (*indent = 0; r->at < r->end; r->at++) {
-        if (*r->at == ' ') {
+        if (r->end - r->at > 4 && memcmp(r->at, "    ", 4) == 0) {
+            *indent += 4;
+            r->at += 3;
+        } else if (*r->at == ' ') {
             ++*indent;
         } else if (*r->at == '\t') {
             *indent = (*indent + 8) & ~7u;
@@ -88,7 +102,7 @@ static struct str take_statement(struct reader *r)
     return (struct str){start, (size_t)(r->at - start)};
 }
 
-static bool starts_with_word(struct str text, const char *word)
+INLINE bool starts_with_word(struct str text, const char *word)
 {
     size_t len = strlen(word);
     return str_starts(text, word) && (text.len == len || !is_name_char(text.ptr[len]));
@@ -245,18 +259,23 @@ const struct outline *outline_of_text(struct python *python, const char *path, s
     return outline;
 }
 
-const struct outline *outline_of_file(struct python *python, const char *path)
+struct outline *outline_read(struct python *python, const char *path)
 {
-    struct arena *arena = python->fs->arena;
-    struct outline *outline = map_get(&python->outlines, str_of(path));
-    if (outline)
-        return outline;
     struct str source;
     enum file_error error = fs_read(python->fs, path, &python->source, &source);
-    outline = outline_text(python, text_copy(arena, str_of(path)), source, 0);
+    struct outline *outline = outline_text(python, text_copy(python->fs->arena, str_of(path)), source, 0);
     outline->unreadable |= error != FILE_OK;
     outline->start = error ? 0 : (uint32_t)(python->source.len - source.len);
-    *map_at(arena, &python->outlines, str_of(outline->path)) = outline;
+    return outline;
+}
+
+const struct outline *outline_of_file(struct python *python, const char *path)
+{
+    struct outline *outline = map_get(&python->outlines, str_of(path));
+    if (!outline) {
+        outline = outline_read(python, path);
+        *map_at(python->fs->arena, &python->outlines, str_of(outline->path)) = outline;
+    }
     return outline;
 }
 

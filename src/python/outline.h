@@ -36,6 +36,7 @@ struct outline {
     bool unreadable;
 };
 
+struct outline *outline_read(struct python *python, const char *path);
 /* Read once and kept. */
 const struct outline *outline_of_file(struct python *python, const char *path);
 /* `source` must last and end in a NUL. */

@@ -1,5 +1,7 @@
 #include "python/token.h"
 
+#include "base/lanes.h"
+
 enum { STRING_LIMIT = 4096, FORMAT_DEPTH_LIMIT = 16 };
 
 static bool is_quote(char c)
@@ -51,6 +53,10 @@ static const char *nested_string_end(const char *start, const char *quote, const
         return long_string_end(quote + 3, end, *quote);
     bool format = depth < FORMAT_DEPTH_LIMIT && has_format_prefix(start, quote);
     const char *at = quote + 1;
+    for (unsigned plain = LANES; plain == LANES && end - at >= LANES; at += plain) {
+        lanes c = lanes_at(at);
+        plain = lanes_first((c == (unsigned char)*quote) | (c == '\n') | (c == '\\') | (c == '{'));
+    }
     while (at < end && *at != *quote && *at != '\n') {
         if (*at == '\\' && at + 1 < end && at[1] != '{')
             at += at[1] == '\r' && at + 2 < end ? 3 : 2;
@@ -91,12 +97,29 @@ static const char *operator_end(const char *at, const char *end)
     return at + (at < end && (*at == '=' || (first == '-' && *at == '>')));
 }
 
+/* Names are long, so sixteen letters are judged at once. */
+static const char *name_end(const char *at, const char *end)
+{
+    for (; end - at >= LANES; at += LANES) {
+        lanes c = lanes_at(at);
+        unsigned count =
+            lanes_first(~(((lanes)((c | 0x20) - 'a') < 26) | ((lanes)(c - '0') < 10) | (c == '_') | (c >= 0x80)));
+        if (count < LANES)
+            return at + count;
+    }
+    while (at < end && is_name_char(*at))
+        at++;
+    return at;
+}
+
 static struct token read_token(const char *at, const char *end)
 {
     const char *start = at = skip_blanks(at, end);
     enum token_kind kind = at == end ? TOKEN_END : is_digit(*at) ? TOKEN_NUMBER : TOKEN_NAME;
-    while (at < end && (is_name_char(*at) || (kind == TOKEN_NUMBER && *at == '.')))
-        at++;
+    if (at < end && is_name_char(*at))
+        at = name_end(at, end);
+    while (kind == TOKEN_NUMBER && at < end && *at == '.')
+        at = name_end(at + 1, end);
     if (at < end && is_quote(*at) && (at == start || (at - start <= 2 && strchr("rRbBuUfFtT", *start)))) {
         kind = TOKEN_STRING;
         at = string_end(start, at, end);

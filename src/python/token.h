@@ -24,12 +24,12 @@ struct str lexer_rest(const struct lexer *lexer);
 /* Moves to the first token outside brackets that is among `stops`, closes an outer bracket, or ends the text. */
 struct str lexer_skip_to(struct lexer *lexer, const char *stops);
 
-static inline bool lexer_at(const struct lexer *lexer, const char *text)
+INLINE bool lexer_at(const struct lexer *lexer, const char *text)
 {
     return str_is(lexer->token.text, text);
 }
 
-static inline bool lexer_accept(struct lexer *lexer, const char *text)
+INLINE bool lexer_accept(struct lexer *lexer, const char *text)
 {
     return lexer_at(lexer, text) && lexer_take(lexer).kind != TOKEN_END;
 }

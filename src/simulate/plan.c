@@ -65,7 +65,7 @@ static const char *read_script(struct plan *plan, struct target *target)
 static bool uses_python(const struct image *image)
 {
     if (image && image->format != IMAGE_ELF)
-        return text_ends(image->file->path, ".pyd") || str_has(bytes_str(image_symbol_names(image)), "_PyInit_");
+        return text_ends(image->file->path, ".pyd") || image_may_import(image, "_PyInit_");
     for (uint32_t i = 1, count = image ? elf_symbol_count(&image->elf) : 0; i < count; i++) {
         struct elf_symbol symbol = elf_symbol(&image->elf, i);
         if (!symbol.weak && (symbol.undefined ? str_starts(symbol.name, "Py") || str_starts(symbol.name, "_Py")

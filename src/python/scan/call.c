@@ -140,7 +140,8 @@ static struct value call_function(struct scan *scan, struct function *function, 
         return UNKNOWN;
     bool imports = function->header->body->imports;
     bool given_path = text_starts(value_string(argument(arguments, 0, "", UNKNOWN)), "/");
-    bool foreign_stdlib = function->module->in_stdlib && function->module != scan->site.module;
+    bool foreign_stdlib =
+        function->module->in_stdlib && function->module != scan->site.module && !str_is(function->name, "__getattr__");
     if (foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT || function->calls >= CALL_LIMIT ||
         (!imports && !given_path && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports;

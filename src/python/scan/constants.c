@@ -137,7 +137,9 @@ bool native_attribute(struct scan *scan, const char *owner, struct str name, str
     if (native_absent(scan, owner, name))
         return false;
     const struct native *native = native_named(str_of(full));
-    if (native || text_among(full, containers))
+    if (text_eq(full, "importlib.machinery.EXTENSION_SUFFIXES"))
+        *value = value_names(scan->arena, scan->python->suffixes);
+    else if (native || text_among(full, containers))
         *value = value_native(native ? native->name : text_copy(scan->arena, str_of(full)));
     else
         *value = text_eq(owner, "sys") ? interpreter_constant(scan, full + len + 1) : system_constant(scan, full);

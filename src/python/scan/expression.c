@@ -17,12 +17,12 @@ struct parser {
 static struct value parse_test(struct parser *p);
 static struct value parse_binary(struct parser *p, enum precedence floor);
 
-static bool at(const struct parser *p, const char *text)
+INLINE bool at(const struct parser *p, const char *text)
 {
-    return p->lexer.token.text.len && *p->lexer.token.text.ptr == *text && lexer_at(&p->lexer, text);
+    return lexer_at(&p->lexer, text);
 }
 
-static bool accept(struct parser *p, const char *text)
+INLINE bool accept(struct parser *p, const char *text)
 {
     return at(p, text) && lexer_take(&p->lexer).kind != TOKEN_END;
 }
@@ -204,6 +204,15 @@ static struct value parse_atom(struct parser *p)
     return close_bracket(p) ? value : UNKNOWN;
 }
 
+static void add_argument(struct arguments *arguments, struct str keyword, struct value value)
+{
+    arguments->open |= arguments->count == ARGUMENT_LIMIT;
+    if (!arguments->open) {
+        arguments->keywords[arguments->count] = keyword;
+        arguments->values[arguments->count++] = value;
+    }
+}
+
 static struct arguments parse_arguments(struct parser *p)
 {
     struct arguments arguments = {0};
@@ -219,10 +228,12 @@ static struct arguments parse_arguments(struct parser *p)
             }
         }
         struct value value = first ? parse_element(p, &comprehended) : parse_test(p);
-        arguments.open |= starred || arguments.count == ARGUMENT_LIMIT;
-        if (!arguments.open) {
-            arguments.keywords[arguments.count] = keyword;
-            arguments.values[arguments.count++] = value;
+        if (starred && value.kind == VALUE_LIST && !value.list->open) {
+            vec_each (item, value.list->items)
+                add_argument(&arguments, keyword, *item);
+        } else {
+            arguments.open |= starred;
+            add_argument(&arguments, keyword, value);
         }
     }
     arguments.open |= !close_bracket(p);

@@ -146,10 +146,16 @@ void module_register(struct scan *scan, const char *name, struct value value);
 /* import_statement.c */
 void run_import(struct scan *scan, struct lexer *lexer);
 void run_from_import(struct scan *scan, struct lexer *lexer);
+/* The imports that begin the lines of `code`, which is handed to `exec` or the like. They are optional. */
+void run_imports_in(struct scan *scan, struct str code);
+
+/* extension_imports.c */
+void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image);
 
 /* guesses.c */
-void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image);
 void guess_unknown_import(struct scan *scan);
+/* `path` is given to code that may load it. */
+void guess_library(struct scan *scan, const char *path);
 void guess_unknown_library(struct scan *scan);
 
 #endif

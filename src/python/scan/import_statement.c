@@ -123,3 +123,20 @@ void run_from_import(struct scan *scan, struct lexer *lexer)
         name_bind(scan, lexer_accept(lexer, "as") ? lexer_take(lexer).text : wanted, value);
     }
 }
+
+void run_imports_in(struct scan *scan, struct str code)
+{
+    struct frame *outer = scan->frame, frame = {.module = outer->module, .scope = arena_new(scan->arena, struct scope)};
+    struct context context = scan->context;
+    scan->frame = &frame;
+    scan->context.deferred = scan->context.doubt_nearby = true;
+    for (struct str line; str_line(&code, &line); scan->raising = false) {
+        struct lexer lexer = lexer_start(line);
+        if (lexer_accept(&lexer, "import"))
+            run_import(scan, &lexer);
+        else if (lexer_accept(&lexer, "from"))
+            run_from_import(scan, &lexer);
+    }
+    scan->context = context;
+    scan->frame = outer;
+}

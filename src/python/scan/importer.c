@@ -47,7 +47,7 @@ static void open_extension(struct scan *scan, struct module *module)
 static void run_source(struct scan *scan, struct module *module)
 {
     if (!module->outline)
-        module->outline = outline_of_file(scan->python, module->file.path);
+        module->outline = read_ahead_outline(scan->ahead, module->file.path);
     struct frame frame = {.module = module, .outline = module->outline, .scope = &module->scope};
     if (module->outline->unreadable)
         event_note(scan, EVENT_UNREAD, text_format(scan->arena, "%s cannot be read as Python", module->file.path));

@@ -18,6 +18,7 @@ static struct value something(struct scan *scan)
 NATIVE(open_library)
 {
     struct value name = argument(arguments, 0, "name", UNKNOWN), mode = argument(arguments, 1, "mode", value_int(0));
+    scan->frame->module->has_opened_library = true;
     if (name.kind == VALUE_NONE || (mode.kind == VALUE_INT && mode.number & DLOPEN_NO_LOAD))
         return UNKNOWN;
     if (!value_string(name) || !*name.text) {
@@ -39,9 +40,14 @@ void call_unknown(struct scan *scan, struct str name, const struct arguments *ar
 {
     if (scan->fs->windows && call_kernel32(scan, name, arguments))
         return;
-    if (!str_among(name, "load_library LoadLibrary dlopen CDLL TF_LoadLibrary") || scan->frame->module->in_stdlib)
-        return;
     const char *library = text_argument(arguments, 0, "");
+    if (scan->frame->module->in_stdlib)
+        return;
+    if (!str_among(name, "load_library LoadLibrary dlopen CDLL TF_LoadLibrary")) {
+        if (text_starts(library, "/") && str_has(name, "load"))
+            guess_library(scan, library);
+        return;
+    }
     if (!library || !soname_is_library(path_name(library))) {
         event_note(scan, EVENT_OPAQUE_LOAD, NULL);
         return;

@@ -80,7 +80,7 @@ static struct value module_attribute(struct scan *scan, struct module *module, s
         return is_volatile(module, name) ? UNKNOWN : *found;
     found = scope_get(&module->scope, str_of("__getattr__"));
     struct arguments arguments = {.values = {value_text(found ? text_copy(scan->arena, name) : NULL)}, .count = 1};
-    if (found && !module->in_stdlib && !str_starts(name, "__")) {
+    if (found && !str_starts(name, "__")) {
         /* If it does not know the name, the scan has merely missed where that was bound. */
         struct context outer = scan->context;
         scan->context.caught |= 1u << EXCEPTION_OTHER;

@@ -38,6 +38,14 @@ NATIVE(to_list)
     return list;
 }
 
+/* Its order and its length are not known, so it is an open list. */
+NATIVE(to_set)
+{
+    struct value set = to_list(scan, arguments);
+    set.list->open = true;
+    return set;
+}
+
 NATIVE(length)
 {
     struct value value = first(arguments);
@@ -109,6 +117,13 @@ NATIVE(bind_unseen)
 {
     scan->frame->module->scope.open = true;
     return UNKNOWN;
+}
+
+NATIVE(execute)
+{
+    if (first(arguments).kind == VALUE_TEXT)
+        run_imports_in(scan, str_of(first(arguments).text));
+    return bind_unseen(scan, arguments);
 }
 
 NATIVE(exit_program)
@@ -237,6 +252,7 @@ const struct native *native_named(struct str name)
         {"list", to_list},
         {"tuple", to_list},
         {"sorted", to_list},
+        {"set", to_set},
         {"len", length},
         {"any", any},
         {"all", all},
@@ -244,7 +260,7 @@ const struct native *native_named(struct str name)
         {"hasattr", has_attribute},
         {"setattr", set_attribute},
         {"globals", own_globals},
-        {"exec", bind_unseen},
+        {"exec", execute},
         {"exit", exit_program},
     };
     static const struct native library[] = {

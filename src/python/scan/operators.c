@@ -23,8 +23,10 @@ struct value operate(struct scan *scan, struct str operator_text, struct value a
         return operate_on_numbers(operator_text, a.number, b.number);
     if (str_is(operator_text, "+") && a.kind == VALUE_TEXT && b.kind == VALUE_TEXT)
         return value_text(text_concat(arena, str_of(a.text), b.text, str_of("")));
-    if (str_is(operator_text, "+") && (a.kind == VALUE_LIST || b.kind == VALUE_LIST)) {
+    bool joins_sets = str_is(operator_text, "|");
+    if ((joins_sets || str_is(operator_text, "+")) && (a.kind == VALUE_LIST || b.kind == VALUE_LIST)) {
         struct value sum = value_list(arena);
+        sum.list->open = joins_sets;
         list_extend(arena, sum.list, a);
         list_extend(arena, sum.list, b);
         return sum;

@@ -51,6 +51,8 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
                           .fs = python->fs,
                           .environment = environment,
                           .hooks = hooks,
+                          .unpacked.arena = arena,
+                          .ahead = read_ahead_new(python),
                           .hidden_entry = hidden_entry,
                           .sys_path = value_names(arena, python->path),
                           .dlopen_flags = DLOPEN_NOW,
@@ -96,6 +98,9 @@ static void follow_inner_imports(struct scan *scan, struct module *module)
         run_block(scan, i, i + 1);
         scan->raising = false;
     }
+    /* A wrapper may open its library at the first use of an attribute. */
+    if (module->outline->opens_libraries && !module->has_opened_library)
+        guess_unknown_library(scan);
     scan->frame = outer;
     scan->site = site;
 }
@@ -114,4 +119,5 @@ void scan_finish(struct scan *scan)
     }
     scan->context = outer;
     scan->shallow = false;
+    read_ahead_stop(scan->ahead);
 }

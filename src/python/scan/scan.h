@@ -7,7 +7,7 @@
 
 #include "loader/process.h"
 #include "python/finder.h"
-#include "python/outline.h"
+#include "python/read_ahead.h"
 #include "python/scan/value.h"
 
 enum event_kind {
@@ -69,7 +69,7 @@ struct module {
     unsigned escapes; /* the classes of exception that would have ended the program from here */
     unsigned failures;
     struct event *caught; /* the latest failure that its code caught */
-    bool in_stdlib, failed, hooks_imports;
+    bool in_stdlib, failed, hooks_imports, has_opened_library;
 };
 
 struct scan;
@@ -105,6 +105,7 @@ struct scan {
     struct fs *fs;
     const struct environment *environment;
     struct scan_hooks hooks;
+    struct read_ahead *ahead;
     const char *hidden_entry; /* "what if this folder were not on sys.path?" */
 
     VEC(struct event *) events;
@@ -114,8 +115,8 @@ struct scan {
     struct value sys_path;
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
-    struct map top_names; /* of what lies in the folders of sys.path */
-    bool has_top_names;
+    struct map stems; /* what the folders of each package, and with no name sys.path, hold */
+    struct buffer unpacked;
     int64_t dlopen_flags;
     struct dll_search dlls;
 
@@ -136,7 +137,7 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
                         struct scan_hooks hooks, const char *folder, const char *hidden_entry);
 void scan_module(struct scan *scan, const char *name);
 void scan_script(struct scan *scan, const struct outline *script);
-/* Follows the imports in functions that nothing has called. */
+/* Follows the imports in functions that nothing has called. Every scan must end with this. */
 void scan_finish(struct scan *scan);
 /* NULL unless it has been imported. */
 struct module *scan_find(const struct scan *scan, const char *name);

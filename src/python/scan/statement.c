@@ -57,9 +57,15 @@ static enum flow run_if(struct scan *scan, size_t *index)
 static enum flow run_turn(struct scan *scan, size_t header, struct str target, struct value item, bool sure)
 {
     size_t end = outline_block_end(scan->frame->outline, header);
+    /* Whether or not the loop runs, its body sees this item. */
+    bool doubt = scan->frame->doubt;
+    scan->frame->doubt = false;
     if (target.len)
         assign(scan, target, item);
-    return (sure && !scan->frame->left_perhaps ? run_block : run_perhaps)(scan, header + 1, end);
+    scan->frame->doubt = doubt;
+    enum flow flow = (sure && !scan->frame->left_perhaps ? run_block : run_perhaps)(scan, header + 1, end);
+    /* After a doubtful `continue`, a `break` may not be reached. */
+    return scan->frame->left_perhaps && !scan->raising ? leave_perhaps(scan, flow) : flow;
 }
 
 /* A loop over something unknown is taken once, under doubt. */
@@ -87,6 +93,8 @@ static enum flow run_loop(struct scan *scan, size_t *index, struct lexer lexer)
     }
     if (!whole && !scan->raising)
         run_turn(scan, header, target, UNKNOWN, false);
+    if (target.len && (frame->doubt || frame->left_perhaps) && !scan->raising)
+        assign(scan, target, UNKNOWN);
     *index = outline_block_end(frame->outline, header);
     if (is_clause(frame->outline, header, *index, "else")) {
         size_t clause = *index;

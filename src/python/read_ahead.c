@@ -1,0 +1,186 @@
+#include "python/read_ahead.h"
+
+#include "host/thread.h"
+#include "python/finder.h"
+#include "python/token.h"
+
+#include <stdatomic.h>
+
+enum { FILES_BEFORE_START = 32, DEPTH_LIMIT = 200, NAME_LIMIT = 128, FILE_LIMIT = 50000 };
+
+/* The second thread's own. It shares only finished outlines and folder listings. */
+struct reader {
+    struct read_ahead *ahead;
+    struct arena arena;
+    struct python python;
+    struct map seen;     /* files */
+    struct map packages; /* from an absolute name to its folders */
+    unsigned depth;
+};
+
+struct read_ahead {
+    struct python *python;
+    struct thread *thread;
+    struct reader reader;
+    struct answers outlines, listings;
+    struct monitor *monitor; /* of `leads` */
+    names leads;             /* the files that the scan had to read itself */
+    atomic_bool stopping;
+};
+
+static void *read_outline(void *python, const char *path)
+{
+    return outline_read(python, path);
+}
+
+static void follow_file(struct reader *r, const char *path);
+
+static names follow_part(struct reader *r, names folders, struct str name)
+{
+    struct module_file file = folders.len ? finder_find(&r->python, folders, name) : (struct module_file){0};
+    if (file.kind == MODULE_SOURCE)
+        follow_file(r, file.path);
+    return file.folders;
+}
+
+/* The same few packages are named in thousands of statements. */
+static names follow_absolute(struct reader *r, struct str name)
+{
+    names *known = map_get(&r->packages, name);
+    if (known)
+        return *known;
+    size_t start = name.len;
+    while (start && name.ptr[start - 1] != '.')
+        start--;
+    known = *map_at(&r->arena, &r->packages, name) = arena_new(&r->arena, names);
+    if (start)
+        *known = follow_part(r, follow_absolute(r, str_take(name, start - 1)), str_drop(name, start));
+    else if (!map_get(&r->python.builtin_modules, name))
+        *known = follow_part(r, r->python.path, name);
+    return *known;
+}
+
+/* Gives the folders of the module, which are none unless it is a package. */
+static names follow_name(struct reader *r, const char *importer, struct str name)
+{
+    if (!str_starts(name, "."))
+        return follow_absolute(r, name);
+    for (; str_starts(name, "."); name = str_drop(name, 1))
+        importer = path_folder(&r->arena, importer);
+    names folders = names_of(&r->arena, importer);
+    while (name.len)
+        folders = follow_part(r, folders, str_cut(&name, '.'));
+    return folders;
+}
+
+static void follow_statement(struct reader *r, const char *importer, struct str text)
+{
+    bool from = str_is(str_cut(&text, ' '), "from");
+    struct str name = str_cut(&text, ' ');
+    names package = name.len <= NAME_LIMIT ? follow_name(r, importer, name) : (names){0};
+    if (!from || !package.len)
+        return;
+    for (struct lexer lexer = lexer_start(str_drop(text, strlen("import"))); lexer.token.kind != TOKEN_END;) {
+        struct token token = lexer_take(&lexer);
+        if (str_is(token.text, "as"))
+            lexer_take(&lexer);
+        else if (token.kind == TOKEN_NAME)
+            follow_part(r, package, token.text);
+    }
+}
+
+/* Only imports that surely run are followed, so that hardly a file is read in vain. */
+static void follow_file(struct reader *r, const char *path)
+{
+    struct read_ahead *ahead = r->ahead;
+    if (ahead->stopping || r->depth >= DEPTH_LIMIT || r->seen.len >= FILE_LIMIT || !map_add(&r->arena, &r->seen, path))
+        return;
+    const struct outline *outline = answers_get(&ahead->outlines, &r->arena, path, read_outline, &r->python);
+    bool runs = true;
+    r->depth++;
+    vec_each (line, outline->lines) {
+        struct str text = line_text(line);
+        if (line->header || !line->indent)
+            runs = !line->indent && (!line->header || str_is(text, "try"));
+        if (runs && !ahead->stopping && (str_starts(text, "from ") || str_starts(text, "import ")))
+            follow_statement(r, path, text);
+    }
+    r->depth--;
+}
+
+static void follow_leads(void *context)
+{
+    struct reader *r = context;
+    struct read_ahead *ahead = r->ahead;
+    for (size_t i = 0; !ahead->stopping; i++) {
+        monitor_enter(ahead->monitor);
+        while (i == ahead->leads.len && !ahead->stopping)
+            monitor_wait(ahead->monitor);
+        const char *path = ahead->stopping ? NULL : ahead->leads.items[i];
+        monitor_leave(ahead->monitor);
+        if (path)
+            follow_file(r, path);
+    }
+}
+
+static void start_thread(struct read_ahead *ahead)
+{
+    struct reader *r = &ahead->reader;
+    struct fs *fs = ahead->python->fs;
+    *r = (struct reader){.ahead = ahead, .python = *ahead->python};
+    r->python.fs = fs_twin(&r->arena, fs, &ahead->listings);
+    r->python.source = (struct buffer){.arena = &r->arena};
+    r->python.line_room = NULL;
+    r->python.line_room_size = 0;
+    ahead->thread = thread_start(fs->arena, follow_leads, r);
+}
+
+struct read_ahead *read_ahead_new(struct python *python)
+{
+    struct arena *arena = python->fs->arena;
+    struct read_ahead *ahead = arena_new(arena, struct read_ahead);
+    ahead->python = python;
+    ahead->monitor = monitor_new(arena);
+    ahead->outlines.monitor = monitor_new(arena);
+    ahead->listings.monitor = monitor_new(arena);
+    return ahead;
+}
+
+static void *read_as_lead(void *context, const char *path)
+{
+    struct read_ahead *ahead = context;
+    struct outline *outline = outline_read(ahead->python, path);
+    monitor_enter(ahead->monitor);
+    vec_push(ahead->python->fs->arena, &ahead->leads, path);
+    monitor_wake(ahead->monitor);
+    monitor_leave(ahead->monitor);
+    if (ahead->leads.len == FILES_BEFORE_START && !ahead->stopping && thread_capacity() > 1)
+        start_thread(ahead);
+    return outline;
+}
+
+const struct outline *read_ahead_outline(struct read_ahead *ahead, const char *path)
+{
+    struct python *python = ahead->python;
+    struct outline *outline = map_get(&python->outlines, str_of(path));
+    if (!outline) {
+        outline = answers_get(&ahead->outlines, python->fs->arena, path, read_as_lead, ahead);
+        *map_at(python->fs->arena, &python->outlines, str_of(outline->path)) = outline;
+    }
+    return outline;
+}
+
+void read_ahead_stop(struct read_ahead *ahead)
+{
+    struct fs *fs = ahead->python->fs, *twin = ahead->reader.python.fs;
+    monitor_enter(ahead->monitor);
+    ahead->stopping = true;
+    monitor_wake(ahead->monitor);
+    monitor_leave(ahead->monitor);
+    if (ahead->thread)
+        thread_join(ahead->thread);
+    if (twin)
+        fs_close(twin);
+    fs->listings = NULL;
+    arena_adopt(fs->arena, &ahead->reader.arena);
+}

@@ -1,0 +1,166 @@
+/* Native code imports by name too, and the names lie in its read-only data. Being guesses, they never make an error. */
+#include "binary/cython.h"
+#include "python/scan/frame.h"
+
+enum { DATA_LIMIT = 2 << 20, NAME_LIMIT = 128, STEM_LIMIT = 63, INITIALS = 1024 };
+
+/* The names in some folders, each up to its first dot. Nearly every string is none of them. */
+struct stems {
+    struct map all;
+    uint64_t lengths[INITIALS]; /* of those that begin with two given letters, a bit for each */
+};
+
+struct guesser {
+    struct scan *scan;
+    const struct module *package; /* of the extension, or NULL */
+    names path;
+    const struct stems *on_path, *beside;
+    bool takes_capsules;
+};
+
+static size_t initials(const char *text)
+{
+    return (size_t)(text[0] & 31) << 5 | (text[1] & 31);
+}
+
+static const struct stems *stems_of(struct scan *scan, const char *package, names folders)
+{
+    struct stems *stems = map_get(&scan->stems, str_of(package));
+    if (stems)
+        return stems;
+    stems = *map_at(scan->arena, &scan->stems, str_of(package)) = arena_new(scan->arena, struct stems);
+    vec_each (folder, folders) {
+        names listing = fs_list(scan->fs, *folder);
+        vec_each (entry, listing) {
+            struct str stem = {*entry, strcspn(*entry, ".")};
+            if (stem.len < 2 || stem.len > STEM_LIMIT)
+                continue;
+            *map_at(scan->arena, &stems->all, stem) = stems;
+            stems->lengths[initials(stem.ptr)] |= (uint64_t)1 << stem.len;
+        }
+    }
+    return stems;
+}
+
+static bool begins_with_stem(const struct stems *stems, struct str name)
+{
+    return stems && name.len > 1 && stems->lengths[initials(name.ptr)] && map_get(&stems->all, str_cut(&name, '.'));
+}
+
+static void import_guess(struct scan *scan, const char *name)
+{
+    if (!scan_find(scan, name))
+        import_module(scan, name, false);
+    scan->raising = false;
+}
+
+/* Whether every part of a dotted name is a file or a package, which no mere word in a message is likely to be. */
+static struct module_file locate(const struct guesser *g, names folders, struct str name)
+{
+    struct module_file file = {0};
+    while (name.len && (file = finder_find(g->scan->python, folders, str_cut(&name, '.'))).kind)
+        folders = file.folders;
+    return file;
+}
+
+static bool is_dotted_name(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (text.ptr[i] & 0x80 || (!is_name_char(text.ptr[i]) && (text.ptr[i] != '.' || !i || i + 1 == text.len)))
+            return false;
+    return text.len <= NAME_LIMIT;
+}
+
+/* A single word counts only as a standard module or an extension: any other package's name may be there by chance. */
+static void guess_name(const struct guesser *g, struct str name)
+{
+    struct scan *scan = g->scan;
+    bool beside = begins_with_stem(g->beside, name), on_path = begins_with_stem(g->on_path, name);
+    /* Cython puts this name into every module, and imports it only when asked whether a function is a coroutine. */
+    if ((!beside && !on_path) || !is_dotted_name(name) || str_is(name, "asyncio.coroutines"))
+        return;
+    if (beside && locate(g, g->package->file.folders, name).kind == MODULE_EXTENSION) {
+        import_guess(scan, text_concat(scan->arena, str_of(g->package->name), ".", name));
+        return;
+    }
+    struct module_file file =
+        on_path && !map_get(&scan->by_name, name) ? locate(g, g->path, name) : (struct module_file){0};
+    if (file.path &&
+        (str_has(name, ".") || file.kind == MODULE_EXTENSION ||
+         (python_in_stdlib(scan->python, file.path) && !str_among(name, "test this site code trace profile"))))
+        import_guess(scan, text_copy(scan->arena, name));
+}
+
+/* PyCapsule_Import takes a module's name followed by that of its table of functions. */
+static struct str without_capsule(struct str text)
+{
+    size_t len = str_ends(text, "API") ? text.len : 0;
+    while (len && text.ptr[len - 1] != '.')
+        len--;
+    return len ? str_take(text, len - 1) : text;
+}
+
+static void guess_from_strings(const struct guesser *g, struct str data, bool runs_code)
+{
+    while (data.len) {
+        struct str text = *data.ptr ? str_cut(&data, '\0') : (struct str){0};
+        if (!text.len)
+            data = str_drop(data, 1);
+        else if (runs_code && (str_starts(text, "import ") || str_starts(text, "from ")))
+            run_imports_in(g->scan, str_of(text_copy(g->scan->arena, text)));
+        else if (text.len > 2)
+            guess_name(g, g->takes_capsules ? without_capsule(text) : text);
+    }
+}
+
+/* The names are in order, so the one after a name begins with the same letter or a slightly later one. */
+static bool may_end_at(struct str text, size_t len)
+{
+    return len == text.len || (unsigned)(text.ptr[len] - *text.ptr) <= 3;
+}
+
+static void guess_at(const struct guesser *g, const struct stems *stems, struct str text)
+{
+    for (uint64_t lengths = stems ? stems->lengths[initials(text.ptr)] : 0; lengths; lengths &= lengths - 1) {
+        size_t len = (size_t)__builtin_ctzll(lengths);
+        bool dotted = len < text.len && text.ptr[len] == '.';
+        if (len > text.len || !(dotted || may_end_at(text, len)) || !map_get(&stems->all, str_take(text, len)))
+            continue;
+        for (size_t last = dotted ? NAME_LIMIT / 2 : len; len <= last && len <= text.len; len++)
+            if (len > 3 && may_end_at(text, len))
+                guess_name(g, str_take(text, len));
+    }
+}
+
+static void guess_from_cython(const struct guesser *g, struct bytes data)
+{
+    struct scan *scan = g->scan;
+    /* The imports that follow unpack other modules into the same room. */
+    struct str text = str_of(text_copy(scan->arena, cython_strings(data, &scan->unpacked)));
+    for (; text.len > 2; text = str_drop(text, 1)) {
+        guess_at(g, g->beside, text);
+        guess_at(g, g->on_path, text);
+    }
+}
+
+void guess_extension_imports(struct scan *scan, const struct module *extension, const struct image *image)
+{
+    struct bytes data = image_constants(image);
+    if (data.len > DATA_LIMIT)
+        return;
+    struct guesser g = {.scan = scan,
+                        .package = *extension->package ? scan_find(scan, extension->package) : NULL,
+                        .path = scan_sys_path(scan),
+                        .takes_capsules = image_may_import(image, "PyCapsule_Import")};
+    bool runs_code = image_may_import(image, "PyRun_");
+    if (!g.takes_capsules && !runs_code && !image_may_import(image, "PyImport_Import"))
+        return;
+    g.on_path = stems_of(scan, "", g.path);
+    g.beside = g.package ? stems_of(scan, g.package->name, g.package->file.folders) : NULL;
+    struct context outer = scan->context;
+    scan->context.deferred = scan->context.doubt_nearby = true;
+    guess_from_strings(&g, bytes_str(data), runs_code);
+    if (image_may_import(image, "PyUnicode_InternInPlace") && str_has(bytes_str(data), "cython_runtime"))
+        guess_from_cython(&g, data);
+    scan->context = outer;
+}
