@@ -10,6 +10,9 @@ enum { FIRST_BLOCK = 0, LARGEST_BLOCK = 0, ALIGNMENT = 1 };
 enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
 #endif
 
+/* The last guard against input whose costs multiply, such as thousands of names sought in thousands of folders. */
+#define TOTAL_LIMIT ((size_t)2 << 30)
+
 struct arena_block {
     struct arena_block *previous;
     uint64_t data[];
@@ -23,7 +26,7 @@ static _Noreturn void out_of_memory(void)
 
 static char *add_block(struct arena *arena, size_t bytes)
 {
-    struct arena_block *block = calloc(1, sizeof *block + bytes);
+    struct arena_block *block = arena->total + bytes <= TOTAL_LIMIT ? calloc(1, sizeof *block + bytes) : NULL;
     if (!block)
         out_of_memory();
     block->previous = arena->blocks;

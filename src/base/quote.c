@@ -17,7 +17,7 @@ static size_t read_character(const unsigned char *at, uint32_t *code)
 static bool is_control(uint32_t code)
 {
     return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
+           (code >= 0x2066 && code <= 0x2069) || code == 0x200e || code == 0x200f || code == 0x61c;
 }
 
 static const char *escape(struct arena *arena, const char *text, bool controls)
@@ -44,6 +44,21 @@ const char *quote_utf8(struct arena *arena, const char *text)
 const char *quote_terminal(struct arena *arena, const char *text)
 {
     return escape(arena, text, true);
+}
+
+const char *quote_json(struct arena *arena, const char *json)
+{
+    struct buffer safe = {.arena = arena};
+    while (*json) {
+        uint32_t code;
+        size_t len = read_character((const unsigned char *)json, &code);
+        if (len && code >= 0x7f && is_control(code))
+            buffer_format(&safe, "\\u%04x", (unsigned)code);
+        else
+            buffer_add(&safe, (struct str){json, len ? len : 1});
+        json += len ? len : 1;
+    }
+    return buffer_text(&safe);
 }
 
 static bool is_plain(const char *word, const char *punctuation)

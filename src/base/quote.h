@@ -10,6 +10,8 @@ enum shell { SHELL_POSIX, SHELL_POWERSHELL };
 const char *quote_utf8(struct arena *arena, const char *text);
 /* So do control characters, and those that reorder text. */
 const char *quote_terminal(struct arena *arena, const char *text);
+/* The same document, with the controls escaped that JSON allows raw. */
+const char *quote_json(struct arena *arena, const char *json);
 const char *quote_word(struct arena *arena, enum shell shell, const char *word);
 const char *quote_command(struct arena *arena, enum shell shell, names words);
 

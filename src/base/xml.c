@@ -44,7 +44,7 @@ static void on_doctype(void *context, const char *name, const char *system, cons
         XML_StopParser(((struct reader *)context)->parser, XML_FALSE);
 }
 
-xml_elements xml_read(struct arena *arena, struct str text)
+xml_elements xml_read(struct arena *arena, struct str text, bool *past_limits)
 {
     struct reader r = {.arena = arena, .parser = XML_ParserCreate(NULL), .text.arena = arena};
     XML_SetUserData(r.parser, &r);
@@ -52,6 +52,7 @@ xml_elements xml_read(struct arena *arena, struct str text)
     XML_SetCharacterDataHandler(r.parser, on_text);
     XML_SetStartDoctypeDeclHandler(r.parser, on_doctype);
     XML_Parse(r.parser, text.ptr, (int)text.len, XML_TRUE);
+    *past_limits = XML_GetErrorCode(r.parser) == XML_ERROR_ABORTED;
     XML_ParserFree(r.parser);
     return r.elements;
 }

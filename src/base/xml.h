@@ -12,8 +12,8 @@ struct xml_element {
 
 typedef VEC(struct xml_element) xml_elements;
 
-/* What was read before any damage. */
-xml_elements xml_read(struct arena *arena, struct str text);
+/* What was read before any damage. `*past_limits` is set if sound XML was left unread. */
+xml_elements xml_read(struct arena *arena, struct str text, bool *past_limits);
 const char *xml_attribute(const struct xml_element *element, const char *name);
 
 #endif

@@ -8,6 +8,7 @@ static void add_folder(struct machine *machine, const char *path)
 {
     struct places *places = machine->places;
     const struct file *folder = places->folders.len < FOLDER_LIMIT ? fs_find(machine->fs, path, NULL) : NULL;
+    places->partial |= places->folders.len == FOLDER_LIMIT;
     if (folder && folder->status.kind == FILE_FOLDER && map_add(machine->arena, &places->seen, folder->path))
         vec_push(machine->arena, &places->folders, folder->path);
 }
@@ -17,6 +18,8 @@ static names matches(struct machine *machine, const char *folder, const char *pa
     names found = {0}, each = names_words(machine->arena, patterns);
     vec_each (pattern, each) {
         names more = fs_glob(machine->fs, folder, *pattern);
+        if (more.len > CHILD_LIMIT && machine->places)
+            machine->places->partial = true;
         more.len = more.len < CHILD_LIMIT ? more.len : CHILD_LIMIT;
         names_extend(machine->arena, &found, more);
     }

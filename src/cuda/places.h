@@ -9,6 +9,7 @@ struct places {
     names roots;          /* that may be a toolkit: installers' folders, then conda environments */
     names conda_prefixes; /* every conda environment */
     struct map seen, seen_roots;
+    bool partial; /* the bound was reached */
 };
 
 const struct places *places_of(struct machine *machine);

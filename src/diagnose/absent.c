@@ -1,6 +1,7 @@
 /* library-wrong-version and library-missing: no copy on the machine would do. */
 #include "binary/soname.h"
 #include "cuda/origin.h"
+#include "cuda/places.h"
 #include "diagnose/diagnose.h"
 
 enum { FOLDER_LIMIT = 3 };
@@ -180,6 +181,9 @@ static void report_group(struct diagnosis *d, struct fault *first, fault_list gr
         report_product(d, faults, others, product);
     else
         report_plain(d, faults, others);
+    if (places_of(d->machine)->partial)
+        show(d, vec_last(d->findings), "note",
+             "there are more folders than whyload searches, so a copy may have been missed");
 }
 
 void diagnose_absent(struct diagnosis *d)

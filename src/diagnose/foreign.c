@@ -19,6 +19,8 @@ const char *foreign_flaw(struct diagnosis *d, const struct attempt *attempt)
         return text_format(d->arena, "is built for %s", systems[image->format]);
     if (image->pe ? image->pe->damage == PE_CUT_SHORT : image->macho->damage == MACHO_CUT_SHORT)
         return "is cut short";
+    if (image->pe ? image->pe->damage == PE_PAST_LIMITS : image->macho->damage == MACHO_PAST_LIMITS)
+        return "has more or longer entries than whyload reads";
     return image_is_sound(image) ? text_format(d->arena, "is refused: %s", attempt->refusal) : "is damaged";
 }
 

@@ -1,6 +1,8 @@
 /* Python finds no module, or the wrong one: module-missing, module-shadowed, python-abi-mismatch. */
 #include "diagnose/diagnose.h"
 
+enum { MISSING_LIMIT = 256 };
+
 static const char *last_part(const char *name)
 {
     return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
@@ -145,8 +147,9 @@ void diagnose_modules(struct diagnosis *d)
         vec_each (each, d->run->scan->events) {
             const struct event *event = *each;
             const char *importer = event->site.module->name;
-            if (event->kind == EVENT_NO_MODULE && event->fate == fate && map_add(d->arena, &seen, event->name) &&
-                !event->superseded && !names_has(&shadowed, module_top_name(d->arena, importer)))
+            if (event->kind == EVENT_NO_MODULE && event->fate == fate && seen.len < MISSING_LIMIT &&
+                map_add(d->arena, &seen, event->name) && !event->superseded &&
+                !names_has(&shadowed, module_top_name(d->arena, importer)))
                 report_missing(d, event);
         }
 }

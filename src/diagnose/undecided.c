@@ -123,6 +123,8 @@ static void check_reach(struct diagnosis *d, const char *target)
 
 void diagnose_undecided(struct diagnosis *d)
 {
+    vec_each (path, d->fs->too_large)
+        report(d, "undecided", SEVERITY_WARNING, "%s is larger than whyload reads", *path);
     if (!d->run->scan)
         return;
     check_events(d);

@@ -24,8 +24,7 @@ static const char *content_flaw(struct diagnosis *d, const struct attempt *attem
         return text_format(d->arena, "is cut short: it has %llu of at least %llu bytes",
                            (unsigned long long)image->elf.file.len, (unsigned long long)image->elf.full_size);
     if (image->elf.damage)
-        return image->elf.damage == ELF_PAST_LIMITS ? "lists more libraries or versions than whyload reads"
-                                                    : "is damaged";
+        return image->elf.damage == ELF_PAST_LIMITS ? "has more or longer entries than whyload reads" : "is damaged";
     if (text_starts(attempt->refusal, "failed to map"))
         return "lies on a disk that is mounted noexec, where no code may run";
     return text_starts(attempt->refusal, "CPU") ? "needs a newer processor"

@@ -274,6 +274,8 @@ names fs_list_folder(struct fs *fs, struct file *folder)
         if (!*child)
             *child = listed_as(entry->kind);
     }
+    if (listing->error == FILE_TOO_LARGE)
+        vec_push(fs->arena, &fs->too_large, folder->path);
     folder->listed = true;
     folder->complete = listing->error == FILE_OK;
     return folder->listing = listing->sorted;
@@ -354,6 +356,7 @@ struct str fs_text(struct fs *fs, const char *path)
 {
     struct buffer buffer = {.arena = fs->arena};
     struct str text;
-    fs_read(fs, path, &buffer, &text);
+    if (fs_read(fs, path, &buffer, &text) == FILE_TOO_LARGE)
+        names_add_once(fs->arena, &fs->too_large, fs_real(fs, path));
     return text;
 }

@@ -33,6 +33,7 @@ struct fs {
     struct file top;
     struct map found; /* by fs_find_again */
     VEC(struct file *) mapped;
+    names too_large; /* files and folders that were taken as empty, or listed in part */
     struct buffer host_path;
     struct answers *listings; /* shared with a twin, or NULL */
 };

@@ -1,7 +1,7 @@
 /* Files of NAME=VALUE lines: .env, /etc/environment, environment.d and systemd's EnvironmentFile. */
 #include "launch/launcher.h"
 
-enum { VALUE_LIMIT = 1 << 17, LINE_LIMIT = 10000, NESTING_LIMIT = 8 };
+enum { VALUE_LIMIT = 1 << 17, LINE_LIMIT = 10000, NESTING_LIMIT = 8, MEMORY_LIMIT = 16 << 20 };
 
 void launch_set(struct launch *launch, const char *name, const char *value, const char *file, size_t line)
 {
@@ -9,6 +9,18 @@ void launch_set(struct launch *launch, const char *name, const char *value, cons
         launch->environment =
             environment_add(launch->request.fs->arena, launch->environment,
                             (struct environment){.name = name, .value = value, .file = file, .line = line});
+}
+
+void launch_not_read(struct launch *launch, const char *file, size_t line)
+{
+    launch->environment =
+        environment_add(launch->request.fs->arena, launch->environment,
+                        (struct environment){.name = "LD_LIBRARY_PATH",
+                                             .value = environment_get(launch->environment, "LD_LIBRARY_PATH"),
+                                             .file = file,
+                                             .statement = "(more than whyload reads from here on)",
+                                             .line = line,
+                                             .unknown = true});
 }
 
 size_t launch_line_of(struct str text, const char *needle)
@@ -96,7 +108,10 @@ bool launch_read_assignments(struct launch *launch, const char *path, bool expan
         return false;
     if (!str_has(rest, "\n"))
         rest = str_of(text_replace(fs->arena, text_copy(fs->arena, rest), "\r", "\n"));
-    for (size_t number = 1; number < LINE_LIMIT && str_line(&rest, &line); number++)
+    size_t number = 1, memory_limit = fs->arena->total + MEMORY_LIMIT;
+    for (; number <= LINE_LIMIT && fs->arena->total < memory_limit && str_line(&rest, &line); number++)
         read_line(launch, str_trim(line), path, number, expands);
+    if (rest.len)
+        launch_not_read(launch, path, number);
     return true;
 }

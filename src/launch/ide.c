@@ -41,11 +41,12 @@ static void read_debug_configuration(const struct project *p, struct json_object
     const char *file = json_text(p->arena, json_member(configuration, "envFile"));
     struct json_object *variables = json_member(configuration, "env");
     names keys = json_keys(p->arena, variables);
+    struct str text = fs_text(p->fs, path);
     if (file)
         launch_read_assignments(p->launch, in_project(p, fill_in(p, file)), true);
     vec_each (key, keys)
         launch_set(p->launch, *key, fill_in(p, json_text(p->arena, json_member(variables, *key))), path,
-                   launch_line_of(fs_text(p->fs, path), text_format(p->arena, "\"%s\"", *key)));
+                   launch_line_of(text, text_format(p->arena, "\"%s\"", *key)));
     set_python(p, json_text(p->arena, json_member(configuration, "python")), path);
 }
 
@@ -59,7 +60,9 @@ static const char *read_vscode(const struct project *p)
     for (size_t i = 0; i < countof(files); i++) {
         struct str text = fs_text(p->fs, files[i]);
         read[i] = json_read(text);
-        problem = !read[i] && str_trim(text).len ? text_format(p->arena, "%s is not valid JSON", files[i]) : problem;
+        problem = !read[i] && str_trim(text).len
+                      ? text_format(p->arena, "%s is not valid JSON, or holds more than whyload reads", files[i])
+                      : problem;
         set_python(p, json_text(p->arena, json_member(read[i], "python.pythonPath")), files[i]);
         set_python(p, json_text(p->arena, json_member(read[i], "python.defaultInterpreterPath")), files[i]);
         const char *named = json_text(p->arena, json_member(read[i], "python.envFile"));
@@ -79,9 +82,18 @@ static const char *read_vscode(const struct project *p)
     return problem;
 }
 
+static xml_elements parse_xml(const struct project *p, const char *path, struct str text)
+{
+    bool past_limits;
+    xml_elements elements = xml_read(p->arena, text, &past_limits);
+    if (past_limits)
+        launch_not_read(p->launch, path, elements.len ? vec_last(elements).line : 1);
+    return elements;
+}
+
 static xml_elements read_xml(const struct project *p, const char *path)
 {
-    return xml_read(p->arena, fs_text(p->fs, path));
+    return parse_xml(p, path, fs_text(p->fs, path));
 }
 
 /* A project names its interpreter, and the IDE's own table says where that is. */
@@ -139,7 +151,7 @@ static void read_pydev_interpreter(const struct project *p, const char *path)
         i += escaped;
         buffer_put(&xml, (char)(escaped && strchr("nrt", value.ptr[i]) ? ' ' : value.ptr[i]));
     }
-    xml_elements elements = xml_read(p->arena, str_of(buffer_text(&xml)));
+    xml_elements elements = parse_xml(p, path, str_of(buffer_text(&xml)));
     vec_each (element, elements) {
         struct str setting = str_of(element->text);
         const char *name = text_copy(p->arena, str_cut(&setting, '='));
@@ -163,7 +175,7 @@ static void read_eclipse(const struct project *p)
         struct str text = fs_text(p->fs, *path);
         if (!str_has(text, "org.python.pydev") || (workspace != p->folder && !str_has(text, path_name(p->folder))))
             continue;
-        xml_elements elements = xml_read(p->arena, text);
+        xml_elements elements = parse_xml(p, *path, text);
         bool inside = false;
         vec_each (element, elements) {
             inside = text_eq(element->name, "mapEntry")

@@ -54,6 +54,8 @@ const char *launch_module_of(struct fs *fs, const struct environment *environmen
 bool launch_read_assignments(struct launch *launch, const char *path, bool expands);
 const char *launch_expand(struct arena *arena, const struct environment *environment, const char *text);
 void launch_set(struct launch *launch, const char *name, const char *value, const char *file, size_t line);
+/* `file` is past a limit from `line` on, so it may have set anything. */
+void launch_not_read(struct launch *launch, const char *file, size_t line);
 /* The line of `text` on which `needle` first stands, or 0. */
 size_t launch_line_of(struct str text, const char *needle);
 

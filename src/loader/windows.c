@@ -77,9 +77,9 @@ static void fail_symbol(struct process *process, struct load *load, const struct
 static void bind(struct process *process, struct load *load, const struct object *object, struct object *provider,
                  struct pe_symbol symbol)
 {
-    for (unsigned hops = 0; provider && !is_trusted(provider) && hops < FORWARD_LIMIT; hops++) {
+    for (unsigned hops = 0; provider && !is_trusted(provider); hops++) {
         struct pe_export found;
-        if (!pe_find_export(provider->image->pe, symbol, &found)) {
+        if (hops == FORWARD_LIMIT || !pe_find_export(provider->image->pe, symbol, &found)) {
             fail_symbol(process, load, object, provider, symbol);
             return;
         }

@@ -3,6 +3,8 @@
 #include "base/lanes.h"
 #include "python/token.h"
 
+enum { STATEMENT_LIMIT = 1000000 };
+
 struct reader {
     struct arena *arena;
     struct outline *outline;
@@ -155,7 +157,7 @@ static void add_simple(struct reader *r, struct str text, uint32_t indent)
         r->imports += is_import(statement);
         if (!inert)
             vec_push(r->arena, &r->outline->lines, make_line(r, statement, indent));
-        if (!r->semicolon)
+        if (!r->semicolon || r->outline->lines.len > STATEMENT_LIMIT)
             break;
     }
 }
@@ -203,7 +205,8 @@ static void read_statements(struct reader *r)
         uint32_t indent;
     } class = {0};
     for (uint32_t indent;;) {
-        bool more = find_statement(r, &indent);
+        r->outline->unreadable |= lines->len > STATEMENT_LIMIT;
+        bool more = lines->len <= STATEMENT_LIMIT && find_statement(r, &indent);
         if (class.first && (!more || indent <= class.indent)) {
             lines->len = r->imports == class.imports ? class.first : lines->len;
             class.first = 0;

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { FILES_BEFORE_START = 32, DEPTH_LIMIT = 200, NAME_LIMIT = 128, FILE_LIMIT = 50000 };
+enum { FILES_BEFORE_START = 32, DEPTH_LIMIT = 200, NAME_LIMIT = 128, MEMORY_LIMIT = 128 << 20 };
 
 /* The second thread's own. It shares only finished outlines and folder listings. */
 struct reader {
@@ -93,7 +93,7 @@ static void follow_statement(struct reader *r, const char *importer, struct str 
 static void follow_file(struct reader *r, const char *path)
 {
     struct read_ahead *ahead = r->ahead;
-    if (ahead->stopping || r->depth >= DEPTH_LIMIT || r->seen.len >= FILE_LIMIT || !map_add(&r->arena, &r->seen, path))
+    if (ahead->stopping || r->depth >= DEPTH_LIMIT || r->arena.total >= MEMORY_LIMIT || !map_add(&r->arena, &r->seen, path))
         return;
     const struct outline *outline = answers_get(&ahead->outlines, &r->arena, path, read_outline, &r->python);
     bool runs = true;

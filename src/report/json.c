@@ -111,8 +111,7 @@ struct json_object *json_document(const struct printer *p, verdict_list verdicts
 
 void json_print(const struct printer *p, struct json_object *document)
 {
-    fprintf(p->stream, "%s\n",
-            json_object_to_json_string_ext(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-                                                         JSON_C_TO_STRING_NOSLASHESCAPE));
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    fprintf(p->stream, "%s\n", quote_json(p->arena, json_object_to_json_string_ext(document, style)));
     json_object_put(document);
 }

@@ -49,9 +49,12 @@ static void print_children(const struct printer *p, const struct object *object,
         const struct need *need = *each;
         bool last = each == &vec_last(shown);
         print(p, DIM, "%s%s", indent, last ? "\u2514\u2500 " : "\u251c\u2500 ");
+        bool opens = need->to && need->to->first_need == need;
         print_need(p, need);
+        if (opens && depth == DEPTH_LIMIT && need->to->needs.len)
+            print(p, YELLOW, " (its needs lie deeper than whyload shows; --json lists them)");
         print_line(p);
-        if (need->to && need->to->first_need == need && depth < DEPTH_LIMIT)
+        if (opens && depth < DEPTH_LIMIT)
             print_children(p, need->to, text_format(p->arena, "%s%s", indent, last ? "   " : "\u2502  "), depth + 1);
     }
 }

@@ -329,7 +329,10 @@ static struct value parse_unary(struct parser *p)
 static struct value parse_binary(struct parser *p, enum precedence floor)
 {
     if (p->nesting >= NESTING_LIMIT || !p->scan->steps_left) {
-        lexer_skip_to(&p->lexer, "");
+        struct str skipped = lexer_skip_to(&p->lexer, "");
+        if (p->scan->steps_left && is_live(p) &&
+            (str_has(skipped, "import") || str_has(skipped, "DLL") || str_has(skipped, "Library")))
+            event_note(p->scan, EVENT_UNREAD, "an expression nests too deeply");
         return UNKNOWN;
     }
     p->nesting++;

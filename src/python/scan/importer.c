@@ -224,8 +224,12 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
     struct module_file file = module_locate(scan, name, &sure);
     if (!file.kind && !scan->shallow)
         report_missing(scan, name, sure, named_by_user);
-    if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION) || scan->modules.len >= MODULE_LIMIT)
+    if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION))
         return UNKNOWN;
+    if (scan->modules.len >= MODULE_LIMIT) {
+        event_note(scan, EVENT_UNREAD, "it imports more modules than whyload follows");
+        return UNKNOWN;
+    }
     /* A folder that is left where a file has gone passes for a namespace package. */
     if (file.kind == MODULE_NAMESPACE && strchr(name, '.'))
         module_note_absent(scan, name, names_of(scan->arena, file.entry));

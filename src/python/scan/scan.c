@@ -1,6 +1,6 @@
 #include "python/scan/frame.h"
 
-enum { STEP_LIMIT = 20000000, LARGE_PROGRAM = 150 /* modules */ };
+enum { STEP_LIMIT = 5000000, MEMORY_LIMIT = 256 << 20, LARGE_PROGRAM = 150 /* modules */ };
 
 struct module *scan_find(const struct scan *scan, const char *name)
 {
@@ -57,7 +57,8 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
                           .sys_path = value_names(arena, python->path),
                           .dlopen_flags = DLOPEN_NOW,
                           .frame = arena_new(arena, struct frame),
-                          .steps_left = STEP_LIMIT};
+                          .steps_left = STEP_LIMIT,
+                          .memory_limit = arena->total + MEMORY_LIMIT};
     scan->site.module = scan->frame->module = main_module(scan, NULL);
     scan->frame->scope = &scan->site.module->scope;
     vec_each (line, python->startup_lines)

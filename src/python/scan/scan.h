@@ -128,7 +128,7 @@ struct scan {
     struct event *cause, *handling; /* the failure behind the exception in flight, and behind the running handler */
     bool shallow;                   /* source that has not been read yet stays unread */
     unsigned depth, calls, effects;
-    size_t steps_left;
+    size_t steps_left, memory_limit; /* the second is of the arena's total */
 };
 
 /* scan.c */

@@ -216,6 +216,14 @@ static enum flow run_simple(struct scan *scan, const struct line *line)
     return FLOW_NEXT;
 }
 
+/* A loop repeats a statement's reading and all that it allocates. */
+static void pay_for(struct scan *scan, const struct line *line)
+{
+    size_t steps = 1 + line->len / 64;
+    scan->steps_left =
+        steps < scan->steps_left && scan->arena->total < scan->memory_limit ? scan->steps_left - steps : 0;
+}
+
 enum flow run_block(struct scan *scan, size_t from, size_t to)
 {
     enum flow flow = FLOW_NEXT;
@@ -230,7 +238,7 @@ enum flow run_block(struct scan *scan, size_t from, size_t to)
             break;
         }
         const struct line *line = scan->site.line = line_at(scan, index);
-        scan->steps_left--;
+        pay_for(scan, line);
         if (line->header) {
             flow = run_compound(scan, &index);
         } else {
