@@ -67,7 +67,7 @@ set_source_files_properties(src/base/xml.c PROPERTIES COMPILE_OPTIONS -Wno-depre
 if(WIN32)
   target_include_directories(core PUBLIC src/host/win32_include)
   # GCC checks formats against Microsoft's old printf, though in C11 MinGW supplies one that knows %zu.
-  target_compile_options(core PUBLIC -includewin32_libc.h $<$<C_COMPILER_ID:GNU>:-Wno-format>)
+  target_compile_options(core PUBLIC $<$<C_COMPILER_ID:GNU>:-Wno-format>)
   # The limits on recursion assume the 8 MiB that other systems give.
   target_link_options(core PUBLIC LINKER:--stack,8388608)
 endif()

@@ -225,6 +225,35 @@ def test_a_later_glibc_refuses_an_executable_stack(tmp_path):
         assert codes(machine.report("geo"), "error") == errors
 
 
+def test_a_gpu_of_unknown_model_is_not_called_fit(tmp_path):
+    machine = machine_for(tmp_path, "healthy-torch")
+    assert "has what it needs" in machine.whyload("torch").stdout
+    shutil.rmtree(machine.path("proc/driver"))
+    machine.add("etc/nv_tegra_release", "# R39 (release), REVISION: 1.0\n")
+    assert "give --gpu" in machine.whyload("torch").stdout.splitlines()[0]
+
+
+def test_a_static_pie_is_a_program(tmp_path):
+    command = ["cc", "-static-pie", "-xc", "-", "-o", tmp_path / "tool"]
+    subprocess.run(command, input="int main(void) { return 0; }", text=True, check=True)
+    assert [subprocess.call(words) for words in ([tmp_path / "tool"], [WHYLOAD, tmp_path / "tool"])] == [0, 0]
+
+
+def test_threads_do_not_change_the_answer(tmp_path):
+    machine, symbols = Machine(tmp_path), [f"s{n}" for n in range(4500)]
+    machine.add("site/big/libpart.so", {"source": "".join(f"char {name};" for name in symbols[:-1])})
+    uses = "".join(f"extern char {name}; char *p{name} = &{name};" for name in symbols)
+    machine.add("site/big/_core.so", {"source": uses, "needs": ["libpart.so"], "rpath": "$ORIGIN"})
+    machine.write("site/big/__init__.py", "".join(f"from big import p{n}\n" for n in range(300)))
+    for n in range(300):
+        machine.write(f"site/big/p{n}/__init__.py", "import json\nfrom .part import x\n")
+        machine.write(f"site/big/p{n}/part.py", "x = 1\n" + "from .. import _core\n" * (n == 299))
+    alone = machine.report("big", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
+    assert "undefined symbol: s4499" in machine.really_load(["big"]).stderr
+    assert codes(alone, "error") == ["symbol-missing"] and "s4499" in json.dumps(alone["findings"])
+    assert all(machine.report("big") == alone for _ in range(5))
+
+
 def test_unit_tests_pass():
     programs = sorted(Path(WHYLOAD).parent.glob("unit/test_*"))
     assert programs

@@ -23,24 +23,6 @@ static const char *read_input(struct session *s, struct explainer *explainer)
                  : NULL;
 }
 
-/* The proved cause takes the place of the guess only if the same library fails here too. */
-static bool confirms(const struct verdict *verdict, finding_list guesses)
-{
-    vec_each (finding, verdict->findings)
-        vec_each (guess, guesses) {
-            if ((*finding)->severity == SEVERITY_NOTE || (*guess)->severity == SEVERITY_NOTE)
-                continue;
-            if (!(*guess)->libraries.len &&
-                (text_eq((*guess)->code, (*finding)->code) || names_has(&(*guess)->other_codes, (*finding)->code)))
-                return true;
-            vec_each (library, (*guess)->libraries)
-                if (names_has(&(*finding)->libraries, *library) ||
-                    (names_has(&(*guess)->other_codes, (*finding)->code) && !text_has((*guess)->code, "library-")))
-                    return true;
-        }
-    return false;
-}
-
 static bool check_here(struct session *s, const struct explanation *log, struct verdict *verdict)
 {
     struct fs *fs = s->machine->fs;
@@ -60,7 +42,7 @@ static bool check_here(struct session *s, const struct explanation *log, struct 
         plan.targets = (target_list){0};
         vec_push(s->arena, &plan.targets, {TARGET_MODULE, *module, NULL});
         *verdict = session_check(s, plan, names_of(s->arena, *module));
-        if (confirms(verdict, log->findings))
+        if (explanation_confirmed(log, verdict->findings))
             return true;
     }
     return false;

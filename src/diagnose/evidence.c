@@ -66,12 +66,12 @@ static const char *error_text(struct diagnosis *d, const struct fault *fault)
     const char *message = fault->failure->message;
     if (fault->failure->deferred)
         return text_format(d->arena, "symbol lookup error: %s", message);
-    if (use->says && !text_has(message, "crashes"))
+    if (use->says && !failure_crashes(fault->failure))
         return text_replace(d->arena, text_replace(d->arena, use->says, "{name}", path_name(use->event->name)),
                             "{error}", message);
     if (use == d->run->uses.items[0])
         return text_format(d->arena, "error while loading shared libraries: %s", message);
-    if (!d->plan->python || use->later || text_has(message, "crashes"))
+    if (!d->plan->python || use->later || failure_crashes(fault->failure))
         return message;
     return text_format(d->arena, "%s: %s", use->event->kind == EVENT_EXTENSION ? "ImportError" : "OSError", message);
 }

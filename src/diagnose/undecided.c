@@ -113,7 +113,9 @@ static void check_reach(struct diagnosis *d, const char *target)
         const struct event *event = (*use)->event;
         bool own = event->name && (path_below(event->name, module->file.folders.items[0]) ||
                                    (event->site.module && text_starts(event->site.module->name, target)));
-        if (own && (event->fate == FATE_FATAL || event->fate == FATE_CAUGHT))
+        /* Where the scan is sure of the way to a handler, it has seen the package go on without the load. */
+        bool settled = event->fate == FATE_CAUGHT && (!event->failed || !event->doubtful);
+        if (own && (event->fate == FATE_FATAL || settled))
             return;
     }
     if (!findings_count(d->findings, SEVERITY_ERROR) && holds_native_code(d, module))

@@ -143,3 +143,20 @@ struct explanation explain_finish(struct explainer *explainer)
     return (struct explanation){findings_sorted(explainer->machine->arena, findings), traceback.site_packages,
                                 traceback.module};
 }
+
+bool explanation_confirmed(const struct explanation *log, finding_list proved)
+{
+    vec_each (finding, proved)
+        vec_each (guess, log->findings) {
+            if ((*finding)->severity == SEVERITY_NOTE || (*guess)->severity == SEVERITY_NOTE)
+                continue;
+            if (!(*guess)->libraries.len &&
+                (text_eq((*guess)->code, (*finding)->code) || names_has(&(*guess)->other_codes, (*finding)->code)))
+                return true;
+            vec_each (library, (*guess)->libraries)
+                if (names_has(&(*finding)->libraries, *library) ||
+                    (names_has(&(*guess)->other_codes, (*finding)->code) && !text_has((*guess)->code, "library-")))
+                    return true;
+        }
+    return false;
+}

@@ -20,9 +20,10 @@ struct explainer *explain_start_with(struct machine *machine, signature_list sig
 /* The text may be cut anywhere. Memory does not grow with its length. */
 void explain_feed(struct explainer *explainer, struct str chunk);
 struct explanation explain_finish(struct explainer *explainer);
+/* A proved cause takes the place of the guess only if the same library fails in both. */
+bool explanation_confirmed(const struct explanation *log, finding_list proved);
 
 /* NULL if `code` is not a finding code. */
 const char *explain_page(struct arena *arena, const char *code);
-names explain_codes(struct arena *arena);
 
 #endif

@@ -64,11 +64,11 @@ static bool preload(struct run *run, const struct build *build, names pairs, boo
     return true;
 }
 
-static bool mentions_listed(const struct event *failed, names pairs)
+static bool mentions_listed(struct arena *arena, const struct event *failed, names pairs)
 {
     for (size_t i = 1; i < pairs.len; i += 2)
-        if (memmem(load_error(failed->load)->message, strlen(load_error(failed->load)->message), pairs.items[i],
-                   strcspn(pairs.items[i], ".")))
+        if (text_has(load_error(failed->load)->message,
+                     text_copy(arena, (struct str){pairs.items[i], strcspn(pairs.items[i], ".")})))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ static void load_global_deps(struct run *run, struct build *build, struct str so
         return;
     }
     first->superseded = true;
-    bool retried = mentions_listed(first, pairs) && preload(run, build, pairs, true);
+    bool retried = mentions_listed(run->arena, first, pairs) && preload(run, build, pairs, true);
     struct event *second = scan_open_library(run->scan, path, true, false);
     /* The real code stops with the first error, even if what it preloaded before giving up would have been enough. */
     if (!retried && !second->failed) {

@@ -129,6 +129,11 @@ const struct failure *load_error(const struct load *load)
     return NULL;
 }
 
+bool failure_crashes(const struct failure *failure)
+{
+    return failure->kind == FAILURE_REFUSED && text_eq(vec_last(failure->need->attempts).refusal, "");
+}
+
 const char *object_name(const struct object *object)
 {
     return path_name(object->first_need->name);

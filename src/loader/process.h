@@ -50,7 +50,7 @@ struct attempt {
     const char *entry;          /* of the path list, as written */
     enum outcome outcome;
     const struct image *image;
-    const char *refusal; /* in the loader's words */
+    const char *refusal; /* in the loader's words, of which it has none if it crashes */
 };
 
 /* An edge of the tree: one object's wish for one name. */
@@ -185,6 +185,8 @@ void process_undo(struct process *process, const struct load *load);
 
 /* The failure that the real loader would stop at, or NULL if the load succeeds. */
 const struct failure *load_error(const struct load *load);
+/* Whether the loader takes a damaged file for sound, and the process dies of it. */
+bool failure_crashes(const struct failure *failure);
 /* The name that `object` was first asked for by, without its folder. */
 const char *object_name(const struct object *object);
 const char *via_name(enum via via);

@@ -205,16 +205,6 @@ static struct package *first_owner(struct fs *fs, package_list list, const char 
     return NULL;
 }
 
-package_list packages_owning(struct packages *packages, const char *path)
-{
-    package_list owners = {0};
-    path = fs_real_folder(packages->fs, path);
-    vec_each (package, packages->python)
-        if (owns(packages->fs, *package, path))
-            vec_push(packages->fs->arena, &owners, *package);
-    return owners;
-}
-
 struct package *packages_distribution(struct packages *packages, const char *path)
 {
     struct fs *fs = packages->fs;

@@ -27,8 +27,6 @@ package_list packages_in_conda(struct fs *fs, const char *prefix);
 package_list packages_in_site(struct fs *fs, const char *folder);
 
 struct package *packages_named(package_list list, const char *key);
-/* The Python distributions that list `path`, whether or not it exists. */
-package_list packages_owning(struct packages *packages, const char *path);
 /* The package to reinstall for `path`: conda's, where conda put it there. */
 struct package *packages_owner(struct packages *packages, const char *path);
 /* The Python distribution that holds `path`, even where conda installed it. */

@@ -93,7 +93,8 @@ static void follow_statement(struct reader *r, const char *importer, struct str 
 static void follow_file(struct reader *r, const char *path)
 {
     struct read_ahead *ahead = r->ahead;
-    if (ahead->stopping || r->depth >= DEPTH_LIMIT || r->arena.total >= MEMORY_LIMIT || !map_add(&r->arena, &r->seen, path))
+    if (ahead->stopping || r->depth >= DEPTH_LIMIT || r->arena.total >= MEMORY_LIMIT ||
+        !map_add(&r->arena, &r->seen, path))
         return;
     const struct outline *outline = answers_get(&ahead->outlines, &r->arena, path, read_outline, &r->python);
     bool runs = true;

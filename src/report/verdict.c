@@ -71,6 +71,10 @@ const char *verdict_words(const struct verdict *verdict)
         return verb;
     if (verdict_lacks_only_gpu(verdict))
         return text_format(d->arena, "%s; GPU not checked", verb);
+    vec_each (gpu, hardware_of(d->machine)->gpus)
+        if (!gpu->capability)
+            return text_format(d->arena, "%s and finds its GPU libraries; to check the GPU's model too, give --gpu",
+                               verb);
     if (findings_count(verdict->findings, SEVERITY_WARNING))
         return text_format(d->arena, "%s and can use the GPU, with warnings", verb);
     return text_format(d->arena, "%s, and has what it needs for the GPU", verb);

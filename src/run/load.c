@@ -57,7 +57,7 @@ void run_load(struct run *run, struct event *event, struct object *caller)
 {
     event->load = process_open(run->process, request_for(run, event, caller));
     event->failed = load_error(event->load) != NULL;
-    event->crashes = event->failed && text_has(load_error(event->load)->message, "(Python crashes)");
+    event->crashes = event->failed && failure_crashes(load_error(event->load));
     event->image = event->load->tree.len ? event->load->need.to->image : NULL;
     if (event->failed && event->fate != FATE_FATAL)
         process_undo(run->process, event->load);

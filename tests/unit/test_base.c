@@ -26,6 +26,20 @@ static int test_text(struct arena *arena)
     return failures;
 }
 
+static int test_search(void)
+{
+    int failures = 0;
+    char text[80] = {0};
+    for (size_t len = 3; len < sizeof text; len++)
+        for (size_t at = 0; at + 3 <= len; at++) {
+            memset(text, 'a', len);
+            text[at + 1] = 'b';
+            EXPECT(str_find((struct str){text, len}, "aba").ptr == text + at);
+            EXPECT(!str_has((struct str){text, at + 2}, "aba") && !str_has((struct str){text, len}, "aca"));
+        }
+    return failures;
+}
+
 static int test_names(struct arena *arena)
 {
     int failures = 0;
@@ -54,7 +68,7 @@ static int test_kernels(struct arena *arena)
 int main(void)
 {
     struct arena arena = {0};
-    int failures = test_text(&arena) + test_names(&arena) + test_kernels(&arena);
+    int failures = test_text(&arena) + test_search() + test_names(&arena) + test_kernels(&arena);
     arena_release(&arena);
     return failures != 0;
 }

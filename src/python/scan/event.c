@@ -85,6 +85,7 @@ struct event *event_attempt(struct scan *scan, struct event wanted)
 {
     wanted.site = scan->site;
     wanted.fate = fate_here(scan, exception_of(scan, &wanted));
+    wanted.doubtful = scan->context.doubt;
     struct event *event = record(scan, wanted);
     add_step(scan, event);
     if (event->crashes && event->fate == FATE_CAUGHT)

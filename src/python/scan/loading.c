@@ -90,11 +90,28 @@ static const char *name_argument(struct scan *scan, const struct arguments *argu
     return absolute_name(scan, text_argument(arguments, 0, "name"), text_argument(arguments, 1, "package"));
 }
 
+/* A package that leaves sys.modules and imports its own name again has put its folder on sys.path, to be replaced by
+ * the extension of that name in it. */
+static struct value import_namesake(struct scan *scan, const struct module *package)
+{
+    struct module_file file = finder_find(scan->python, package->file.folders, str_of(package->name));
+    if (file.kind != MODULE_EXTENSION) {
+        guess_unknown_import(scan);
+        return UNKNOWN;
+    }
+    struct module *extension = module_new(scan, text_format(scan->arena, "%s.%s", package->name, package->name), file);
+    module_run(scan, extension);
+    return value_module(extension);
+}
+
 NATIVE(import_by_name)
 {
     const char *name = name_argument(scan, arguments);
     if (!name)
         guess_unknown_import(scan);
+    const struct module *known = name ? scan_find(scan, name) : NULL;
+    if (known && known->withdrawn)
+        return import_namesake(scan, known);
     return name ? import_module(scan, name, false) : UNKNOWN;
 }
 
@@ -224,6 +241,14 @@ NATIVE(get_module)
     return subscript(scan, value_native("sys.modules"), argument(arguments, 0, "", UNKNOWN));
 }
 
+NATIVE(pop_module)
+{
+    struct value module = get_module(scan, arguments);
+    if (module.kind == VALUE_MODULE && module.module == scan->site.module)
+        module.module->withdrawn = true;
+    return module;
+}
+
 NATIVE(default_module)
 {
     if (!get_module(scan, arguments).kind)
@@ -249,6 +274,7 @@ const struct native *loading_native_named(struct str name)
         {"sys.getdlopenflags", get_dlopen_flags},
         {"sys.setdlopenflags", set_dlopen_flags},
         {"sys.modules.get", get_module},
+        {"sys.modules.pop", pop_module},
         {"sys.modules.setdefault", default_module},
         {"importlib.import_module", import_by_name},
         {"importlib.util.find_spec", find_spec},

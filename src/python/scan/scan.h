@@ -45,6 +45,7 @@ struct event {
     bool global, lazy, failed;
     bool has_dll_flags; /* the code gives LoadLibraryEx's flags itself */
     unsigned dll_flags;
+    bool doubtful;     /* it may not be reached, whatever would catch its failure */
     bool crashes;      /* the failure kills the process, so no handler sees it */
     bool superseded;   /* the same load was tried again, or a deeper cause has been found */
     bool unsure;       /* a missing module is surely imported, but may be found in ways that the scan cannot see */
@@ -70,6 +71,7 @@ struct module {
     unsigned failures;
     struct event *caught; /* the latest failure that its code caught */
     bool in_stdlib, failed, hooks_imports, has_opened_library;
+    bool withdrawn; /* it has taken itself out of sys.modules */
 };
 
 struct scan;

@@ -1,20 +1,7 @@
-/* The POSIX functions that the rest of whyload uses and Windows lacks. */
+/* The POSIX function that the rest of whyload uses and Windows lacks. */
 #include <fnmatch.h>
 #include <stdbool.h>
 #include <string.h>
-
-void *memmem(const void *haystack, size_t len, const void *needle, size_t needle_len)
-{
-    if (!needle_len)
-        return (void *)haystack;
-    if (len < needle_len)
-        return NULL;
-    const char *end = (const char *)haystack + len - needle_len + 1;
-    for (const char *at = haystack; (at = memchr(at, *(const char *)needle, (size_t)(end - at))); at++)
-        if (memcmp(at, needle, needle_len) == 0)
-            return (void *)at;
-    return NULL;
-}
 
 /* The pattern after its first item, if that accepts `c`; otherwise NULL. */
 static const char *accept_one(const char *pattern, unsigned char c)
