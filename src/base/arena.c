@@ -5,9 +5,9 @@
 
 /* Under AddressSanitizer each allocation is a block of its own, so that an overrun is seen. */
 #ifdef WHYLOAD_SANITIZE
-enum { FIRST_BLOCK = 0, LARGEST_BLOCK = 0, ALIGNMENT = 1 };
+enum { SMALL_BLOCK = 0, LARGE_BLOCK = 0, HUGE_BLOCK = 0, ALIGNMENT = 1 };
 #else
-enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
+enum { SMALL_BLOCK = 16 << 10, LARGE_BLOCK = 1 << 20, HUGE_BLOCK = 16 << 20, ALIGNMENT = 8 };
 #endif
 
 /* The last guard against input whose costs multiply, such as thousands of names sought in thousands of folders. */
@@ -42,11 +42,14 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         out_of_memory();
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (bytes > arena->left || !arena->next) {
-        size_t block = arena->total <= LARGEST_BLOCK / 4 ? FIRST_BLOCK : LARGEST_BLOCK;
-        if (bytes >= block / 4)
+        bool huge = arena->will_fill && arena->total > (size_t)4 * LARGE_BLOCK;
+        size_t block = huge ? HUGE_BLOCK : arena->total > LARGE_BLOCK / 4 ? LARGE_BLOCK : SMALL_BLOCK;
+        if (bytes >= block / 4 || bytes >= LARGE_BLOCK)
             return add_block(arena, bytes);
         arena->next = add_block(arena, block);
         arena->left = block;
+        if (huge)
+            arena->will_fill(arena->next, block);
     }
     char *memory = arena->next;
     arena->next += bytes;

@@ -11,6 +11,7 @@ struct arena {
     char *next;
     size_t left;
     size_t total;
+    void (*will_fill)(void *memory, size_t size); /* may be NULL; told of large blocks before their first use */
 };
 
 /* Zeroed and never NULL: without memory there is no answer to give, so the program ends with status 2. */

@@ -1,6 +1,6 @@
 #include "binary/image.h"
 
-enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256, STRETCH = 4 << 20 };
+enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256, STRETCH = 2 << 20 };
 
 #ifdef __aarch64__
 enum { HOST_CPU = MACHO_ARM64 };

@@ -69,7 +69,7 @@ static enum status run_command(struct session *s, names arguments)
 
 int main(int argc, char **argv)
 {
-    struct arena arena = {0};
+    struct arena arena = {.will_fill = os_will_fill};
     struct session s = {.arena = &arena, .printer = {.arena = &arena, .stream = stdout}};
     os_start();
     enum status status = run_command(&s, os_arguments(&arena, argc, argv));

@@ -46,6 +46,8 @@ enum file_error os_map(const char *path, struct str *bytes, struct file_status *
 void os_unmap(struct str bytes);
 /* Gives back the pages of a mapping that have been read. They are read again on demand. */
 void os_forget(struct str bytes);
+/* Asks for large pages, which spare a sixth of a large check. */
+void os_will_fill(void *memory, size_t size);
 bool os_forbids_execution(const char *path);
 
 bool os_may_open(const char *path);

@@ -110,7 +110,7 @@ static void make_room(struct buffer *buffer, size_t size)
 {
     if (buffer->cap >= size)
         return;
-    buffer->cap = size > buffer->cap * 2 ? size : buffer->cap * 2;
+    buffer->cap = size > buffer->cap * 4 ? size : buffer->cap * 4;
     char *larger = arena_alloc(buffer->arena, buffer->cap, 1);
     buffer->ptr = buffer->len ? memcpy(larger, buffer->ptr, buffer->len) : larger;
 }
@@ -169,6 +169,18 @@ void os_forget(struct str bytes)
     if (bytes.len)
         madvise((void *)bytes.ptr, bytes.len, MADV_DONTNEED);
 }
+
+#ifdef MADV_HUGEPAGE
+void os_will_fill(void *memory, size_t size)
+{
+    size_t before = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - before, size, MADV_HUGEPAGE);
+}
+#else
+void os_will_fill(void *memory, size_t size)
+{
+}
+#endif
 
 const char *os_working_folder(struct arena *arena)
 {

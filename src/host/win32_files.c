@@ -200,6 +200,11 @@ void os_forget(struct str bytes)
         VirtualUnlock((void *)bytes.ptr, bytes.len);
 }
 
+/* Large pages need a privilege here. */
+void os_will_fill(void *memory, size_t size)
+{
+}
+
 bool os_forbids_execution(const char *path)
 {
     return false;

@@ -4,7 +4,7 @@
 
 /* Enough to tell the cause. One wrong library can leave thousands. */
 enum { FAILURES_PER_OBJECT = 64 };
-enum { SYMBOLS_PER_SHARE = 256, SHARES_PER_THREAD = 8 };
+enum { SYMBOLS_PER_SHARE = 256, SHARES_PER_THREAD = 8, SHARES_PER_ROUND = 40 };
 
 void glibc_check_versions(struct process *process, struct load *load, const struct object *object)
 {
@@ -199,8 +199,13 @@ void glibc_look_up(struct process *process, struct load *load)
             to = bound - from > SYMBOLS_PER_SHARE ? from + SYMBOLS_PER_SHARE : bound;
             vec_push(process->arena, &shares, {{.process = process, .load = load, .object = object}, from, to});
         }
+        if (shares.len < SHARES_PER_ROUND && i + 1 < process->objects.len)
+            continue;
+        thread_share(process->arena, shares.len / SHARES_PER_THREAD, shares.len, look_up_share, shares.items);
+        if (shares.len >= SHARES_PER_THREAD)
+            process_forget_tables(load->tree);
+        shares.len = 0;
     }
-    thread_share(process->arena, shares.len / SHARES_PER_THREAD, shares.len, look_up_share, shares.items);
 }
 
 void glibc_bind(struct process *process, struct load *load, const struct object *object)

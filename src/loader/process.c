@@ -3,6 +3,8 @@
 #include "binary/soname.h"
 #include "loader/loader.h"
 
+enum { LARGE_FILE = 4 << 20 };
+
 static struct object *if_loaded(struct object *object)
 {
     return object && !object->unloaded ? object : NULL;
@@ -185,6 +187,13 @@ void process_share_load(struct process *process, const struct load *load)
     struct object *root = load->need.to;
     if (load->request.global && root && !root->global)
         process_make_global(process, process_tree(process, root));
+}
+
+void process_forget_tables(object_list objects)
+{
+    vec_each (object, objects)
+        if ((*object)->image->file->mapping.len > LARGE_FILE)
+            os_forget((*object)->image->file->mapping);
 }
 
 struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path)

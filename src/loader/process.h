@@ -170,6 +170,8 @@ void process_end_load(struct process *process, struct load *load);
 void process_make_global(struct process *process, object_list tree);
 /* RTLD_GLOBAL, which takes effect only once the load has been linked. */
 void process_share_load(struct process *process, const struct load *load);
+/* The symbol tables of a framework's libraries would otherwise stay resident, 100 MB of them. */
+void process_forget_tables(object_list objects);
 /* The kernel maps the program and the loader, so neither is searched for. */
 struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path);
 /* A symbol that a missing library may have brought is not a failure of its own. */

@@ -155,6 +155,9 @@ static void add_simple(struct reader *r, struct str text, uint32_t indent)
                      lexer_at(&lexer, "assert");
         struct str statement = r->semicolon ? lexer_skip_to(&lexer, ";") : lexer_rest(&lexer);
         r->imports += is_import(statement);
+        /* Only a decorator's name is ever looked at. */
+        if (str_starts(statement, "@"))
+            statement.len = str_cut(&(struct str){statement.ptr, statement.len}, '(').len;
         if (!inert)
             vec_push(r->arena, &r->outline->lines, make_line(r, statement, indent));
         if (!r->semicolon || r->outline->lines.len > STATEMENT_LIMIT)

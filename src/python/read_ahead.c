@@ -128,7 +128,7 @@ static void start_thread(struct read_ahead *ahead)
 {
     struct reader *r = &ahead->reader;
     struct fs *fs = ahead->python->fs;
-    *r = (struct reader){.ahead = ahead, .python = *ahead->python};
+    *r = (struct reader){.ahead = ahead, .arena.will_fill = fs->arena->will_fill, .python = *ahead->python};
     r->python.fs = fs_twin(&r->arena, fs, &ahead->listings);
     r->python.source = (struct buffer){.arena = &r->arena};
     r->python.line_room = NULL;

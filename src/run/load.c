@@ -1,8 +1,6 @@
 /* One load in a run, as the scan or a framework's model asks for it. */
 #include "run/run.h"
 
-enum { LARGE_FILE = 4 << 20 };
-
 static enum when when_of(const struct run *run, enum fate fate)
 {
     return fate != FATE_FATAL ? WHEN_OPTIONAL : run->current.later ? WHEN_LATER : WHEN_IMPORT;
@@ -62,10 +60,8 @@ void run_load(struct run *run, struct event *event, struct object *caller)
     if (event->failed && event->fate != FATE_FATAL)
         process_undo(run->process, event->load);
     run_note(run, event);
-    /* The symbol tables of a framework's libraries would otherwise stay resident, 100 MB of them. */
-    vec_each (object, event->load->tree)
-        if ((*object)->load == event->load && (*object)->image->file->mapping.len > LARGE_FILE)
-            os_forget((*object)->image->file->mapping);
+    size_t before = event->load->objects_before, now = run->process->objects.len;
+    process_forget_tables((object_list){run->process->objects.items + before, now - before, 0});
 }
 
 struct event *run_open(struct run *run, const char *name, struct object *caller, enum fate fate, bool global)

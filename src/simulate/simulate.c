@@ -166,6 +166,7 @@ struct run *run_plan(struct arena *arena, struct plan plan)
     }
     vec_each (replay, plan.replays)
         replay_load(run, replay);
+    process_forget_tables(run->process->objects);
     if (!plan.replays.len)
         frameworks_first_use(run);
     if (run_on_windows(run))

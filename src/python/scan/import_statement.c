@@ -13,7 +13,11 @@ static const char *dotted_name(struct scan *scan, struct lexer *lexer)
         spaced |= lexer->token.text.ptr != last.ptr + last.len;
         last = lexer_take(lexer).text;
     }
-    const char *name = text_copy(scan->arena, (struct str){first.ptr, (size_t)(last.ptr - first.ptr) + last.len});
+    struct str written = {first.ptr, (size_t)(last.ptr - first.ptr) + last.len};
+    const struct value *known = map_get(&scan->by_name, written);
+    if (known && known->kind == VALUE_MODULE && str_is(written, known->module->name))
+        return known->module->name;
+    const char *name = text_copy(scan->arena, written);
     return spaced ? names_join(scan->arena, names_split(scan->arena, name, " \t\\\r\n"), "") : name;
 }
 
@@ -52,21 +56,27 @@ void run_import(struct scan *scan, struct lexer *lexer)
     } while (lexer_accept(lexer, ","));
 }
 
+static bool is_submodule(const struct module *module, const struct module *package, struct str name)
+{
+    size_t len = strlen(package->name);
+    return text_starts(module->name, package->name) && module->name[len] == '.' && str_is(name, module->name + len + 1);
+}
+
 static struct value import_name(struct scan *scan, struct value from, struct str name)
 {
     if (from.kind != VALUE_MODULE)
         return attribute(scan, from, name);
     struct module *module = from.module;
     const struct value *bound = scope_get(&module->scope, name);
-    /* An unknown value may stand for the submodule itself, bound under doubt. */
-    if (module->file.folders.len && (!bound || bound->kind == VALUE_MODULE)) {
+    if (module->file.folders.len && bound && bound->kind == VALUE_MODULE && is_submodule(bound->module, module, name))
+        return import_module(scan, bound->module->name, false);
+    if (module->file.folders.len && !bound) {
         const char *full = text_concat(scan->arena, str_of(module->name), ".", name);
         bool sure = true;
-        if (bound ? text_eq(bound->module->name, full) : module_locate(scan, full, &sure).kind != MODULE_ABSENT)
+        if (module_locate(scan, full, &sure).kind ||
+            finder_foreign_extensions(scan->python, module->file.folders, name).len)
             return import_module(scan, full, false);
-        if (!bound && finder_foreign_extensions(scan->python, module->file.folders, name).len)
-            return import_module(scan, full, false);
-        if (!bound && !module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
+        if (!module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
             module_note_absent(scan, full, module->file.folders);
     }
     struct value value = attribute(scan, from, name);

@@ -48,10 +48,21 @@ static void run_source(struct scan *scan, struct module *module)
 {
     if (!module->outline)
         module->outline = read_ahead_outline(scan->ahead, module->file.path);
+    map_reserve(scan->arena, &module->scope.names, module->outline->lines.len * 3 / 4);
     struct frame frame = {.module = module, .outline = module->outline, .scope = &module->scope};
     if (module->outline->unreadable)
         event_note(scan, EVENT_UNREAD, text_format(scan->arena, "%s cannot be read as Python", module->file.path));
     run_frame(scan, &frame);
+}
+
+/* Generated code imports from one module in thousands of statements running. */
+static void add_import_step(struct scan *scan, struct module *imported)
+{
+    struct module *importer = scan->site.module;
+    unsigned escapes = escaping_nearby(scan);
+    const struct step *last = importer->steps.len ? &vec_last(importer->steps) : NULL;
+    if (escapes && !(last && last->module == imported && last->escapes == escapes))
+        vec_push(scan->arena, &importer->steps, {.module = imported, .escapes = escapes});
 }
 
 void module_run(struct scan *scan, struct module *module)
@@ -60,7 +71,7 @@ void module_run(struct scan *scan, struct module *module)
     struct site site = scan->site;
     struct event *handling = scan->handling;
     unsigned calls = scan->calls;
-    vec_push(scan->arena, &site.module->steps, {.module = module, .escapes = escaping_nearby(scan)});
+    add_import_step(scan, module);
     vec_push(scan->arena, &scan->modules, module);
     module->escapes = escaping(scan);
     scan->context.caught_nearby = scan->calls = 0;
@@ -213,8 +224,7 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
     if (known && !earlier)
         return UNKNOWN;
     if (earlier && (!earlier->failed || earlier->failures >= RETRY_LIMIT)) {
-        if (escaping_nearby(scan))
-            vec_push(scan->arena, &scan->site.module->steps, {.module = earlier, .escapes = escaping_nearby(scan)});
+        add_import_step(scan, earlier);
         event_replay(scan, earlier, escaping(scan));
         scan->frame->import_risks += earlier->failed;
         return *known;
