@@ -1,6 +1,6 @@
 #include "binary/image.h"
 
-enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256, STRETCH = 2 << 20 };
+enum { STRING_COUNT_LIMIT = 4096, STRING_LENGTH_LIMIT = 256, STRETCH = 1 << 20 };
 
 #ifdef __aarch64__
 enum { HOST_CPU = MACHO_ARM64 };
@@ -150,13 +150,15 @@ struct bytes image_gpu_code(const struct image *image)
     return section_of(image, ".nv_fatbin", ".nv_fatb", "__nv_fatbin");
 }
 
-/* The data may run to 100 MB, so each stretch is given back once it has been searched. */
+/* The data may run to 100 MB, mostly of tables. A linker keeps the strings of one source file together, so the search
+ * ends a stretch after the last find. */
 names image_strings(struct arena *arena, const struct image *image, const char *prefix)
 {
     names found = {0};
     struct map seen = {0};
     for (struct bytes data = image_constants(image); data.len; data = bytes_from(data, STRETCH)) {
         struct str rest = str_take(bytes_str(data), STRETCH + STRING_LENGTH_LIMIT);
+        size_t before = found.len;
         for (; found.len < STRING_COUNT_LIMIT && (rest = str_find(rest, prefix)).ptr;
              rest = str_drop(rest, strlen(prefix))) {
             struct str string = bytes_string(bytes_of(str_take(rest, STRING_LENGTH_LIMIT)), 0);
@@ -166,6 +168,8 @@ names image_strings(struct arena *arena, const struct image *image, const char *
             map_add(arena, &seen, vec_last(found));
         }
         os_forget(image->file->mapping);
+        if (before && found.len == before)
+            break;
     }
     return found;
 }

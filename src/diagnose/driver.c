@@ -147,7 +147,7 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
 }
 
 static void check_age(struct diagnosis *d, const struct hardware *hardware, struct build *build, const char *cuda,
-                      const char *who)
+                      const char *path)
 {
     bool jetson = hardware->platform == PLATFORM_JETSON;
     if (jetson ? !hardware->jetson_cuda || version_compare_series(cuda, hardware->jetson_cuda) <= 0
@@ -160,6 +160,7 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
     }
     const char *floor = catalog_driver_floor(d->machine, cuda),
                *runs = jetson ? hardware->jetson_cuda : catalog_driver_cuda(d->machine, d->driver);
+    const char *who = build ? build_label(d, build) : owner_label(d, path);
     struct finding *finding =
         jetson ? report(d, "driver-too-old", SEVERITY_ERROR,
                         "%s was built for CUDA %s, and this JetPack (%s) runs CUDA %s", who, cuda,
@@ -179,7 +180,7 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
     struct map majors = {0};
     vec_each (build, d->run->builds)
         if ((*build)->cuda && map_add(d->arena, &majors, version_head(d->arena, (*build)->cuda, 1)))
-            check_age(d, hardware, *build, (*build)->cuda, build_label(d, *build));
+            check_age(d, hardware, *build, (*build)->cuda, NULL);
     vec_each (object, d->run->process->objects) {
         const char *soname = image_soname((*object)->image);
         names releases =
@@ -187,7 +188,7 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
                 ? catalog_releases(d->machine, names_of(d->arena, soname))
                 : (names){0};
         if (releases.len && map_add(d->arena, &majors, version_head(d->arena, releases.items[0], 1)))
-            check_age(d, hardware, NULL, releases.items[0], owner_label(d, (*object)->load->request.name));
+            check_age(d, hardware, NULL, releases.items[0], (*object)->load->request.name);
     }
 }
 
