@@ -28,8 +28,8 @@ test-real: all
 	WHYLOAD=$(CURDIR)/build/whyload $(PYTEST) tests/real $(ARGS)
 
 bench: all
-	@tools/need bench
-	@$(PYTHON) -B tests/real/bench.py
+	@tools/need test && tools/need bench
+	@PYTHONPATH=tests $(PYTHON) -B tests/real/bench.py
 
 demo: all
 	@tools/need test

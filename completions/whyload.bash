@@ -20,6 +20,7 @@ _whyload() {
         fix,-*) words="$common --yes --dry-run --install --timeout" ;;
         undo,-*) words="$common --yes --dry-run" ;;
         test,-*) words="$common --markdown --timeout" ;;
+        tree,-*) words="$common --no-symbols" ;;
         explain,-*) words="$common --text-only" ;;
         *,-*) words=$common ;;
         advise,*) words='tensorflow torch jax cupy onnxruntime' ;;

@@ -28,14 +28,18 @@ def pe_file(exports=(), needs=None, delayed=None, machine=0x8664, program=False,
     pairs = sorted(export.partition("=")[::2] for export in exports)
     start = base + len(data)
     put(bytes(40))
-    tables = (array("I", [put(target) if target else base for _, target in pairs]),
-              array("I", [put(name) for name, _ in pairs]), array("H", range(len(pairs))))
+    tables = (
+        array("I", [put(target) if target else base for _, target in pairs]),
+        array("I", [put(name) for name, _ in pairs]),
+        array("H", range(len(pairs))),
+    )
     struct.pack_into("<6I", data, start - base + 16, 1, len(pairs), len(pairs), *tables)
     directories[0] = (start, base + len(data) - start)
     rows = [struct.pack("<5I", thunks(used), 0, 0, put(dll), thunks(used)) for dll, used in (needs or {}).items()]
     directories[1] = (put(b"".join(rows) + bytes(20)), 20 * len(rows) + 20)
-    rows = [struct.pack("<8I", 1, put(dll), 0, thunks(used), thunks(used), 0, 0, 0)
-            for dll, used in (delayed or {}).items()]
+    rows = [
+        struct.pack("<8I", 1, put(dll), 0, thunks(used), thunks(used), 0, 0, 0) for dll, used in (delayed or {}).items()
+    ]
     directories[13] = (put(b"".join(rows) + bytes(32)), 32 * len(rows) + 32)
     if version:
         a, b, c, d = map(int, version.split("."))
@@ -50,8 +54,9 @@ def pe_file(exports=(), needs=None, delayed=None, machine=0x8664, program=False,
     return header.ljust(512, b"\0") + data
 
 
-def macho_slice(cpu="arm64", kind=6, name=None, needs=(), weak=(), passes_on=(), rpaths=(), exports=(), uses=(),
-                sdk=14, signed=True):
+def macho_slice(
+    cpu="arm64", kind=6, name=None, needs=(), weak=(), passes_on=(), rpaths=(), exports=(), uses=(), sdk=14, signed=True
+):
     """`uses` holds (symbol, the place of its library in `needs` from 1 up), with 0 for a flat lookup."""
 
     def command(code, fields, text=""):
@@ -59,15 +64,18 @@ def macho_slice(cpu="arm64", kind=6, name=None, needs=(), weak=(), passes_on=(),
         return struct.pack("<2I", code, len(body) + 8) + body
 
     links = [(0xD, name)] * bool(name) + [(0xC, n) for n in needs] + [(0x80000018, n) for n in weak]
-    commands = [command(code, struct.pack("<4I", 24, 0, 0, 0), text)
-                for code, text in links + [(0x8000001F, n) for n in passes_on]]
+    commands = [
+        command(code, struct.pack("<4I", 24, 0, 0, 0), text)
+        for code, text in links + [(0x8000001F, n) for n in passes_on]
+    ]
     commands += [command(0x8000001C, struct.pack("<I", 12), path) for path in rpaths]
     commands.append(command(0x32, struct.pack("<4I", 1, 11 << 16, sdk << 16, 0)))
     strings, symbols = b"\0", b""
     for symbol, place in [*((symbol, None) for symbol in sorted(exports)), *uses]:
         defined = place is None
-        symbols += struct.pack("<I2BHQ", len(strings), 15 if defined else 1, defined,
-                               0 if defined else (place or 0xFE) << 8, defined)
+        symbols += struct.pack(
+            "<I2BHQ", len(strings), 15 if defined else 1, defined, 0 if defined else (place or 0xFE) << 8, defined
+        )
         strings += f"_{symbol}\0".encode()
     commands.append(command(2, struct.pack("<4I", 2048, len(symbols) // 16, 2048 + len(symbols), len(strings))))
     commands.append(command(0xB, struct.pack("<6I48x", 0, 0, 0, len(exports), len(exports), len(uses))))
@@ -97,8 +105,13 @@ class Machine:
 
     def check(self, *words):
         settings = [f"--env={name}={value}" for name, value in self.variables.items()]
-        done = subprocess.run([WHYLOAD, "--json", "--root", self.root, "--python", self.python, *settings,
-                               *(words or ["pkg"])], capture_output=True, encoding="utf-8", timeout=20, check=False)
+        done = subprocess.run(
+            [WHYLOAD, "--json", "--root", self.root, "--python", self.python, *settings, *(words or ["pkg"])],
+            capture_output=True,
+            encoding="utf-8",
+            timeout=20,
+            check=False,
+        )
         assert done.returncode in (0, 1), done.stderr
         return Report(json.loads(done.stdout))
 
@@ -110,8 +123,11 @@ class Report:
         self.objects = {item["name"].rsplit("/", 1)[-1].lower(): item for item in data["objects"]}
         self.fixes = [fix for finding in self.findings for fix in finding["fixes"]]
         self.commands = [fix["command"] for fix in self.fixes]
-        self.text = "\n".join(part for finding in self.findings
-                              for part in (finding["message"], *(item["text"] for item in finding["evidence"])))
+        self.text = "\n".join(
+            part
+            for finding in self.findings
+            for part in (finding["message"], *(item["text"] for item in finding["evidence"]))
+        )
 
 
 class Windows(Machine):

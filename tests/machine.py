@@ -138,7 +138,8 @@ class Machine:
         paths = [
             p for folder in spec.get("owns", [name]) for p in [self.site / folder, *(self.site / folder).rglob("*")]
         ]
-        record = [f"{p.relative_to(self.site)},,{spec.get('size', p.stat().st_size)}\n" for p in paths if p.is_file()]
+        sizes = {p: spec.get("sizes", {}).get(p.name, spec.get("size", p.stat().st_size)) for p in paths if p.is_file()}
+        record = [f"{p.relative_to(self.site)},,{size}\n" for p, size in sizes.items()]
         self.write(f"{info}/RECORD", "".join(record) + "".join(f"{lost},,1\n" for lost in spec.get("lost", [])))
         requires = "".join(f"Requires-Dist: {line}\n" for line in spec.get("requires", []))
         self.write(f"{info}/METADATA", f"Name: {name}\nVersion: {version}\n{requires}")

@@ -233,6 +233,15 @@ def test_a_gpu_of_unknown_model_is_not_called_fit(tmp_path):
     assert "give --gpu" in machine.whyload("torch").stdout.splitlines()[0]
 
 
+def test_tree_checks_symbols_unless_told_not_to(tmp_path):
+    machine = Machine(tmp_path)
+    machine.add("site/calc.so", {"uses": ["gone"]})
+    whole, quick = machine.whyload("tree", "calc"), machine.whyload("tree", "calc", "--no-symbols")
+    assert whole.returncode == 1 and "undefined symbol: gone" in whole.stdout
+    assert quick.returncode == 0 and "symbols not checked" in quick.stdout and "calc.so =>" in quick.stdout
+    assert refused(machine.whyload("check", "calc", "--no-symbols"), "does not go with check")
+
+
 def test_a_static_pie_is_a_program(tmp_path):
     command = ["cc", "-static-pie", "-xc", "-", "-o", tmp_path / "tool"]
     subprocess.run(command, input="int main(void) { return 0; }", text=True, check=True)

@@ -20,7 +20,7 @@ def mac(tmp_path):
 def leaf_on_path(machine, code=""):
     machine.package(code, needs=LEAF)
     machine.write("/Müller's tools/LEAF.DLL", pe_file(["who"]))
-    machine.variables["Path"] = "C:\\nothing;\"c:\\müller's TOOLS\""
+    machine.variables["Path"] = 'C:\\nothing;"c:\\müller\'s TOOLS"'
 
 
 def test_path_is_ignored_since_3_8(windows):
@@ -46,11 +46,14 @@ def test_command_for_path_is_quoted_for_powershell(tmp_path):
     assert "$env:PATH = 'C:\\Users\\O''Neil x\\cuda\\bin;' + $env:PATH" in machine.check().commands
 
 
-@pytest.mark.parametrize("code", [
-    "os.add_dll_directory(os.path.abspath(os.path.join(os.path.dirname(__file__), os.pardir, 'pkg.libs')))",
-    "if sys.platform == 'win32' and os.name == 'nt': os.add_dll_directory(sys.prefix + r'\\Lib\\site-packages\\pkg.libs')",
-    "ctypes.WinDLL(os.path.join(os.path.dirname(__file__), r'..\\pkg.libs\\leaf.dll'))",
-])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "os.add_dll_directory(os.path.abspath(os.path.join(os.path.dirname(__file__), os.pardir, 'pkg.libs')))",
+        "if sys.platform == 'win32' and os.name == 'nt': os.add_dll_directory(sys.prefix + r'\\Lib\\site-packages\\pkg.libs')",
+        "ctypes.WinDLL(os.path.join(os.path.dirname(__file__), r'..\\pkg.libs\\leaf.dll'))",
+    ],
+)
 def test_code_that_supplies_a_dll(windows, code):
     windows.package(code, needs=LEAF)
     windows.write("pkg.libs/leaf.dll", pe_file(["who"]))
@@ -68,10 +71,16 @@ def test_other_drive(windows):
     assert windows.check().objects["leaf.dll"]["path"] == "D:\\libs\\leaf.dll"
 
 
-@pytest.mark.parametrize(("leaf", "code", "number"), [
-    (None, "library-missing", "126"), (pe_file(["other"]), "symbol-missing", "127"),
-    (pe_file(["who"], machine=0xAA64), "library-unusable", "193"), (b"text" * 100, "library-unusable", "193"),
-], ids=["absent", "old", "arm", "junk"])
+@pytest.mark.parametrize(
+    ("leaf", "code", "number"),
+    [
+        (None, "library-missing", "126"),
+        (pe_file(["other"]), "symbol-missing", "127"),
+        (pe_file(["who"], machine=0xAA64), "library-unusable", "193"),
+        (b"text" * 100, "library-unusable", "193"),
+    ],
+    ids=["absent", "old", "arm", "junk"],
+)
 def test_dll_at_the_bottom_is_named(windows, leaf, code, number):
     windows.package(needs={"middle.dll": ["via"], "api-ms-win-crt-heap-l1-1-0.dll": ["free"], "USER32.dll": ["x"]})
     windows.write("pkg/middle.dll", pe_file(["via=leaf.who"]))
@@ -223,12 +232,15 @@ def test_pin_needs_the_install_name(mac, name, pinned):
     assert f"codesign --force --sign - {file}" in commands
 
 
-@pytest.mark.parametrize(("uses", "codes"), [
-    ([("inner", 1), ("Py_Initialize", 0), ("malloc", 0), ("anything", 2)], []),
-    ([("Py_Initialize", 1)], ["error python-abi-mismatch"]),
-    ([("absent", 1)], ["error symbol-missing"]),
-    ([("PyNew_Function", 0)], ["error python-abi-mismatch"]),
-])
+@pytest.mark.parametrize(
+    ("uses", "codes"),
+    [
+        ([("inner", 1), ("Py_Initialize", 0), ("malloc", 0), ("anything", 2)], []),
+        ([("Py_Initialize", 1)], ["error python-abi-mismatch"]),
+        ([("absent", 1)], ["error symbol-missing"]),
+        ([("PyNew_Function", 0)], ["error python-abi-mismatch"]),
+    ],
+)
 def test_symbols(mac, uses, codes):
     mac.package(needs=["/opt/libouter.dylib", "/usr/lib/libSystem.B.dylib"], uses=uses)
     mac.library("/opt/libouter.dylib", passes_on=["/opt/libinner.dylib"])
@@ -282,5 +294,5 @@ def test_damaged_files_never_crash(tmp_path, make):
     [file] = tmp_path.rglob("ext.*")
     sound = file.read_bytes()
     for place in range(0, 700, 9):
-        file.write_bytes(sound[:place] + b"\xff\xff" + sound[place + 2:])
+        file.write_bytes(sound[:place] + b"\xff\xff" + sound[place + 2 :])
         machine.check()

@@ -6,7 +6,8 @@
 bool session_plan(struct session *s, names targets, struct plan *plan)
 {
     const char *problem = NULL, *python = s->options.python ? s->options.python : s->launch.python;
-    *plan = (struct plan){.machine = s->machine, .environment = s->launch.environment};
+    *plan =
+        (struct plan){.machine = s->machine, .environment = s->launch.environment, .no_symbols = s->options.no_symbols};
     if (plan_make(plan, targets, python, &problem))
         return true;
     if (!s->options.python && s->launch.python)

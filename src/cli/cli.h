@@ -12,7 +12,7 @@ struct options {
     names words, assignments;
     names program; /* what follows `--` */
     const char *python, *root, *cwd, *env_from, *gpu, *driver, *timeout;
-    bool json, markdown, verbose, strict, yes, dry_run, install, text_only, help, version;
+    bool json, markdown, verbose, strict, yes, dry_run, install, text_only, no_symbols, help, version;
 };
 
 struct session {

@@ -29,7 +29,8 @@ static const struct {
     {"advise", "advise PACKAGE", "say which release runs here",
      "PACKAGE is tensorflow, torch, jax, cupy or onnxruntime.\n"},
     {"tree", "tree TARGET...", "show what loads, from where, by which rule",
-     "With -v, the C library and Python's own modules are shown too.\n"},
+     "With -v, the C library and Python's own modules are shown too.\n\n"
+     "  --no-symbols        only find the files, which is quicker\n"},
     {"why", "why LIBRARY [TARGET...]", "show each place tried for one library", ""},
     {"run", "run -- COMMAND...", "run it, and explain a failure to load",
      "Input, output, signals and the exit status pass through. Findings go to\nstandard error.\n"},

@@ -6,7 +6,7 @@ static const struct command {
     const char *options; /* that it takes, beside the common ones */
 } commands[] = {
     {"check", command_check, "--markdown"},
-    {"tree", command_tree, ""},
+    {"tree", command_tree, "--no-symbols"},
     {"why", command_why, ""},
     {"list", command_list, ""},
     {"advise", command_advise, ""},
@@ -36,9 +36,10 @@ static const char *misplaced_option(const struct options *options, const struct 
     const struct {
         const char *name;
         bool given;
-    } special[] = {{"--markdown", options->markdown}, {"--text-only", options->text_only},
-                   {"--yes", options->yes},           {"--dry-run", options->dry_run},
-                   {"--install", options->install},   {"--timeout", options->timeout != NULL}};
+    } special[] = {{"--markdown", options->markdown},      {"--text-only", options->text_only},
+                   {"--no-symbols", options->no_symbols},  {"--yes", options->yes},
+                   {"--dry-run", options->dry_run},        {"--install", options->install},
+                   {"--timeout", options->timeout != NULL}};
     for (size_t i = 0; i < countof(special); i++)
         if (special[i].given && !text_among(special[i].name, command->options))
             return special[i].name;

@@ -6,10 +6,10 @@ static bool *flag_named(struct options *o, struct str name)
     const struct {
         const char *names;
         bool *flag;
-    } flags[] = {{"--json", &o->json},         {"--markdown", &o->markdown},   {"-v --verbose", &o->verbose},
-                 {"--strict", &o->strict},     {"-y --yes", &o->yes},          {"--dry-run", &o->dry_run},
-                 {"--install", &o->install},   {"--text-only", &o->text_only}, {"-h --help", &o->help},
-                 {"-V --version", &o->version}};
+    } flags[] = {{"--json", &o->json},       {"--markdown", &o->markdown},   {"-v --verbose", &o->verbose},
+                 {"--strict", &o->strict},   {"-y --yes", &o->yes},          {"--dry-run", &o->dry_run},
+                 {"--install", &o->install}, {"--text-only", &o->text_only}, {"--no-symbols", &o->no_symbols},
+                 {"-h --help", &o->help},    {"-V --version", &o->version}};
     for (size_t i = 0; i < countof(flags); i++)
         if (str_among(name, flags[i].names))
             return flags[i].flag;

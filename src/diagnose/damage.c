@@ -1,4 +1,4 @@
-/* package-damaged: a package lists a file that is gone. */
+/* package-damaged: a package lists a file that is gone, or that something has replaced. */
 #include "diagnose/diagnose.h"
 
 enum { LOOKUP_LIMIT = 64 };
@@ -47,6 +47,73 @@ static void check_libraries(struct diagnosis *d)
     }
 }
 
+/* Its package, if that installed a file of another size there. */
+static struct package *altered_in(struct diagnosis *d, const struct object *object)
+{
+    const struct file *file = object->image->file;
+    struct package *owner = packages_distribution(d->plan->packages, file->path);
+    int64_t size = owner ? package_recorded_size(d->fs, owner, file->path) : -1;
+    return size >= 0 && (uint64_t)size != file->status.size ? owner : NULL;
+}
+
+/* Images are often stripped or patched throughout, so a change counts only beside a file that is as it was. */
+static const struct object *altered_provider(struct diagnosis *d, const struct failure *failure)
+{
+    if (altered_in(d, failure->object))
+        return NULL;
+    if (failure->provider)
+        return altered_in(d, failure->provider) ? failure->provider : NULL;
+    const struct package *own = packages_distribution(d->plan->packages, failure->object->image->file->path);
+    object_list suspects = process_tree(d->run->process, (struct object *)failure->object);
+    for (size_t i = 1; own && i < suspects.len && i < SUSPECT_LIMIT; i++)
+        if (path_below(suspects.items[i]->image->file->path, own->folder) && altered_in(d, suspects.items[i]) == own)
+            return suspects.items[i];
+    return NULL;
+}
+
+static bool is_served_by(struct diagnosis *d, const struct failure *failure, const struct object *library)
+{
+    object_list scope =
+        failure->provider ? (object_list){0} : process_tree(d->run->process, (struct object *)failure->object);
+    vec_each (object, scope)
+        if (*object == library)
+            return true;
+    return failure->provider == library;
+}
+
+static void check_replacements(struct diagnosis *d)
+{
+    struct map seen = {0};
+    vec_each (first, d->faults) {
+        const struct failure *failure = (*first)->failure;
+        if (!fault_is_open_symbol(*first) || (*first)->severity == SEVERITY_NOTE || failure->deferred ||
+            seen.len >= LOOKUP_LIMIT ||
+            !map_add(d->arena, &seen, (failure->provider ? failure->provider : failure->object)->path))
+            continue;
+        const struct object *altered = altered_provider(d, failure);
+        if (!altered)
+            continue;
+        const struct file *file = altered->image->file;
+        struct package *owner = altered_in(d, altered);
+        fault_list faults = {0};
+        vec_each (next, d->faults)
+            if (fault_is_open_symbol(*next) && (*next)->severity == (*first)->severity &&
+                is_served_by(d, (*next)->failure, altered))
+                vec_push(d->arena, &faults, *next);
+        struct finding *finding =
+            report(d, "package-damaged", (*first)->severity, "%s is no longer the file that %s %s installed",
+                   path_name(file->path), owner->name, owner->version);
+        claim(d, finding, faults);
+        finding->libraries = names_of(d->arena, object_name(altered));
+        finding->cause.package = owner;
+        finding_show(d->arena, finding, "changed",
+                     text_format(d->arena, "%s has %llu bytes, and had %lld", short_path(file->path),
+                                 (unsigned long long)file->status.size,
+                                 (long long)package_recorded_size(d->fs, owner, file->path)),
+                     file->path);
+    }
+}
+
 static const char *lost_module(struct diagnosis *d, const struct event *event, struct package **owner)
 {
     const char *last = strrchr(event->name, '.') ? strrchr(event->name, '.') + 1 : event->name;
@@ -92,5 +159,6 @@ void diagnose_damage(struct diagnosis *d)
     if (!d->plan->packages)
         return;
     check_libraries(d);
+    check_replacements(d);
     check_modules(d);
 }

@@ -82,7 +82,7 @@ static void load_dependents(struct process *process, struct load *load, struct o
 static void link_new_objects(struct process *process, struct load *load)
 {
     for (size_t i = load->objects_before; i < process->objects.len; i++)
-        if (!dyld_owns(process->objects.items[i]->path))
+        if (process->binds && !dyld_owns(process->objects.items[i]->path))
             dyld_bind(process, load, process->objects.items[i]);
     process_end_load(process, load);
 }

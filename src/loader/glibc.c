@@ -79,6 +79,8 @@ static void link_new_objects(struct process *process, struct load *load)
 {
     for (size_t i = load->objects_before; i < process->objects.len; i++)
         glibc_check_versions(process, load, process->objects.items[i]);
+    if (!process->binds)
+        return;
     glibc_look_up(process, load);
     for (size_t i = process->objects.len; i > load->objects_before; i--)
         if (!process->objects.items[i - 1]->relocated)

@@ -104,6 +104,12 @@ static bool binds(struct binding *b, const struct elf_symbol *symbol)
         return true;
     if (b->recent && symbol->undefined && defines(b->recent, &key, symbol->version))
         return true;
+    vec_each (need, b->object->needs)
+        if (symbol->undefined && (*need)->to && (*need)->to != b->recent &&
+            defines((*need)->to, &key, symbol->version)) {
+            b->recent = (*need)->to;
+            return true;
+        }
     b->recent = first_in_scope(b->process, b->load, &key, symbol->version, symbol->undefined ? NULL : b->object);
     return b->recent != NULL;
 }

@@ -35,11 +35,11 @@ struct loader *loader_for(struct images *images, struct map *known, const struct
 }
 
 struct process *process_start(struct arena *arena, struct loader *loader, const struct environment *environment,
-                              const char *program, substitute_list substitutes)
+                              const char *program, substitute_list substitutes, bool binds)
 {
     struct process *process = arena_new(arena, struct process);
-    *process =
-        (struct process){.arena = arena, .loader = loader, .environment = environment, .substitutes = substitutes};
+    *process = (struct process){
+        .arena = arena, .loader = loader, .environment = environment, .substitutes = substitutes, .binds = binds};
     loader->start(process, program);
     process->started = true;
     return process;

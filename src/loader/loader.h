@@ -22,7 +22,7 @@ struct loader {
 /* The loader that would run `image`, kept in `known`. On NULL, `*problem` says why there is none. */
 struct loader *loader_for(struct images *images, struct map *known, const struct image *image, const char **problem);
 struct process *process_start(struct arena *arena, struct loader *loader, const struct environment *environment,
-                              const char *program, substitute_list substitutes);
+                              const char *program, substitute_list substitutes, bool binds);
 struct load *process_open(struct process *process, struct load_request request);
 /* Whether the search would end at a file. Nothing is loaded. */
 bool process_finds(struct process *process, struct load_request request);

@@ -44,6 +44,8 @@ static void load_dependencies(struct process *process, struct load *load)
 /* In load order, but the program last. */
 static void relocate_new_objects(struct process *process, struct load *load)
 {
+    if (!process->binds)
+        return;
     for (size_t i = load->objects_before; i < process->objects.len; i++) {
         struct object *object = process->objects.items[i];
         object->relocated = true;

@@ -101,7 +101,7 @@ static void load_imports(struct process *process, struct load *load)
             continue;
         vec_each (import, pe->imports) {
             struct object *provider = dependency(process, load, object, import->name);
-            for (uint32_t index = 0; provider && index < import->count; index++)
+            for (uint32_t index = 0; provider && process->binds && index < import->count; index++)
                 bind(process, load, object, provider, pe_imported(pe, import, index));
         }
     }

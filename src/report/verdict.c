@@ -65,6 +65,8 @@ const char *verdict_words(const struct verdict *verdict)
                            d->uses_gpu || d->run->builds.len ? "cannot use the GPU" : "will not work");
     if (is_undecided(verdict))
         return "could not be fully checked";
+    if (d->plan->no_symbols)
+        return "finds its libraries; symbols not checked";
     if (verdict->gpu_state)
         return text_format(d->arena, "%s; %s", verb, verdict->gpu_state);
     if (!d->uses_gpu)

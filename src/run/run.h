@@ -38,6 +38,7 @@ struct plan {
     pin_list pins;
     substitute_list substitutes;
     const char *hidden_entry; /* of sys.path */
+    bool no_symbols;
 };
 
 struct build;

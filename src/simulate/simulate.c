@@ -105,7 +105,8 @@ static void start_process(struct run *run)
     const char *program = plan->python ? plan->python->executable : first->kind == TARGET_PROGRAM ? first->name : NULL;
     if (plan->python && plan->python->image->pe)
         program = plan->python->image->file->path;
-    run->process = process_start(run->arena, plan_loader(plan), plan->environment, program, plan->substitutes);
+    run->process =
+        process_start(run->arena, plan_loader(plan), plan->environment, program, plan->substitutes, !plan->no_symbols);
     struct event *start = arena_new(run->arena, struct event);
     *start = (struct event){.kind = EVENT_LIBRARY, .name = program, .load = run->process->loads.items[0]};
     start->failed = load_error(start->load) != NULL;

@@ -1,58 +1,76 @@
 """`make bench`: whyload against the real import and against its peers, as ratios within one run."""
 
-import json
-import re
-import shlex
+import os
+import statistics
 import subprocess
 import tempfile
+import time
+from pathlib import Path
 
 from environments import environment
 from judge import WHYLOAD
+from machine import Machine
+from scaling import SHAPES
+
+ONE_CORE = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
-def seconds(*command, runs=10):
-    """The best time, with the files in the page cache."""
-    with tempfile.NamedTemporaryFile() as results:
-        subprocess.run(
-            [
-                "hyperfine",
-                "-N",
-                "-i",
-                "--style=none",
-                "-w1",
-                f"-r{runs}",
-                "--export-json",
-                results.name,
-                shlex.join(map(str, command)),
-            ],
-            check=True,
-            capture_output=True,
-            cwd="/",
-        )
-        return json.load(results)["results"][0]["min"]
+def seconds(command, env=None):
+    start = time.perf_counter()
+    subprocess.run(command, env=env, cwd="/", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
-def footprint(*command):
+def medians(*commands, rounds):
+    """The commands take turns, so that a busy spell slows all alike. A first round fills the page cache."""
+    times = [[seconds(command) for command in commands] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def footprint(command):
     peak = subprocess.run(["time", "-f%M", *command], capture_output=True, text=True, cwd="/").stderr.split()[-1]
-    calls = subprocess.run(["strace", "-c", "-e%file,%desc", *command], capture_output=True, text=True, cwd="/").stderr
-    return f"{int(peak) // 1024} MB, {re.split(' +', calls.splitlines()[-1].strip())[3]} file-system calls"
+    with tempfile.NamedTemporaryFile("r") as counts:
+        seconds(["strace", "-fc", "-o", counts.name, "-Ucalls,name", "-e%file,%desc", *command])
+        return f"{int(peak) / 1024:.0f} MB, {counts.read().split()[-2]} file-system calls"
 
 
-def compare(title, ours, peer, theirs, runs=10):
-    mine, other = seconds(*ours), seconds(*theirs, runs=runs)
-    print(f"{title:28} {mine * 1000:6.1f} ms  {other / mine:5.1f} times as fast as {peer} ({other * 1000:.1f} ms)")
+def compare(peer, theirs, rounds, **ours):
+    other, *mine = medians(theirs, *ours.values(), rounds=rounds)
+    for title, own in zip(ours, mine, strict=True):
+        print(f"  {title:20} {own * 1000:6.1f} ms {other / own:5.1f} times as fast as {peer} ({other * 1000:.1f} ms)")
 
 
-for name, module, extension in [
-    ("torch", "torch", "torch/lib/libtorch_python.so"),
-    ("tensorflow", "tensorflow", "tensorflow/python/_pywrap_tensorflow_internal.so"),
-    ("conda-torch", "torch", None),
-]:
-    python = environment(name) / "bin/python"
-    check = [WHYLOAD, module, "--python", python]
-    compare(f"check {name}", check, "the import", [python, "-c", f"import {module}"], runs=3)
-    print(f"{'':28} {footprint(*check)}")
-    if extension:
-        path = next(environment(name).glob(f"lib/*/site-packages/{extension}"))
-        compare("  tree of its extension", [WHYLOAD, "tree", path], "libtree", ["libtree", "-vv", path])
-        compare("  check of its extension", [WHYLOAD, path], "ldd -r", ["ldd", "-r", path])
+def frameworks():
+    for name, module, extension in [
+        ("torch", "torch", "torch/lib/libtorch_python.so"),
+        ("tensorflow", "tensorflow", "tensorflow/python/_pywrap_tensorflow_internal.so"),
+        ("conda-torch", "torch", None),
+    ]:
+        python = environment(name) / "bin/python"
+        check, real = [WHYLOAD, module, "--python", python], [python, "-c", f"import {module}"]
+        print(f"{name}: {footprint(check)}; the import: {footprint(real)}")
+        compare("the import", real, 7, check=check, check_on_one_core=[*ONE_CORE, *check])
+        if extension:
+            path = next(environment(name).glob(f"lib/*/site-packages/{extension}"))
+            tree = [WHYLOAD, "tree", path]
+            compare("ldd -r", ["ldd", "-r", path], 11, check_of_extension=[WHYLOAD, path])
+            compare("libtree -vv", ["libtree", "-vv", path], 31, tree=tree, tree_no_symbols=[*tree, "--no-symbols"])
+
+
+def growth():
+    print("ten times as many, from 200 to 2,000:")
+    for title, shape in SHAPES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            commands = []
+            for count in 200, 2000:
+                machine = Machine(Path(folder, str(count)))
+                status = shape(machine, count)
+                settings = [f"--env={name}={value}" for name, value in machine.env.items()]
+                commands.append([WHYLOAD, "main", "--python", machine.python, "--env-from=empty", *settings])
+                assert subprocess.run(commands[-1], capture_output=True, cwd="/").returncode == status, title
+            few, many = medians(*commands, rounds=7)
+        print(f"  {title:36} {few * 1000:6.1f} ms {many * 1000:7.1f} ms {many / few:5.1f} times the time")
+
+
+frameworks()
+growth()

@@ -8,17 +8,33 @@ from environments import CACHE, run
 
 WINDOWS, MACOS = CACHE / "foreign/windows", CACHE / "foreign/macos"
 # pip judges a wheel's requirements by the system that it runs on, so those of the target are listed here.
-WHEELS = ("--no-deps numpy scipy torch onnxruntime opencv-python "
-          "filelock fsspec jinja2 markupsafe mpmath networkx packaging sympy typing_extensions")
+WHEELS = (
+    "--no-deps numpy scipy torch onnxruntime opencv-python "
+    "filelock fsspec jinja2 markupsafe mpmath networkx packaging sympy typing_extensions"
+)
 
 
 def conda_python(root, version):
     prefix = root / f"conda-{version}"
     if not (prefix / ".complete").exists():
         shutil.rmtree(prefix, ignore_errors=True)
-        run("micromamba", "create", "-qy", "-p", prefix, "--platform", "win-64" if root == WINDOWS else "osx-arm64",
-            "-c", "conda-forge", "--override-channels", f"python={version}", MAMBA_ROOT_PREFIX=str(CACHE / "mamba"),
-            CONDA_PKGS_DIRS=str(CACHE / "mamba/pkgs"), CONDA_OVERRIDE_WIN="10", CONDA_OVERRIDE_OSX="13.0")
+        run(
+            "micromamba",
+            "create",
+            "-qy",
+            "-p",
+            prefix,
+            "--platform",
+            "win-64" if root == WINDOWS else "osx-arm64",
+            "-c",
+            "conda-forge",
+            "--override-channels",
+            f"python={version}",
+            MAMBA_ROOT_PREFIX=str(CACHE / "mamba"),
+            CONDA_PKGS_DIRS=str(CACHE / "mamba/pkgs"),
+            CONDA_OVERRIDE_WIN="10",
+            CONDA_OVERRIDE_OSX="13.0",
+        )
         if root == WINDOWS:  # Installing from Linux leaves a second folder beside Lib.
             shutil.rmtree(prefix / "lib", ignore_errors=True)
         (prefix / ".complete").touch()
@@ -28,8 +44,24 @@ def conda_python(root, version):
 def install_wheels(prefix, site, platform, version, wheels):
     if not (prefix / ".complete").exists():
         shutil.rmtree(prefix / site, ignore_errors=True)
-        run(sys.executable, "-m", "pip", "install", "-q", "--no-cache-dir", "--no-compile", "--only-binary", ":all:",
-            "--platform", platform, "--python-version", version, "--target", prefix / site, *wheels.split())
+        run(
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-cache-dir",
+            "--no-compile",
+            "--only-binary",
+            ":all:",
+            "--platform",
+            platform,
+            "--python-version",
+            version,
+            "--target",
+            prefix / site,
+            *wheels.split(),
+        )
         for archive in list(prefix.rglob("*.lib")):
             archive.unlink()
         (prefix / ".complete").touch()

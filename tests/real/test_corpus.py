@@ -45,5 +45,5 @@ def test_the_corpus(tmp_path):
             )
     record("corpus", dict(count))
     assert not wrong
-    assert count["listed"] >= 0.96 * count["mapped"] and count["loaded"] >= 0.99 * count["sure"]
+    assert count["listed"] >= 0.98 * count["mapped"] and count["loaded"] >= 0.99 * count["sure"]
     assert count["undecided"] <= 0.05 * count["healthy"]

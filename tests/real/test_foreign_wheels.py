@@ -11,15 +11,30 @@ from foreign_trees import MACOS, WHEELS, WINDOWS, macos_venv, windows_venv
 TENSORFLOW = "tensorflow==2.9.1 torch==1.12.1 numpy<1.24"
 TOOLKIT = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.6"
 # Each import, and a binary that it must be seen to load.
-WINDOWS_IMPORTS = {"numpy": "openblas", "scipy.linalg": "_fblas", "torch": "torch_cpu.dll",
-                   "onnxruntime": "pybind11_state", "cv2": "cv2.pyd"}
-MACOS_IMPORTS = {"numpy": "_multiarray_umath", "scipy.linalg": "_fblas", "torch": "libtorch_cpu.dylib",
-                 "onnxruntime": "pybind11_state", "cv2": "libavcodec"}
+WINDOWS_IMPORTS = {
+    "numpy": "openblas",
+    "scipy.linalg": "_fblas",
+    "torch": "torch_cpu.dll",
+    "onnxruntime": "pybind11_state",
+    "cv2": "cv2.pyd",
+}
+MACOS_IMPORTS = {
+    "numpy": "_multiarray_umath",
+    "scipy.linalg": "_fblas",
+    "torch": "libtorch_cpu.dylib",
+    "onnxruntime": "pybind11_state",
+    "cv2": "libavcodec",
+}
 
 
 def check(root, python, *words):
-    done = subprocess.run([os.environ["WHYLOAD"], "--json", "--root", root, "--python", python, *words],
-                          capture_output=True, text=True, timeout=120, check=False)
+    done = subprocess.run(
+        [os.environ["WHYLOAD"], "--json", "--root", root, "--python", python, *words],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
     assert done.returncode in (0, 1), done.stderr
     return json.loads(done.stdout)
 
@@ -59,8 +74,17 @@ def toolkit():
     (folder / "nvvm/libdevice/libdevice.10.bc").write_bytes(b"BC\xc0\xde")
     (folder / "version.json").write_text('{"cuda": {"version": "11.6.2"}}')
     parts = [f"cudnn_{kind}_{use}64_8" for kind in ("ops", "cnn", "adv") for use in ("infer", "train")]
-    for name in ("cudart64_110", "cublas64_11", "cublasLt64_11", "cufft64_10", "curand64_10", "cusolver64_11",
-                 "cusparse64_11", "cudnn64_8", *parts):
+    for name in (
+        "cudart64_110",
+        "cublas64_11",
+        "cublasLt64_11",
+        "cufft64_10",
+        "curand64_10",
+        "cusolver64_11",
+        "cusparse64_11",
+        "cudnn64_8",
+        *parts,
+    ):
         shutil.copy(WINDOWS / "conda-3.10/vcruntime140.dll", folder / f"bin/{name}.dll")
     shutil.copy(WINDOWS / "conda-3.10/python.exe", folder / "bin/ptxas.exe")
     yield python, ["--gpu", "sm_75", "--driver", "516.01", "--env", "Path=C:\\" + TOOLKIT.replace("/", "\\") + "\\bin"]

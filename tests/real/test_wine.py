@@ -18,16 +18,31 @@ from foreign_trees import WINDOWS, conda_python
 PREFIX = CACHE / "foreign/wine"
 DRIVE = PREFIX / "drive_c"
 EXE = os.environ.get("WHYLOAD_EXE") or max(Path(__file__).parents[2].glob("dist/whyload-*-windows-x64.exe"), default="")
-WINE = {"PATH": os.environ["PATH"], "HOME": str(PREFIX), "WINEPREFIX": str(PREFIX), "WINEDEBUG": "-all",
-        "LANG": "C.UTF-8", "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d"}
-FOLDERS = {"package": "case/package", "work": "case/work", "first": "case/on path", "second": "case/zweiter Ordner ü",
-           "added": "case/added", "other": "case/other", "system": "windows/system32", "windows": "windows",
-           "program": "{python}", "conda": "{python}/Library/bin"}
+WINE = {
+    "PATH": os.environ["PATH"],
+    "HOME": str(PREFIX),
+    "WINEPREFIX": str(PREFIX),
+    "WINEDEBUG": "-all",
+    "LANG": "C.UTF-8",
+    "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d",
+}
+FOLDERS = {
+    "package": "case/package",
+    "work": "case/work",
+    "first": "case/on path",
+    "second": "case/zweiter Ordner ü",
+    "added": "case/added",
+    "other": "case/other",
+    "system": "windows/system32",
+    "windows": "windows",
+    "program": "{python}",
+    "conda": "{python}/Library/bin",
+}
 ADD = "if hasattr(os, 'add_dll_directory'): os.add_dll_directory(r'C:\\case\\added')"
 
 # The leaf gives its own path, and the extension prints that in place of making a module.
 SOURCES = {
-    "leaf": 'extern char __ImageBase; void *who(void) { return &__ImageBase; }',
+    "leaf": "extern char __ImageBase; void *who(void) { return &__ImageBase; }",
     "middle": "void *who(void); void *via(void) { return who(); }",
     "extension": """#include <windows.h>
         void *CALL(void);
@@ -69,7 +84,9 @@ SCENARIOS = {
     "set-dll-directory": Scenario("other", "ctypes.windll.kernel32.SetDllDirectoryW(r'C:\\case\\other')"),
     "first-loaded-wins": Scenario("other package", "ctypes.CDLL(r'C:\\case\\other\\leaf.dll')"),
     "ctypes-by-name": Scenario("first package", "ctypes.CDLL('leaf')"),
-    "ctypes-standard-search": Scenario("first package", "if sys.version_info >= (3, 8): ctypes.CDLL('leaf', winmode=0)"),
+    "ctypes-standard-search": Scenario(
+        "first package", "if sys.version_info >= (3, 8): ctypes.CDLL('leaf', winmode=0)"
+    ),
     "other-case": Scenario("package:upper"),
     "other-processor": Scenario("package:narrow"),
     "other-processor-is-passed-over": Scenario("package:narrow system"),
@@ -85,9 +102,17 @@ SCENARIOS = {
 
 def wine(*argv, **variables):
     path = ";".join("C:\\" + FOLDERS[name].replace("/", "\\") for name in ("first", "second"))
-    return subprocess.run(["wine", *map(str, argv)], env={**WINE, "WINEPATH": path, **variables},
-                          cwd=DRIVE / "case/work", stdin=subprocess.DEVNULL, capture_output=True, timeout=120,
-                          check=False, encoding="utf-8", errors="replace")
+    return subprocess.run(
+        ["wine", *map(str, argv)],
+        env={**WINE, "WINEPATH": path, **variables},
+        cwd=DRIVE / "case/work",
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=120,
+        check=False,
+        encoding="utf-8",
+        errors="replace",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -95,8 +120,13 @@ def binaries(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dlls")
 
     def link(output, source, *words):
-        subprocess.run(["x86_64-w64-mingw32-gcc", "-shared", "-s", "-o", output, "-xc", "-", "-xnone", *words],
-                       input=source, text=True, cwd=folder, check=True)
+        subprocess.run(
+            ["x86_64-w64-mingw32-gcc", "-shared", "-s", "-o", output, "-xc", "-", "-xnone", *words],
+            input=source,
+            text=True,
+            cwd=folder,
+            check=True,
+        )
 
     link("leaf.dll", SOURCES["leaf"])
     link("middle.dll", SOURCES["middle"], "leaf.dll")
@@ -104,8 +134,23 @@ def binaries(tmp_path_factory):
     link("chained.dll", SOURCES["extension"], "-DCALL=via", "middle.dll")
     (folder / "forward.def").write_text("LIBRARY middle.dll\nEXPORTS\nvia=leaf.who\n")
     link("forwarder.dll", "", "forward.def")
-    subprocess.run(["clang", "--target=i686-pc-windows-msvc", "-fuse-ld=lld", "-nostdlib", "-shared", "-xc", "-",
-                    "-Wl,/noentry,/export:who", "-o", "narrow.dll"], input=b"void who(void) {}", cwd=folder, check=True)
+    subprocess.run(
+        [
+            "clang",
+            "--target=i686-pc-windows-msvc",
+            "-fuse-ld=lld",
+            "-nostdlib",
+            "-shared",
+            "-xc",
+            "-",
+            "-Wl,/noentry,/export:who",
+            "-o",
+            "narrow.dll",
+        ],
+        input=b"void who(void) {}",
+        cwd=folder,
+        check=True,
+    )
     (folder / "junk.dll").write_text("not a library\n" * 100)
     return folder
 
@@ -150,8 +195,23 @@ def arrange(binaries, python):
 def from_linux(python, variables):
     path = ";".join("C:\\" + FOLDERS[name].replace("/", "\\") for name in ("first", "second"))
     settings = [f"--env={name}={value}" for name, value in {"Path": path, **variables}.items()]
-    return subprocess.run([os.environ["WHYLOAD"], "--json", "--root", DRIVE, "--cwd", "C:\\case\\work", *settings,
-                           "--python", f"C:\\{python}", "C:\\case\\main.py"], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [
+            os.environ["WHYLOAD"],
+            "--json",
+            "--root",
+            DRIVE,
+            "--cwd",
+            "C:\\case\\work",
+            *settings,
+            "--python",
+            f"C:\\{python}",
+            "C:\\case\\main.py",
+        ],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
 
 
 def from_inside(python, variables):
@@ -194,8 +254,12 @@ def test_standard_library(arrange, python):
     arrange(Scenario(""))
     for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "tkinter", "pty", "uuid"):
         real = wine(f"C:\\{python}\\python.exe", "-B", "-c", f"import {module}")
-        answer = subprocess.run([os.environ["WHYLOAD"], "--root", DRIVE, "--python", f"C:\\{python}", module],
-                                capture_output=True, text=True, check=False)
+        answer = subprocess.run(
+            [os.environ["WHYLOAD"], "--root", DRIVE, "--python", f"C:\\{python}", module],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         assert answer.returncode == (real.returncode != 0), answer.stdout + real.stderr
 
 
@@ -203,10 +267,23 @@ def test_path_of_this_terminal_only(arrange, python):
     if not EXE or not python.endswith("3.7"):
         pytest.skip("needs whyload.exe, and a Python that searches PATH")
     arrange(Scenario("first"))
-    assert [finding["code"] for finding in json.loads(from_inside(python, {}).stdout)["findings"]
-            if finding["severity"] != "note"] == ["env-differs"]
-    wine("reg", "add", "HKCU\\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ",
-         "/d", "%SystemDrive%\\case\\on path", "/f")
+    assert [
+        finding["code"]
+        for finding in json.loads(from_inside(python, {}).stdout)["findings"]
+        if finding["severity"] != "note"
+    ] == ["env-differs"]
+    wine(
+        "reg",
+        "add",
+        "HKCU\\Environment",
+        "/v",
+        "Path",
+        "/t",
+        "REG_EXPAND_SZ",
+        "/d",
+        "%SystemDrive%\\case\\on path",
+        "/f",
+    )
     try:
         assert "env-differs" not in from_inside(python, {}).stdout
     finally:

@@ -87,8 +87,8 @@ static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
     lexer_skip_to(&lexer, "as");
     if (lexer_accept(&lexer, "as"))
         name_bind(scan, lexer.token.text, UNKNOWN);
-    scan->handling = sure ? scan->cause : NULL;
-    if (scan->handling && scan->handling->kind != EVENT_NO_MODULE)
+    scan->handling = sure ? scan->cause : outer;
+    if (sure && scan->handling && scan->handling->kind != EVENT_NO_MODULE)
         scan->site.module->caught = scan->handling;
     scan->raising = false;
     enum flow flow =
@@ -124,6 +124,9 @@ enum flow run_try(struct scan *scan, size_t *index)
         } else if (!raised && may_run(&before, &after, classes) && !final_raise(outline, clause)) {
             shaky = true;
             frame->returned_perhaps |= flow == FLOW_RETURN;
+            run_handler(scan, clause, false);
+        } else if (!raised && scan->handling && after.import_risks != before.import_risks && classes & IMPORT_ERRORS) {
+            /* A fallback that may fail too leaves it open whether the first failure is survived. */
             run_handler(scan, clause, false);
         }
     }
