@@ -312,8 +312,8 @@ static enum reach read_list(struct cursor *c, enum reach reach)
     enum reach result = REACH_MAYBE;
     for (;;) {
         skip_blanks(c, true);
-        if (c->at == c->end || *c->at == ')' || str_starts(rest_of(c), ";;") ||
-            str_among(peek_word(c), "then elif else fi do done esac }"))
+        bool closes = str_among(peek_word(c), "then elif else fi do done esac }");
+        if (closes || c->at == c->end || *c->at == ')' || str_starts(rest_of(c), ";;"))
             return result;
         if (*c->at == ';' || *c->at == '&')
             c->at++;
