@@ -36,7 +36,7 @@ demo: all
 	@$(PYTHON) -B tests/demo.py
 
 fuzz:
-	@tools/need fuzz
+	@tools/need fuzz && tools/need test
 	@$(call compile,build/fuzz,-DCMAKE_C_COMPILER=clang -DWHYLOAD_FUZZ=ON -DCMAKE_RULE_MESSAGES=OFF)
 	@$(PYTHON) -B tests/fuzz/run.py $(ARGS)
 

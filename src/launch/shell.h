@@ -4,6 +4,9 @@
 
 #include "launch/launcher.h"
 
+/* A step is about the work of reading one word. */
+enum { SHELL_STEP_LIMIT = 500000 };
+
 /* From the least to the most certain. */
 enum reach { REACH_NO, REACH_MAYBE, REACH_YES };
 

@@ -1,8 +1,7 @@
 /* The bound on the time and memory that a set of startup files can take. */
 #include "launch/shell.h"
 
-/* A step is about the work of reading one word. */
-enum { STEP_LIMIT = 500000, MEMORY_LIMIT = 64 << 20, BYTES_IN_STEP = 32, SETTINGS_IN_STEP = 64, PAIRS_IN_STEP = 1024 };
+enum { MEMORY_LIMIT = 64 << 20, BYTES_IN_STEP = 32, SETTINGS_IN_STEP = 64, PAIRS_IN_STEP = 1024 };
 
 bool shell_spend(struct shell_reader *shell, size_t steps)
 {
@@ -11,7 +10,7 @@ bool shell_spend(struct shell_reader *shell, size_t steps)
     shell->steps += steps;
     if (shell->arena->total - shell->memory_before > MEMORY_LIMIT)
         shell_give_up(shell);
-    return shell->steps < STEP_LIMIT;
+    return shell->steps < SHELL_STEP_LIMIT;
 }
 
 bool shell_spend_on_text(struct shell_reader *shell, size_t bytes)
@@ -21,7 +20,7 @@ bool shell_spend_on_text(struct shell_reader *shell, size_t bytes)
 
 void shell_give_up(struct shell_reader *shell)
 {
-    shell->steps = STEP_LIMIT;
+    shell->steps = SHELL_STEP_LIMIT;
 }
 
 /* The environment is a list of every assignment so far. */

@@ -1,65 +1,114 @@
-/* libFuzzer's entry. WHYLOAD_FUZZ names the parser; run.py gives each its seeds. */
-#include "binary/fatbin.h"
+/*
+ * libFuzzer's entry. WHYLOAD_FUZZ names the parser, and the working folder is the root of a small machine that run.py
+ * has made. Every input goes through its parser. Some then stand in for a file of that machine under a whole command.
+ */
+#include "base/quote.h"
+#include "binary/demangle.h"
 #include "binary/ld_cache.h"
-#include "binary/macho.h"
-#include "binary/pe.h"
+#include "cli/cli.h"
+#include "cuda/kernels.h"
+#include "explain/decode.h"
 #include "explain/explain.h"
 #include "launch/shell.h"
-#include "python/scan/scan.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void fuzz_elf(struct fs *fs, struct str input)
+/* A table can claim, and a loop can take, far more than is worth a run. */
+enum { WALK = 256, STEPS = 10000 };
+
+/* The sanitizer sees a slice that is out of range only when it is read. */
+static uint32_t touch(struct str s)
 {
-    struct elf elf = {0};
-    elf_read(fs->arena, input, &elf);
-    elf_note(elf_section(&elf, ".note"), "GNU", 1, 4);
-    for (uint32_t i = 0, count = elf.damage ? 0 : elf_symbol_count(&elf); i < count && i < 256; i++)
-        elf_exports(&elf, text_copy(fs->arena, elf_symbol(&elf, i).name), NULL);
-    for (uint64_t i = 0; !elf.damage && i < elf_relocation_count(&elf) && i < 256; i++)
-        elf_pointer(&elf, elf_relocation(&elf, i).symbol);
+    return elf_key(s).gnu_hash;
 }
 
-static void fuzz_pe(struct fs *fs, struct str input)
+static bool fuzz_elf(struct fs *fs, struct str input)
+{
+    struct elf elf;
+    elf_read(fs->arena, input, &elf);
+    elf_machine_name(fs->arena, &elf);
+    touch(bytes_str(elf_note(elf_section(&elf, ".note.ABI-tag"), "GNU", 1, 4)));
+    if (elf.damage)
+        return true;
+    elf_defines_version(&elf, "V1");
+    elf_symbol_undefined(&elf, elf_import_bound(&elf));
+    for (uint32_t i = 0, count = elf_symbol_count(&elf); i < count && i < WALK; i++) {
+        struct elf_symbol symbol = elf_symbol(&elf, i);
+        elf_exports(&elf, text_copy(fs->arena, symbol.name), NULL);
+        elf_pointer(&elf, symbol.value);
+    }
+    for (uint64_t i = 0; i < elf_relocation_count(&elf) && i < WALK; i++)
+        elf_symbol(&elf, elf_relocation(&elf, i).symbol);
+    return true;
+}
+
+static bool fuzz_pe(struct fs *fs, struct str input)
 {
     struct pe pe = {0};
     struct pe_export found;
     pe_read(fs->arena, input, &pe);
+    pe_machine_name(fs->arena, &pe);
     pe_file_version(fs->arena, &pe);
-    pe_section(&pe, ".rdata");
-    pe_exports(&pe, "PyInit_x", &found);
-    vec_each (import, pe.imports)
-        pe_find_export(&pe, pe_imported(&pe, import, 0), &found);
+    touch(bytes_str(pe_section(&pe, ".rdata")));
+    for (uint32_t i = 0; i < pe.export_name_count && i < WALK; i++)
+        if (pe_exports(&pe, text_copy(fs->arena, pe_exported_name(&pe, i)), &found))
+            touch(found.forward.name);
+    pe_exports_ordinal(&pe, 1, &found);
+    const pe_import_list lists[] = {pe.imports, pe.delay_imports};
+    for (size_t list = 0, walked = 0; list < countof(lists); list++)
+        vec_each (import, lists[list])
+            for (uint32_t i = 0; i < import->count && walked++ < WALK; i++)
+                pe_find_export(&pe, pe_imported(&pe, import, i), &found);
+    return true;
 }
 
-static void fuzz_macho(struct fs *fs, struct str input)
+static bool fuzz_macho(struct fs *fs, struct str input)
 {
-    struct macho macho = {0};
-    struct macho_export found;
-    macho_read(fs->arena, input, bytes_u32(bytes_of(input), 4), &macho);
-    macho_section(&macho, "__TEXT", "__cstring");
-    macho_imports(fs->arena, &macho);
-    macho_exports(&macho, str_of("_PyInit_x"), &found);
+    const uint32_t processors[] = {MACHO_ANY_CPU, MACHO_ARM64};
+    for (size_t each = 0; each < countof(processors); each++) {
+        struct macho macho = {0};
+        struct macho_export found;
+        macho_read(fs->arena, input, processors[each], &macho);
+        macho_cpu_name(fs->arena, macho.cpu, macho.subtype);
+        touch(bytes_str(macho_section(&macho, "__TEXT", "__cstring")));
+        struct macho_imports imports = macho_imports(fs->arena, &macho);
+        for (size_t i = 0; i < imports.list.len && i < WALK; i++)
+            macho_exports(&macho, imports.list.items[i].name, NULL);
+        if (macho_exports(&macho, str_of("_a"), &found))
+            touch(found.name);
+    }
+    return true;
 }
 
-static void fuzz_fatbin(struct fs *fs, struct str input)
+static bool fuzz_fatbin(struct fs *fs, struct str input)
 {
     gpu_code_list codes = {0};
     fatbin_read(fs->arena, bytes_of(input), SIZE_MAX, &codes);
+    kernels_fit(codes, 86, "12.4");
+    return true;
 }
 
-static void fuzz_cache(struct fs *fs, struct str input)
+static bool fuzz_cache(struct fs *fs, struct str input)
 {
-    struct ld_cache cache = ld_cache_read(input, false);
-    for (uint32_t i = 0; i < cache.count && i < 256; i++)
-        ld_cache_find(&cache, ld_cache_entry(&cache, i).name);
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        struct ld_cache cache = ld_cache_read(input, big_endian);
+        for (uint32_t i = 0; i < cache.count && i < WALK / 8; i++)
+            ld_cache_find(&cache, ld_cache_entry(&cache, i).name);
+    }
+    return true;
 }
 
-static void fail_load(void *context, struct event *event)
+static bool fuzz_symbol(struct fs *fs, struct str input)
 {
-    event->failed = true;
+    demangle_across_abis(fs->arena, text_copy(fs->arena, input));
+    return true;
+}
+
+static void fail_some_loads(void *context, struct event *event)
+{
+    event->failed = text_has(event->name, "b");
 }
 
 static bool decline_call(void *context, struct scan *scan, struct module *module, struct str function,
@@ -72,7 +121,7 @@ static void ignore_import(void *context, const char *name)
 {
 }
 
-static void fuzz_python(struct fs *fs, struct str input)
+static bool fuzz_python(struct fs *fs, struct str input)
 {
     struct image image = {0};
     struct python python = {.fs = fs,
@@ -83,40 +132,142 @@ static void fuzz_python(struct fs *fs, struct str input)
                             .base_prefix = "/",
                             .executable = "/python",
                             .source.arena = fs->arena};
-    struct scan_hooks hooks = {.load = fail_load, .call = decline_call, .importing = ignore_import};
-    struct scan *scan = scan_start(fs->arena, &python, NULL, hooks, "/", NULL);
-    scan->steps_left = 100000;
-    scan_script(scan, outline_of_text(&python, "/input.py", str_of(text_copy(fs->arena, input))));
+    struct scan_hooks hooks = {.load = fail_some_loads, .call = decline_call, .importing = ignore_import};
+    struct scan *scan = scan_start(fs->arena, &python, NULL, hooks, "/site", NULL);
+    scan->steps_left = STEPS;
+    scan_script(scan, outline_of_text(&python, "/input.py", (struct str){text_copy(fs->arena, input), input.len}));
     scan_finish(scan);
+    return scan->steps_left;
 }
 
-static void fuzz_shell(struct fs *fs, struct str input)
+static bool fuzz_shell(struct fs *fs, struct str input)
 {
-    struct launch launch = {.request.fs = fs};
+    struct launch launch = {.request.fs = fs, .environment = environment_set(fs->arena, NULL, "HOME", "/home")};
     struct shell_reader shell = {.launch = &launch, .fs = fs, .arena = fs->arena, .interactive = true};
+    shell_spend(&shell, SHELL_STEP_LIMIT - STEPS);
     shell_read(&shell, "/input", input, REACH_YES);
-    launch_expand(fs->arena, launch.environment, text_copy(fs->arena, input));
+    return shell_spend(&shell, 0);
 }
 
-static void fuzz_log(struct fs *fs, struct str input)
+/* libFuzzer passes no context, so what outlives a run can only be static. */
+static const struct machine *machine_with_tables(signature_list *signatures)
 {
-    struct explainer *explainer = explain_start(machine_open(fs, NULL));
-    explain_feed(explainer, str_take(input, input.len / 2));
-    explain_feed(explainer, str_drop(input, input.len / 2));
+    static struct arena arena;
+    static struct machine *machine;
+    static signature_list loaded;
+    if (!machine) {
+        machine = machine_open(fs_open(&arena, ".", "/"), NULL);
+        loaded = signatures_load(machine);
+        names tables = names_words(&arena, "cuda nvidia releases system");
+        vec_each (name, tables)
+            machine_table(machine, *name);
+    }
+    *signatures = loaded;
+    return machine;
+}
+
+static bool fuzz_log(struct fs *fs, struct str input)
+{
+    signature_list signatures;
+    struct machine *machine = machine_open(fs, NULL);
+    machine->tables = map_copy(fs->arena, &machine_with_tables(&signatures)->tables);
+    struct explainer *explainer = explain_start_with(machine, signatures);
+    /* Now and then the input lies across the edge of the decoder's block. */
+    size_t margin = touch(input) % 64 == 1 && input.len < DECODE_BLOCK ? DECODE_BLOCK - input.len / 2 : 0;
+    explain_feed(explainer, (struct str){memset(arena_alloc(fs->arena, margin, 1), '\n', margin), margin});
+    explain_feed(explainer, input);
     explain_finish(explainer);
+    return true;
+}
+
+static const struct parser {
+    const char *name;
+    bool (*read)(struct fs *fs, struct str input); /* false if it ran out of steps */
+    bool mapped;
+    unsigned rarity; /* of a whole command, which costs many times more */
+} parsers[] = {
+    {"elf", fuzz_elf, true, 16},        {"pe", fuzz_pe, true, 16},        {"macho", fuzz_macho, true, 16},
+    {"fatbin", fuzz_fatbin, true, 0},   {"cache", fuzz_cache, true, 32},  {"symbol", fuzz_symbol, false, 0},
+    {"python", fuzz_python, false, 32}, {"shell", fuzz_shell, false, 32}, {"log", fuzz_log, false, 0},
+    {"settings", NULL, false, 1},
+};
+
+static void run_command(struct session *s)
+{
+    static const struct {
+        const char *name;
+        enum status (*run)(struct session *s);
+    } commands[] = {{"check", command_check}, {"tree", command_tree}, {"why", command_why}, {"list", command_list}};
+    const char *name = s->options.words.items[0];
+    s->options.words = (names){s->options.words.items + 1, s->options.words.len - 1, 0};
+    for (size_t i = 0; i < countof(commands); i++)
+        if (text_eq(name, commands[i].name))
+            commands[i].run(s);
+}
+
+static void require_printable(struct arena *arena, struct str output)
+{
+    while (output.len) {
+        struct str line = str_cut(&output, '\n');
+        if (!str_is(line, quote_terminal(arena, text_copy(arena, line))))
+            abort();
+    }
+}
+
+static void write_file(const char *path, struct str content)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(content.ptr, 1, content.len, file) != content.len || fclose(file))
+        abort();
+}
+
+/* A role is a line of /roles: the file that the input stands in for, and then whyload's arguments. */
+static void play_role(struct arena *arena, names role, struct str input, bool mapped)
+{
+    const char *path = role.items[0];
+    char *output;
+    size_t len;
+    struct session s = {.arena = arena, .printer = {.arena = arena, .stream = open_memstream(&output, &len)}};
+    if (options_parse(arena, (names){role.items + 1, role.len - 1, 0}, &s.options))
+        abort();
+    s.options.root = ".";
+    if (!mapped)
+        write_file(path + 1, input);
+    if (session_open(&s)) {
+        /* A real mapping would hide an overrun up to the end of its page. */
+        if (mapped)
+            fs_find(s.machine->fs, path, NULL)->mapping = input;
+        run_command(&s);
+    }
+    if (s.machine)
+        fs_close(s.machine->fs);
+    if (!mapped)
+        remove(path + 1);
+    fclose(s.printer.stream);
+    require_printable(arena, (struct str){output, len});
+    free(output);
+}
+
+static void fuzz(const struct parser *parser, struct fs *fs, struct str input)
+{
+    if (parser->read && !parser->read(fs, input))
+        return;
+    if (!parser->rarity || !input.len || (touch(input) >> 4) % parser->rarity)
+        return;
+    /* The last byte chooses, as most mutations leave it alone. */
+    names roles = names_split(fs->arena, text_copy(fs->arena, fs_text(fs, "/roles")), "\n");
+    const char *role = roles.items[(unsigned char)input.ptr[--input.len] % roles.len];
+    play_role(fs->arena, names_words(fs->arena, role), input, parser->mapped);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct {
-        const char *name;
-        void (*run)(struct fs *fs, struct str input);
-    } parsers[] = {{"elf", fuzz_elf},     {"pe", fuzz_pe},         {"macho", fuzz_macho}, {"fatbin", fuzz_fatbin},
-                   {"cache", fuzz_cache}, {"python", fuzz_python}, {"shell", fuzz_shell}, {"log", fuzz_log}};
     struct arena arena = {0};
+    /* A copy in the arena never starts on a page, so os_forget cannot discard it. */
+    struct str input = {memcpy(arena_alloc(&arena, size, 1), data, size), size};
     for (size_t i = 0; i < countof(parsers); i++)
         if (text_eq(getenv("WHYLOAD_FUZZ"), parsers[i].name))
-            parsers[i].run(fs_open(&arena, "/nonexistent", "/"), (struct str){(const char *)data, size});
+            fuzz(&parsers[i], fs_open(&arena, ".", "/"), input);
     arena_release(&arena);
     return 0;
 }

@@ -1,0 +1,205 @@
+"""What each parser is fuzzed with: a small machine, the roles that an input plays there, seeds and a dictionary."""
+
+import json
+import re
+import struct
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from foreign_machines import Mac, Windows, macho_file, macho_slice, pe_file
+from layouts import shared_object
+from machine import CHECKOUT, SERIES, gpu_code, library_bytes
+from scenario_data import TABLES, machine_for
+
+SITE = f"/venv/lib/{SERIES}/site-packages"
+VENV = "--python /venv/bin/python --cwd /home --env HOME=/home"
+MAC = "/Library/Frameworks/Python.framework/Versions/3.11"
+
+
+@dataclass
+class Target:
+    seeds: list
+    roles: list = field(default_factory=list)  # "FILE ARGUMENTS...", as play_role in fuzz.c reads them
+    sources: str = ""  # whose string literals make the dictionary
+    size: int = 4096
+
+    def dictionary(self):
+        code = "".join(path.read_text() for pattern in self.sources.split() for path in sorted(CHECKOUT.glob(pattern)))
+        literals = re.findall(r'"((?:[^"\\\n]|\\.)*)"', re.sub(r"#include.*|'\\?.'", "", code))
+        return sorted({word for text in literals for word in text.split() if len(word) < 60 and "\\" not in word})
+
+
+def in_every_role(seeds, roles, **options):
+    return Target([seed + bytes([role]) for seed in seeds for role in range(len(roles))], roles, **options)
+
+
+def scenario_texts(*endings):
+    files = [item for table in TABLES.values() for item in table.get("files", {}).items()]
+    return sorted({text.encode() for name, text in files if name.endswith(endings) and isinstance(text, str)})
+
+
+def small_library(soname, needs=(), defines=(), uses=(), version=None, wanted=None):
+    return shared_object(soname, needs, {29: ["$ORIGIN/$LIB", "${PLATFORM}"]}, defines, uses, version, wanted)
+
+
+def linux(root):
+    """torch on a machine with a GPU, and a chain of three libraries."""
+    machine = machine_for(root, "healthy-torch")
+    machine.write("usr/lib/libuser.so", small_library("libuser.so", ["liba.so"], [], ["a"], None, ("liba.so", "V1")))
+    machine.write("usr/lib/liba.so", small_library("liba.so", ["libb.so"], ["a"], [], "V1"))
+    machine.write("usr/lib/libb.so", small_library("libb.so", [], ["b"], [], "V1"))
+    machine.add("site/broken.so", {"needs": ["libgone.so.1"]})
+    machine.add("site/ext.so", {})
+    machine.write("etc/ld.so.cache", "")
+    return machine
+
+
+def elf(root):
+    linux(root)
+    compact = ["-s", "-nostdlib", "-Wl,-z,noseparate-code,-z,max-page-size=4096,-z,norelro"]
+    tls = '__thread int t __attribute__((tls_model("initial-exec"))); int f(void) { return t; }'
+    libraries = {
+        "liba.so": {"versions": {"V1": ["a"], "V2": ["c"]}, "wants": {"libb.so": {"V1": ["b"]}}, "flags": compact},
+        "libc.so": {"source": tls, "uses": ["_ZN3c104cuda9SetDeviceEi"], "flags": [*compact, "-Wl,--hash-style=sysv"]},
+        "libd.so": {"code": ["sm_50", "compute_90"], "flags": [*compact, "-Wl,-z,x86-64-v2,-z,now,-f,libb.so"]},
+        "ext.so": {"strings": ["torch._C", "broken"], "uses": ["PyImport_ImportModule"], "flags": compact},
+    }
+    roles = [
+        "/usr/lib/liba.so check /usr/lib/libuser.so -v",
+        "/usr/lib/liba.so tree /usr/lib/liba.so",
+        "/usr/lib/liba.so check /usr/lib/liba.so --json",
+        f"{SITE}/ext.so check ext -v {VENV}",
+        f"{SITE}/torch/lib/libtorch_cuda.so check torch --markdown {VENV}",
+    ]
+    return in_every_role([library_bytes(*item) for item in libraries.items()], roles, size=8192)
+
+
+def pe(root):
+    machine = Windows(root)
+    machine.package(needs={"a.dll": ["a", "f"]})
+    machine.write("pkg/a.dll", pe_file(["a", "f"]))
+    machine.write("pkg/b.dll", pe_file(["b"]))
+    options = {"needs": {"b.dll": ["b"]}, "delayed": {"cudart64_12.dll": ["c"]}, "version": "1.2.3.4"}
+    seeds = [
+        pe_file(["a", "f=b.b", "g=b.#1", "PyInit_ext"], **options),
+        pe_file(needs={"python310.dll": ["x"]}, program=True),
+    ]
+    files = [f"{machine.site}/pkg/a.dll", f"{machine.site}/pkg/ext.pyd", "/Python/python310.dll", "/Python/python.exe"]
+    return in_every_role(seeds, [f"{file} check pkg -v --python /Python/python.exe" for file in files])
+
+
+def with_command(image, code, *tables):
+    """Adds a load command that gives the offset and size of each table."""
+    count, size = struct.unpack_from("<2I", image, 16)
+    places, end = [], len(image)
+    for table in tables:
+        places += [end, len(table)]
+        end += len(table)
+    command = struct.pack(f"<{2 + len(places)}I", code, 8 + 4 * len(places), *places)
+    image = bytearray(image + b"".join(tables))
+    image[32 + size : 32 + size + len(command)] = command
+    struct.pack_into("<2I", image, 16, count + 1, size + len(command))
+    return bytes(image)
+
+
+def macho(root):
+    machine = Mac(root)
+    machine.package(needs=["/a"], uses=[("a", 1)])
+    machine.library("/a", exports=["a"])
+    machine.library("/b", exports=["b"])
+    options = {"name": "/a", "needs": ["@rpath/b"], "weak": ["/w"], "passes_on": ["/b"], "rpaths": ["@loader_path"]}
+    thin = macho_slice(exports=["a", "PyInit_ext"], uses=[("b", 1), ("c", 0)], **options)
+    binds, trie = b"\x11\x40_b\0\x51\x71\x80\x01\x90\x20\x02\x41_w\0\xb1\0", b"\0\2_a\0\x0a_r\0\x0e\2\0\1\0\3\x08\1\0\0"
+    fixups = struct.pack("<8I", 0, 0, 28, 32, 1, 1, 0, 1 << 9 | 1) + b"\0_b\0"
+    seeds = [
+        thin,
+        with_command(thin, 0x80000022, b"", binds, b"", binds, trie),
+        with_command(with_command(thin, 0x80000034, fixups), 0x80000033, trie),
+        macho_file("x86_64 arm64", exports=["a"], **options),
+    ]
+    files = ["/a", f"{machine.site}/pkg/ext.so", f"{MAC}/Python", machine.python]
+    return in_every_role(seeds, [f"{file} check pkg -v --python {machine.python}" for file in files], size=16384)
+
+
+def fatbin(root):
+    numbers = re.search("{(.*)}", gpu_code(["sm_50", "sm_86", "compute_90"]))[1]
+    container = bytes(map(int, numbers.split(",")))
+    return Target([container, container + bytes(8) + container], size=32768)
+
+
+def cache(root):
+    linux(root)
+    strings = b"liba.so\0/usr/lib/liba.so\0x86-64-v2\0\0"
+    entries = b"".join(struct.pack("<4IQ", 0x303, 96, 104, 0, hwcaps) for hwcaps in (1 << 62, 0))
+    new = b"glibc-ld.so.cache1.1" + struct.pack("<2IB3xI12x", 2, len(strings), 2, 132) + entries + strings
+    new += struct.pack("<7I", 0xEAA42174, 1, 1, 0, 156, 4, 121)
+    old = b"ld.so-1.7.0\0" + struct.pack("<4I", 1, 0x303, 0, 8)
+    roles = ["/etc/ld.so.cache check /usr/lib/libuser.so", "/etc/ld.so.cache why liba /usr/lib/libuser.so"]
+    roles.append(f"/etc/ld.so.cache check broken {VENV}")
+    return in_every_role([new, old + strings, old + bytes(4) + new], roles)
+
+
+def symbol(root):
+    strings = "NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+    return Target([b"_ZN3c104cuda9SetDeviceEi", f"_ZN3c106detail4failB5cxx11EPKcS2_jRK{strings}".encode()], size=3000)
+
+
+def python(root):
+    linux(root)
+    (root / "site").symlink_to(SITE)
+    roles = [f"/home/input.py check input.py -v {VENV}", f"{SITE}/input.py check input torch {VENV}"]
+    seeds = [*scenario_texts(".py"), *(path.read_bytes() for path in sorted(CHECKOUT.glob("python/embedded/*.py")))]
+    seeds.append(b"import ctypes, ext\ntry:\n    import broken\nexcept ImportError:\n    ctypes.CDLL('liba.so')\n")
+    seeds.append(Path(__file__).with_name("loads.txt").read_bytes())
+    return in_every_role(seeds, roles, sources="src/python/scan/*.c src/python/token.c src/python/outline.c")
+
+
+def shell(root):
+    machine = linux(root)
+    machine.write("home/conda/envs/e/conda-meta/history", "")
+    machine.write("home/conda/envs/e/etc/conda/activate.d/a.sh", "export A=$CONDA_PREFIX\n. ~/.bashrc\n")
+    roles = [f"/home/.bashrc check broken --env-from terminal {VENV}", f"/home/.profile check ext {VENV}"]
+    seeds = [*scenario_texts("rc", ".profile", ".sh"), b"f() { cat <<E\nE\n[[ -n ${1:+a} && ! -d ~ ]]; }\nf `a` | b"]
+    seeds.append(b"conda activate e; for a in /home/*; do case $a in (a|*) . $a;; esac; done; while :; do a+=b; done")
+    return in_every_role(seeds, roles, sources="src/launch/shell*.c src/diagnose/settings.c")
+
+
+def log(root):
+    lines = (CHECKOUT / "tests/explain/messages.jsonl").read_text(encoding="utf-8").splitlines()
+    texts = [json.loads(line)["text"] for line in lines]
+    seeds = [text.encode() for text in texts] + [texts[0].encode("utf-16"), json.dumps(f"\x1b[1m{texts[0]}").encode()]
+    return Target(seeds, sources="src/explain/*.c", size=2048)
+
+
+def settings(root):
+    """The many small formats, each read only by a whole command."""
+    machine = linux(root)
+    machine.write("site/broken-1.0.dist-info/INSTALLER", "pip")
+    machine.write("site/needy.py", "import absent")
+    machine.write("site/needy-1.dist-info/RECORD", "needy.py,,13")
+    machine.add("other/bin/python", {"link": f"/usr/bin/{SERIES}"})
+    notebook = {"cells": [{"cell_type": "code", "source": ["%%time\n", "!pip install x\n", "import broken"]}]}
+    plain = f"check broken {VENV}"
+    files = [
+        ("/home/a.ipynb", f"check a.ipynb {VENV}", [json.dumps(notebook).encode()]),
+        (f"{SITE}/broken-1.0.dist-info/RECORD", plain, [b'broken.so,sha256=a,7\n"a"",b/libgone.so.1",,\n']),
+        (f"{SITE}/needy-1.dist-info/METADATA", f"check needy {VENV}", [b"Name: x\nRequires-Dist: absent (>=1); b\n"]),
+        ("/usr/conda-meta/a-1-0.json", plain, [b'{"files": ["lib/libgone.so.1", null]}']),
+        (f"{SITE}/a.pth", plain, [b"../x\nimport ext; import __editable__a\n", *scenario_texts(".pth")]),
+        ("/other/pyvenv.cfg", "check ext --python /other", [b"home = /usr/bin\ninclude-system-site-packages = true\n"]),
+        ("/etc/ld.so.preload", plain, [b"liba.so:/usr/$LIB/libb.so # c\n"]),
+        ("/etc/ld.so.conf", plain, [b"include /etc/*.conf\n/opt/lib # c\n"]),
+        ("/home/.env", f"{plain} --env-from file:.env", [b'export A="b"\nLD_LIBRARY_PATH=${A:-c}:$A # d\n']),
+        ("/home/a.service", f"{plain} --env-from systemd:/home/a.service", scenario_texts(".service")),
+        ("/home/code/.vscode/launch.json", f"{plain} --env-from ide:code", scenario_texts("launch.json")),
+        ("/home/charm/.idea/workspace.xml", f"{plain} --env-from ide:charm", scenario_texts(".xml")),
+        ("/usr/share/jupyter/kernels/k/kernel.json", f"{plain} --env-from kernel:k", scenario_texts("kernel.json")),
+    ]
+    for path, _, _ in files:
+        (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)
+    seeds = [seed + bytes([role]) for role, (_, _, texts) in enumerate(files) for seed in texts]
+    sources = "src/launch/*.c src/python/site.c src/python/notebook.c src/python/interpreter.c"
+    return Target(seeds, [f"{path} {words}" for path, words, _ in files], sources, size=1024)
+
+
+TARGETS = {make.__name__: make for make in (elf, pe, macho, fatbin, cache, symbol, python, shell, log, settings)}
