@@ -207,9 +207,7 @@ NOTEBOOK = '{"cells": [{"cell_type": "code", "outputs": [%s], "source": "import 
 @each(
     {
         "elif": lambda: ("home/a.py", "if u: pass\n" + "elif u: pass\n" * 50000 + "import broken"),
-        "wide notebook": lambda: ("home/a.ipynb", NOTEBOOK % ("{}," * 5000000 + "0")),
-        "deep notebook": lambda: ("home/a.ipynb", NOTEBOOK % ("[" * 1000000 + "]" * 1000000)),
-        "brackets in a notebook's text": lambda: ("home/a.ipynb", NOTEBOOK % json.dumps('\\"]}:,\\')),
+        "wide notebook": lambda: ("home/a.ipynb", NOTEBOOK % ("{}," * 200000 + "0," * 1000000 + "0")),
         "pth": lambda: ("site/a.pth", numbered("d{}\n", 100000)),
         "pyvenv.cfg": lambda: ("venv/pyvenv.cfg", "a = b\n" * 500000 + "home = /usr/bin\n"),
         "METADATA": lambda: ("site/broken-1.dist-info/METADATA", numbered("Requires-Dist: p{}\n", 200000)),
@@ -221,6 +219,12 @@ def test_large_files_within_the_limits(machine, make):
     name, text = make()
     machine.write(name, text)
     assert machine.answer(name[5:] if name.startswith("home/") else "broken")[0] == {"library-missing"}
+
+
+@each({"wide": lambda: "{}," * 5000000 + "0", "deep": lambda: "[" * 300 + "]" * 300})
+def test_a_notebook_past_a_limit(machine, make):
+    machine.write("home/a.ipynb", NOTEBOOK % make())
+    assert "more than whyload reads" in machine.refusal("a.ipynb")
 
 
 def test_a_notebook_that_is_cut_short(machine):

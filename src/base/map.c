@@ -1,6 +1,6 @@
 #include "base/map.h"
 
-static uint32_t hash_of(struct str key)
+INLINE uint32_t hash_of(struct str key)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15;
     uint64_t hash = key.len, word = 0;
@@ -19,7 +19,7 @@ static uint32_t hash_of(struct str key)
     return (uint32_t)(((hash ^ hash >> 29) * odd) >> 32);
 }
 
-static struct map_slot *probe(const struct map *map, struct str key, uint32_t hash)
+INLINE struct map_slot *probe(const struct map *map, struct str key, uint32_t hash)
 {
     for (uint32_t i = hash;; i++) {
         struct map_slot *slot = &map->slots[i & (map->cap - 1)];

@@ -68,8 +68,12 @@ bool str_among(struct str word, const char *words)
 {
     if (!word.len || !word.ptr[0])
         return false;
-    for (const char *at = words; (at = strchr(at, word.ptr[0])); at++)
-        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == word.len && memcmp(at, word.ptr, word.len) == 0)
+    for (const char *at = words; (at = strchr(at, word.ptr[0])); at++) {
+        size_t same = 1;
+        while (same < word.len && at[same] == word.ptr[same] && at[same] && at[same] != ' ')
+            same++;
+        if (same == word.len && (!at[same] || at[same] == ' ') && (at == words || at[-1] == ' ') && *at != ' ')
             return true;
+    }
     return false;
 }

@@ -3,12 +3,12 @@
 #include "base/json.h"
 
 /* A cell's text is a string or a list of lines. */
-static struct str cell_text(struct arena *arena, struct str source)
+static struct str cell_text(struct arena *arena, struct json_object *source)
 {
-    const char *whole = json_unquote(arena, source);
+    const char *whole = json_text(arena, source);
     struct buffer text = {.arena = arena};
-    for (struct str lines = json_items(source); lines.len;) {
-        const char *line = json_unquote(arena, json_take(&lines));
+    for (size_t i = 0; i < json_count(source); i++) {
+        const char *line = json_text(arena, json_object_array_get_idx(source, i));
         buffer_add(&text, str_of(line ? line : ""));
     }
     return str_of(whole ? whole : buffer_text(&text));
@@ -37,20 +37,19 @@ static bool holds_python(struct str cell)
            str_starts(cell, "%%prun");
 }
 
-/* Outputs are most of a notebook, and are never parsed. */
 const char *notebook_source(struct arena *arena, struct str json)
 {
-    struct str cells = json_items(json_find(json, "cells"));
+    struct json_object *notebook = json_read(json), *cells = json_member(notebook, "cells");
     struct buffer script = {.arena = arena};
-    while (str_trim(cells).len) {
-        struct str cell = json_take(&cells), type = json_find(cell, "cell_type");
-        if (!type.len)
-            return NULL;
-        if (!str_is(type, "\"code\""))
+    for (size_t i = 0; i < json_count(cells); i++) {
+        struct json_object *cell = json_object_array_get_idx(cells, i);
+        if (!text_eq(json_text(arena, json_member(cell, "cell_type")), "code"))
             continue;
-        struct str text = cell_text(arena, json_find(cell, "source")), line;
+        struct str text = cell_text(arena, json_member(cell, "source")), line;
         for (bool wanted = holds_python(text); wanted && str_line(&text, &line);)
             add_line(&script, line);
     }
-    return cells.ptr ? buffer_text(&script) : NULL;
+    bool valid = json_object_is_type(cells, json_type_array);
+    json_object_put(notebook);
+    return valid ? buffer_text(&script) : NULL;
 }

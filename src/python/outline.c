@@ -1,6 +1,5 @@
 #include "python/outline.h"
 
-#include "base/lanes.h"
 #include "python/token.h"
 
 enum { STATEMENT_LIMIT = 1000000 };
@@ -31,19 +30,6 @@ static const char *line_end(const char *at, const char *end)
 {
     const char *newline = memchr(at, '\n', (size_t)(end - at));
     return newline ? newline : end;
-}
-
-/* The next newline, quote, bracket, `#`, `\`, `;` or NUL. The hot loop of the whole program. */
-static const char *next_notable(const char *at, const char *end)
-{
-    for (; end - at >= LANES; at += LANES) {
-        lanes c = lanes_at(at), folded = c | 0x20;
-        unsigned plain = lanes_first((c == 0) | (c == '\n') | ((c | 1) == '#') | ((lanes)(c - '\'') < 3) | (c == ';') |
-                                     (c == '\\') | (folded == '{') | (folded == '}'));
-        if (plain < LANES)
-            return at + plain;
-    }
-    return at + strcspn(at, "\n\"#'();\\[]{}");
 }
 
 static const char *statement_end(struct reader *r)

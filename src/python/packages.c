@@ -144,12 +144,13 @@ static names listed_paths(struct fs *fs, const struct package *package, struct s
     if (!str_has(listing, needle))
         return paths;
     if (package->build) {
-        for (struct str files = json_items(json_find(listing, "files")); files.len;) {
-            struct str file = json_take(&files);
-            const char *path = str_has(file, needle) ? json_unquote(arena, file) : NULL;
-            if (path)
-                vec_push(arena, &paths, absolute(arena, package->folder, path));
+        struct json_object *record = json_read(listing), *files = json_member(record, "files");
+        for (size_t i = 0; i < json_count(files); i++) {
+            const char *path = json_object_get_string(json_object_array_get_idx(files, i));
+            if (text_has(path, needle))
+                vec_push(arena, &paths, absolute(arena, package->folder, text_copy(arena, str_of(path))));
         }
+        json_object_put(record);
         return paths;
     }
     for (struct str line; str_line(&listing, &line);)

@@ -89,7 +89,7 @@ static void follow_statement(struct reader *r, const char *importer, struct str 
     }
 }
 
-/* Only imports that surely run are followed, so that hardly a file is read in vain. */
+/* Only imports that nearly always run are followed, so that hardly a file is read in vain. */
 static void follow_file(struct reader *r, const char *path)
 {
     struct read_ahead *ahead = r->ahead;
@@ -97,14 +97,13 @@ static void follow_file(struct reader *r, const char *path)
         !map_add(&r->arena, &r->seen, path))
         return;
     const struct outline *outline = answers_get(&ahead->outlines, &r->arena, path, read_outline, &r->python);
-    bool runs = true;
     r->depth++;
-    vec_each (line, outline->lines) {
+    for (size_t i = 0; i < outline->lines.len && !ahead->stopping;) {
+        const struct line *line = &outline->lines.items[i];
         struct str text = line_text(line);
-        if (line->header || !line->indent)
-            runs = !line->indent && (!line->header || str_is(text, "try"));
-        if (runs && !ahead->stopping && (str_starts(text, "from ") || str_starts(text, "import ")))
+        if (str_starts(text, "from ") || str_starts(text, "import "))
             follow_statement(r, path, text);
+        i = !line->header || str_among(text, "try else") ? i + 1 : outline_block_end(outline, i);
     }
     r->depth--;
 }

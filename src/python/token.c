@@ -1,7 +1,5 @@
 #include "python/token.h"
 
-#include "base/lanes.h"
-
 enum { STRING_LIMIT = 4096, FORMAT_DEPTH_LIMIT = 16 };
 
 static bool is_quote(char c)
@@ -98,7 +96,7 @@ static const char *operator_end(const char *at, const char *end)
 }
 
 /* Names are long, so sixteen letters are judged at once. */
-static const char *name_end(const char *at, const char *end)
+INLINE const char *name_end(const char *at, const char *end)
 {
     for (; end - at >= LANES; at += LANES) {
         lanes c = lanes_at(at);
@@ -112,7 +110,7 @@ static const char *name_end(const char *at, const char *end)
     return at;
 }
 
-static struct token read_token(const char *at, const char *end)
+INLINE struct token read_token(const char *at, const char *end)
 {
     const char *start = at = skip_blanks(at, end);
     enum token_kind kind = at == end ? TOKEN_END : is_digit(*at) ? TOKEN_NUMBER : TOKEN_NAME;
@@ -148,21 +146,44 @@ struct str lexer_rest(const struct lexer *lexer)
     return (struct str){lexer->token.text.ptr, (size_t)(lexer->end - lexer->token.text.ptr)};
 }
 
+/* The bracket that closes the one before `start`, or `end`. */
+static const char *closing_bracket(const char *start, const char *end)
+{
+    size_t depth = 0;
+    for (const char *at = start; (at = next_notable(at, end)) < end;) {
+        if ((*at == ')' || *at == ']' || *at == '}') && !depth--)
+            return at;
+        depth += *at == '(' || *at == '[' || *at == '{';
+        at = is_quote(*at) ? string_end(start, at, end) : *at == '#' ? skip_blanks(at, end) : at + 1;
+    }
+    return end;
+}
+
 struct str lexer_skip_to(struct lexer *lexer, const char *stops)
 {
     const char *start = lexer->token.text.ptr;
-    for (int depth = 0, lambdas = 0; lexer->token.kind != TOKEN_END; lexer_take(lexer)) {
+    for (int lambdas = 0; lexer->token.kind != TOKEN_END; lexer_take(lexer)) {
         char c = lexer->token.kind == TOKEN_OPERATOR ? *lexer->token.text.ptr : '\0';
-        if (!depth && !lambdas && lexer->token.kind != TOKEN_STRING && str_among(lexer->token.text, stops))
+        if (!lambdas && lexer->token.kind != TOKEN_STRING && str_among(lexer->token.text, stops))
             break;
-        if ((c == ')' || c == ']' || c == '}') && !depth--)
+        if (c == ')' || c == ']' || c == '}')
             break;
-        depth += c == '(' || c == '[' || c == '{';
+        if (c == '(' || c == '[' || c == '{')
+            lexer->token = read_token(closing_bracket(lexer->token.text.ptr + 1, lexer->end), lexer->end);
         /* The commas, colon and defaults of a lambda's parameters are its own. */
-        if (!depth)
-            lambdas += lexer_at(lexer, "lambda") - (lambdas && c == ':');
+        lambdas += lexer_at(lexer, "lambda") - (lambdas && c == ':');
     }
     return (struct str){start, (size_t)(lexer->token.text.ptr - start)};
+}
+
+struct str lexer_take_dotted(struct lexer *lexer)
+{
+    const char *start = lexer->token.text.ptr, *at = name_end(start, lexer->end);
+    while (at < lexer->end && *at == '.')
+        at = name_end(at + 1, lexer->end);
+    if (at > start)
+        lexer->token = read_token(at, lexer->end);
+    return (struct str){start, (size_t)(at - start)};
 }
 
 bool token_is_format_string(struct token token)

@@ -2,6 +2,7 @@
 #ifndef WHYLOAD_PYTHON_TOKEN_H
 #define WHYLOAD_PYTHON_TOKEN_H
 
+#include "base/lanes.h"
 #include "base/text.h"
 
 enum token_kind { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_STRING, TOKEN_OPERATOR };
@@ -23,6 +24,8 @@ struct token lexer_take(struct lexer *lexer);
 struct str lexer_rest(const struct lexer *lexer);
 /* Moves to the first token outside brackets that is among `stops`, closes an outer bracket, or ends the text. */
 struct str lexer_skip_to(struct lexer *lexer, const char *stops);
+/* Takes the names and dots that follow each other with no blank between them. */
+struct str lexer_take_dotted(struct lexer *lexer);
 
 INLINE bool lexer_at(const struct lexer *lexer, const char *text)
 {
@@ -32,6 +35,23 @@ INLINE bool lexer_at(const struct lexer *lexer, const char *text)
 INLINE bool lexer_accept(struct lexer *lexer, const char *text)
 {
     return lexer_at(lexer, text) && lexer_take(lexer).kind != TOKEN_END;
+}
+
+/* The next newline, quote, bracket, `#`, `\`, `;` or NUL, or else `end`. The hot loop of the whole program. */
+INLINE const char *next_notable(const char *at, const char *end)
+{
+    for (; end - at >= LANES; at += LANES) {
+        lanes c = lanes_at(at), folded = c | 0x20;
+        unsigned plain = lanes_first((c == 0) | (c == '\n') | ((c | 1) == '#') | ((lanes)(c - '\'') < 3) | (c == ';') |
+                                     (c == '\\') | (folded == '{') | (folded == '}'));
+        if (plain < LANES)
+            return at + plain;
+    }
+    static const bool notable[256] = {[0] = 1,   ['\n'] = 1, ['"'] = 1, ['\''] = 1, ['#'] = 1, ['\\'] = 1, [';'] = 1,
+                                      ['('] = 1, [')'] = 1,  ['['] = 1, [']'] = 1,  ['{'] = 1, ['}'] = 1};
+    while (at < end && !notable[(unsigned char)*at])
+        at++;
+    return at;
 }
 
 /* Just past the string whose opening quote is at `quote`; `start` bounds the look back at its prefix. */

@@ -59,7 +59,9 @@ static const char *read_script(struct plan *plan, struct target *target)
     }
     const char *source = notebook_source(fs->arena, text);
     target->script = source ? outline_of_text(plan->python, target->name, str_of(source)) : NULL;
-    return source ? NULL : text_format(fs->arena, "%s is not a Jupyter notebook", target->name);
+    return source ? NULL
+                  : text_format(fs->arena, "%s is not a Jupyter notebook, or its outputs are more than whyload reads",
+                                target->name);
 }
 
 static bool uses_python(const struct image *image)

@@ -3,6 +3,7 @@
  * has made. Every input goes through its parser. Some then stand in for a file of that machine under a whole command.
  */
 #include "base/quote.h"
+#include "binary/cython.h"
 #include "binary/demangle.h"
 #include "binary/ld_cache.h"
 #include "cli/cli.h"
@@ -79,6 +80,12 @@ static bool fuzz_macho(struct fs *fs, struct str input)
         if (macho_exports(&macho, str_of("_a"), &found))
             touch(found.name);
     }
+    return true;
+}
+
+static bool fuzz_cython(struct fs *fs, struct str input)
+{
+    touch(cython_strings(bytes_of(input), &(struct buffer){.arena = fs->arena}));
     return true;
 }
 
@@ -186,10 +193,10 @@ static const struct parser {
     bool mapped;
     unsigned rarity; /* of a whole command, which costs many times more */
 } parsers[] = {
-    {"elf", fuzz_elf, true, 16},        {"pe", fuzz_pe, true, 16},        {"macho", fuzz_macho, true, 16},
-    {"fatbin", fuzz_fatbin, true, 0},   {"cache", fuzz_cache, true, 32},  {"symbol", fuzz_symbol, false, 0},
-    {"python", fuzz_python, false, 32}, {"shell", fuzz_shell, false, 32}, {"log", fuzz_log, false, 0},
-    {"settings", NULL, false, 1},
+    {"elf", fuzz_elf, true, 16},       {"pe", fuzz_pe, true, 16},          {"macho", fuzz_macho, true, 16},
+    {"fatbin", fuzz_fatbin, true, 0},  {"cython", fuzz_cython, true, 0},   {"cache", fuzz_cache, true, 32},
+    {"symbol", fuzz_symbol, false, 0}, {"python", fuzz_python, false, 32}, {"shell", fuzz_shell, false, 32},
+    {"log", fuzz_log, false, 0},       {"settings", NULL, false, 1},
 };
 
 static void run_command(struct session *s)

@@ -127,6 +127,12 @@ def fatbin(root):
     return Target([container, container + bytes(8) + container], size=32768)
 
 
+def cython(root):
+    text = b"some words__main____name____test__os.pathzlib..."
+    letters = b"".join(b"\xff" + text[at : at + 8] for at in range(0, len(text), 8))
+    return Target([text, b"\0" + letters + b"\0" + b"\x01\x05\x80\x01\x80\x80\x01"])
+
+
 def cache(root):
     linux(root)
     strings = b"liba.so\0/usr/lib/liba.so\0x86-64-v2\0\0"
@@ -202,4 +208,6 @@ def settings(root):
     return Target(seeds, [f"{path} {words}" for path, words, _ in files], sources, size=1024)
 
 
-TARGETS = {make.__name__: make for make in (elf, pe, macho, fatbin, cache, symbol, python, shell, log, settings)}
+TARGETS = {
+    make.__name__: make for make in (elf, pe, macho, fatbin, cython, cache, symbol, python, shell, log, settings)
+}

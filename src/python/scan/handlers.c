@@ -110,11 +110,13 @@ enum flow run_try(struct scan *scan, size_t *index)
     const struct outline *outline = frame->outline;
     size_t first = *index, clause = outline_block_end(outline, first);
     struct context outer = scan->context;
+    unsigned fileless = scan->fileless;
     scan->context = context_within(scan, first, clause);
     enum flow flow = run_block(scan, first + 1, clause);
     scan->context = outer;
 
     struct frame after = *frame;
+    bool risky = after.import_risks != before.import_risks || scan->fileless != fileless;
     bool raised = scan->raising, handled = false, shaky = false;
     for (; is_clause(outline, first, clause, "except"); clause = outline_block_end(outline, clause)) {
         unsigned classes = handled_by(&outline->lines.items[clause]);
@@ -125,7 +127,7 @@ enum flow run_try(struct scan *scan, size_t *index)
             shaky = true;
             frame->returned_perhaps |= flow == FLOW_RETURN;
             run_handler(scan, clause, false);
-        } else if (!raised && scan->handling && after.import_risks != before.import_risks && classes & IMPORT_ERRORS) {
+        } else if (!raised && scan->handling && risky && classes & IMPORT_ERRORS) {
             /* A fallback that may fail too leaves it open whether the first failure is survived. */
             run_handler(scan, clause, false);
         }

@@ -3,29 +3,31 @@
 
 static const char *dotted_name(struct scan *scan, struct lexer *lexer)
 {
-    struct str first = lexer->token.text, last = {first.ptr, 0};
-    bool spaced = false;
-    for (bool wants_name = true; lexer->token.kind != TOKEN_END && !lexer_at(lexer, "import");) {
+    struct lexer start = *lexer;
+    struct str whole = lexer_take_dotted(lexer);
+    if (!str_ends(whole, ".") && !str_ends(whole, ".import") && !lexer_at(lexer, ".")) {
+        const struct value *known = map_get(&scan->by_name, whole);
+        bool same = known && known->kind == VALUE_MODULE && str_is(whole, known->module->name);
+        return same ? known->module->name : text_copy(scan->arena, whole);
+    }
+    /* Blanks may stand around a dot, and none need follow the last. */
+    struct buffer name = {.arena = scan->arena};
+    *lexer = start;
+    for (bool wants_name = true; !lexer_at(lexer, "import");) {
         bool is_name = lexer->token.kind == TOKEN_NAME;
-        if (is_name ? !wants_name : *lexer->token.text.ptr != '.')
+        if (is_name ? !wants_name : !lexer_at(lexer, "."))
             break;
         wants_name = !is_name;
-        spaced |= lexer->token.text.ptr != last.ptr + last.len;
-        last = lexer_take(lexer).text;
+        buffer_add(&name, lexer_take(lexer).text);
     }
-    struct str written = {first.ptr, (size_t)(last.ptr - first.ptr) + last.len};
-    const struct value *known = map_get(&scan->by_name, written);
-    if (known && known->kind == VALUE_MODULE && str_is(written, known->module->name))
-        return known->module->name;
-    const char *name = text_copy(scan->arena, written);
-    return spaced ? names_join(scan->arena, names_split(scan->arena, name, " \t\\\r\n"), "") : name;
+    return buffer_text(&name);
 }
 
 /* Python 2 looks beside the importing module first, unless that has opted out. */
 static const char *resolve(struct scan *scan, const char *name)
 {
     const struct module *module = scan->frame->module;
-    if (*name == '.' || !*name || !*module->package || python_at_least(scan->python, "3") ||
+    if (*name == '.' || !*name || !*module->package || *scan->python->series != '2' ||
         scope_get(&module->scope, str_of("absolute_import")))
         return absolute_name(scan, name, module->package);
     struct str rest = str_of(name);

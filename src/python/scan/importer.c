@@ -203,6 +203,7 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
     bool foreign = finder_foreign_extensions(scan->python, searched, str_of(dot ? dot + 1 : name)).len;
     if (dot && !foreign && !(named_by_user && searched.len)) {
         module_note_absent(scan, name, searched);
+        scan->fileless += searched.len != 0;
         scan->frame->import_risks++;
         return;
     }
@@ -217,18 +218,22 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
     doubt_end(scan, saved);
 }
 
+static struct value import_again(struct scan *scan, struct module *earlier)
+{
+    add_import_step(scan, earlier);
+    event_replay(scan, earlier, escaping(scan));
+    scan->frame->import_risks += earlier->failed;
+    return value_module(earlier);
+}
+
 static struct value import_one(struct scan *scan, const char *name, bool named_by_user)
 {
     const struct value *known = map_get(&scan->by_name, str_of(name));
     struct module *earlier = known && known->kind == VALUE_MODULE ? known->module : NULL;
     if (known && !earlier)
         return UNKNOWN;
-    if (earlier && (!earlier->failed || earlier->failures >= RETRY_LIMIT)) {
-        add_import_step(scan, earlier);
-        event_replay(scan, earlier, escaping(scan));
-        scan->frame->import_risks += earlier->failed;
-        return *known;
-    }
+    if (earlier && (!earlier->failed || earlier->failures >= RETRY_LIMIT))
+        return import_again(scan, earlier);
     bool sure = true;
     scan->hooks.importing(scan->hooks.context, name);
     struct module_file file = module_locate(scan, name, &sure);
@@ -256,9 +261,11 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
 
 struct value import_module(struct scan *scan, const char *name, bool named_by_user)
 {
-    const struct module *loaded = scan_find(scan, name);
+    struct module *loaded = scan_find(scan, name);
+    if (loaded && !(escaping(scan) & ~loaded->escapes))
+        return import_again(scan, loaded);
     const char *dot = strrchr(name, '.');
-    if (!dot || (loaded && !(escaping(scan) & ~loaded->escapes)))
+    if (!dot)
         return import_one(scan, name, named_by_user);
     if (strlen(name) > 512)
         return UNKNOWN;

@@ -130,6 +130,7 @@ struct scan {
     struct event *cause, *handling; /* the failure behind the exception in flight, and behind the running handler */
     bool shallow;                   /* source that has not been read yet stays unread */
     unsigned depth, calls, effects;
+    unsigned fileless;               /* counts imports of submodules that have no file, and so may fail */
     size_t steps_left, memory_limit; /* the second is of the arena's total */
 };
 

@@ -68,6 +68,15 @@ static enum flow run_turn(struct scan *scan, size_t header, struct str target, s
     return scan->frame->left_perhaps && !scan->raising ? leave_perhaps(scan, flow) : flow;
 }
 
+static bool may_load(const struct outline *outline, size_t header)
+{
+    for (size_t i = header + 1, end = outline_block_end(outline, header); i < end; i++)
+        if (text_has(outline->lines.items[i].text, "import") || text_has(outline->lines.items[i].text, "DLL(") ||
+            text_has(outline->lines.items[i].text, "Library("))
+            return true;
+    return false;
+}
+
 /* A loop over something unknown is taken once, under doubt. */
 static enum flow run_loop(struct scan *scan, size_t *index, struct lexer lexer)
 {
@@ -80,7 +89,8 @@ static enum flow run_loop(struct scan *scan, size_t *index, struct lexer lexer)
     }
     struct value source = evaluate(scan, lexer_rest(&lexer));
     source = source.kind == VALUE_TABLE ? table_view(scan, source.list, str_of("keys")) : source;
-    bool listed = target.len && source.kind == VALUE_LIST && source.list->items.len <= LOOP_LIMIT;
+    bool listed = target.len && source.kind == VALUE_LIST &&
+                  (source.list->items.len <= LOOP_LIMIT || may_load(frame->outline, header));
     bool whole = listed ? !source.list->open : value_truth(source) == TRUTH_NO;
     bool left_before = frame->left_perhaps;
     enum flow flow = FLOW_NEXT;
