@@ -179,7 +179,7 @@ def test_a_chain_of_imports(machine):
 
 def test_a_loop_with_too_many_turns(machine):
     machine.add("site/pkg/core.so", {"needs": ["libgone.so.1"]})
-    for turns, expected in (64, "library-missing"), (65, "undecided"):
+    for turns, expected in (1024, "library-missing"), (1025, "undecided"):
         machine.write("site/pkg/__init__.py", f"for name in {['os'] * (turns - 1) + ['pkg.core']}: __import__(name)")
         assert machine.answer("pkg")[0] == {expected}
 
