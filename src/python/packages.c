@@ -141,10 +141,9 @@ static names listed_paths(struct fs *fs, const struct package *package, struct s
 {
     struct arena *arena = fs->arena;
     names paths = {0};
-    if (!str_has(listing, needle))
-        return paths;
     if (package->build) {
-        struct json_object *record = json_read(listing), *files = json_member(record, "files");
+        struct json_object *record = str_has(listing, needle) ? json_read(listing) : NULL,
+                           *files = json_member(record, "files");
         for (size_t i = 0; i < json_count(files); i++) {
             const char *path = json_object_get_string(json_object_array_get_idx(files, i));
             if (text_has(path, needle))
@@ -153,11 +152,15 @@ static names listed_paths(struct fs *fs, const struct package *package, struct s
         json_object_put(record);
         return paths;
     }
-    for (struct str line; str_line(&listing, &line);)
-        if (str_has(line, needle))
-            vec_push(arena, &paths,
-                     has_record(package) ? absolute(arena, package->folder, record_path(arena, &line))
-                                         : absolute(arena, package->record, text_copy(arena, line)));
+    for (struct str line; (line = str_find(listing, needle)).ptr;) {
+        while (line.ptr > listing.ptr && line.ptr[-1] != '\n')
+            line.ptr--;
+        listing = str_drop(listing, (size_t)(line.ptr - listing.ptr));
+        str_line(&listing, &line);
+        vec_push(arena, &paths,
+                 has_record(package) ? absolute(arena, package->folder, record_path(arena, &line))
+                                     : absolute(arena, package->record, text_copy(arena, line)));
+    }
     return paths;
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { FILES_BEFORE_START = 32, DEPTH_LIMIT = 200, NAME_LIMIT = 128, MEMORY_LIMIT = 128 << 20 };
+enum { FILES_BEFORE_START = 16, DEPTH_LIMIT = 200, NAME_LIMIT = 128, MEMORY_LIMIT = 128 << 20 };
 
 /* The second thread's own. It shares only finished outlines and folder listings. */
 struct reader {

@@ -6,14 +6,21 @@ enum { DATA_LIMIT = 2 << 20, NAME_LIMIT = 128, STEM_LIMIT = 63, INITIALS = 1024 
 
 /* The names in some folders, each up to its first dot. Nearly every string is none of them. */
 struct stems {
-    struct map all;
+    names folders;
+    struct map all;             /* to a stem */
     uint64_t lengths[INITIALS]; /* of those that begin with two given letters, a bit for each */
+};
+
+/* Looked up once, as thousands of strings may begin alike. */
+struct stem {
+    bool looked_up;
+    struct module_file file;
+    const struct stems *inside; /* of a package */
 };
 
 struct guesser {
     struct scan *scan;
     const struct module *package; /* of the extension, or NULL */
-    names path;
     const struct stems *on_path, *beside;
     bool takes_capsules;
 };
@@ -23,28 +30,50 @@ static size_t initials(const char *text)
     return (size_t)(text[0] & 31) << 5 | (text[1] & 31);
 }
 
-static const struct stems *stems_of(struct scan *scan, const char *package, names folders)
+static const struct stems *stems_of(struct scan *scan, const char *key, names folders)
 {
-    struct stems *stems = map_get(&scan->stems, str_of(package));
+    struct stems *stems = map_get(&scan->stems, str_of(key));
     if (stems)
         return stems;
-    stems = *map_at(scan->arena, &scan->stems, str_of(package)) = arena_new(scan->arena, struct stems);
+    stems = *map_at(scan->arena, &scan->stems, str_of(key)) = arena_new(scan->arena, struct stems);
+    stems->folders = folders;
     vec_each (folder, folders) {
         names listing = fs_list(scan->fs, *folder);
         vec_each (entry, listing) {
-            struct str stem = {*entry, strcspn(*entry, ".")};
-            if (stem.len < 2 || stem.len > STEM_LIMIT)
+            struct str name = {*entry, strcspn(*entry, ".")};
+            if (name.len < 2 || name.len > STEM_LIMIT)
                 continue;
-            *map_at(scan->arena, &stems->all, stem) = stems;
-            stems->lengths[initials(stem.ptr)] |= (uint64_t)1 << stem.len;
+            *map_at(scan->arena, &stems->all, name) = arena_new(scan->arena, struct stem);
+            stems->lengths[initials(name.ptr)] |= (uint64_t)1 << name.len;
         }
     }
     return stems;
 }
 
-static bool begins_with_stem(const struct stems *stems, struct str name)
+static struct stem *find_stem(struct scan *scan, const struct stems *stems, struct str name)
 {
-    return stems && name.len > 1 && stems->lengths[initials(name.ptr)] && map_get(&stems->all, str_cut(&name, '.'));
+    struct stem *stem = stems && name.len > 1 && stems->lengths[initials(name.ptr)] ? map_get(&stems->all, name) : NULL;
+    if (stem && !stem->looked_up) {
+        stem->file = finder_find(scan->python, stems->folders, name);
+        stem->looked_up = true;
+    }
+    return stem;
+}
+
+static const struct stems *inside_of(struct scan *scan, struct stem *stem)
+{
+    if (stem && !stem->inside && stem->file.folders.len)
+        stem->inside = stems_of(scan, stem->file.folders.items[0], stem->file.folders);
+    return stem ? stem->inside : NULL;
+}
+
+/* Whether every part of a dotted name is a file or a package, which no mere word in a message is likely to be. */
+static const struct module_file *locate(struct scan *scan, const struct stems *stems, struct str name)
+{
+    struct stem *stem = find_stem(scan, stems, str_cut(&name, '.'));
+    while (stem && name.len)
+        stem = find_stem(scan, inside_of(scan, stem), str_cut(&name, '.'));
+    return stem && stem->file.path ? &stem->file : NULL;
 }
 
 static void import_guess(struct scan *scan, const char *name)
@@ -52,15 +81,6 @@ static void import_guess(struct scan *scan, const char *name)
     if (!scan_find(scan, name))
         import_module(scan, name, false);
     scan->raising = false;
-}
-
-/* Whether every part of a dotted name is a file or a package, which no mere word in a message is likely to be. */
-static struct module_file locate(const struct guesser *g, names folders, struct str name)
-{
-    struct module_file file = {0};
-    while (name.len && (file = finder_find(g->scan->python, folders, str_cut(&name, '.'))).kind)
-        folders = file.folders;
-    return file;
 }
 
 static bool is_dotted_name(struct str text)
@@ -75,19 +95,15 @@ static bool is_dotted_name(struct str text)
 static void guess_name(const struct guesser *g, struct str name)
 {
     struct scan *scan = g->scan;
-    bool beside = begins_with_stem(g->beside, name), on_path = begins_with_stem(g->on_path, name);
+    const struct module_file *sibling = locate(scan, g->beside, name), *file = locate(scan, g->on_path, name);
     /* Cython puts this name into every module, and imports it only when asked whether a function is a coroutine. */
-    if ((!beside && !on_path) || !is_dotted_name(name) || str_is(name, "asyncio.coroutines"))
+    if ((!sibling && !file) || !is_dotted_name(name) || str_is(name, "asyncio.coroutines"))
         return;
-    if (beside && locate(g, g->package->file.folders, name).kind == MODULE_EXTENSION) {
+    if (sibling && sibling->kind == MODULE_EXTENSION)
         import_guess(scan, text_concat(scan->arena, str_of(g->package->name), ".", name));
-        return;
-    }
-    struct module_file file =
-        on_path && !map_get(&scan->by_name, name) ? locate(g, g->path, name) : (struct module_file){0};
-    if (file.path &&
-        (str_has(name, ".") || file.kind == MODULE_EXTENSION ||
-         (python_in_stdlib(scan->python, file.path) && !str_among(name, "test this site code trace profile"))))
+    else if (file && !map_get(&scan->by_name, name) &&
+             (str_has(name, ".") || file->kind == MODULE_EXTENSION ||
+              (python_in_stdlib(scan->python, file->path) && !str_among(name, "test this site code trace profile"))))
         import_guess(scan, text_copy(scan->arena, name));
 }
 
@@ -119,16 +135,21 @@ static bool may_end_at(struct str text, size_t len)
     return len == text.len || (unsigned)(text.ptr[len] - *text.ptr) <= 3;
 }
 
-static void guess_at(const struct guesser *g, const struct stems *stems, struct str text)
+/* The name so far is the first `start` letters of `text`, and `stems` may come next. */
+static void guess_at(const struct guesser *g, const struct stems *stems, struct str text, size_t start)
 {
-    for (uint64_t lengths = stems ? stems->lengths[initials(text.ptr)] : 0; lengths; lengths &= lengths - 1) {
-        size_t len = (size_t)__builtin_ctzll(lengths);
-        bool dotted = len < text.len && text.ptr[len] == '.';
-        if (len > text.len || !(dotted || may_end_at(text, len)) || !map_get(&stems->all, str_take(text, len)))
+    uint64_t lengths =
+        stems && start + 2 <= text.len && start < NAME_LIMIT ? stems->lengths[initials(text.ptr + start)] : 0;
+    for (; lengths; lengths &= lengths - 1) {
+        size_t end = start + (size_t)__builtin_ctzll(lengths);
+        bool dotted = end < text.len && text.ptr[end] == '.';
+        if (end > text.len || !(dotted || (end > 3 && may_end_at(text, end))))
             continue;
-        for (size_t last = dotted ? NAME_LIMIT / 2 : len; len <= last && len <= text.len; len++)
-            if (len > 3 && may_end_at(text, len))
-                guess_name(g, str_take(text, len));
+        struct stem *stem = find_stem(g->scan, stems, str_drop(str_take(text, end), start));
+        if (dotted)
+            guess_at(g, inside_of(g->scan, stem), text, end + 1);
+        else if (stem)
+            guess_name(g, str_take(text, end));
     }
 }
 
@@ -138,8 +159,8 @@ static void guess_from_cython(const struct guesser *g, struct bytes data)
     /* The imports that follow unpack other modules into the same room. */
     struct str text = str_of(text_copy(scan->arena, cython_strings(data, &scan->unpacked)));
     for (; text.len > 2; text = str_drop(text, 1)) {
-        guess_at(g, g->beside, text);
-        guess_at(g, g->on_path, text);
+        guess_at(g, g->beside, text, 0);
+        guess_at(g, g->on_path, text, 0);
     }
 }
 
@@ -150,13 +171,13 @@ void guess_extension_imports(struct scan *scan, const struct module *extension, 
         return;
     struct guesser g = {.scan = scan,
                         .package = *extension->package ? scan_find(scan, extension->package) : NULL,
-                        .path = scan_sys_path(scan),
                         .takes_capsules = image_may_import(image, "PyCapsule_Import")};
     bool runs_code = image_may_import(image, "PyRun_");
     if (!g.takes_capsules && !runs_code && !image_may_import(image, "PyImport_Import"))
         return;
-    g.on_path = stems_of(scan, "", g.path);
-    g.beside = g.package ? stems_of(scan, g.package->name, g.package->file.folders) : NULL;
+    g.on_path = stems_of(scan, "", scan_sys_path(scan));
+    names folders = g.package ? g.package->file.folders : (names){0};
+    g.beside = folders.len ? stems_of(scan, folders.items[0], folders) : NULL;
     struct context outer = scan->context;
     scan->context.deferred = scan->context.doubt_nearby = true;
     guess_from_strings(&g, bytes_str(data), runs_code);

@@ -117,7 +117,7 @@ struct scan {
     struct value sys_path;
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
-    struct map stems; /* what the folders of each package, and with no name sys.path, hold */
+    struct map stems; /* what each package holds, by its folder; and with no name, what sys.path does */
     struct buffer unpacked;
     int64_t dlopen_flags;
     struct dll_search dlls;
