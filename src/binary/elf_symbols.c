@@ -174,6 +174,17 @@ uint32_t elf_import_bound(const struct elf *elf)
                                                                     : elf_symbol_count(elf);
 }
 
+bool elf_imports_like(const struct elf *elf, const char *prefix)
+{
+    struct str wanted = str_of(prefix);
+    for (uint32_t i = 1, bound = elf_import_bound(elf); i < bound; i++) {
+        struct bytes name = bytes_slice(elf->strings, bytes_u32(elf->symbols, i * entry_size(elf)), wanted.len);
+        if (str_eq(bytes_str(name), wanted) && elf_symbol_undefined(elf, i))
+            return true;
+    }
+    return false;
+}
+
 static enum elf_relocation_kind kind_of(uint16_t machine, uint32_t type)
 {
     static const struct {

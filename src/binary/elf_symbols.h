@@ -50,6 +50,8 @@ bool elf_next_export(const struct elf *elf, const struct elf_key *key, struct el
                      struct elf_symbol *symbol);
 /* Whether the file defines `name`, in any version. `symbol` may be NULL. */
 bool elf_exports(const struct elf *elf, const char *name, struct elf_symbol *symbol);
+/* Whether some undefined symbol begins with `prefix`. */
+bool elf_imports_like(const struct elf *elf, const char *prefix);
 bool elf_defines_version(const struct elf *elf, const char *name);
 
 /* Those that may name a symbol: the leading relative ones are left out. */

@@ -139,10 +139,7 @@ bool image_may_import(const struct image *image, const char *prefix)
 {
     if (image->pe || image->macho)
         return str_has(bytes_str(image->pe ? image_constants(image) : image->macho->strings), prefix);
-    for (uint32_t i = 1, bound = elf_import_bound(&image->elf); i < bound; i++)
-        if (elf_symbol_undefined(&image->elf, i) && str_starts(elf_symbol(&image->elf, i).name, prefix))
-            return true;
-    return false;
+    return elf_imports_like(&image->elf, prefix);
 }
 
 struct bytes image_gpu_code(const struct image *image)

@@ -15,6 +15,7 @@ struct reader {
     struct python python;
     struct map seen;     /* files */
     struct map packages; /* from an absolute name to its folders */
+    size_t leads_taken;
     unsigned depth;
 };
 
@@ -25,6 +26,7 @@ struct read_ahead {
     struct answers outlines, listings;
     struct monitor *monitor; /* of `leads` */
     names leads;             /* the files that the scan had to read itself */
+    atomic_size_t lead_count;
     atomic_bool stopping;
 };
 
@@ -89,6 +91,18 @@ static void follow_statement(struct reader *r, const char *importer, struct str 
     }
 }
 
+/* Where the scan is now matters more than where it will be, so these come before whatever was being followed. */
+static void follow_leads(struct reader *r)
+{
+    struct read_ahead *ahead = r->ahead;
+    while (r->leads_taken < ahead->lead_count && r->depth < DEPTH_LIMIT / 2) {
+        monitor_enter(ahead->monitor);
+        const char *path = ahead->leads.items[r->leads_taken++];
+        monitor_leave(ahead->monitor);
+        follow_file(r, path);
+    }
+}
+
 /* Only imports that nearly always run are followed, so that hardly a file is read in vain. */
 static void follow_file(struct reader *r, const char *path)
 {
@@ -101,25 +115,25 @@ static void follow_file(struct reader *r, const char *path)
     for (size_t i = 0; i < outline->lines.len && !ahead->stopping;) {
         const struct line *line = &outline->lines.items[i];
         struct str text = line_text(line);
-        if (str_starts(text, "from ") || str_starts(text, "import "))
+        if (str_starts(text, "from ") || str_starts(text, "import ")) {
+            follow_leads(r);
             follow_statement(r, path, text);
+        }
         i = !line->header || str_among(text, "try else") ? i + 1 : outline_block_end(outline, i);
     }
     r->depth--;
 }
 
-static void follow_leads(void *context)
+static void read_until_stopped(void *context)
 {
     struct reader *r = context;
     struct read_ahead *ahead = r->ahead;
-    for (size_t i = 0; !ahead->stopping; i++) {
+    while (!ahead->stopping) {
+        follow_leads(r);
         monitor_enter(ahead->monitor);
-        while (i == ahead->leads.len && !ahead->stopping)
+        while (r->leads_taken == ahead->leads.len && !ahead->stopping)
             monitor_wait(ahead->monitor);
-        const char *path = ahead->stopping ? NULL : ahead->leads.items[i];
         monitor_leave(ahead->monitor);
-        if (path)
-            follow_file(r, path);
     }
 }
 
@@ -132,7 +146,7 @@ static void start_thread(struct read_ahead *ahead)
     r->python.source = (struct buffer){.arena = &r->arena};
     r->python.line_room = NULL;
     r->python.line_room_size = 0;
-    ahead->thread = thread_start(fs->arena, follow_leads, r);
+    ahead->thread = thread_start(fs->arena, read_until_stopped, r);
 }
 
 struct read_ahead *read_ahead_new(struct python *python)
@@ -152,6 +166,7 @@ static void *read_as_lead(void *context, const char *path)
     struct outline *outline = outline_read(ahead->python, path);
     monitor_enter(ahead->monitor);
     vec_push(ahead->python->fs->arena, &ahead->leads, path);
+    ahead->lead_count++;
     monitor_wake(ahead->monitor);
     monitor_leave(ahead->monitor);
     if (ahead->leads.len == FILES_BEFORE_START && !ahead->stopping && thread_capacity() > 1)
