@@ -54,6 +54,7 @@ bool elf_exports(const struct elf *elf, const char *name, struct elf_symbol *sym
 bool elf_imports_like(const struct elf *elf, const char *prefix);
 bool elf_defines_version(const struct elf *elf, const char *name);
 
+/* elf_relocations.c */
 /* Those that may name a symbol: the leading relative ones are left out. */
 uint64_t elf_relocation_count(const struct elf *elf);
 struct elf_relocation elf_relocation(const struct elf *elf, uint64_t index);

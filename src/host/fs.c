@@ -2,7 +2,7 @@
 
 #include "host/thread.h"
 
-enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, NAME_LIMIT = 1024, GLOB_LIMIT = 4096 };
+enum { LINK_LIMIT = 40 /* Linux's own */, PATH_LIMIT = 4096, NAME_LIMIT = 1024 };
 
 #ifdef _WIN32
 enum { HOST_IS_WINDOWS = 1 };
@@ -284,37 +284,6 @@ names fs_list_folder(struct fs *fs, struct file *folder)
 names fs_list(struct fs *fs, const char *path)
 {
     return fs_list_folder(fs, fs_find(fs, path, NULL));
-}
-
-static void add_matches(struct fs *fs, const char *folder, const char *part, names *found)
-{
-    if (!strpbrk(part, "*?[")) {
-        const char *path = path_join(fs->arena, folder, part);
-        if (fs_exists(fs, path))
-            vec_push(fs->arena, found, path);
-        return;
-    }
-    names listing = fs_list(fs, *folder ? folder : ".");
-    part = fs->windows ? text_lower(fs->arena, part) : part;
-    vec_each (name, listing)
-        if (found->len < GLOB_LIMIT && (**name != '.' || *part == '.') &&
-            text_matches(fs->windows ? text_lower(fs->arena, *name) : *name, part))
-            vec_push(fs->arena, found, path_join(fs->arena, folder, *name));
-}
-
-names fs_glob(struct fs *fs, const char *folder, const char *pattern)
-{
-    names found = names_of(fs->arena, *pattern == '/' ? "/" : fs_path(fs, folder)),
-          parts = names_split(fs->arena, pattern, "/");
-    vec_each (part, parts) {
-        if (!**part)
-            continue;
-        names deeper = {0};
-        vec_each (path, found)
-            add_matches(fs, *path, *part, &deeper);
-        found = deeper;
-    }
-    return found;
 }
 
 /* Opening a device can act on it, so only what is known to be a regular file is opened. */

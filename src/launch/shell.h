@@ -54,5 +54,10 @@ enum reach shell_command(struct shell_reader *shell, names words, enum reach rea
 /* Code that cannot be read may have changed where libraries and programs are looked for. */
 void shell_forget_paths(struct shell_reader *shell);
 void shell_assign(struct shell_reader *shell, const char *name, struct expansion value, bool exports, enum reach reach);
+struct expansion shell_value(struct shell_reader *shell, const char *name);
+
+/* shell_conda.c. `name` is an environment's, or its folder. */
+void shell_activate(struct shell_reader *shell, const char *name, enum reach reach);
+void shell_conda_hook(struct shell_reader *shell, const char *word, enum reach reach);
 
 #endif

@@ -16,7 +16,7 @@ void shell_assign(struct shell_reader *shell, const char *name, struct expansion
                                              .unexported = !exports && (!old || !old->value || old->unexported)});
 }
 
-static struct expansion current(struct shell_reader *shell, const char *name)
+struct expansion shell_value(struct shell_reader *shell, const char *name)
 {
     const struct environment *found = shell_find(shell, name);
     return found ? (struct expansion){found->value, found->unknown} : (struct expansion){NULL, false};
@@ -36,7 +36,8 @@ static void assign_word(struct shell_reader *shell, const char *word, bool expor
         return;
     size_t len = assigned_name(word);
     const char *name = len ? text_copy(shell->arena, (struct str){word, len}) : word;
-    struct expansion old = current(shell, name), value = len ? shell_expand(shell, str_of(strchr(word, '=') + 1)) : old;
+    struct expansion old = shell_value(shell, name),
+                     value = len ? shell_expand(shell, str_of(strchr(word, '=') + 1)) : old;
     if (len && word[len] == '+')
         value = (struct expansion){text_format(shell->arena, "%s%s", old.text ? old.text : "", value.text),
                                    old.unknown || value.unknown};
@@ -99,67 +100,21 @@ void shell_forget_paths(struct shell_reader *shell)
 {
     names variables = names_words(shell->arena, "LD_LIBRARY_PATH PATH");
     vec_each (name, variables)
-        shell_assign(shell, *name, (struct expansion){current(shell, *name).text, true}, true, REACH_MAYBE);
-}
-
-static void activate(struct shell_reader *shell, const char *prefix, enum reach reach)
-{
-    struct expansion path = current(shell, "PATH");
-    names scripts = fs_glob(shell->fs, prefix, "etc/conda/activate.d/*.sh");
-    shell_assign(shell, "CONDA_PREFIX", (struct expansion){prefix, false}, true, reach);
-    shell_assign(
-        shell, "PATH",
-        (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown},
-        true, reach);
-    vec_each (script, scripts)
-        shell_source(shell, *script, reach);
-}
-
-static void activate_named(struct shell_reader *shell, const char *name, enum reach reach)
-{
-    const char *program = current(shell, "CONDA_EXE").text, *home = current(shell, "HOME").text;
-    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program))
-                               : current(shell, "MAMBA_ROOT_PREFIX").text;
-    names found = strchr(name, '/') ? names_of(shell->arena, name) : (names){0};
-    if (root)
-        vec_push(shell->arena, &found,
-                 text_eq(name, "base") ? root : text_format(shell->arena, "%s/envs/%s", root, name));
-    if (home)
-        names_extend(shell->arena, &found,
-                     fs_glob(shell->fs, home, text_format(shell->arena, "*conda*/envs/%s", name)));
-    if (home)
-        vec_push(shell->arena, &found, text_format(shell->arena, "%s/.conda/envs/%s", home, name));
-    vec_each (prefix, found)
-        if (fs_is_folder(shell->fs, path_join(shell->arena, *prefix, "conda-meta"))) {
-            activate(shell, *prefix, reach);
-            return;
-        }
-    shell_forget_paths(shell);
-}
-
-/* The block that `conda init` writes asks conda for code, and that code activates the base environment. */
-static void conda_hook(struct shell_reader *shell, const char *word, enum reach reach)
-{
-    struct str rest = str_after(str_of(word), "$('");
-    const char *program = text_copy(shell->arena, str_cut(&rest, '\'')), *home = current(shell, "HOME").text;
-    struct str settings = home ? fs_text(shell->fs, path_join(shell->arena, home, ".condarc")) : (struct str){0};
-    shell_assign(shell, "CONDA_EXE", (struct expansion){program, false}, true, reach);
-    if (!str_has(settings, "auto_activate_base: false") && !str_has(settings, "auto_activate: false"))
-        activate_named(shell, "base", reach);
-    shell_assign(shell, "?", (struct expansion){"0", false}, false, REACH_YES);
+        shell_assign(shell, *name, (struct expansion){shell_value(shell, *name).text, true}, true, REACH_MAYBE);
 }
 
 static void source(struct shell_reader *shell, names words, enum reach reach)
 {
     struct expansion path = shell_expand(shell, str_of(words.items[1]));
     if (text_eq(path_name(path.text), "activate") && words.len > 2)
-        activate_named(shell, shell_expand(shell, str_of(words.items[2])).text, reach);
+        shell_activate(shell, shell_expand(shell, str_of(words.items[2])).text, reach);
     else if (text_has(path.text, "$(...)"))
         shell_forget_paths(shell);
     else if (!text_has(path.text, "completion") && !text_ends(path.text, "/conda.sh") &&
              !text_ends(path.text, "/nvm.sh") && !text_has(path.text, "oh-my-"))
         shell_source(
-            shell, path_join(shell->arena, current(shell, "HOME").text ? current(shell, "HOME").text : "/", path.text),
+            shell,
+            path_join(shell->arena, shell_value(shell, "HOME").text ? shell_value(shell, "HOME").text : "/", path.text),
             path.unknown ? REACH_MAYBE : reach);
 }
 
@@ -176,7 +131,7 @@ static void declare(struct shell_reader *shell, names words, enum reach reach)
                         exports, reach);
         else
             shell_assign(shell, words.items[i],
-                         (struct expansion){reach == REACH_YES ? NULL : current(shell, words.items[i]).text, false},
+                         (struct expansion){reach == REACH_YES ? NULL : shell_value(shell, words.items[i]).text, false},
                          false, reach);
     }
 }
@@ -185,18 +140,18 @@ enum reach shell_command(struct shell_reader *shell, names words, enum reach rea
 {
     const char *name = words.items[0], *second = words.len > 1 ? words.items[1] : "";
     if (text_starts(name, "__conda_setup=") && text_has(name, "$('")) {
-        conda_hook(shell, name, reach);
+        shell_conda_hook(shell, name, reach);
     } else if (assigned_name(vec_last(words)) && assigned_name(name)) {
         vec_each (word, words)
             assign_word(shell, *word, false, reach);
     } else if (text_among(name, "export declare typeset readonly unset")) {
         declare(shell, words, reach);
     } else if (text_among(name, "[ [[ test")) {
-        return text_eq(second, "$?") && text_eq(current(shell, "?").text, "0") ? REACH_YES : test(shell, words);
+        return text_eq(second, "$?") && text_eq(shell_value(shell, "?").text, "0") ? REACH_YES : test(shell, words);
     } else if (text_among(name, "source . \\.") && words.len > 1) {
         source(shell, words, reach);
     } else if (text_among(name, "conda mamba micromamba") && text_eq(second, "activate")) {
-        activate_named(shell, words.len > 2 ? shell_expand(shell, str_of(words.items[2])).text : "base", reach);
+        shell_activate(shell, words.len > 2 ? shell_expand(shell, str_of(words.items[2])).text : "base", reach);
     } else if ((text_among(name, "module ml spack") && words.len > 1) ||
                (text_eq(name, "eval") && !text_has(second, "dircolors") && !text_has(second, "lesspipe") &&
                 !text_has(second, "_setup") && !text_has(second, "pyenv") && !text_has(second, "locale") &&

@@ -18,13 +18,7 @@ static void resolve(struct process *process, struct load *load, struct need *nee
     if (need->to) {
         process_add_name(process, need->to, need->name);
     } else if (!need->dispensable) {
-        bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
-        vec_push(process->arena, &load->failures,
-                 {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
-                  .load = load,
-                  .need = need,
-                  .object = need->from,
-                  .message = glibc_need_error(process->arena, need)});
+        process_fail_need(process, load, need, glibc_need_error(process->arena, need));
     }
 }
 

@@ -105,10 +105,6 @@ struct loader *glibc_open(struct images *images, const struct image *image, cons
                              .fs = images->fs};
     system->path = image->elf.interpreter ? image->elf.interpreter : usual_loader(&image->elf);
     system->image = system->path ? image_open(images, system->path) : NULL;
-    if (text_has(system->path, "ld-musl")) {
-        *problem = "it uses the musl C library, whose loader whyload does not model";
-        return NULL;
-    }
     if (!system->image || !image_same_processor(system->image, image)) {
         *problem = text_format(arena, "it is built for %s, and this machine has no usable loader for it (%s)",
                                elf_machine_name(arena, &image->elf), system->path ? system->path : "unknown");

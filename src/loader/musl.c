@@ -11,13 +11,7 @@ static void resolve(struct process *process, struct load *load, struct need *nee
     if (need->to) {
         musl_remember(process, need);
     } else if (!need->dispensable) {
-        bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
-        vec_push(process->arena, &load->failures,
-                 {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
-                  .load = load,
-                  .need = need,
-                  .object = need->from,
-                  .message = musl_need_error(process->arena, need, need != &load->need)});
+        process_fail_need(process, load, need, musl_need_error(process->arena, need, need != &load->need));
     }
 }
 

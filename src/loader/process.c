@@ -83,6 +83,17 @@ struct load *process_begin_load(struct process *process, struct load_request req
     return load;
 }
 
+void process_fail_need(struct process *process, struct load *load, const struct need *need, const char *message)
+{
+    bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
+    vec_push(process->arena, &load->failures,
+             {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
+              .load = load,
+              .need = need,
+              .object = need->from,
+              .message = message});
+}
+
 void process_end_load(struct process *process, struct load *load)
 {
     struct object *root = load->need.to;

@@ -166,6 +166,8 @@ struct object *process_find_file(const struct process *process, const struct ima
 struct object *process_add(struct process *process, struct load *load, const struct need *need);
 void process_add_name(struct process *process, struct object *object, const char *name);
 struct load *process_begin_load(struct process *process, struct load_request request);
+/* The search for `need` has ended without an object. */
+void process_fail_need(struct process *process, struct load *load, const struct need *need, const char *message);
 /* Notes what `load` brought in, and how pressing all of its tree now is. */
 void process_end_load(struct process *process, struct load *load);
 void process_make_global(struct process *process, object_list tree);

@@ -27,17 +27,6 @@ package_list packages_in_conda(struct fs *fs, const char *prefix);
 package_list packages_in_site(struct fs *fs, const char *folder);
 
 struct package *packages_named(package_list list, const char *key);
-/* The package to reinstall for `path`: conda's, where conda put it there. */
-struct package *packages_owner(struct packages *packages, const char *path);
-/* The Python distribution that holds `path`, even where conda installed it. */
-struct package *packages_distribution(struct packages *packages, const char *path);
-/* A file of this name that a package lists and that is gone, or NULL. */
-const char *packages_lost_file(struct packages *packages, const char *name, struct package **owner);
-
-/* The files that it lists with `needle` in their path, as absolute paths. */
-names package_files(struct fs *fs, const struct package *package, const char *needle);
-/* The size that RECORD gives for `path`, or -1. */
-int64_t package_recorded_size(struct fs *fs, const struct package *package, const char *path);
 /* The values of a header of METADATA, such as Requires-Dist. */
 names package_headers(struct fs *fs, const struct package *package, const char *header);
 /* What its INSTALLER file says: pip, uv, conda; or empty. */
@@ -45,5 +34,17 @@ const char *package_installer(struct fs *fs, const struct package *package);
 const char *package_key(struct arena *arena, const char *name);
 /* Its Requires-Dist lines as an installer takes them: without markers, blanks or brackets. NULL has none. */
 names package_requirements(struct fs *fs, const struct package *package);
+
+/* package_files.c */
+/* The package to reinstall for `path`: conda's, where conda put it there. */
+struct package *packages_owner(struct packages *packages, const char *path);
+/* The Python distribution that holds `path`, even where conda installed it. */
+struct package *packages_distribution(struct packages *packages, const char *path);
+/* A file of this name that a package lists and that is gone, or NULL. */
+const char *packages_lost_file(struct packages *packages, const char *name, struct package **owner);
+/* The files that it lists with `needle` in their path, as absolute paths. */
+names package_files(struct fs *fs, const struct package *package, const char *needle);
+/* The size that RECORD gives for `path`, or -1. */
+int64_t package_recorded_size(struct fs *fs, const struct package *package, const char *path);
 
 #endif

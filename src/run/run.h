@@ -66,6 +66,7 @@ struct run {
     struct use current;         /* what the next loads are marked with */
 };
 
+/* load.c */
 /* Sets `event->load` and `event->failed`, and notes the use. With no `caller`, the program calls. */
 void run_load(struct run *run, struct event *event, struct object *caller);
 void run_note(struct run *run, struct event *event);
@@ -79,6 +80,9 @@ bool run_finds(struct run *run, const char *name, struct object *caller);
 /* The first loaded object whose file's name matches. */
 struct object *run_object(const struct run *run, const char *pattern);
 const char *run_getenv(const struct run *run, const char *name);
+
+/* pins.c. `module` is about to be imported; it is NULL at start-up. */
+void run_fire_pins(struct run *run, const char *module);
 
 static inline bool run_on_windows(const struct run *run)
 {

@@ -1,0 +1,49 @@
+/* What conda does to the variables, since its own shell code runs programs and cannot be followed. */
+#include "launch/shell.h"
+
+static void activate(struct shell_reader *shell, const char *prefix, enum reach reach)
+{
+    struct expansion path = shell_value(shell, "PATH");
+    names scripts = fs_glob(shell->fs, prefix, "etc/conda/activate.d/*.sh");
+    shell_assign(shell, "CONDA_PREFIX", (struct expansion){prefix, false}, true, reach);
+    shell_assign(
+        shell, "PATH",
+        (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown},
+        true, reach);
+    vec_each (script, scripts)
+        shell_source(shell, *script, reach);
+}
+
+void shell_activate(struct shell_reader *shell, const char *name, enum reach reach)
+{
+    const char *program = shell_value(shell, "CONDA_EXE").text, *home = shell_value(shell, "HOME").text;
+    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program))
+                               : shell_value(shell, "MAMBA_ROOT_PREFIX").text;
+    names found = strchr(name, '/') ? names_of(shell->arena, name) : (names){0};
+    if (root)
+        vec_push(shell->arena, &found,
+                 text_eq(name, "base") ? root : text_format(shell->arena, "%s/envs/%s", root, name));
+    if (home)
+        names_extend(shell->arena, &found,
+                     fs_glob(shell->fs, home, text_format(shell->arena, "*conda*/envs/%s", name)));
+    if (home)
+        vec_push(shell->arena, &found, text_format(shell->arena, "%s/.conda/envs/%s", home, name));
+    vec_each (prefix, found)
+        if (fs_is_folder(shell->fs, path_join(shell->arena, *prefix, "conda-meta"))) {
+            activate(shell, *prefix, reach);
+            return;
+        }
+    shell_forget_paths(shell);
+}
+
+/* The block that `conda init` writes asks conda for code, and that code activates the base environment. */
+void shell_conda_hook(struct shell_reader *shell, const char *word, enum reach reach)
+{
+    struct str rest = str_after(str_of(word), "$('");
+    const char *program = text_copy(shell->arena, str_cut(&rest, '\'')), *home = shell_value(shell, "HOME").text;
+    struct str settings = home ? fs_text(shell->fs, path_join(shell->arena, home, ".condarc")) : (struct str){0};
+    shell_assign(shell, "CONDA_EXE", (struct expansion){program, false}, true, reach);
+    if (!str_has(settings, "auto_activate_base: false") && !str_has(settings, "auto_activate: false"))
+        shell_activate(shell, "base", reach);
+    shell_assign(shell, "?", (struct expansion){"0", false}, false, REACH_YES);
+}
