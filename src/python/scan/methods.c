@@ -156,6 +156,11 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
         return value_text(path);
     if (str_is(name, "with_name") && word)
         return value_path(path_join(scan->arena, path_folder(scan->arena, path), word));
+    if (str_is(name, "with_suffix") && word) {
+        const char *dot = *path_name(path) ? strrchr(path_name(path) + 1, '.') : NULL;
+        return value_path(
+            text_concat(scan->arena, (struct str){path, dot ? (size_t)(dot - path) : strlen(path)}, word, str_of("")));
+    }
     if (str_is(name, "joinpath") && !arguments->open) {
         struct value joined = value_path(path);
         for (size_t i = 0; i < arguments->count; i++)

@@ -243,6 +243,14 @@ NATIVE(site_folders)
     return folders;
 }
 
+/* Where there are several site folders, which of them it names depends on the distribution's patches. */
+NATIVE(installation_folder)
+{
+    struct value folders = site_folders(scan, arguments);
+    bool site = arguments->count == 1 && text_among(value_string(first(arguments)), "platlib purelib");
+    return site && folders.list->items.len == 1 ? folders.list->items.items[0] : UNKNOWN;
+}
+
 const struct native *native_named(struct str name)
 {
     static const struct native builtins[] = {
@@ -291,6 +299,7 @@ const struct native *native_named(struct str name)
         {"platform.machine", machine_name},
         {"platform.python_implementation", implementation_name},
         {"site.getsitepackages", site_folders},
+        {"sysconfig.get_path", installation_folder},
     };
     bool dotted = name.len && memchr(name.ptr, '.', name.len);
     const struct native *natives = dotted ? library : builtins;
