@@ -125,7 +125,8 @@ void event_replay(struct scan *scan, struct module *module, unsigned escapes)
     vec_each (step, module->steps) {
         if (step->module) {
             event_replay(scan, step->module, module->escapes & step->escapes);
-        } else if (step->event->fate != FATE_FATAL && escapes & 1u << exception_of(scan, step->event)) {
+        } else if (step->event->fate != FATE_FATAL &&
+                   (step->event->crashes || escapes & 1u << exception_of(scan, step->event))) {
             struct event again = *step->event;
             again.fate = FATE_FATAL;
             step->event = record(scan, again);
