@@ -1,6 +1,7 @@
 """`make bench`: whyload against the real import and against its peers, as ratios within one run."""
 
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -34,6 +35,12 @@ def footprint(command):
         return f"{int(peak) / 1024:.0f} MB, {counts.read().split()[-2]} file-system calls"
 
 
+def sources_read(command):
+    with tempfile.NamedTemporaryFile("r") as calls:
+        seconds(["strace", "-f", "-o", calls.name, "-eopenat", *command])
+        return sorted(set(re.findall(r'"(/[^"]*\.py)"', calls.read())))
+
+
 def compare(peer, theirs, rounds, **ours):
     other, *mine = medians(theirs, *ours.values(), rounds=rounds)
     for title, own in zip(ours, mine, strict=True):
@@ -49,7 +56,8 @@ def frameworks():
         python = environment(name) / "bin/python"
         check, real = [WHYLOAD, module, "--python", python], [python, "-c", f"import {module}"]
         print(f"{name}: {footprint(check)}; the import: {footprint(real)}")
-        compare("the import", real, 7, check=check, check_on_one_core=[*ONE_CORE, *check])
+        cat = ["cat", *sources_read(check)]
+        compare("the import", real, 9, check=check, check_on_one_core=[*ONE_CORE, *check], cat_of_its_sources=cat)
         if extension:
             path = next(environment(name).glob(f"lib/*/site-packages/{extension}"))
             tree = [WHYLOAD, "tree", path]
