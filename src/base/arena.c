@@ -44,7 +44,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     if (bytes > arena->left || !arena->next) {
         bool huge = arena->will_fill && arena->total > (size_t)4 * LARGE_BLOCK;
         size_t block = huge ? HUGE_BLOCK : arena->total > LARGE_BLOCK / 4 ? LARGE_BLOCK : SMALL_BLOCK;
-        if (bytes >= block / 4 || bytes >= LARGE_BLOCK)
+        if (bytes >= (huge ? LARGE_BLOCK : block / 4))
             return add_block(arena, bytes);
         arena->next = add_block(arena, block);
         arena->left = block;
