@@ -147,6 +147,11 @@ struct bytes image_gpu_code(const struct image *image)
     return section_of(image, ".nv_fatbin", ".nv_fatb", "__nv_fatbin");
 }
 
+void image_forget(const struct image *image)
+{
+    os_forget(image->file->mapping);
+}
+
 /* The data may run to 100 MB, mostly of tables. A linker keeps the strings of one source file together, so the search
  * ends a stretch after the last find. */
 names image_strings(struct arena *arena, const struct image *image, const char *prefix)
@@ -164,7 +169,7 @@ names image_strings(struct arena *arena, const struct image *image, const char *
             vec_push(arena, &found, text_copy(arena, string));
             map_add(arena, &seen, vec_last(found));
         }
-        os_forget(image->file->mapping);
+        image_forget(image);
         if (before && found.len == before)
             break;
     }

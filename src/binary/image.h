@@ -41,6 +41,8 @@ const struct image *image_open(struct images *images, const char *path);
 /* By device and inode, as loaders compare files. */
 bool image_same_file(const struct image *a, const struct image *b);
 bool image_same_processor(const struct image *a, const struct image *b);
+/* Takes what has been read of it out of resident memory. It stays readable. */
+void image_forget(const struct image *image);
 /* The strings in the file's read-only data that begin with `prefix`. */
 names image_strings(struct arena *arena, const struct image *image, const char *prefix);
 const char *image_soname(const struct image *image);

@@ -204,7 +204,7 @@ void process_forget_tables(object_list objects)
 {
     vec_each (object, objects)
         if ((*object)->image->file->mapping.len > LARGE_FILE)
-            os_forget((*object)->image->file->mapping);
+            image_forget((*object)->image);
 }
 
 struct object *process_add_given(struct process *process, struct load *load, struct need *need, const char *path)

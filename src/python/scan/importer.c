@@ -40,8 +40,12 @@ static void open_extension(struct scan *scan, struct module *module)
                                            .module_name = module->name,
                                            .global = scan->dlopen_flags & DLOPEN_GLOBAL,
                                            .lazy = !(scan->dlopen_flags & DLOPEN_NOW)});
-    if (!event->failed && event->image && !module->in_stdlib)
+    if (event->failed || !event->image)
+        return;
+    if (!module->in_stdlib)
         guess_extension_imports(scan, module, event->image);
+    /* Hardly anything links against an extension, so its pages are done with. */
+    image_forget(event->image);
 }
 
 static void run_source(struct scan *scan, struct module *module)
