@@ -14,10 +14,15 @@ enum { BINDABLE_TYPES = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 5 | 1 << STT_TLS | 1 << 
 /* Linkers aim at a handful of symbols in a chain. One this long is damage, and may never end. */
 enum { CHAIN_LIMIT = 4096 };
 
+/* The GNU hash, four letters at a time: C++ names run to hundreds, and each step waits for the one before. */
 struct elf_key elf_key(struct str name)
 {
+    const unsigned char *p = (const unsigned char *)name.ptr;
     uint32_t hash = 5381;
-    for (size_t i = 0; i < name.len; i++)
+    size_t i = 0;
+    for (; i + 4 <= name.len; i += 4)
+        hash = hash * (33 * 33 * 33 * 33) + (p[i] * 33u * 33 * 33 + p[i + 1] * 33u * 33 + p[i + 2] * 33u + p[i + 3]);
+    for (; i < name.len; i++)
         hash = hash * 33 + (unsigned char)name.ptr[i];
     return (struct elf_key){name, hash};
 }
@@ -40,6 +45,11 @@ static uint64_t entry_size(const struct elf *elf)
 bool elf_symbol_undefined(const struct elf *elf, uint32_t index)
 {
     return !bytes_u16(elf->symbols, index * entry_size(elf) + (elf->wide ? 6 : 14));
+}
+
+void elf_prefetch_name(const struct elf *elf, uint32_t index)
+{
+    __builtin_prefetch(bytes_slice(elf->strings, bytes_u32(elf->symbols, index * entry_size(elf)), 1).ptr);
 }
 
 struct elf_symbol elf_symbol(const struct elf *elf, uint32_t index)

@@ -42,6 +42,8 @@ struct elf_relocation {
 
 struct elf_key elf_key(struct str name);
 struct elf_symbol elf_symbol(const struct elf *elf, uint32_t index);
+/* Names lie in no order, so a walk through the symbols waits for each unless it asks ahead. Any index will do. */
+void elf_prefetch_name(const struct elf *elf, uint32_t index);
 bool elf_symbol_undefined(const struct elf *elf, uint32_t index);
 /* No undefined symbol lies at or past this index. */
 uint32_t elf_import_bound(const struct elf *elf);

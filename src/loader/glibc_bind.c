@@ -4,7 +4,7 @@
 
 /* Enough to tell the cause. One wrong library can leave thousands. */
 enum { FAILURES_PER_OBJECT = 64 };
-enum { SYMBOLS_PER_SHARE = 256, SHARES_PER_THREAD = 8, SHARES_PER_ROUND = 40 };
+enum { SYMBOLS_PER_SHARE = 256, SHARES_PER_THREAD = 8, SHARES_PER_ROUND = 40, NAMES_AHEAD = 4 };
 
 void glibc_check_versions(struct process *process, struct load *load, const struct object *object)
 {
@@ -187,6 +187,7 @@ static void look_up_share(void *shares, size_t index)
     struct share share = ((struct share *)shares)[index];
     const struct object *object = share.binding.object;
     for (uint32_t i = share.from; i < share.to; i++) {
+        elf_prefetch_name(&object->image->elf, i + NAMES_AHEAD);
         if (elf_symbol_undefined(&object->image->elf, i)) {
             struct elf_symbol symbol = elf_symbol(&object->image->elf, i);
             object->unbound[i] = symbol.name.len && !binds(&share.binding, &symbol);
