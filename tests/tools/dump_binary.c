@@ -4,6 +4,7 @@
  */
 #include "binary/macho.h"
 #include "binary/pe.h"
+#include "host/os.h"
 
 #include <stdio.h>
 
@@ -128,8 +129,9 @@ int main(int argc, char **argv)
 {
     struct arena arena = {0};
     names symbols = {0};
-    FILE *stream = argc > 1 ? fopen(argv[1], "rb") : NULL;
-    if (!stream) {
+    struct str file;
+    struct file_status status;
+    if (argc < 2 || os_map(argv[1], &file, &status)) {
         fputs("usage: dump_binary FILE [SYMBOL...], with a FILE that can be read\n", stderr);
         return 2;
     }
@@ -137,10 +139,10 @@ int main(int argc, char **argv)
         names_extend(&arena, &symbols,
                      text_eq(argv[i], "-") ? names_split(&arena, text_copy(&arena, read_all(&arena, stdin)), "\n")
                                            : names_of(&arena, argv[i]));
-    bool known = dump(&arena, read_all(&arena, stream), symbols);
+    bool known = dump(&arena, file, symbols);
     if (!known)
         puts("format unknown");
-    fclose(stream);
+    os_unmap(file);
     arena_release(&arena);
     return !known;
 }
