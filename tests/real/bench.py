@@ -12,6 +12,7 @@ from environments import environment
 from judge import WHYLOAD
 from machine import Machine
 from scaling import SHAPES
+from scenario_data import machine_for
 
 ONE_CORE = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
@@ -80,5 +81,25 @@ def growth():
         print(f"  {title:36} {few * 1000:6.1f} ms {many * 1000:7.1f} ms {many / few:5.1f} times the time")
 
 
+def pin():
+    with tempfile.TemporaryDirectory() as folder:
+        plain, pinned = (machine_for(Path(folder, name), "_fails") for name in ("plain", "pinned"))
+        assert pinned.report("fix", "geo", "--yes")["applied"]
+        print("the start of Python:")
+        compare("with none", [plain.python, "-c", ""], 101, with_a_pin=[pinned.python, "-c", ""])
+
+
+def long_log():
+    steps = "".join(f"2026-12-01 10:00:00 INFO epoch 1, step {n}: loss = 0.{n * 7919}\n" for n in range(10_000))
+    with tempfile.NamedTemporaryFile("w") as log:
+        log.writelines([steps] * ((256 << 20) // len(steps)))
+        print("ImportError: libcublas.so.10.0: cannot open shared object file", file=log, flush=True)
+        explain = [WHYLOAD, "explain", log.name]
+        print(f"a log of 256 MB: {footprint(explain)}")
+        compare("grep", ["grep", "-F", "cannot open shared object", log.name], 5, explain=explain)
+
+
 frameworks()
 growth()
+pin()
+long_log()
