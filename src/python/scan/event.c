@@ -21,7 +21,8 @@ void doubt_end(struct scan *scan, struct doubt saved)
 
 unsigned escaping(const struct scan *scan)
 {
-    return scan->context.doubt || scan->context.deferred ? 0 : ALL_EXCEPTIONS & ~scan->context.caught;
+    const struct context *context = &scan->context;
+    return context->doubt || context->deferred || context->guessed ? 0 : ALL_EXCEPTIONS & ~context->caught;
 }
 
 unsigned escaping_nearby(const struct scan *scan)
@@ -36,13 +37,18 @@ static enum exception exception_of(const struct scan *scan, const struct event *
     return event->kind == EVENT_EXTENSION ? EXCEPTION_IMPORT : EXCEPTION_OS;
 }
 
+/* One doubt leaves the answer open. A doubt within a guess is too remote to trouble anyone with. */
+static enum fate fate_uncaught(const struct context *context)
+{
+    if (context->deferred || (context->guessed && context->doubt))
+        return FATE_DEFERRED;
+    return context->guessed || context->doubt ? FATE_MAYBE : FATE_FATAL;
+}
+
 static enum fate fate_here(const struct scan *scan, enum exception exception)
 {
-    if (scan->context.deferred)
-        return FATE_DEFERRED;
-    if (scan->context.caught & 1u << exception)
-        return FATE_CAUGHT;
-    return scan->context.doubt ? FATE_MAYBE : FATE_FATAL;
+    enum fate fate = fate_uncaught(&scan->context);
+    return fate != FATE_DEFERRED && scan->context.caught & 1u << exception ? FATE_CAUGHT : fate;
 }
 
 static struct event *record(struct scan *scan, struct event wanted)
@@ -85,11 +91,11 @@ struct event *event_attempt(struct scan *scan, struct event wanted)
 {
     wanted.site = scan->site;
     wanted.fate = fate_here(scan, exception_of(scan, &wanted));
-    wanted.doubtful = scan->context.doubt;
+    wanted.doubtful = scan->context.doubt || scan->context.guessed;
     struct event *event = record(scan, wanted);
     add_step(scan, event);
     if (event->crashes && event->fate == FATE_CAUGHT)
-        event->fate = scan->context.doubt ? FATE_MAYBE : FATE_FATAL;
+        event->fate = fate_uncaught(&scan->context);
     else if (event->failed)
         throw_if_caught(scan, event);
     return event;
@@ -101,7 +107,7 @@ struct event *scan_open_library(struct scan *scan, const char *name, bool global
     if (!caught)
         return event_attempt(scan, wanted);
     wanted.site = scan->site;
-    wanted.fate = scan->context.deferred ? FATE_DEFERRED : FATE_CAUGHT;
+    wanted.fate = scan->context.deferred || scan->context.guessed ? FATE_DEFERRED : FATE_CAUGHT;
     return record(scan, wanted);
 }
 

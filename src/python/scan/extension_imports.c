@@ -179,7 +179,7 @@ void guess_extension_imports(struct scan *scan, const struct module *extension, 
     names folders = g.package ? g.package->file.folders : (names){0};
     g.beside = folders.len ? stems_of(scan, folders.items[0], folders) : NULL;
     struct context outer = scan->context;
-    scan->context.deferred = scan->context.doubt_nearby = true;
+    scan->context.guessed = scan->context.doubt_nearby = true;
     guess_from_strings(&g, bytes_str(data), runs_code);
     if (image_may_import(image, "PyUnicode_InternInPlace") && str_has(bytes_str(data), "cython_runtime"))
         guess_from_cython(&g, data);

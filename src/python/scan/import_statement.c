@@ -141,7 +141,7 @@ void run_imports_in(struct scan *scan, struct str code)
     struct frame *outer = scan->frame, frame = {.module = outer->module, .scope = arena_new(scan->arena, struct scope)};
     struct context context = scan->context;
     scan->frame = &frame;
-    scan->context.deferred = scan->context.doubt_nearby = true;
+    scan->context.guessed = scan->context.doubt_nearby = true;
     for (struct str line; str_line(&code, &line); scan->raising = false) {
         struct lexer lexer = lexer_start(line);
         if (lexer_accept(&lexer, "import"))

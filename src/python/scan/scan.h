@@ -92,6 +92,7 @@ struct context {
     unsigned caught;        /* by some handler that does not raise again */
     unsigned caught_nearby; /* the same, within the module being imported */
     bool doubt, doubt_nearby, deferred;
+    bool guessed; /* within an import that an extension only seems to make */
 };
 
 /* A variable that the code assigns through os.environ. */
