@@ -31,6 +31,12 @@ static struct package *companion_of(struct diagnosis *d, const struct use *use, 
     return NULL;
 }
 
+/* Whether the program cannot go on without the module that makes this load. */
+static bool surely_imported(const struct event *event)
+{
+    return !event->site.module || event->site.module->escapes & 1u << EXCEPTION_OTHER;
+}
+
 static void check_torch(struct diagnosis *d, struct build *torch)
 {
     struct map seen = {0};
@@ -38,21 +44,22 @@ static void check_torch(struct diagnosis *d, struct build *torch)
         struct package *package = companion_of(d, *use, torch);
         if (!package || !map_add(d->arena, &seen, package->record) || already_reported(d, package))
             continue;
-        const char *pinned = pinned_torch(d, package), *cuda = cuda_linked(d->plan, (*use)->event->name);
+        const struct event *event = (*use)->event;
+        const char *pinned = pinned_torch(d, package), *cuda = cuda_linked(d->plan, event->name);
         bool other_release = pinned && version_compare_series(torch->version, version_head(d->arena, pinned, 2));
         bool other_cuda = cuda && torch->cuda && version_field(cuda, 0) != version_field(torch->cuda, 0);
         if (!other_release && !other_cuda)
             continue;
         /* Its own loader swallows the failure, and the import then stops at the first missing operator. */
-        bool broken = (*use)->event->failed && other_release;
+        bool broken = event->failed && other_release && surely_imported(event);
         struct finding *finding =
             report(d, "package-mismatch", broken ? SEVERITY_ERROR : SEVERITY_WARNING,
                    "%s %s was built for %s %s, and torch here is %s%s", package->name, package->version,
                    other_release ? "torch" : "CUDA", other_release ? pinned : cuda, other_release ? "" : "for CUDA ",
                    other_release ? torch->version : torch->cuda);
-        if ((*use)->event->failed)
-            show(d, finding, "fails with", "%s", load_error((*use)->event->load)->message);
-        finding_show(d->arena, finding, "file", short_path((*use)->event->name), (*use)->event->name);
+        if (event->failed)
+            show(d, finding, "fails with", "%s", load_error(event->load)->message);
+        finding_show(d->arena, finding, "file", short_path(event->name), event->name);
         finding->cause = (struct cause){.package = package, .companion = torch->package, .build = torch};
     }
 }

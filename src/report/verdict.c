@@ -59,6 +59,10 @@ const char *verdict_words(const struct verdict *verdict)
             return module                                    ? "will not import"
                    : !first || first->kind != TARGET_LIBRARY ? "will not start"
                                                              : "will not load";
+    /* Some companions of PyTorch carry on without their native code, and others stop their import. */
+    vec_each (finding, verdict->findings)
+        if ((*finding)->severity == SEVERITY_ERROR && text_eq((*finding)->code, "package-mismatch"))
+            return "will not work";
     const char *verb = module ? "imports" : "loads";
     if (findings_count(verdict->findings, SEVERITY_ERROR))
         return text_format(d->arena, "%s, but %s", verb,

@@ -128,6 +128,15 @@ def test_torch_2_5_on_a_newer_gpu(tmp_path):
     assert error["code"] == "gpu-arch-unsupported" and "cu128" in error["fixes"][0]["command"]
 
 
+def test_torchvision_for_the_next_torch(tmp_path):
+    real = Real("torch-2.5", tmp_path, {"PYTHONPATH": str(tmp_path / "later")})
+    run(real.python, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path / "later", "torchvision==0.21.0")
+    assert "torchvision::nms does not exist" in real.load("torchvision")[0].stderr
+    report = real.report("torchvision", *GPU)
+    assert only_error(report)["code"] == "package-mismatch"
+    assert [target["verdict"] for target in report["checked"]] == ["will not work"]
+
+
 def test_faster_whisper_never_searches_the_wheels(tmp_path):
     error = only_error(Real("whisper", tmp_path).report("faster_whisper", *GPU))
     assert (error["code"], error["libraries"]) == ("library-off-path", ["libcublas.so.12"])
