@@ -250,9 +250,9 @@ def test_fix_and_undo(arrange, python):
 
 
 def test_standard_library(arrange, python):
-    """Not activated, so that some of these fail on 3.7."""
+    """Not activated, so that some of these fail on 3.7. Not tkinter: under Wine its import on 3.10 never ends."""
     arrange(Scenario(""))
-    for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "tkinter", "pty", "uuid"):
+    for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "pty", "uuid"):
         real = wine(f"C:\\{python}\\python.exe", "-B", "-c", f"import {module}")
         answer = subprocess.run(
             [os.environ["WHYLOAD"], "--root", DRIVE, "--python", f"C:\\{python}", module],
