@@ -250,9 +250,11 @@ def test_fix_and_undo(arrange, python):
 
 
 def test_standard_library(arrange, python):
-    """Not activated, so that some of these fail on 3.7. Not tkinter: under Wine its import on 3.10 never ends."""
+    """Not activated, so that some of these fail on 3.7."""
     arrange(Scenario(""))
-    for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "pty", "uuid"):
+    for module in ("ssl", "sqlite3", "bz2", "lzma", "ctypes", "asyncio", "multiprocessing", "tkinter", "pty", "uuid"):
+        if module == "tkinter" and python.endswith("3.10"):
+            continue  # Under Wine the real import never ends, so there is no judge.
         real = wine(f"C:\\{python}\\python.exe", "-B", "-c", f"import {module}")
         answer = subprocess.run(
             [os.environ["WHYLOAD"], "--root", DRIVE, "--python", f"C:\\{python}", module],
