@@ -2,7 +2,7 @@
 #define WHYLOAD_CLI_CHANGING_H
 
 #include "cli/cli.h"
-#include "remedy/apply/journal.h"
+#include "install/journal.h"
 
 /*
  * Takes the lock, holds interrupts, and takes back what a killed run left pending. `*recovered` is set if that was all

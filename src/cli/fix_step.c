@@ -1,7 +1,7 @@
 /* One step of `fix`, as a transaction. */
 #include "cli/fixer.h"
 #include "host/change.h"
-#include "remedy/apply/install.h"
+#include "install/install.h"
 
 static const struct plan *plan_of(const struct fixer *f)
 {

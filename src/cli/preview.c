@@ -1,5 +1,5 @@
 /* `preview`, and wheels as targets: the environment as it would be, with nothing installed. */
-#include "remedy/apply/preview.h"
+#include "install/preview.h"
 #include "cli/cli.h"
 #include "host/change.h"
 #include "host/program.h"

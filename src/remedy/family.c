@@ -1,5 +1,5 @@
 /* The packages that move with a framework, and the index that they come from. */
-#include "remedy/commands.h"
+#include "install/commands.h"
 
 static const struct row *member_row(const struct plan *plan, const char *project, const char *version,
                                     const char *member)

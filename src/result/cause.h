@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_RESULT_CAUSE_H
 #define WHYLOAD_RESULT_CAUSE_H
 
-#include "frameworks/framework.h"
+#include "packages/framework.h"
 #include "result/finding.h"
 
 struct diagnosis;

@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_SIMULATE_REPLAYING_H
 #define WHYLOAD_SIMULATE_REPLAYING_H
 
-#include "frameworks/model.h"
+#include "packages/model.h"
 
 void replaying_run(struct run *run);
 /* After the targets: has the scan follow the imports that failed, in case it has missed them. */

@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_SIMULATE_SCANNING_H
 #define WHYLOAD_SIMULATE_SCANNING_H
 
-#include "frameworks/model.h"
+#include "packages/model.h"
 
 /* Runs what Python runs as it starts. From then on the scan drives `run`. */
 struct scan *scanning_start(struct run *run);

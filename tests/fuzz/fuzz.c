@@ -14,12 +14,12 @@
 #include "explain/explain.h"
 #include "host/access_list.h"
 #include "host/container/container.h"
+#include "install/preview.h"
+#include "install/swap.h"
 #include "launch/privacy.h"
 #include "launch/shell.h"
 #include "machine/nvidia/kernels.h"
 #include "python/scan/scan.h"
-#include "remedy/apply/preview.h"
-#include "remedy/apply/swap.h"
 #include "trial/sightings.h"
 
 #include <stdlib.h>

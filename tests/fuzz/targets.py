@@ -181,7 +181,7 @@ def privacy(root):
 
 def record(root):
     lists = sorted(CHECKOUT.glob("tests/stored/*/installation/**/list.json*"))
-    return Target([path.read_bytes() for path in lists], sources="src/remedy/apply/swap_list.c")
+    return Target([path.read_bytes() for path in lists], sources="src/install/swap_list.c")
 
 
 def python(root):
@@ -287,7 +287,7 @@ def snapshot(root):
 def wishes(root):
     text = '-r wanted.txt\n-e .\n-f "a b" # c\na>1 \\\n --hash=x\nb @ git+https://h/b\n./c-1.whl\n'
     return Target(
-        [text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/remedy/apply/wishes.c", size=512
+        [text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/install/wishes.c", size=512
     )
 
 

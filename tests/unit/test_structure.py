@@ -12,7 +12,7 @@ from machine import CHECKOUT
     ("name", "text", "says"),
     [
         ("loader/new.c", '#include "process/run.h"', "a later stage"),
-        ("diagnose/new.c", '#include "frameworks/model.h"', "can read the scan"),
+        ("diagnose/new.c", '#include "packages/model.h"', "can read the scan"),
         ("report/new.c", '#include "result/cause.h"', "it has the result"),
         ("remedy/new.c", 'const char *name = "libtorch_cpu.so";', "names the package"),
         ("remedy/nvidia/new.c", "int is_numpy;", "names the package numpy"),

@@ -18,6 +18,8 @@ void nvidia_check_conditions(struct diagnosis *d, const struct hardware *hardwar
 /* libraries.c */
 void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, const char *who);
 const char *nvidia_name_wanted(struct diagnosis *d, fault_list faults, const char *copy);
+/* code.c */
+void nvidia_check_code(struct diagnosis *d, struct view view);
 /* cudnn.c */
 void nvidia_check_cudnn(struct diagnosis *d);
 void nvidia_check_cudnn_fit(struct diagnosis *d, struct view view);
