@@ -59,7 +59,7 @@ static struct comparison_row try_launcher(struct session *s, struct plan plan, c
     if (row.shown.problem) {
         show_line(notes,
                   diagnosis_add(notes, CAUSE(undecided, 0), SEVERITY_WARNING, "it was not checked under %s", source),
-                  "because", "%s", row.shown.problem);
+                  EVIDENCE_BECAUSE, "%s", row.shown.problem);
         return row;
     }
     if (text_eq(source, "terminal") && !s->options.root)
@@ -75,7 +75,7 @@ static struct comparison_row try_launcher(struct session *s, struct plan plan, c
     } else {
         struct finding *finding = diagnosis_add(notes, CAUSE(env_differs, .python_source = launch.python_source),
                                                 SEVERITY_ERROR, "%s names a Python that cannot be started", source);
-        finding_show(s->arena, finding, "set by", row.shown.problem, launch.python_source);
+        finding_show(s->arena, finding, EVIDENCE_SET_BY, row.shown.problem, launch.python_source);
     }
     list_variables(s->arena, &row, launch.environment);
     return row;
@@ -90,11 +90,11 @@ static void note_difference(struct session *s, struct diagnosis *notes, const st
     struct finding *finding =
         diagnosis_add(notes, CAUSE(env_differs, .arguments = options_repeat(s, targets)), SEVERITY_ERROR,
                       "it works under %s, and fails under %s", works->source, text_list(s->arena, failing, 6));
-    show_line(notes, finding, "fails with", "%s", fails->verdict.findings.items[0]->message);
+    show_line(notes, finding, EVIDENCE_FAILS_WITH, "%s", fails->verdict.findings.items[0]->message);
     if (working->deciding)
-        show_setting(notes, finding, "works by", working->deciding);
+        show_setting(notes, finding, EVIDENCE_WORKS_BY, working->deciding);
     if (!text_eq(works->python_path, fails->python_path))
-        show_line(notes, finding, "Python", "%s starts %s, and %s starts %s", works->source,
+        show_line(notes, finding, EVIDENCE_PYTHON, "%s starts %s, and %s starts %s", works->source,
                   fs_spelt(notes->fs, works->python_path), fails->source, fs_spelt(notes->fs, fails->python_path));
 }
 

@@ -28,7 +28,7 @@ static void leave_open(struct session *s, const struct plan *plan, verdict_list 
     const char *subject = text_format(s->arena, "line %zu of %s", place->line, path_name(place->file));
     vec_push(s->arena, verdicts, session_remark(s, *plan, subject, CAUSE(undecided, 0), message));
     struct finding *finding = vec_last(*verdicts).findings.items[0];
-    finding_show(s->arena, finding, "at", place->statement, place->file);
+    finding_show(s->arena, finding, EVIDENCE_AT, place->statement, place->file);
     vec_last(finding->evidence).line = place->line;
 }
 

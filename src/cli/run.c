@@ -59,7 +59,7 @@ static struct verdict replay(struct session *s, struct plan plan, replay_list lo
     /* Nothing is known of why the program ended, so what it swallowed just before is only a lead. */
     vec_each (finding, d->findings)
         if ((*finding)->cause->step && (*finding)->cause->step->blamed)
-            (*finding)->severity = SEVERITY_WARNING;
+            finding_revise(*finding, REVISION_NOT_ESSENTIAL);
     diagnose_launch(d);
     remedy_all(d, NULL);
     struct verdict verdict = verdict_of(d, NULL);

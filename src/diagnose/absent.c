@@ -59,7 +59,7 @@ void show_other_versions(struct diagnosis *d, struct finding *finding, names oth
         vec_each (path, others)
             if (text_eq(path_folder(d->arena, *path), folders.items[i]))
                 names_add_once(d->arena, &here, path_name(*path));
-        finding_show(d->arena, finding, "found",
+        finding_show(d->arena, finding, EVIDENCE_FOUND,
                      text_format(d->arena, "%s in %s", text_list(d->arena, here, 3), fs_spelt(d->fs, folders.items[i])),
                      folders.items[i]);
     }
@@ -117,10 +117,11 @@ static void report_plain(struct diagnosis *d, fault_list faults, names others)
             vec_push(d->arena, &versions, *name);
     names_sort(&versions);
     if (versions.len)
-        show_line(d, finding, "any of", "the versions that have %s will do", names_join(d->arena, versions, ", "));
+        show_line(d, finding, EVIDENCE_ANY_OF, "the versions that have %s will do",
+                  names_join(d->arena, versions, ", "));
     show_other_versions(d, finding, others);
     if (strchr(first->failure->need->name, '/'))
-        show_file(d, finding, "looked for", first->failure->need->name);
+        show_file(d, finding, EVIDENCE_LOOKED_FOR, first->failure->need->name);
 }
 
 /* Any version would answer, if ldconfig or the linker knew of it. */
@@ -172,7 +173,7 @@ static void report_group(struct diagnosis *d, struct fault *first, fault_list gr
     else
         report_plain(d, faults, others);
     if (places_of(d->machine)->partial)
-        show_line(d, vec_last(d->findings), "note",
+        show_line(d, vec_last(d->findings), EVIDENCE_NOTE,
                   "there are more folders than whyload searches, so a copy may have been missed");
 }
 

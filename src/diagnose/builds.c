@@ -29,7 +29,7 @@ static void check_cpu_only(struct diagnosis *d, struct build *build, gpu_list gp
     struct finding *finding = diagnosis_add(d, CAUSE(cpu_only_build, 0), matters ? SEVERITY_ERROR : SEVERITY_NOTE,
                                             "%s was built without GPU support", build_label(d->arena, build));
     if (matters)
-        show_line(d, finding, "unused", "%s", gpus.items[0].name);
+        show_line(d, finding, EVIDENCE_UNUSED, "%s", gpus.items[0].name);
     finding->cause->build = build;
     finding->cause->maker = gpus.len ? gpus.items[0].maker : NULL;
 }

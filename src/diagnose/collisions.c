@@ -71,9 +71,9 @@ static void check_pair(struct diagnosis *d, struct package *a, struct package *b
     if (faults.len)
         finding_claim(d, finding, faults);
     names_add_once(d->arena, &finding->libraries, path_name(shared.items[0]));
-    show_file_briefly(d, finding, "shared", shared.items[0]);
+    show_file_briefly(d, finding, EVIDENCE_SHARED, shared.items[0]);
     if (kept != (package_recorded_size(d->fs, drop, shared.items[0]) == size))
-        show_line(d, finding, "on disk", "the copy from %s %s", (kept ? keep : drop)->name,
+        show_line(d, finding, EVIDENCE_ON_DISK, "the copy from %s %s", (kept ? keep : drop)->name,
                   (kept ? keep : drop)->version);
     finding->cause->build = build;
 }

@@ -29,14 +29,10 @@ void diagnosis_conclude(struct diagnosis *d)
         finding->package = package ? package->key : finding->package;
         finding->key = finding_key(d->arena, finding);
         finding->doubtful |= finding->code == CODE_UNDECIDED;
-        vec_each (evidence, finding->evidence)
-            if (finding->doubtful && text_eq(evidence->label, "Python says"))
-                evidence->label = "fails with";
         if (finding->severity != SEVERITY_NOTE && finding_is_accepted(d->arena, finding, d->plan->ignored)) {
-            show_line(d, finding, "ignored", "it is %s %s, and --ignore accepts it",
+            show_line(d, finding, EVIDENCE_IGNORED, "it is %s %s, and --ignore accepts it",
                       finding->severity == SEVERITY_ERROR ? "an" : "a", severity_name(finding->severity));
-            finding->severity = SEVERITY_NOTE;
-            finding->ignored = true;
+            finding_revise(finding, REVISION_ACCEPTED);
         }
     }
 }

@@ -20,9 +20,9 @@ void show_damage(struct diagnosis *d, struct finding *finding, const struct list
 {
     struct file *file = fs_find(d->fs, listed->path, NULL);
     if (!file || listed->size < 0)
-        show_file(d, finding, file ? "changed" : "gone", listed->path);
+        show_file(d, finding, file ? EVIDENCE_CHANGED : EVIDENCE_GONE, listed->path);
     else
-        finding_show(d->arena, finding, "changed",
+        finding_show(d->arena, finding, EVIDENCE_CHANGED,
                      text_format(d->arena, "%s has %llu bytes, and had %lld",
                                  fs_spelt(d->fs, path_in_site(listed->path)),
                                  (unsigned long long)fs_status(d->fs, file)->size, (long long)listed->size),
@@ -63,7 +63,7 @@ static void check_libraries(struct diagnosis *d)
                 vec_push(d->arena, &faults, *next);
         struct finding *finding = report_lost(d, owner, (*first)->severity);
         finding_claim(d, finding, faults);
-        show_file(d, finding, "gone", lost);
+        show_file(d, finding, EVIDENCE_GONE, lost);
     }
 }
 
@@ -195,11 +195,12 @@ static void check_module(struct diagnosis *d, const struct step *step, struct ma
     finding->stops_import = fatal;
     finding->doubtful = !fatal && !survived;
     names_add_once(d->arena, &finding->libraries, path_name(lost));
-    show_line(d, finding, fatal ? "Python says" : "fails with", "ImportError: No module named '%s'", step->name);
+    show_line(d, finding, fatal ? EVIDENCE_PYTHON_SAYS : EVIDENCE_FAILS_WITH, "ImportError: No module named '%s'",
+              step->name);
     show_step(d, finding, step);
-    show_file(d, finding, "gone", lost);
+    show_file(d, finding, EVIDENCE_GONE, lost);
     if (survived)
-        show_line(d, finding, "when", "the code catches this and goes on");
+        show_line(d, finding, EVIDENCE_WHEN, "the code catches this and goes on");
 }
 
 static void check_modules(struct diagnosis *d)
@@ -218,10 +219,8 @@ static void check_modules(struct diagnosis *d)
 
 static struct str loss_of(const struct finding *finding)
 {
-    vec_each (evidence, finding->evidence)
-        if (finding->code == CODE_PACKAGE_DAMAGED && text_eq(evidence->label, "gone"))
-            return str_of(evidence->path);
-    return str_of("");
+    const char *lost = finding->code == CODE_PACKAGE_DAMAGED ? finding_path(finding, EVIDENCE_GONE) : NULL;
+    return str_of(lost ? lost : "");
 }
 
 /* One file may be both a module and a library that others link. Where it stops the import, that says it all. */

@@ -43,28 +43,42 @@ static const char *route_of(struct diagnosis *d, const struct attempt *attempt)
     }
 }
 
-void show_line(struct diagnosis *d, struct finding *finding, const char *label, const char *format, ...)
+void show_line(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    finding_show(d->arena, finding, label, text_vformat(d->arena, format, args), NULL);
+    finding_show(d->arena, finding, kind, text_vformat(d->arena, format, args), NULL);
     va_end(args);
 }
 
-void show_file(struct diagnosis *d, struct finding *finding, const char *label, const char *path)
+void show_file(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path)
 {
-    finding_show(d->arena, finding, label, NULL, path);
+    finding_show(d->arena, finding, kind, NULL, path);
 }
 
-void show_file_briefly(struct diagnosis *d, struct finding *finding, const char *label, const char *path)
+void show_said(struct diagnosis *d, struct finding *finding, const char *program, const char *format, ...)
 {
-    finding_show(d->arena, finding, label, fs_spelt(d->fs, path_in_site(path)), path);
+    va_list args;
+    va_start(args, format);
+    vec_push(d->arena, &finding->evidence,
+             {.kind = EVIDENCE_PROGRAM_SAYS, .name = program, .text = text_vformat(d->arena, format, args)});
+    va_end(args);
 }
 
-void show_file_found(struct diagnosis *d, struct finding *finding, const char *label, const char *path,
+void show_program(struct diagnosis *d, struct finding *finding, const char *program, const char *path)
+{
+    vec_push(d->arena, &finding->evidence, {.kind = EVIDENCE_NAMED, .name = program, .path = path});
+}
+
+void show_file_briefly(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path)
+{
+    finding_show(d->arena, finding, kind, fs_spelt(d->fs, path_in_site(path)), path);
+}
+
+void show_file_found(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path,
                      const struct attempt *how)
 {
-    finding_show(d->arena, finding, label,
+    finding_show(d->arena, finding, kind,
                  text_format(d->arena, "%s, found %s", fs_spelt(d->fs, path), route_of(d, how)), path);
 }
 
@@ -72,7 +86,8 @@ bool show_sharer(struct diagnosis *d, struct finding *finding, const char *path)
 {
     const struct framework *sharer = framework_sharing(d->arena, path);
     if (sharer)
-        show_line(d, finding, "note", "%s loads it by itself, if %s is imported first", sharer->title, sharer->module);
+        show_line(d, finding, EVIDENCE_NOTE, "%s loads it by itself, if %s is imported first", sharer->title,
+                  sharer->module);
     return sharer;
 }
 
@@ -106,12 +121,12 @@ void show_import(struct diagnosis *d, struct finding *finding, struct statement 
         struct str rest = fs_text(d->fs, at.path), line = {0};
         for (size_t i = 0; i < at.number && str_line(&rest, &line);)
             i++;
-        finding_show(d->arena, finding, "reached by", shown_statement(d->arena, line, subject), at.path);
+        finding_show(d->arena, finding, EVIDENCE_REACHED_BY, shown_statement(d->arena, line, subject), at.path);
         vec_last(finding->evidence).line = at.number;
     }
     if (!at.file || !at.line)
         return;
-    finding_show(d->arena, finding, "reached by", shown_statement(d->arena, line_text(at.line), subject),
+    finding_show(d->arena, finding, EVIDENCE_REACHED_BY, shown_statement(d->arena, line_text(at.line), subject),
                  at.file->path);
     vec_last(finding->evidence).line = outline_line_number(d->fs, at.file, at.line->offset);
 }
@@ -171,25 +186,26 @@ void show_fault(struct diagnosis *d, struct finding *finding, const struct fault
     const struct object *object = fault->failure->object;
     finding->behind = !fault->failure->deferred && load_error(step->load) != fault->failure;
     finding_show(d->arena, finding,
-                 finding->behind                                         ? "next error"
-                 : step->fate != FATE_FATAL || step->kind == STEP_SOUGHT ? "fails with"
-                 : d->plan->python                                       ? "Python says"
-                                                                         : "loader says",
+                 finding->behind                                         ? EVIDENCE_NEXT_ERROR
+                 : step->fate != FATE_FATAL || step->kind == STEP_SOUGHT ? EVIDENCE_FAILS_WITH
+                 : d->plan->python                                       ? EVIDENCE_PYTHON_SAYS
+                                                                         : EVIDENCE_LOADER_SAYS,
                  error_text(d, fault), NULL);
     if (object && !fault->failure->looked_up && (fault->failure->need != &step->load->need || step->mark.later) &&
         object != d->run->ctypes && (object != d->run->process->program || !step->mark.later))
-        show_file_briefly(d, finding, "needed by", fs_real_folder(d->fs, object->path));
+        show_file_briefly(d, finding, EVIDENCE_NEEDED_BY, fs_real_folder(d->fs, object->path));
     if (step->module_name && !step->at.file && !step->at.path)
-        show_line(d, finding, "reached by", "import %s", step->module_name);
+        show_line(d, finding, EVIDENCE_REACHED_BY, "import %s", step->module_name);
     show_step(d, finding, step);
     if (step->mark.later && fault->severity != SEVERITY_NOTE) {
         const struct framework *framework = step->mark.build ? step->mark.build->framework : NULL;
         if (framework && framework->outcome && step->mark.says && !step->mark.by_library)
-            show_line(d, finding, "when", "at first use of the GPU; %s then %s", framework->title, framework->outcome);
+            show_line(d, finding, EVIDENCE_WHEN, "at first use of the GPU; %s then %s", framework->title,
+                      framework->outcome);
         else
-            show_line(d, finding, "when", "at first use of the GPU");
+            show_line(d, finding, EVIDENCE_WHEN, "at first use of the GPU");
     } else if (occasion_of(d, fault)) {
-        show_line(d, finding, "when", "%s", occasion_of(d, fault));
+        show_line(d, finding, EVIDENCE_WHEN, "%s", occasion_of(d, fault));
     }
 }
 
@@ -197,9 +213,9 @@ void show_loser(struct diagnosis *d, struct finding *finding, const struct objec
 {
     const struct need *need = unfit->first_need;
     const char *path = fs_real_folder(d->fs, unfit->path);
-    show_file_found(d, finding, "in use", path, &need->how);
+    show_file_found(d, finding, EVIDENCE_IN_USE, path, &need->how);
     if (unfit->load != finding->cause->faults.items[0]->failure->load)
-        show_line(d, finding, "loaded for", "%s, which came first; a process holds one library of each name",
+        show_line(d, finding, EVIDENCE_LOADED_FOR, "%s, which came first; a process holds one library of each name",
                   fs_spelt(d->fs, path_in_site(need->from && need != &unfit->load->need ? need->from->path
                                                                                         : unfit->load->request.name)));
 }

@@ -13,12 +13,17 @@ void finding_claim(struct diagnosis *d, struct finding *finding, fault_list faul
 void finding_claim_one(struct diagnosis *d, struct finding *finding, struct fault *fault);
 
 /* evidence.c */
-PRINTF_LIKE(4) void show_line(struct diagnosis *d, struct finding *finding, const char *label, const char *format, ...);
-void show_file(struct diagnosis *d, struct finding *finding, const char *label, const char *path);
+PRINTF_LIKE(4)
+void show_line(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *format, ...);
+void show_file(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path);
+/* The message that another program gives, as in "CUDA says". */
+PRINTF_LIKE(4)
+void show_said(struct diagnosis *d, struct finding *finding, const char *program, const char *format, ...);
+void show_program(struct diagnosis *d, struct finding *finding, const char *program, const char *path);
 /* From site-packages on. */
-void show_file_briefly(struct diagnosis *d, struct finding *finding, const char *label, const char *path);
+void show_file_briefly(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path);
 /* With the rule that chose it. */
-void show_file_found(struct diagnosis *d, struct finding *finding, const char *label, const char *path,
+void show_file_found(struct diagnosis *d, struct finding *finding, enum evidence_kind kind, const char *path,
                      const struct attempt *how);
 void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault);
 /* The copy in use, and how it came to be. */

@@ -58,6 +58,12 @@ struct map faults_by_key(struct arena *arena, fault_list faults)
     return map;
 }
 
+void fault_weigh_unexplained(struct fault *fault)
+{
+    if (fault->failure->deferred)
+        fault->severity = SEVERITY_NOTE;
+}
+
 bool fault_is_absence(const struct fault *fault)
 {
     return fault->failure->kind == FAILURE_NOT_FOUND || fault->failure->kind == FAILURE_REFUSED;

@@ -9,6 +9,8 @@ fault_list faults_of(const struct run *run);
 fault_list *fault_group(struct arena *arena, struct map *groups, const char *key);
 /* The library or the symbol that is lacking. */
 const char *fault_subject(const struct fault *fault);
+/* A symbol that is bound only when it is called, and that no other cause explains, is only a note. */
+void fault_weigh_unexplained(struct fault *fault);
 bool fault_is_absence(const struct fault *fault);
 /* A symbol or a version is lacking, and no finding has claimed that yet. */
 bool fault_is_open_symbol(const struct fault *fault);

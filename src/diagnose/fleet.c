@@ -20,7 +20,7 @@ static const char *read_node(const struct census *census, struct arena *arena, s
     if (!problem)
         vec_each (finding, snapshot->verdicts.items[0].findings)
             if (finding_is_accepted(arena, *finding, census->ignored))
-                (*finding)->severity = SEVERITY_NOTE;
+                finding_revise(*finding, REVISION_ACCEPTED);
     return problem;
 }
 

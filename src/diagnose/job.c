@@ -9,15 +9,14 @@ static void soften_for_installation(struct diagnosis *d, const struct mishap *mi
         if (finding->severity != SEVERITY_ERROR ||
             (finding->code != CODE_MODULE_MISSING && finding->code != CODE_PACKAGE_MISMATCH))
             continue;
-        finding->severity = SEVERITY_WARNING;
-        finding->stops_import = false;
-        any = finding->doubtful = true;
+        finding_revise(finding, REVISION_MAY_BE_CURED);
+        any = true;
     }
     if (any)
         show_setting(d,
                      diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
                                    "the job installs packages first, and that may mend it"),
-                     "not followed", &mishap->place);
+                     EVIDENCE_NOT_FOLLOWED, &mishap->place);
 }
 
 static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
@@ -35,14 +34,14 @@ static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
                             "`%s activate` fails in a script that has not set %s up, %s", mishap->subject,
                             mishap->subject, outcome);
     finding->stops_import = mishap->ends_job;
-    show_setting(d, finding, "at", &mishap->place);
+    show_setting(d, finding, EVIDENCE_AT, &mishap->place);
 }
 
 static void show_rule(struct diagnosis *d, struct finding *finding, const struct environment *rule)
 {
     finding->cause->withheld_by = rule;
-    show_line(d, finding, "note", "srun gets none of the script's variables, because of");
-    show_setting(d, finding, "", rule);
+    show_line(d, finding, EVIDENCE_NOTE, "srun gets none of the script's variables, because of");
+    show_setting(d, finding, EVIDENCE_CONTINUED, rule);
 }
 
 static void report_no_path(struct diagnosis *d, const struct mishap *mishap, const struct environment *rule)
@@ -50,9 +49,9 @@ static void report_no_path(struct diagnosis *d, const struct mishap *mishap, con
     struct finding *finding = diagnosis_add(d, CAUSE(env_not_exported, rule), SEVERITY_ERROR,
                                             "srun starts %s with no PATH, and so does not find it", mishap->subject);
     finding->stops_import = true;
-    show_line(d, finding, "Slurm says", "execve(): %s: No such file or directory", mishap->subject);
+    show_said(d, finding, "Slurm", "execve(): %s: No such file or directory", mishap->subject);
     show_rule(d, finding, rule);
-    show_setting(d, finding, "at", &mishap->place);
+    show_setting(d, finding, EVIDENCE_AT, &mishap->place);
 }
 
 static size_t count_errors_with(struct diagnosis *d, const struct environment *environment)
@@ -77,8 +76,8 @@ void diagnose_job(struct diagnosis *d)
             show_rule(d, finding, step->step_rule);
         for (const struct mishap *mishap = step->mishaps; mishap; mishap = mishap->earlier)
             if (mishap->kind < MISHAP_NO_PATH && finding->severity == SEVERITY_ERROR)
-                show_setting(d, finding, "after failed", &mishap->place);
-        show_setting(d, finding, "started by", &step->place);
+                show_setting(d, finding, EVIDENCE_AFTER_FAILED, &mishap->place);
+        show_setting(d, finding, EVIDENCE_STARTED_BY, &step->place);
     }
     for (const struct mishap *mishap = step->mishaps; mishap; mishap = mishap->earlier)
         if (mishap->kind == MISHAP_INSTALLS)

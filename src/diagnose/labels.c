@@ -42,13 +42,13 @@ void diagnose_labels(struct diagnosis *d)
     if (faults.len)
         finding_claim(d, finding, faults);
     else
-        show_line(d, finding, "effect", "it loads, but calls into it may crash or give wrong results");
+        show_line(d, finding, EVIDENCE_EFFECT, "it loads, but calls into it may crash or give wrong results");
     vec_each (object, disguised) {
         const char *path = fs_real_folder(d->fs, (*object)->path);
         bool link = fs_link_target(d->fs, path) != NULL;
         vec_push(d->arena, &finding->cause->library_mislabelled.paths, path);
         names_add_once(d->arena, &finding->libraries, object_name(*object));
-        finding_show(d->arena, finding, link ? "link" : "copy",
+        finding_show(d->arena, finding, link ? EVIDENCE_LINK : EVIDENCE_COPY,
                      text_format(d->arena, "%s %s %s", path, link ? "->" : "is",
                                  link ? (*object)->image->file->path : image_soname((*object)->image)),
                      path);

@@ -2,7 +2,7 @@
 
 bool is_library_failure(const struct finding *finding)
 {
-    return finding->severity != SEVERITY_NOTE && finding->cause->faults.len && code_about(finding->code) != ABOUT_OTHER;
+    return finding->severity != SEVERITY_NOTE && finding->cause->faults.len && code_about(finding->code) <= ABOUT_SYMBOL;
 }
 
 static size_t count_failures(const struct diagnosis *d)
@@ -57,9 +57,10 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
             setting = setting_of_entry(d, terminal->environment, entry);
         bool placed = setting && (setting->file || setting->statement);
         if (module && !(placed && d->machine->launch.job))
-            show_line(d, finding, "set by", "the loaded module %s; `module unload %s` takes it out", module, module);
+            show_line(d, finding, EVIDENCE_SET_BY, "the loaded module %s; `module unload %s` takes it out", module,
+                      module);
         else if (placed)
-            show_setting(d, finding, "set by", setting);
+            show_setting(d, finding, EVIDENCE_SET_BY, setting);
     }
 }
 
@@ -72,18 +73,13 @@ void diagnose_unknown_settings(struct diagnosis *d)
         setting = environment_find(setting->earlier, setting->name);
     if (!setting || !setting->unknown || !count_failures(d))
         return;
-    vec_each (each, d->findings) {
-        struct finding *finding = *each;
-        if (!is_library_failure(finding))
-            continue;
-        finding->severity = SEVERITY_WARNING;
-        finding->doubtful = true;
-        finding->stops_import = false;
-    }
+    vec_each (finding, d->findings)
+        if (is_library_failure(*finding))
+            finding_revise(*finding, REVISION_MAY_BE_CURED);
     show_setting(d,
                  diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
                                "code that whyload cannot follow may set LD_LIBRARY_PATH, and so mend that"),
-                 "not followed", setting);
+                 EVIDENCE_NOT_FOLLOWED, setting);
 }
 
 static void compare_with_terminal(struct diagnosis *d, const struct launch *terminal)
@@ -94,8 +90,9 @@ static void compare_with_terminal(struct diagnosis *d, const struct launch *term
     vec_each (finding, d->findings) {
         if (!setting || !is_library_failure(*finding))
             continue;
-        show_line(d, *finding, "note", "it loads in a new terminal, which reads a file that this launcher has not:");
-        show_setting(d, *finding, "", setting);
+        show_line(d, *finding, EVIDENCE_NOTE,
+                  "it loads in a new terminal, which reads a file that this launcher has not:");
+        show_setting(d, *finding, EVIDENCE_CONTINUED, setting);
     }
 }
 
@@ -118,13 +115,13 @@ static void compare_with_desktop(struct diagnosis *d, const struct launch *launc
     vec_each (other, there->findings)
         if (is_library_failure(*other))
             names_extend(d->arena, &finding->libraries, (*other)->libraries);
-    show_line(d, finding, "depends on", "the entry %s of LD_LIBRARY_PATH, for %s", entry_in_use(d),
+    show_line(d, finding, EVIDENCE_DEPENDS_ON, "the entry %s of LD_LIBRARY_PATH, for %s", entry_in_use(d),
               text_list(d->arena, finding->libraries, 3));
     const char *module = launch_module_of(d->fs, d->plan->environment, entry_in_use(d));
     if (module)
-        show_line(d, finding, "set by", "the loaded module %s", module);
+        show_line(d, finding, EVIDENCE_SET_BY, "the loaded module %s", module);
     else if (setting && setting->file)
-        show_setting(d, finding, "set by", setting);
+        show_setting(d, finding, EVIDENCE_SET_BY, setting);
 }
 
 static bool may_rest_on_settings(const struct finding *finding)

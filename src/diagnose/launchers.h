@@ -26,6 +26,7 @@ void diagnose_settings(struct diagnosis *d, const struct environment *environmen
 void diagnose_late_settings(struct diagnosis *d);
 /* The earliest of the unbroken run of settings, up to `setting`, that hold `entry`. */
 const struct environment *first_setting_with(struct diagnosis *d, const struct environment *setting, const char *entry);
-void show_setting(struct diagnosis *d, struct finding *finding, const char *label, const struct environment *setting);
+void show_setting(struct diagnosis *d, struct finding *finding, enum evidence_kind kind,
+                  const struct environment *setting);
 
 #endif

@@ -17,7 +17,7 @@ void diagnose_limits(struct diagnosis *d)
             finding =
                 diagnosis_add(d, CAUSE(static_tls, path, owner), fault->severity,
                               "%s needs thread-local space that is only there when a program starts", path_name(path));
-            show_line(d, finding, "wants", "%llu bytes",
+            show_line(d, finding, EVIDENCE_WANTS, "%llu bytes",
                       (unsigned long long)fault->failure->object->image->elf.tls_size);
         }
         finding_claim_one(d, finding, fault);

@@ -10,17 +10,18 @@ void show_macos_search(struct diagnosis *d, struct finding *finding, const struc
         if (attempt->via == VIA_RPATH)
             names_add_once(d->arena, &entries, attempt->entry);
     if (text_starts(need->name, "@rpath/"))
-        show_line(d, finding, "note", "it is asked for as %s, and %s", need->name,
+        show_line(d, finding, EVIDENCE_NOTE, "it is asked for as %s, and %s", need->name,
                   entries.len ? text_format(d->arena, "the run paths lead only to %s", text_list(d->arena, entries, 4))
                               : "nothing that loads it has a run path (LC_RPATH)");
     else if (strchr(need->name, '/'))
-        show_line(d, finding, "note", "it is asked for as %s", need->name);
+        show_line(d, finding, EVIDENCE_NOTE, "it is asked for as %s", need->name);
     if (d->run->process->secure && (environment_nonempty(d->plan->environment, "DYLD_LIBRARY_PATH") ||
                                     environment_nonempty(d->plan->environment, "DYLD_FALLBACK_LIBRARY_PATH")))
-        show_line(d, finding, "note", "macOS takes the DYLD_ variables away from protected programs, and %s is one",
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "macOS takes the DYLD_ variables away from protected programs, and %s is one",
                   d->run->process->program->path);
     else if (environment_nonempty(d->plan->environment, "LD_LIBRARY_PATH"))
-        show_line(d, finding, "note", "LD_LIBRARY_PATH is for Linux; macOS does not use it to find this");
+        show_line(d, finding, EVIDENCE_NOTE, "LD_LIBRARY_PATH is for Linux; macOS does not use it to find this");
 }
 
 static const char *repeated_run_path(const struct macho *macho)
@@ -41,8 +42,8 @@ static void check_run_paths(struct diagnosis *d)
         struct finding *finding = diagnosis_add(
             d, CAUSE(library_unusable, .path = (*object)->image->file->path, .repeated_run_path = entry),
             SEVERITY_WARNING, "%s lists a run path twice, which macOS may refuse since 15.4", object_name(*object));
-        show_line(d, finding, "may say", "duplicate LC_RPATH '%s'", entry);
-        show_file(d, finding, "file", (*object)->image->file->path);
+        show_line(d, finding, EVIDENCE_MAY_SAY, "duplicate LC_RPATH '%s'", entry);
+        show_file(d, finding, EVIDENCE_FILE, (*object)->image->file->path);
         vec_push(d->arena, &finding->libraries, object_name(*object));
     }
 }

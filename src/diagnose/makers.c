@@ -55,11 +55,11 @@ static void check_devices(struct diagnosis *d, const struct maker *maker, struct
     if (missing && hardware->container && !findings_count(d->findings, SEVERITY_ERROR)) {
         finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_CONTAINER), gpu_severity(d, maker),
                                 "the host has a GPU, but its device files were not passed into this container");
-        show_file(d, finding, "missing", missing);
+        show_file(d, finding, EVIDENCE_MISSING, missing);
     } else if (denied) {
         finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_PERMISSION, .device = denied),
                                 gpu_severity(d, maker), "this user may not open the GPU's device files");
-        show_file(d, finding, "denied", denied);
+        show_file(d, finding, EVIDENCE_DENIED, denied);
     }
     if (finding)
         finding->cause->maker = maker;

@@ -57,8 +57,8 @@ static void check_companions(struct diagnosis *d, struct build *build)
                           : text_format(d->arena, "for %s %s", d->run->maker->toolkit, build->toolkit));
         finding->doubtful = true;
         if (step->failed)
-            show_line(d, finding, "fails with", "%s", load_error(step->load)->message);
-        show_file_briefly(d, finding, "file", step->name);
+            show_line(d, finding, EVIDENCE_FAILS_WITH, "%s", load_error(step->load)->message);
+        show_file_briefly(d, finding, EVIDENCE_FILE, step->name);
         finding->cause->build = build;
     }
 }
@@ -78,8 +78,9 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
         d, CAUSE(package_mismatch, package, provider, interface), sure || needed ? SEVERITY_ERROR : SEVERITY_WARNING,
         "%s was built for %s %ld, and %s here is %s", owner_label(d->plan, path), interface->title,
         interface->major - 1, interface->title, provider->version);
-    show_line(d, finding, "Python says", "%s", text_replace(d->arena, interface->says, "{version}", provider->version));
-    show_file_briefly(d, finding, "file", path);
+    show_line(d, finding, EVIDENCE_PYTHON_SAYS, "%s",
+              text_replace(d->arena, interface->says, "{version}", provider->version));
+    show_file_briefly(d, finding, EVIDENCE_FILE, path);
     show_step(d, finding, step);
     finding->stops_import = sure;
     finding->doubtful = !sure;

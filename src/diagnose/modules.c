@@ -12,9 +12,9 @@ static const char *last_part(const char *name)
 static void show_error(struct diagnosis *d, struct finding *finding, const struct step *step)
 {
     if (python_at_least(d->plan->python, "3.6"))
-        show_line(d, finding, "Python says", "ModuleNotFoundError: No module named '%s'", step->name);
+        show_line(d, finding, EVIDENCE_PYTHON_SAYS, "ModuleNotFoundError: No module named '%s'", step->name);
     else
-        show_line(d, finding, "Python says", "ImportError: No module named %s", step->name);
+        show_line(d, finding, EVIDENCE_PYTHON_SAYS, "ImportError: No module named %s", step->name);
     show_step(d, finding, step);
     finding->stops_import = finding->severity == SEVERITY_ERROR;
 }
@@ -36,7 +36,7 @@ static void show_elsewhere(struct diagnosis *d, struct finding *finding, const c
     vec_each (root, roots)
         names_extend(d->arena, &found, fs_glob(d->fs, machine->home, text_format(d->arena, "%s/%s", *root, pattern)));
     for (size_t i = 0; i < found.len && i < 3; i++)
-        show_file(d, finding, "elsewhere", found.items[i]);
+        show_file(d, finding, EVIDENCE_ELSEWHERE, found.items[i]);
     finding->cause->module_missing.other_python = found.len ? python_owning(d->fs, found.items[0]) : NULL;
 }
 
@@ -52,8 +52,8 @@ static void report_missing(struct diagnosis *d, const struct step *step)
             diagnosis_add(d, CAUSE(python_abi_mismatch, packages_owner(d->plan->packages, for_others.items[0])),
                           severity, "%s was built for another Python than this one, %s", step->name, python->series);
         show_error(d, finding, step);
-        show_file(d, finding, "found", for_others.items[0]);
-        show_line(d, finding, "wanted", "%s%s", last_part(step->name), python->suffixes.items[0]);
+        show_file(d, finding, EVIDENCE_FOUND, for_others.items[0]);
+        show_line(d, finding, EVIDENCE_WANTED, "%s%s", last_part(step->name), python->suffixes.items[0]);
     } else if (severity == SEVERITY_ERROR) {
         bool standard = importer->in_stdlib || table_match(machine_table(d->machine, "standard"), "module", step->name);
         finding = diagnosis_add(
@@ -63,7 +63,7 @@ static void report_missing(struct diagnosis *d, const struct step *step)
             severity, standard ? "this Python was built without its module %s" : "%s is not installed for this Python",
             step->name);
         show_error(d, finding, step);
-        show_file(d, finding, "Python", python->executable);
+        show_file(d, finding, EVIDENCE_PYTHON, python->executable);
         if (!standard && !strchr(step->name, '.') && !finding->cause->module_missing.importer)
             show_elsewhere(d, finding, step->name);
         if (import_is_users(importer) && !strchr(step->name, '.'))
@@ -99,9 +99,9 @@ static void report_shadow(struct diagnosis *d, const struct import *module, stru
     static const char *const routes[] = {[ROUTE_FIRST_ENTRY] = "the working or the script's folder",
                                          [ROUTE_PYTHONPATH] = "PYTHONPATH",
                                          [ROUTE_USER_SITE] = "the user's own site-packages"};
-    finding_show(d->arena, finding, "in use",
+    finding_show(d->arena, finding, EVIDENCE_IN_USE,
                  text_format(d->arena, "%s, through %s", fs_spelt(d->fs, path), routes[route]), path);
-    show_file(d, finding, "hidden", hidden.path);
+    show_file(d, finding, EVIDENCE_HIDDEN, hidden.path);
     finding->stops_import = fails;
 }
 

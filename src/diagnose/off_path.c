@@ -57,18 +57,19 @@ static void show_why_not(struct diagnosis *d, struct finding *finding, const str
     else if (d->run->process->loader->kind == LOADER_DYLD)
         show_macos_search(d, finding, fault);
     else if (!text_eq(path_name(copy), fault_subject(fault)))
-        show_line(d, finding, "note", "it lacks the link named %s, which ldconfig or its package should have made",
-                  fault_subject(fault));
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "it lacks the link named %s, which ldconfig or its package should have made", fault_subject(fault));
     else if (parent && parent->image->elf.runpath &&
              text_eq(path_folder(d->arena, fs_real(d->fs, fault->failure->object->path)), folder))
-        show_line(d, finding, "note", "%s looks there, but its RUNPATH does not pass on to the libraries that it loads",
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "%s looks there, but its RUNPATH does not pass on to the libraries that it loads",
                   path_name(parent->path));
     else if (!show_sharer(d, finding, copy) && maker_wheels_folder(d->arena, copy))
-        show_line(d, finding, "note",
+        show_line(d, finding, EVIDENCE_NOTE,
                   "pip installed it, but the search path built into the code that needs it leaves that wheel out");
     vec_each (attempt, fault->failure->need->attempts)
         if (attempt->outcome == OUTCOME_OTHER_PROCESSOR || attempt->outcome == OUTCOME_OTHER_CLASS)
-            show_line(d, finding, "passed over", "%s, which is built for %s", fs_spelt(d->fs, attempt->path),
+            show_line(d, finding, EVIDENCE_PASSED_OVER, "%s, which is built for %s", fs_spelt(d->fs, attempt->path),
                       image_processor(d->arena, attempt->image));
 }
 
@@ -81,14 +82,14 @@ static void report_found(struct diagnosis *d, fault_list faults, substitute_list
                            ? causes_of(maker)->name_wanted(d, faults, cure.items[0].path)
                            : fault_subject(first);
     struct finding *finding =
-        diagnosis_add(d, CAUSE(library_off_path, .cure = cure), opaque ? SEVERITY_WARNING : first->severity,
+        diagnosis_add(d, CAUSE(library_off_path, .cure = cure), first->severity,
                       "%s is installed, but this program does not look in %s", what, fs_spelt(d->fs, home));
     finding_claim(d, finding, faults);
-    finding->stops_import &= !opaque;
-    finding->doubtful |= opaque != NULL;
+    if (opaque)
+        finding_revise(finding, REVISION_MAY_BE_CURED);
     if (faults.len > 1)
-        show_line(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
-    finding_show(d->arena, finding, "found",
+        show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
+    finding_show(d->arena, finding, EVIDENCE_FOUND,
                  cure.len > 1
                      ? text_format(d->arena, "%s, and %zu more", fs_spelt(d->fs, cure.items[0].path), cure.len - 1)
                      : NULL,
@@ -99,10 +100,10 @@ static void report_found(struct diagnosis *d, fault_list faults, substitute_list
         names_has(&places_of(d->machine)->configured, fs_real(d->fs, path_folder(d->arena, cure.items[0].path))) &&
         text_eq(image_soname(copy), fault_subject(first));
     if (finding->cause->library_off_path.stale_cache) {
-        show_line(d, finding, "note",
+        show_line(d, finding, EVIDENCE_NOTE,
                   "/etc/ld.so.conf names that folder, but ldconfig has not run since the file came");
     } else if (opaque) {
-        show_line(d, finding, "unless", "earlier code loads it, by a name that whyload cannot work out");
+        show_line(d, finding, EVIDENCE_UNLESS, "earlier code loads it, by a name that whyload cannot work out");
         show_import(d, finding, opaque->at, NULL);
     } else {
         show_why_not(d, finding, first, cure.items[0].path);
@@ -148,7 +149,7 @@ static void check_reliance(struct diagnosis *d, struct build *build)
                       build_label(d->arena, build), build->maker->name, build->relies_on, build->framework->or_import);
     vec_each (substitute, cure)
         vec_push(d->arena, &finding->libraries, substitute->name);
-    show_line(d, finding, "otherwise", "%s %s", build->framework->title, build->framework->outcome);
+    show_line(d, finding, EVIDENCE_OTHERWISE, "%s %s", build->framework->title, build->framework->outcome);
     finding->cause->build = build;
 }
 

@@ -134,10 +134,13 @@ static struct finding *public_finding(const struct anonymizer *a, const struct f
                               .severity = finding->severity,
                               .message = anonymize(a, finding->message),
                               .stops_import = finding->stops_import,
+                              .doubtful = finding->doubtful,
+                              .unseen = finding->unseen,
                               .behind = finding->behind};
     vec_each (evidence, finding->evidence)
         vec_push(a->arena, &shown->evidence,
-                 {.label = evidence->label,
+                 {.kind = evidence->kind,
+                  .name = evidence->name,
                   .text = anonymize(a, evidence->for_public ? evidence->for_public : evidence->text),
                   .path = anonymize(a, fs_spelt(a->launch->request.fs, evidence->path)),
                   .line = evidence->line});

@@ -79,13 +79,13 @@ static void check_versions(struct diagnosis *d)
             continue;
         struct finding **finding = (struct finding **)map_at(d->arena, &findings, str_of(unmet->installed->record));
         if (*finding) {
-            show_line(d, *finding, "also", "%s %s needs %s", unmet->by->name, unmet->by->version,
+            show_line(d, *finding, EVIDENCE_ALSO, "%s %s needs %s", unmet->by->name, unmet->by->version,
                       requirement_bounds(d->arena, unmet->requirement));
             continue;
         }
         *finding = report_unmet(d, unmet, SEVERITY_WARNING);
         (*finding)->doubtful = true;
-        show_file_briefly(d, *finding, "asked in", path_join(d->arena, unmet->by->record, "METADATA"));
+        show_file_briefly(d, *finding, EVIDENCE_ASKED_IN, path_join(d->arena, unmet->by->record, "METADATA"));
     }
 }
 

@@ -8,7 +8,7 @@ static void show_copies(struct diagnosis *d, struct finding *finding, object_lis
         const char *path = fs_real_folder(d->fs, (*object)->path);
         names_add_once(d->arena, &finding->libraries, object_name(*object));
         finding_show(
-            d->arena, finding, "loaded",
+            d->arena, finding, EVIDENCE_LOADED,
             from ? text_format(d->arena, "%s, for %s", fs_spelt(d->fs, path), fs_spelt(d->fs, path_in_site(from->path)))
                  : NULL,
             path);
@@ -26,10 +26,10 @@ static void report_second_python(struct diagnosis *d, object_list pythons)
         d, CAUSE(runtime_duplicated, .python = true), sure ? SEVERITY_ERROR : SEVERITY_WARNING,
         "a second Python, %s, is loaded into Python %s", fs_spelt(d->fs, second->path), d->plan->python->series);
     if (d->fs->windows)
-        show_line(d, finding, "may say", "ImportError: Module use of %s conflicts with this version of Python.",
+        show_line(d, finding, EVIDENCE_MAY_SAY, "ImportError: Module use of %s conflicts with this version of Python.",
                   object_name(second));
     else
-        show_line(d, finding, "may say",
+        show_line(d, finding, EVIDENCE_MAY_SAY,
                   "Fatal Python error: Interpreter not initialized (version mismatch?), or it crashes");
     show_copies(d, finding, pythons);
     finding->stops_import = sure;
@@ -75,7 +75,7 @@ static void check_openmp(struct diagnosis *d)
     struct finding *finding = diagnosis_add(d, CAUSE(runtime_duplicated, 0), strict ? SEVERITY_WARNING : SEVERITY_NOTE,
                                             "%zu OpenMP runtimes are loaded into one process", runtimes.len);
     if (strict > 1)
-        show_line(d, finding, "may say", "OMP: Error #15: Initializing %s, but found %s already initialized",
+        show_line(d, finding, EVIDENCE_MAY_SAY, "OMP: Error #15: Initializing %s, but found %s already initialized",
                   object_name(vec_last(runtimes)), object_name(runtimes.items[0]));
     show_copies(d, finding, runtimes);
 }

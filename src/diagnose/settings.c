@@ -2,12 +2,13 @@
 #include "diagnose/launchers.h"
 #include "diagnose/maker.h"
 
-void show_setting(struct diagnosis *d, struct finding *finding, const char *label, const struct environment *setting)
+void show_setting(struct diagnosis *d, struct finding *finding, enum evidence_kind kind,
+                  const struct environment *setting)
 {
     const char *text = setting->statement
                            ? setting->statement
                            : text_format(d->arena, "%s=%s", setting->name, setting->value ? setting->value : "");
-    finding_show(d->arena, finding, label, text, setting->file);
+    finding_show(d->arena, finding, kind, text, setting->file);
     vec_last(finding->evidence).line = setting->line;
 }
 
@@ -16,8 +17,8 @@ void report_setting(struct diagnosis *d, struct cause cause, const struct enviro
     vec_each (finding, d->findings)
         if (text_eq((*finding)->message, message))
             return;
-    show_setting(d, diagnosis_add(d, cause, SEVERITY_WARNING, "%s", message), setting->file ? "set by" : "set to",
-                 setting);
+    show_setting(d, diagnosis_add(d, cause, SEVERITY_WARNING, "%s", message),
+                 setting->file ? EVIDENCE_SET_BY : EVIDENCE_SET_TO, setting);
 }
 
 const struct environment *first_setting_with(struct diagnosis *d, const struct environment *setting, const char *entry)
@@ -137,7 +138,7 @@ void diagnose_late_settings(struct diagnosis *d)
             diagnosis_add(d, CAUSE(env_set_too_late, assignment->name, value), SEVERITY_WARNING,
                           "%s is set from inside Python, after the loader has read it", assignment->name);
         show_import(d, finding, *site, value);
-        vec_last(finding->evidence).label = "set by";
+        vec_last(finding->evidence).kind = EVIDENCE_SET_BY;
         return;
     }
 }

@@ -28,7 +28,7 @@ static void report_shadow(struct diagnosis *d, fault_list faults, const struct o
     finding_claim(d, finding, faults);
     finding->libraries = names_of(d->arena, object_name(unfit));
     show_loser(d, finding, unfit);
-    show_file(d, finding, "right one", cure.items[0].path);
+    show_file(d, finding, EVIDENCE_RIGHT_ONE, cure.items[0].path);
 }
 
 /* Nothing can be loaded before a preload, so the only cure is to do without it. */
@@ -49,7 +49,7 @@ static bool try_without_preload(struct diagnosis *d, fault_list faults, const st
                       faults.items[0]->severity, "LD_PRELOAD puts an unfit %s in place of the right one", name);
     finding_claim(d, finding, faults);
     finding->libraries = names_of(d->arena, name);
-    show_file(d, finding, "in use", suspect->path);
+    show_file(d, finding, EVIDENCE_IN_USE, suspect->path);
     return true;
 }
 

@@ -82,17 +82,17 @@ static struct finding *stored_finding(struct machine *machine, const struct find
     stored->evidence.len = stored->evidence.cap = 0;
     vec_each (row, finding->evidence)
         vec_push(arena, &stored->evidence,
-                 {row->label,
+                 {row->kind,
                   row->line         ? "..."
                   : row->for_public ? row->for_public
                                     : row->text,
-                  row->path, row->line});
+                  row->path, row->line, .name = row->name});
     vec_each (library, finding->libraries)
         involve(arena, stored, ASPECT_LIBRARY, path_name(*library));
     vec_each (variable, variables) {
         bool named = text_has(finding->message, variable->label);
         vec_each (row, finding->evidence)
-            named |= text_has(row->text, variable->label) && !text_eq(row->label, "note");
+            named |= text_has(row->text, variable->label) && row->kind != EVIDENCE_NOTE;
         involve(arena, stored, ASPECT_VARIABLE, named ? variable->label : NULL);
     }
     if (finding->cause)

@@ -43,7 +43,7 @@ static void check_files(struct diagnosis *d, const struct layer *layer)
             show_damage(d, finding, file);
         }
     if (count > FILES_SHOWN)
-        show_line(d, finding, "and", "%zu more", count - FILES_SHOWN);
+        show_line(d, finding, EVIDENCE_AND, "%zu more", count - FILES_SHOWN);
 }
 
 /* As when site-packages is copied to another Python. A wheel for every Python may hold extensions for a few. */
@@ -61,14 +61,14 @@ static void check_python(struct diagnosis *d, const struct layer *layer)
         return;
     vec_each (each, d->findings)
         if ((*each)->code == CODE_PYTHON_ABI_MISMATCH && cause_package((*each)->cause) == foreign->owner) {
-            (*each)->severity = SEVERITY_WARNING;
+            finding_revise(*each, REVISION_NOT_ESSENTIAL);
             return;
         }
     struct finding *finding = diagnosis_add(d, CAUSE(python_abi_mismatch, foreign->owner), SEVERITY_ERROR,
                                             "%s %s was built for another Python than this one, %s",
                                             layer->package->name, layer->package->version, d->plan->python->series);
     finding->doubtful = true;
-    show_file(d, finding, "found", foreign->path);
+    show_file(d, finding, EVIDENCE_FOUND, foreign->path);
 }
 
 /* Python takes the folder that is left for a namespace, so the import succeeds and gives nothing. */
@@ -83,8 +83,8 @@ static void check_emptied(struct diagnosis *d, const struct import *module, stru
         return;
     struct finding *finding = diagnosis_add(d, CAUSE(package_damaged, owner), SEVERITY_ERROR,
                                             "%s %s is installed, but has been emptied", owner->name, owner->version);
-    show_file(d, finding, "gone", start);
-    show_line(d, finding, "effect", "`import %s` gives a module with nothing in it", module->name);
+    show_file(d, finding, EVIDENCE_GONE, start);
+    show_line(d, finding, EVIDENCE_EFFECT, "`import %s` gives a module with nothing in it", module->name);
 }
 
 void diagnose_stock(struct diagnosis *d)

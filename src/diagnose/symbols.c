@@ -80,7 +80,7 @@ static void show_symbols(struct diagnosis *d, struct finding *finding, fault_lis
     names symbols = {0};
     vec_each (fault, faults)
         names_add_once(d->arena, &symbols, demangle(d->arena, fault_subject(*fault)));
-    show_line(d, finding, "missing", "%s", text_list(d->arena, symbols, 3));
+    show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, symbols, 3));
 }
 
 static void report_symbols(struct diagnosis *d, fault_list faults)
@@ -122,18 +122,18 @@ static void report_symbols(struct diagnosis *d, fault_list faults)
     finding_claim(d, finding, faults);
     show_symbols(d, finding, faults);
     if (twin.symbol)
-        finding_show(d->arena, finding, "instead",
+        finding_show(d->arena, finding, EVIDENCE_INSTEAD,
                      text_format(d->arena, "%s has %s", path_name(twin.object->path), demangle(d->arena, twin.symbol)),
                      twin.object->path);
     else if (failure->provider && !failure->looked_up)
         show_loser(d, finding, failure->provider);
     else if (idle.len)
         vec_each (path, idle)
-            finding_show(d->arena, finding, "suspect",
+            finding_show(d->arena, finding, EVIDENCE_SUSPECT,
                          text_format(d->arena, "%s, which it needs and which gives it nothing", fs_spelt(d->fs, *path)),
                          *path);
     else if (failure->looked_up)
-        show_file_briefly(d, finding, "file", failure->object->path);
+        show_file_briefly(d, finding, EVIDENCE_FILE, failure->object->path);
 }
 
 static const char *newest_version(const struct elf *elf, const char *like)
@@ -167,7 +167,8 @@ static void report_versions(struct diagnosis *d, fault_list faults)
             : diagnosis_add(d, cause, faults.items[0]->severity, "%s needs a newer %s than any that would load here",
                             who, object_name(failure->provider));
     finding_claim(d, finding, faults);
-    show_line(d, finding, "missing", "%s%s%s", wanted, has ? "; the copy in use goes up to " : "", has ? has : "");
+    show_line(d, finding, EVIDENCE_MISSING, "%s%s%s", wanted, has ? "; the copy in use goes up to " : "",
+              has ? has : "");
     show_loser(d, finding, failure->provider);
 }
 
@@ -188,8 +189,7 @@ void diagnose_symbols(struct diagnosis *d)
         vec_each (next, d->faults)
             if (fault_is_open_symbol(*next) && share_a_cause(*first, *next))
                 vec_push(d->arena, &faults, *next);
-        if ((*first)->failure->deferred)
-            (*first)->severity = SEVERITY_NOTE;
+        fault_weigh_unexplained(*first);
         if ((*first)->severity != SEVERITY_NOTE && (diagnose_shadow(d, faults) || diagnose_strain(d, faults)))
             continue;
         if ((*first)->failure->kind == FAILURE_VERSION)

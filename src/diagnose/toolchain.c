@@ -11,7 +11,7 @@ struct finding *report_toolchain(struct diagnosis *d, const struct compilation *
     finding->cause->build = c->build;
     finding->cause->maker = c->build ? c->build->maker : NULL;
     finding->at_first_use = true;
-    show_line(d, finding, "when", "%s builds %s", c->who, c->recipe.product);
+    show_line(d, finding, EVIDENCE_WHEN, "%s builds %s", c->who, c->recipe.product);
     return finding;
 }
 
@@ -55,7 +55,7 @@ static void check_host(struct diagnosis *d, const struct compilation *c)
                   report_toolchain(d, c, (struct cause){CODE_COMPILER_UNFIT, .compiler_unfit = lack},
                                    "%s needs C++%u, which %s is too old for", c->who, recipe->standard,
                                    host_compiler_label(d->arena, &c->host)),
-                  "compiler", c->host.path);
+                  EVIDENCE_COMPILER, c->host.path);
     else if (!host_compiler_finds_header(d->fs, d->run->variables, &c->host, "stdlib.h") &&
              !fs_exists(d->fs, "/nix/store"))
         report_toolchain(d, c, CAUSE(headers_missing, NEED_C_HEADERS),
@@ -72,7 +72,7 @@ static void check_python_headers(struct diagnosis *d, const struct compilation *
         show_file(d,
                   report_toolchain(d, c, CAUSE(headers_missing, NEED_PYTHON_HEADERS),
                                    "this Python is installed without its headers"),
-                  "missing", path_join(d->arena, folder, "Python.h"));
+                  EVIDENCE_MISSING, path_join(d->arena, folder, "Python.h"));
 }
 
 /* A compiler also finds the headers of its own toolkit, wherever the framework takes the root to be. */
@@ -139,7 +139,8 @@ static void check_toolkit_files(struct diagnosis *d, const struct compilation *c
                          needed.len   ? text_list(d->arena, needed, 3)
                          : unlinkable ? recipe->link_name
                                       : text_list(d->arena, usual, 3));
-    finding->severity = needed.len || unlinkable ? finding->severity : SEVERITY_WARNING;
+    if (!needed.len && !unlinkable)
+        finding_revise(finding, REVISION_NOT_ESSENTIAL);
 }
 
 static void check_gpu_compiler(struct diagnosis *d, const struct compilation *c)
@@ -152,7 +153,7 @@ static void check_gpu_compiler(struct diagnosis *d, const struct compilation *c)
         struct finding *finding =
             report_toolchain(d, c, (struct cause){CODE_COMPILER_MISSING, .compiler_missing = other_toolkit(d, c)},
                              "%s finds no compiler of %s's for GPU code", c->who, maker->toolkit);
-        show_line(d, finding, "looked for", "%s",
+        show_line(d, finding, EVIDENCE_LOOKED_FOR, "%s",
                   !*name              ? text_format(d->arena, "%s, PATH and the usual folder", recipe->root_variable)
                   : strchr(name, '/') ? name
                                       : text_format(d->arena, "%s on PATH", name));
@@ -183,7 +184,7 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
         show_line(d,
                   report_toolchain(d, &c, CAUSE(compiler_missing, NEED_NINJA),
                                    "%s needs ninja, and there is none on PATH", c.who),
-                  "note", "a setup.py does without it, slowly; what is compiled as the program runs does not");
+                  EVIDENCE_NOTE, "a setup.py does without it, slowly; what is compiled as the program runs does not");
     if (build && build->maker)
         check_gpu_compiler(d, &c);
 }

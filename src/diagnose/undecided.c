@@ -79,7 +79,8 @@ static void check_suspects(struct diagnosis *d)
         return;
     vec_each (finding, d->findings)
         if (code_about((*finding)->code) == ABOUT_SYMBOL)
-            show_line(d, *finding, "note", "only the first %d libraries below it were looked into", SUSPECT_LIMIT);
+            show_line(d, *finding, EVIDENCE_NOTE, "only the first %d libraries below it were looked into",
+                      SUSPECT_LIMIT);
 }
 
 void diagnose_undecided(struct diagnosis *d)

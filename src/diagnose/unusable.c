@@ -114,11 +114,11 @@ static void report_flaw(struct diagnosis *d, struct fault *fault, const struct a
                       fault_subject(fault), flaw(d, attempt));
     finding_claim(d, finding, faults);
     if (attempt->via == VIA_PATH)
-        show_file(d, finding, "file", path);
+        show_file(d, finding, EVIDENCE_FILE, path);
     else
-        show_file_found(d, finding, "file", path, attempt);
+        show_file_found(d, finding, EVIDENCE_FILE, path, attempt);
     if (cure.len)
-        show_file(d, finding, "good copy", cure.items[0].path);
+        show_file(d, finding, EVIDENCE_GOOD_COPY, cure.items[0].path);
 }
 
 void diagnose_unusable(struct diagnosis *d)

@@ -55,7 +55,7 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
         if ((*finding)->severity != SEVERITY_ERROR)
             continue;
         enum code code = (*finding)->code;
-        only_compiling &= code == CODE_COMPILER_MISSING || code == CODE_COMPILER_UNFIT || code == CODE_HEADERS_MISSING;
+        only_compiling &= code_about(code) == ABOUT_COMPILER;
         sure |= !(*finding)->doubtful || code == CODE_PACKAGE_MISMATCH;
         for_gpu &= !(*finding)->doubtful && code != CODE_PACKAGE_MISMATCH && code != CODE_PACKAGE_DAMAGED;
     }

@@ -15,12 +15,14 @@ void show_windows_search(struct diagnosis *d, struct finding *finding, const str
 {
     const struct python *python = d->plan->python;
     if (was_on_path(d, copy))
-        show_line(d, finding, "note", "that folder is on PATH, but since 3.8 Python does not search PATH for DLLs");
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "that folder is on PATH, but since 3.8 Python does not search PATH for DLLs");
     else if (python && python->conda && path_below(copy, python->prefix) && text_has(copy, "/Library/"))
-        show_line(d, finding, "note",
+        show_line(d, finding, EVIDENCE_NOTE,
                   "`conda activate` puts that folder on PATH, and this environment was not activated");
     else if (!show_sharer(d, finding, copy) && fault->step->mark.later)
-        show_line(d, finding, "note", "native code looks for it on PATH; os.add_dll_directory does not help there");
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "native code looks for it on PATH; os.add_dll_directory does not help there");
 }
 
 static void check_python_dll(struct diagnosis *d, struct fault *fault)
@@ -77,9 +79,9 @@ static void check_runtime_age(struct diagnosis *d)
                 diagnosis_add(d, CAUSE(library_wrong_version, .too_old = runtime->path), SEVERITY_WARNING,
                               "%s was built for Visual C++ runtime 14.%u, and the one that loads is %s",
                               owner_label(d->plan, (*object)->path), (*object)->image->pe->linker_minor, version);
-            show_line(d, finding, "may say",
+            show_line(d, finding, EVIDENCE_MAY_SAY,
                       "A dynamic link library (DLL) initialization routine failed (error 1114), or it crashes");
-            show_file_found(d, finding, "in use", runtime->path, &runtime->first_need->how);
+            show_file_found(d, finding, EVIDENCE_IN_USE, runtime->path, &runtime->first_need->how);
             vec_push(d->arena, &finding->libraries, "msvcp140.dll");
             return;
         }
@@ -140,7 +142,7 @@ void diagnose_windows_launch(struct diagnosis *d, const struct launch *launch)
             diagnosis_add(d, CAUSE(env_differs, .there = there), SEVERITY_WARNING,
                           "it loads here, but would fail in an IDE or anything else that this terminal does not start");
         finding->libraries = (*failure)->libraries;
-        show_line(d, finding, "depends on", "the entry %s of PATH, which the registry's PATH lacks, for %s",
+        show_line(d, finding, EVIDENCE_DEPENDS_ON, "the entry %s of PATH, which the registry's PATH lacks, for %s",
                   fs_spelt(d->fs, object->first_need->how.entry), text_list(d->arena, finding->libraries, 3));
         return;
     }

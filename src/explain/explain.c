@@ -41,7 +41,7 @@ static const char *quote_of(const struct machine *machine, const struct hit *hit
 }
 
 /* One line is often found by several patterns. */
-static void show_quotes(const struct machine *machine, struct finding *finding, const char *label, hit_list hits,
+static void show_quotes(const struct machine *machine, struct finding *finding, enum evidence_kind kind, hit_list hits,
                         hit_list *shown)
 {
     struct arena *arena = machine->arena;
@@ -55,7 +55,7 @@ static void show_quotes(const struct machine *machine, struct finding *finding, 
         vec_push(arena, shown, *hit);
         const char *place =
             (*hit)->line > SCREEN_LINES ? text_format(arena, " (line %llu)", (unsigned long long)(*hit)->line) : "";
-        finding_show(arena, finding, label, text_concat(arena, str_of(quote_of(machine, *hit)), "", str_of(place)),
+        finding_show(arena, finding, kind, text_concat(arena, str_of(quote_of(machine, *hit)), "", str_of(place)),
                      NULL);
     }
 }
@@ -83,9 +83,9 @@ static void add_advice(const struct topic *topic, struct finding *finding)
         if (!text)
             continue;
         if (text_eq(row->field, "note")) {
-            finding_show(arena, finding, "note", text, NULL);
+            finding_show(arena, finding, EVIDENCE_NOTE, text, NULL);
         } else if (text_eq(row->field, "cause")) {
-            finding_show(arena, finding, likeliest ? "likely" : "or else", text, NULL);
+            finding_show(arena, finding, likeliest ? EVIDENCE_LIKELY : EVIDENCE_OR_ELSE, text, NULL);
             likeliest = false;
         } else if (text_eq(row->field, "fix")) {
             finding_offer(arena, finding, text, NULL);
@@ -114,13 +114,13 @@ static void add_finding(const struct topic *topic, finding_list *findings)
     finding->doubtful = true;
 
     hit_list shown = {0};
-    show_quotes(topic->machine, finding, "the log says", topic->hits, &shown);
-    show_quotes(topic->machine, finding, "and so", topic->effects, &shown);
+    show_quotes(topic->machine, finding, EVIDENCE_THE_LOG_SAYS, topic->hits, &shown);
+    show_quotes(topic->machine, finding, EVIDENCE_AND_SO, topic->effects, &shown);
     if (finding->libraries.len > QUOTES_SHOWN)
-        finding_show(arena, finding, "libraries", names_join(arena, finding->libraries, ", "), NULL);
+        finding_show(arena, finding, EVIDENCE_LIBRARIES, names_join(arena, finding->libraries, ", "), NULL);
     vec_each (hit, topic->hits)
         if ((*hit)->left_out)
-            finding_show(arena, finding, "left out",
+            finding_show(arena, finding, EVIDENCE_LEFT_OUT,
                          text_format(arena,
                                      "%llu more such messages, before line %llu; only the first and the last are read",
                                      (unsigned long long)(*hit)->left_out, (unsigned long long)(*hit)->line),

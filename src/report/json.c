@@ -67,7 +67,7 @@ static void add_finding(const struct printer *p, struct json_object *object, con
     struct json_object *rows = json_add_array(object, "evidence"), *fixes = json_add_array(object, "fixes");
     vec_each (evidence, finding->evidence) {
         struct json_object *row = json_add_object(rows, NULL);
-        json_add_text(p, row, "label", evidence->label);
+        json_add_text(p, row, "label", evidence_label(p->arena, finding, evidence));
         json_add_text(p, row, "text", evidence->text ? evidence->text : spelt(p, evidence->path));
         json_add_path(p, row, "path", evidence->path);
         add(row, "line", evidence->line ? json_object_new_int64((int64_t)evidence->line) : NULL);

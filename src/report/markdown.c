@@ -16,7 +16,7 @@ static void write_finding(const struct printer *p, const struct finding *finding
     fprintf(p->stream, "\n### %s `%s`\n\n", severity_name(finding->severity), code_name(finding->code));
     code_line(p, "%s", finding->message);
     vec_each (evidence, finding->evidence)
-        code_line(p, "  %-13s %s%s", evidence->label,
+        code_line(p, "  %-13s %s%s", evidence_label(p->arena, finding, evidence),
                   evidence->line && evidence->path ? text_format(p->arena, "%s:%zu: ", evidence->path, evidence->line)
                                                    : "",
                   evidence->text ? evidence->text : evidence->path);

@@ -39,6 +39,9 @@ void print_progress(unsigned percent);
 /* One line on standard error. */
 PRINTF_LIKE(2) void print_problem(struct arena *arena, const char *format, ...);
 
+/* evidence.c */
+const char *evidence_label(struct arena *arena, const struct finding *finding, const struct evidence *evidence);
+
 /* text.c */
 void report_verdicts(const struct printer *p, verdict_list verdicts);
 /* As JSON. */

@@ -25,7 +25,7 @@ void text_finding(const struct printer *p, const struct finding *finding)
                "%s ", tag);
     print_wrapped(p, BOLD, strlen(tag) + 1, 4, finding->message);
     vec_each (evidence, finding->evidence)
-        print_row(p, evidence->label,
+        print_row(p, evidence_label(p->arena, finding, evidence),
                   evidence->line && evidence->path
                       ? text_format(p->arena, "%s:%zu: %s", spelt(p, path_in_site(evidence->path)), evidence->line,
                                     evidence->text)

@@ -7,7 +7,7 @@
 
 #include "base/str.h"
 
-enum about { ABOUT_LIBRARY, ABOUT_SYMBOL, ABOUT_OTHER };
+enum about { ABOUT_LIBRARY, ABOUT_SYMBOL, ABOUT_COMPILER, ABOUT_OTHER };
 
 #define CODES(CODE)                                                                                               \
     CODE(LIBRARY_MISSING, library_missing, "library-missing", absent_library, ABOUT_LIBRARY)                      \
@@ -38,9 +38,9 @@ enum about { ABOUT_LIBRARY, ABOUT_SYMBOL, ABOUT_OTHER };
     CODE(CUDNN_MISMATCH, cudnn_mismatch, "cudnn-mismatch", rival_copy, ABOUT_OTHER)                               \
     CODE(LIBDEVICE_MISSING, libdevice_missing, "libdevice-missing", compiler_part, ABOUT_OTHER)                   \
     CODE(PTXAS_UNFIT, ptxas_unfit, "ptxas-unfit", compiler_part, ABOUT_OTHER)                                     \
-    CODE(COMPILER_MISSING, compiler_missing, "compiler-missing", unready_compiler, ABOUT_OTHER)                   \
-    CODE(COMPILER_UNFIT, compiler_unfit, "compiler-unfit", unready_compiler, ABOUT_OTHER)                         \
-    CODE(HEADERS_MISSING, headers_missing, "headers-missing", unready_compiler, ABOUT_OTHER)                      \
+    CODE(COMPILER_MISSING, compiler_missing, "compiler-missing", unready_compiler, ABOUT_COMPILER)                \
+    CODE(COMPILER_UNFIT, compiler_unfit, "compiler-unfit", unready_compiler, ABOUT_COMPILER)                      \
+    CODE(HEADERS_MISSING, headers_missing, "headers-missing", unready_compiler, ABOUT_COMPILER)                   \
     CODE(ENV_TYPO, env_typo, "env-typo", faulty_setting, ABOUT_OTHER)                                             \
     CODE(ENV_EMPTY_ENTRY, env_empty_entry, "env-empty-entry", faulty_setting, ABOUT_OTHER)                        \
     CODE(ENV_NOT_EXPORTED, env_not_exported, "env-not-exported", faulty_setting, ABOUT_OTHER)                     \

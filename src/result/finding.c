@@ -10,9 +10,18 @@ struct finding *finding_new(struct arena *arena, finding_list *findings, enum co
     return finding;
 }
 
-void finding_show(struct arena *arena, struct finding *finding, const char *label, const char *text, const char *path)
+void finding_show(struct arena *arena, struct finding *finding, enum evidence_kind kind, const char *text,
+                  const char *path)
 {
-    vec_push(arena, &finding->evidence, {.label = label, .text = text, .path = path});
+    vec_push(arena, &finding->evidence, {.kind = kind, .text = text, .path = path});
+}
+
+const char *finding_path(const struct finding *finding, enum evidence_kind kind)
+{
+    vec_each (evidence, finding->evidence)
+        if (evidence->kind == kind)
+            return evidence->path;
+    return NULL;
 }
 
 struct fix *finding_offer(struct arena *arena, struct finding *finding, const char *summary, const char *command)

@@ -2,18 +2,10 @@
 #ifndef WHYLOAD_RESULT_FINDING_H
 #define WHYLOAD_RESULT_FINDING_H
 
-#include "base/text.h"
 #include "result/codes.h"
+#include "result/evidence.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
-
-struct evidence {
-    const char *label;
-    const char *text; /* NULL where the path says it all */
-    const char *path; /* NULL if it is about no file */
-    size_t line;
-    const char *for_public; /* in place of `text`, where a program wrote that and it could hold anything */
-};
 
 struct fix {
     const char *summary;
@@ -29,7 +21,7 @@ struct fix {
 
 struct finding {
     enum code code;
-    enum severity severity;
+    enum severity severity; /* only finding_revise changes it */
     const char *message;
     names libraries;
     names involves; /* in a snapshot: what could differ where it works, as KIND:NAME */
@@ -43,6 +35,7 @@ struct finding {
     bool ignored;               /* it is a note only because the user has accepted it */
     bool stops_import;          /* as against the use of the GPU */
     bool behind;                /* another failure, at which the loader stops first */
+    bool unseen;                /* the real import was tried, and did not show this failure */
     bool at_first_use;          /* of the GPU, so a passing import says nothing about it */
     struct cause *cause;        /* NULL where only a log speaks of it */
 };
@@ -51,7 +44,10 @@ typedef VEC(struct finding *) finding_list;
 
 struct finding *finding_new(struct arena *arena, finding_list *findings, enum code code, enum severity severity,
                             const char *message);
-void finding_show(struct arena *arena, struct finding *finding, const char *label, const char *text, const char *path);
+void finding_show(struct arena *arena, struct finding *finding, enum evidence_kind kind, const char *text,
+                  const char *path);
+/* The path of its first row of that kind, or NULL. */
+const char *finding_path(const struct finding *finding, enum evidence_kind kind);
 /* The fix is good until the next is added. `command` may be NULL. */
 struct fix *finding_offer(struct arena *arena, struct finding *finding, const char *summary, const char *command);
 /* Whether one of `ignored`, each CODE or CODE:PACKAGE, names it. */
@@ -60,5 +56,17 @@ size_t findings_count(finding_list findings, enum severity severity);
 /* Errors first, and of those what stops the import; otherwise in the order found. */
 finding_list findings_sorted(struct arena *arena, finding_list findings);
 const char *severity_name(enum severity severity);
+
+/* severity.c. What is learnt after a finding was made. */
+enum revision {
+    REVISION_MAY_BE_CURED,  /* by code that whyload cannot follow */
+    REVISION_NOT_ESSENTIAL, /* the problem is real, and programs can do without that part */
+    REVISION_STOPPED_IMPORT,
+    REVISION_FAILED_TASK,   /* of a trial, other than an import */
+    REVISION_IMPORT_PASSED, /* for real, so this did not stop it */
+    REVISION_ACCEPTED,      /* by --ignore */
+};
+
+void finding_revise(struct finding *finding, enum revision revision);
 
 #endif

@@ -47,8 +47,8 @@ static void read_finding(struct arena *arena, struct json_object *object, findin
     json_each(row, json_member(object, "evidence"))
     {
         int line = json_object_get_int(json_member(row, "line"));
-        finding_show(arena, finding, text_in(arena, row, "label"), text_in(arena, row, "text"),
-                     json_field(arena, row, "path"));
+        finding_show(arena, finding, EVIDENCE_NAMED, text_in(arena, row, "text"), json_field(arena, row, "path"));
+        vec_last(finding->evidence).name = text_in(arena, row, "label");
         vec_last(finding->evidence).line = line > 0 ? (size_t)line : 0;
     }
     json_each(row, json_member(object, "fixes"))

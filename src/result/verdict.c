@@ -30,7 +30,7 @@ static void add_finding(struct arena *arena, finding_list *all, struct map *earl
         vec_each (evidence, first->evidence)
             named |= text_eq(evidence->text, finding->package);
         if (!named)
-            finding_show(arena, first, "also hurts", finding->package, NULL);
+            finding_show(arena, first, EVIDENCE_ALSO_HURTS, finding->package, NULL);
         return;
     }
     *place = arena_new(arena, size_t);

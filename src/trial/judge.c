@@ -50,7 +50,7 @@ static bool is_involved(struct diagnosis *d, const struct trial *trial, const ch
 static bool lost_its_module(struct arena *arena, const struct trial *trial, const struct finding *finding)
 {
     vec_each (evidence, finding->evidence) {
-        if (finding->code != CODE_PACKAGE_DAMAGED || !text_eq(evidence->label, "gone"))
+        if (finding->code != CODE_PACKAGE_DAMAGED || evidence->kind != EVIDENCE_GONE)
             continue;
         struct str below = str_of(path_in_site(evidence->path));
         const char *module = text_replace(arena, text_copy(arena, str_cut(&below, '.')), "/", ".");
@@ -142,56 +142,71 @@ static void quote_python(struct diagnosis *d, struct finding *finding, const str
     bool guessed =
         (step && step->blamed) || (finding->severity == SEVERITY_WARNING && finding->code == CODE_PACKAGE_MISMATCH);
     struct evidence real = task_evidence(d->arena, task,
-                                         task->state != TASK_FAILED ? "ended with"
-                                         : guessed                  ? "ends with"
-                                                                    : "Python says");
+                                         task->state != TASK_FAILED ? EVIDENCE_ENDED_WITH
+                                         : guessed                  ? EVIDENCE_ENDS_WITH
+                                                                    : EVIDENCE_PYTHON_SAYS);
     struct finding before = *finding;
     finding->evidence.len = finding->evidence.cap = 0;
     vec_push(d->arena, &finding->evidence, real);
     vec_each (evidence, before.evidence) {
-        bool foretold = text_eq(evidence->label, "Python says") || text_eq(evidence->label, "fails with");
+        bool foretold = evidence->kind == EVIDENCE_PYTHON_SAYS || evidence->kind == EVIDENCE_FAILS_WITH;
         if (foretold && text_eq(evidence->text, real.text))
             finding->evidence.items[0].for_public = NULL;
         else if (foretold && finding->cause->faults.len)
-            finding_show(d->arena, finding, "behind it", evidence->text, NULL);
-        else if (!foretold && (guessed || !text_eq(evidence->label, "when")))
+            finding_show(d->arena, finding, EVIDENCE_BEHIND_IT, evidence->text, NULL);
+        else if (!foretold && (guessed || evidence->kind != EVIDENCE_WHEN))
             vec_push(d->arena, &finding->evidence, *evidence);
     }
-    finding->severity = SEVERITY_ERROR;
-    finding->stops_import = true;
-    finding->behind = false;
+    finding_revise(finding, REVISION_STOPPED_IMPORT);
     finding->doubtful = guessed;
+}
+
+static bool has_passed(const struct trial *trial, const char *kind)
+{
+    bool ran = false;
+    vec_each (task, trial->tasks) {
+        if (task->state != TASK_PASSED)
+            return false;
+        ran |= text_eq(task->kind, kind);
+    }
+    return ran;
+}
+
+/* The work that this finding would have stopped was really done. */
+static bool is_refuted(const struct diagnosis *d, const struct trial *trial, const struct finding *finding)
+{
+    if (finding->doubtful || finding->stops_import)
+        return false;
+    if (code_about(finding->code) == ABOUT_COMPILER)
+        return has_passed(trial, "build") || (!d->plan->compiles && has_passed(trial, "gpu"));
+    return has_passed(trial, "gpu");
+}
+
+/* What the files left open, and the real import has settled. */
+static bool is_answered(const struct diagnosis *d, const struct trial *trial, const struct finding *finding)
+{
+    const struct step *step = finding->cause->step;
+    if (finding->code != CODE_UNDECIDED)
+        return false;
+    return step ? step->kind != STEP_NO_MODULE && failed_import(trial)
+                : !finding->cause->undecided.script && d->plan->all_imported;
 }
 
 /* Python has said nothing of the others. Where it got through, they did not stop it. */
 static void settle_others(struct diagnosis *d, const struct trial *trial, const struct finding *explanation)
 {
-    bool gpu_worked = false, built = false, all_passed = true;
-    vec_each (task, trial->tasks) {
-        gpu_worked |= text_eq(task->kind, "gpu");
-        built |= text_eq(task->kind, "build") && task->state == TASK_PASSED;
-        all_passed &= task->state == TASK_PASSED;
-    }
     size_t kept = 0;
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        bool unread = finding->code == CODE_UNDECIDED && !finding->cause->undecided.script && !finding->cause->step;
-        bool of_compilers = finding->code == CODE_COMPILER_MISSING || finding->code == CODE_COMPILER_UNFIT ||
-                            finding->code == CODE_HEADERS_MISSING;
-        if ((of_compilers ? built || (gpu_worked && !d->plan->compiles) : gpu_worked) && all_passed &&
-            finding->severity == SEVERITY_ERROR && !finding->doubtful && !finding->stops_import)
-            finding->severity = SEVERITY_WARNING;
-        if (finding != explanation && finding->stops_import && d->plan->all_imported) {
-            finding->stops_import = false;
-            finding->doubtful = true;
+        if (is_refuted(d, trial, finding))
+            finding_revise(finding, REVISION_NOT_ESSENTIAL);
+        if (finding != explanation) {
+            if (d->plan->all_imported)
+                finding_revise(finding, REVISION_IMPORT_PASSED);
+            finding->behind |= failed_import(trial) && finding->stops_import;
+            finding->unseen = true;
         }
-        finding->behind |= failed_import(trial) && finding != explanation && finding->stops_import;
-        vec_each (evidence, finding->evidence)
-            if (finding != explanation && text_eq(evidence->label, "Python says"))
-                evidence->label = finding->behind ? "next error" : "fails with";
-        bool raises =
-            finding->code == CODE_UNDECIDED && finding->cause->step && finding->cause->step->kind != STEP_NO_MODULE;
-        if (!(unread && d->plan->all_imported) && !(raises && failed_import(trial)))
+        if (!is_answered(d, trial, finding))
             d->findings.items[kept++] = finding;
     }
     d->findings.len = kept;

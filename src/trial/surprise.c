@@ -3,12 +3,11 @@
 #include "explain/explain.h"
 #include "trial/trial.h"
 
-struct evidence task_evidence(struct arena *arena, const struct task *task, const char *label)
+struct evidence task_evidence(struct arena *arena, const struct task *task, enum evidence_kind kind)
 {
-    const char *kind = text_format(arena, "%.*s (its message is left out of this report)",
+    const char *type = text_format(arena, "%.*s (its message is left out of this report)",
                                    (int)strcspn(task->error, ":"), task->error);
-    return (struct evidence){
-        .label = label, .text = task->error, .for_public = task->state == TASK_FAILED ? kind : NULL};
+    return (struct evidence){.kind = kind, .text = task->error, .for_public = task->state == TASK_FAILED ? type : NULL};
 }
 
 /* The package whose code raised the error, or NULL. */
@@ -27,14 +26,13 @@ static struct package *raiser_of(struct diagnosis *d, const struct trial *trial)
 static void adopt(struct diagnosis *d, struct finding *finding)
 {
     size_t kept = 0;
-    vec_each (fix, finding->fixes) {
-        if (!fix->looks_further && !(fix->commands.len && text_starts(fix->commands.items[0], "whyload") &&
-                                     !text_starts(fix->commands.items[0], "whyload advise")))
+    vec_each (fix, finding->fixes)
+        if (!fix->looks_further)
             finding->fixes.items[kept++] = *fix;
-    }
     finding->fixes.len = kept;
     vec_each (evidence, finding->evidence)
-        evidence->label = text_eq(evidence->label, "the log says") ? "Python says" : evidence->label;
+        if (evidence->kind == EVIDENCE_THE_LOG_SAYS)
+            evidence->kind = EVIDENCE_PYTHON_SAYS;
     finding->doubtful = false;
     vec_push(d->arena, &d->findings, finding);
 }
@@ -55,11 +53,11 @@ static void report_unknown(struct diagnosis *d, const struct trial *trial, const
                                             : task->state == TASK_CRASHED ? "crashes Python"
                                                                           : "raises an error");
     vec_push(d->arena, &finding->evidence,
-             task_evidence(d->arena, task, task->state == TASK_FAILED ? "Python says" : "ended with"));
+             task_evidence(d->arena, task, task->state == TASK_FAILED ? EVIDENCE_PYTHON_SAYS : EVIDENCE_ENDED_WITH));
     if (trial->seen.loading)
-        show_file_briefly(d, finding, "loading", trial->seen.loading);
+        show_file_briefly(d, finding, EVIDENCE_LOADING, trial->seen.loading);
     else if (task->state != TASK_FAILED && trial->seen.through.len)
-        show_line(d, finding, "importing", "%s", vec_last(trial->seen.through));
+        show_line(d, finding, EVIDENCE_IMPORTING, "%s", vec_last(trial->seen.through));
 }
 
 void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const struct task *task)
@@ -68,7 +66,7 @@ void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const
     struct package *raiser = task_is_import(task) ? raiser_of(d, trial) : NULL;
     struct finding *refusal = raiser && trial->seen.text ? diagnose_refusal(d, raiser, trial->seen.text) : NULL;
     if (refusal) {
-        vec_push(d->arena, &refusal->evidence, task_evidence(d->arena, task, "Python says"));
+        vec_push(d->arena, &refusal->evidence, task_evidence(d->arena, task, EVIDENCE_PYTHON_SAYS));
     } else if (task->state != TASK_HUNG) {
         struct explainer *explainer = explain_start(d->machine);
         explain_feed(explainer, task->output);
@@ -80,10 +78,10 @@ void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const
     if (d->findings.len == before)
         report_unknown(d, trial, task);
     for (size_t i = before; i < d->findings.len; i++) {
-        d->findings.items[i]->severity = task_is_import(task) || text_among(task->kind, "build gpu")
-                                             ? SEVERITY_ERROR
-                                             : gpu_severity(d, d->run->maker);
-        d->findings.items[i]->stops_import = task_is_import(task);
+        finding_revise(d->findings.items[i], task_is_import(task) ? REVISION_STOPPED_IMPORT : REVISION_FAILED_TASK);
+        if (!task_is_import(task) && !text_among(task->kind, "build gpu") &&
+            gpu_severity(d, d->run->maker) != SEVERITY_ERROR)
+            finding_revise(d->findings.items[i], REVISION_NOT_ESSENTIAL);
         d->findings.items[i]->package = raiser ? raiser->key : NULL;
     }
 }

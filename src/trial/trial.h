@@ -48,8 +48,8 @@ struct diagnosis *trial_judge(const struct diagnosis *foreseen, const struct tri
 
 /* surprise.c. A task has failed, and no finding says why. */
 void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const struct task *task);
-/* With `label`; what a public report shows of it is only the kind of error. */
-struct evidence task_evidence(struct arena *arena, const struct task *task, const char *label);
+/* What a public report shows of it is only the kind of error. */
+struct evidence task_evidence(struct arena *arena, const struct task *task, enum evidence_kind kind);
 
 /* verify.c */
 struct comparison {

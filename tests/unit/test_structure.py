@@ -17,6 +17,7 @@ from machine import CHECKOUT
         ("remedy/new.c", 'const char *name = "libtorch_cpu.so";', "names the package"),
         ("remedy/nvidia/new.c", "int is_numpy;", "names the package numpy"),
         ("machine/new.c", "int cuda_major;", "names cuda outside"),
+        ("trial/new.c", "finding->severity = SEVERITY_NOTE;", "only finding_revise"),
         ("python/new.c", "#include <unistd.h>", "only host/"),
         ("machine/nvidia/new.c", "int cuda_major; /* as torch has it */", ""),
     ],

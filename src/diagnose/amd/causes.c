@@ -28,11 +28,11 @@ static void check_kernel(struct diagnosis *d, const struct hardware *hardware, s
                                                                  : "the amdgpu driver is not loaded for %s",
                                 gpu->name);
     finding->cause->maker = &maker_amd;
-    show_file(d, finding, "missing", hardware->device_files && gpu->device ? gpu->device : "/dev/kfd");
+    show_file(d, finding, EVIDENCE_MISSING, hardware->device_files && gpu->device ? gpu->device : "/dev/kfd");
     if (gpu->bound_to && !text_eq(gpu->bound_to, "amdgpu"))
-        show_line(d, finding, "held by", "the %s driver", gpu->bound_to);
+        show_line(d, finding, EVIDENCE_HELD_BY, "the %s driver", gpu->bound_to);
     if (!offered && blacklisting(d))
-        show_file(d, finding, "kept out by", blacklisting(d));
+        show_file(d, finding, EVIDENCE_KEPT_OUT_BY, blacklisting(d));
 }
 
 static void check_gpus(struct diagnosis *d)
@@ -41,7 +41,7 @@ static void check_gpus(struct diagnosis *d)
     struct view view = check_view(d, &maker_amd, "/dev/kfd");
     const char *outer = environment_get(d->run->variables, "ROCR_VISIBLE_DEVICES");
     if (view.hidden_by && outer && !text_starts(view.hidden_by, "ROCR"))
-        show_line(d, vec_last(d->findings), "because",
+        show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE,
                   "it counts from 0 among those that ROCR_VISIBLE_DEVICES=%s leaves", outer);
     if (hardware_has_gpu(hardware) && !hardware->assumed)
         check_kernel(d, hardware, view);
@@ -71,7 +71,7 @@ static void report_absent(struct diagnosis *d, fault_list faults, names others, 
                                    "%s needs %s, which is not on this machine", who, what);
     finding_claim(d, finding, faults);
     if (faults.len > 1)
-        show_line(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
+        show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
     show_other_versions(d, finding, others);
 }
 
@@ -96,11 +96,12 @@ static void check_toolchain(struct diagnosis *d, const struct compilation *c, co
     if (!path || is_of_major(d, c, c->recipe.root))
         return;
     const char *other = other_toolkit(d, c);
-    show_file(d,
-              report_toolchain(d, c, CAUSE(compiler_unfit, NEED_TOOLKIT, other ? c->recipe.root_variable : NULL, other),
-                               "%s was built for ROCm %s, and would run the hipcc of another major release", c->who,
-                               c->build->toolkit),
-              "hipcc", path);
+    show_program(d,
+                 report_toolchain(d, c,
+                                  CAUSE(compiler_unfit, NEED_TOOLKIT, other ? c->recipe.root_variable : NULL, other),
+                                  "%s was built for ROCm %s, and would run the hipcc of another major release", c->who,
+                                  c->build->toolkit),
+                 "hipcc", path);
 }
 
 static void list(const struct plan *plan, struct machine_listing *listing)

@@ -125,13 +125,14 @@ static struct finding *report_unfit(struct diagnosis *d, const struct stock *sto
         diagnosis_add(d, CAUSE(gpu_arch_unsupported, target, package, .split = stock->split), severity,
                       files ? "the rocBLAS of %s has no kernel files for %s" : "%s has no code for %s", who,
                       text_eq(target, gpu->target) ? gpu_label(d->arena, gpu) : target);
-    show_line(d, finding, "ROCm says",
+    show_said(d, finding, "ROCm",
               files ? "rocBLAS error: Cannot read TensileLibrary.dat, and ends the program"
                     : "hipErrorNoBinaryForGpu: no kernel image is available");
     if (stock->targets.len)
-        finding_show(d->arena, finding, "built for", names_join(d->arena, stock->targets, " "), stock->object->path);
+        finding_show(d->arena, finding, EVIDENCE_BUILT_FOR, names_join(d->arena, stock->targets, " "),
+                     stock->object->path);
     if (stock->folder)
-        show_file(d, finding, "looked in", stock->folder);
+        show_file(d, finding, EVIDENCE_LOOKED_IN, stock->folder);
     finding->cause->build = stock->build;
     finding->cause->maker = &maker_amd;
     return finding;
@@ -159,7 +160,7 @@ static void report_disguise(struct diagnosis *d, const struct gpu *gpu, struct d
                   : needless ? ", though there is code for it as it is"
                              : "");
     if (!hopeless)
-        show_line(d, finding, "note",
+        show_line(d, finding, EVIDENCE_NOTE,
                   same_family(disguise.target, gpu->target)
                       ? "this often works, but files cannot show that it does"
                       : "code for another GPU can end in page faults or wrong results");
@@ -190,7 +191,8 @@ void amd_check_code(struct diagnosis *d, struct view view)
                          ->cause->gpu_arch_unsupported
                   : NULL;
         if (cause && disguised && native) {
-            show_line(d, vec_last(d->findings), "because", "%s makes %s pass for it", disguise.variable, gpu->target);
+            show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE, "%s makes %s pass for it", disguise.variable,
+                      gpu->target);
             cause->variable = disguise.variable;
         } else if (cause && fit.len && !view.chosen) {
             cause->variable = "ROCR_VISIBLE_DEVICES";

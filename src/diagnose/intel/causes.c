@@ -21,7 +21,7 @@ static void check_driver(struct diagnosis *d)
                                             name);
     finding_claim(d, finding, faults);
     finding->cause->maker = &maker_intel;
-    show_line(d, finding, "note", "it comes from the system's packages; the wheels stop short of it");
+    show_line(d, finding, EVIDENCE_NOTE, "it comes from the system's packages; the wheels stop short of it");
 }
 
 /* The wheel brings a driver for the processor, and its own list of drivers is never read. */
@@ -43,7 +43,7 @@ static void check_processor_device(struct diagnosis *d, struct build *build)
     finding->libraries = names_of(d->arena, path_name(driver));
     finding->cause->build = build;
     finding->at_first_use = true;
-    show_file(d, finding, "found", driver);
+    show_file(d, finding, EVIDENCE_FOUND, driver);
 }
 
 static void check_gpus(struct diagnosis *d)

@@ -49,7 +49,7 @@ static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build 
         if (build && (*earlier)->code == CODE_GPU_ARCH_UNSUPPORTED && (*earlier)->cause->build == build &&
             (*earlier)->severity == SEVERITY_ERROR) {
             if (fit < FIT_PTX || too_old)
-                show_line(d, *earlier, "nor for", "%s", name);
+                show_line(d, *earlier, EVIDENCE_NOR_FOR, "%s", name);
             return;
         }
     const struct package *package =
@@ -62,13 +62,14 @@ static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build 
             : "%s has no code for %s",
         who, name);
     if (!compiled)
-        show_line(d, finding, "CUDA says",
+        show_said(d, finding, "CUDA",
                   fit == FIT_PTX_TOO_NEW ? "error 222: the provided PTX was compiled with an unsupported toolchain"
                                          : "error 209: no kernel image is available for execution on the device");
     if (codes.len)
-        finding_show(d->arena, finding, "built for", kernels_describe(d->arena, codes), object ? object->path : NULL);
+        finding_show(d->arena, finding, EVIDENCE_BUILT_FOR, kernels_describe(d->arena, codes),
+                     object ? object->path : NULL);
     if (too_old)
-        show_line(d, finding, "note", "CUDA %s supports compute capability %s and later", build->toolkit,
+        show_line(d, finding, EVIDENCE_NOTE, "CUDA %s supports compute capability %s and later", build->toolkit,
                   row_get(toolkit, "min_cc"));
     finding->cause->build = build;
 }

@@ -111,17 +111,17 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
                                   "%s cannot find libdevice, which it needs to compile GPU code",
                                   build_label(d->arena, build));
     if (only_here)
-        finding_show(d->arena, finding, "in use",
+        finding_show(d->arena, finding, EVIDENCE_IN_USE,
                      text_format(d->arena, "%s; started from any other folder, it fails", compiler->libdevice),
                      fs_absolute(d->fs, compiler->libdevice));
     else if (compiler->xla)
-        show_line(d, finding, "Python says", "Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice");
-    show_line(d, finding, "searched", "%s", roots_searched(d, compiler));
+        show_line(d, finding, EVIDENCE_PYTHON_SAYS, "Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice");
+    show_line(d, finding, EVIDENCE_SEARCHED, "%s", roots_searched(d, compiler));
     if (found.len)
-        show_file(d, finding, "found", found.items[0]);
+        show_file(d, finding, EVIDENCE_FOUND, found.items[0]);
     if (compiler->xla)
         show_line(
-            d, finding, "note",
+            d, finding, EVIDENCE_NOTE,
             "CUDA_DIR is only a word in that message: XLA does not read the variable, nor CUDA_HOME or CUDA_PATH");
     vec_push(d->arena, &finding->libraries, "libdevice.10.bc");
     finding->cause->build = build;
@@ -144,12 +144,12 @@ static void check_ptxas(struct diagnosis *d, struct build *build, const char *pt
              : diagnosis_add(d, CAUSE(ptxas_unfit, .cure = {0}), severity,
                              "%s cannot find ptxas, NVIDIA's assembler for GPU code", build_label(d->arena, build));
     if (flaw)
-        show_file(d, finding, "in use", ptxas);
+        show_file(d, finding, EVIDENCE_IN_USE, ptxas);
     else
-        show_line(d, finding, "searched", "PATH, and bin under %s", roots_searched(d, compiler));
+        show_line(d, finding, EVIDENCE_SEARCHED, "PATH, and bin under %s", roots_searched(d, compiler));
     finding->cause->build = build;
     if (fit_ptxas(d, build)) {
-        show_file(d, finding, "right one", fit_ptxas(d, build));
+        show_file(d, finding, EVIDENCE_RIGHT_ONE, fit_ptxas(d, build));
         finding->cause->ptxas_unfit.cure = cure_with(d, build, compiler->libdevice);
     }
 }
@@ -203,7 +203,7 @@ static void check_run_time_compilers(struct diagnosis *d, struct build *build, g
             version_head(d->arena, release, 2), flaw);
         vec_push(d->arena, &finding->libraries,
                  image_soname(object->image) ? image_soname(object->image) : object_name(object));
-        show_file_found(d, finding, "in use", object->path, how);
+        show_file_found(d, finding, EVIDENCE_IN_USE, object->path, how);
         finding->cause->build = build;
         return;
     }

@@ -80,10 +80,10 @@ static void report_unmet(struct diagnosis *d, const char *variable, const char *
                                             may_pass ? SEVERITY_WARNING : SEVERITY_ERROR,
                                             "the image asks for %s, and will not start where that is not met", first);
     finding->doubtful = may_pass;
-    show_line(d, finding, "Docker says", "requirement error: unsatisfied condition: %s", first);
-    show_line(d, finding, "set by", "the image's %s", variable);
+    show_said(d, finding, "Docker", "requirement error: unsatisfied condition: %s", first);
+    show_line(d, finding, EVIDENCE_SET_BY, "the image's %s", variable);
     if (cuda && d->driver && catalog_driver_cuda(d->machine, d->driver))
-        show_line(d, finding, "driver", "%s is for CUDA %s", nvidia_hardware(d->machine)->driver,
+        show_line(d, finding, EVIDENCE_DRIVER, "%s is for CUDA %s", nvidia_hardware(d->machine)->driver,
                   catalog_driver_cuda(d->machine, nvidia_hardware(d->machine)->driver));
 }
 

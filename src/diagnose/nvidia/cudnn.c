@@ -25,7 +25,7 @@ static void show_part(struct diagnosis *d, struct finding *finding, const struct
 {
     const char *path = fs_real_folder(d->fs, part->path);
     names_add_once(d->arena, &finding->libraries, object_name(part));
-    show_file_found(d, finding, "in use", path, &part->first_need->how);
+    show_file_found(d, finding, EVIDENCE_IN_USE, path, &part->first_need->how);
     if (part->first_need->how.via == VIA_LD_LIBRARY_PATH)
         finding->cause->cudnn_mismatch.entry = part->first_need->how.entry;
 }
@@ -39,7 +39,7 @@ static bool check_parts(struct diagnosis *d, object_list parts, const struct obj
             continue;
         struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &maker_nvidia),
                                                 "parts of cuDNN %s and of cuDNN %s are loaded together", release, own);
-        show_line(d, finding, "may say", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH");
+        show_line(d, finding, EVIDENCE_MAY_SAY, "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH");
         show_part(d, finding, front);
         show_part(d, finding, *part);
         finding->cause->cudnn_mismatch.cure = whole_copy(d, parts, front->path);
@@ -59,15 +59,15 @@ static void check_age(struct diagnosis *d, object_list parts, const struct objec
     struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &maker_nvidia),
                                             "%s was built with cuDNN %s, and the one that loads is %s",
                                             build_label(d->arena, build), wanted, release);
-    show_line(d, finding, "may say", "Loaded runtime CuDNN library: %s but source was compiled with: %s", release,
-              wanted);
+    show_line(d, finding, EVIDENCE_MAY_SAY, "Loaded runtime CuDNN library: %s but source was compiled with: %s",
+              release, wanted);
     show_part(d, finding, front);
     finding->cause->build = build;
     names copies = copies_fit(d->run, image_soname(front->image), NULL, build->toolkit);
     vec_each (copy, copies) {
         const char *other = release_of(d, *copy);
         if (other && version_compare_series(other, wanted) >= 0 && !finding->cause->cudnn_mismatch.cure.len) {
-            show_file(d, finding, "right one", *copy);
+            show_file(d, finding, EVIDENCE_RIGHT_ONE, *copy);
             finding->cause->cudnn_mismatch.cure = whole_copy(d, parts, *copy);
         }
     }

@@ -43,11 +43,11 @@ static struct wrong_driver wrong_driver(struct diagnosis *d, const struct object
 static void show_driver(struct diagnosis *d, struct finding *finding, const struct object *driver)
 {
     substitute_list cure = cause_cure(finding->cause);
-    show_file_found(d, finding, "in use", driver->image->file->path, &driver->first_need->how);
+    show_file_found(d, finding, EVIDENCE_IN_USE, driver->image->file->path, &driver->first_need->how);
     vec_last(finding->evidence).path = driver->path;
     names_add_once(d->arena, &finding->libraries, "libcuda.so.1");
     if (cure.len)
-        show_file(d, finding, "right one", cure.items[0].path);
+        show_file(d, finding, EVIDENCE_RIGHT_ONE, cure.items[0].path);
 }
 
 static enum driver_absence why_no_driver(struct diagnosis *d, const struct hardware *hardware)
@@ -105,7 +105,7 @@ static void check_absence(struct diagnosis *d, const struct hardware *hardware)
     struct finding *finding =
         diagnosis_add(d, CAUSE(driver_missing, why), first->severity, "%s", absence_in_words(d, hardware, why));
     finding_claim(d, finding, faults);
-    show_line(d, finding, "note", "%s comes with the driver, not with CUDA or any Python package",
+    show_line(d, finding, EVIDENCE_NOTE, "%s comes with the driver, not with CUDA or any Python package",
               fault_subject(first));
 }
 
@@ -133,7 +133,7 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
         finding = diagnosis_add(d, CAUSE(driver_stub, .path = NULL), gpu_severity(d, &maker_nvidia),
                                 "a placeholder from the toolkit's stubs is loaded in place of the NVIDIA driver");
         finding->cause->driver_stub = wrong_driver(d, driver);
-        show_line(d, finding, "CUDA says", "error 34: CUDA driver is a stub library");
+        show_said(d, finding, "CUDA", "error 34: CUDA driver is a stub library");
     } else if (hardware->platform == PLATFORM_WSL && !text_has(driver->image->file->path, "/wsl/") &&
                (library.version || !hardware->container)) {
         finding = diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &maker_nvidia),
@@ -150,7 +150,7 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
             diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &maker_nvidia),
                           "the driver's library is version %s, and its kernel module is %s", library.version, module);
         finding->cause->driver_mismatch = wrong_driver(d, driver);
-        show_line(d, finding, "CUDA says", "error %s",
+        show_said(d, finding, "CUDA", "error %s",
                   library.compat && version_compare(library.version, module) > 0
                       ? "804: forward compatibility was attempted on non supported HW"
                       : "803: system has unsupported display driver / cuda driver combination");
@@ -187,9 +187,9 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
                : diagnosis_add(d, CAUSE(driver_too_old, floor), gpu_severity(d, &maker_nvidia),
                                "%s was built for CUDA %s, which needs driver %s or later, and this one is %s", who,
                                cuda, floor, d->driver);
-    show_line(d, finding, "CUDA says", "error 35: CUDA driver version is insufficient for CUDA runtime version");
+    show_said(d, finding, "CUDA", "error 35: CUDA driver version is insufficient for CUDA runtime version");
     if (runs && !jetson)
-        show_line(d, finding, "driver", "%s runs CUDA up to %s", d->driver,
+        show_line(d, finding, EVIDENCE_DRIVER, "%s runs CUDA up to %s", d->driver,
                   version_field(runs, 0) >= 11 ? text_format(d->arena, "%ld.x", version_field(runs, 0)) : runs);
     finding->cause->build = build;
 }
@@ -237,7 +237,7 @@ static void report_unloaded(struct diagnosis *d, const struct hardware *hardware
                       "the NVIDIA driver is installed, but its kernel module is not loaded");
     finding->doubtful = on_demand;
     if (on_demand)
-        show_line(d, finding, "note", "nvidia-modprobe is here, and may load it at first use");
+        show_line(d, finding, EVIDENCE_NOTE, "nvidia-modprobe is here, and may load it at first use");
 }
 
 void nvidia_check_driver(struct diagnosis *d)
@@ -285,5 +285,5 @@ void nvidia_report_refusal(struct diagnosis *d, const char *error)
                                                         : CAUSE(driver_unusable, status);
     struct finding *finding = diagnosis_add(d, cause, SEVERITY_ERROR, "the NVIDIA driver will not start%s%s",
                                             meaning ? ": " : "", meaning ? meaning : "");
-    show_line(d, finding, "cuInit says", "%s", error);
+    show_said(d, finding, "cuInit", "%s", error);
 }

@@ -58,10 +58,10 @@ void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, 
             diagnosis_add(d, CAUSE(library_wrong_version, .toolkit = toolkit), first->severity,
                           "%s was built for %s %s, and this machine has %s %s", who, product, wanted, product, present);
     finding_claim(d, finding, faults);
-    show_line(d, finding, "missing", "%s", text_list(d->arena, finding->libraries, 12));
+    show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
     show_other_versions(d, finding, others);
     if (text_eq(product, "cuDNN"))
-        show_line(d, finding, "note",
+        show_line(d, finding, EVIDENCE_NOTE,
                   "cuDNN is a separate download with numbers of its own: %s is cuDNN %s, not CUDA %s",
                   fault_subject(first), wanted, wanted);
 }

@@ -117,8 +117,8 @@ static void check_host(struct diagnosis *d, const struct compilation *c, const s
             "with CUDA %s, %s takes %s up to %ld in a setup.py, and would run %s", release, c->who,
             c->host.kind == COMPILER_CLANG ? "clang" : "gcc", accepted, host_compiler_label(d->arena, &c->host));
     if (finding) {
-        show_file(d, finding, "compiler", exceeds(&host, allowed) ? host.path : c->host.path);
-        show_file(d, finding, "nvcc", toolkit->nvcc);
+        show_file(d, finding, EVIDENCE_COMPILER, exceeds(&host, allowed) ? host.path : c->host.path);
+        show_program(d, finding, "nvcc", toolkit->nvcc);
     }
 }
 
@@ -191,7 +191,7 @@ static void check_targets(struct diagnosis *d, const struct compilation *c)
         show_line(
             d,
             report_toolchain(d, c, cause, "no GPU is visible here, and %s does not say which to compile for", variable),
-            "fails with", "IndexError: list index out of range");
+            EVIDENCE_FAILS_WITH, "IndexError: list index out of range");
     vec_each (entry, entries) {
         const char *plain = text_replace(d->arena, *entry, "+PTX", "");
         if (c->recipe.known_targets.len &&
@@ -227,7 +227,7 @@ static void check_driver_link(struct diagnosis *d, const struct compilation *c)
                   d, c,
                   CAUSE(compiler_missing, NEED_SETTING, c->recipe.driver_variable, path_folder(d->arena, driver->path)),
                   "%s links the driver, and seeks it only in the loader's cache and on LD_LIBRARY_PATH", c->who),
-              "found", driver->path);
+              EVIDENCE_FOUND, driver->path);
 }
 
 void nvidia_check_toolchain(struct diagnosis *d, const struct compilation *c, const char *path)
@@ -246,14 +246,14 @@ void nvidia_check_toolchain(struct diagnosis *d, const struct compilation *c, co
         check_host(d, c, &toolkit);
         return;
     }
-    show_file(d,
-              report_toolchain(d, c,
-                               CAUSE(compiler_unfit, NEED_TOOLKIT,
-                                     !other                    ? NULL
-                                     : c->recipe.root_variable ? c->recipe.root_variable
-                                                               : "PATH",
-                                     other),
-                               "%s would run the nvcc of CUDA %s, %s", c->who,
-                               toolkit.version ? version_head(d->arena, toolkit.version, 2) : "here", flaw),
-              "nvcc", path);
+    show_program(d,
+                 report_toolchain(d, c,
+                                  CAUSE(compiler_unfit, NEED_TOOLKIT,
+                                        !other                    ? NULL
+                                        : c->recipe.root_variable ? c->recipe.root_variable
+                                                                  : "PATH",
+                                        other),
+                                  "%s would run the nvcc of CUDA %s, %s", c->who,
+                                  toolkit.version ? version_head(d->arena, toolkit.version, 2) : "here", flaw),
+                 "nvcc", path);
 }

@@ -114,6 +114,6 @@ void libraries_describe(struct machine *machine, struct finding *finding)
         if (!text)
             continue;
         vec_push(machine->arena, &described, library.product);
-        finding_show(machine->arena, finding, "the name", text, NULL);
+        finding_show(machine->arena, finding, EVIDENCE_THE_NAME, text, NULL);
     }
 }

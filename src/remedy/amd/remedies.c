@@ -36,7 +36,7 @@ static void offer_for_absent(const struct remedy *r, struct finding *finding, co
 {
     const char *present = NULL;
     vec_each (evidence, finding->evidence)
-        if (text_eq(evidence->label, "found") && !present)
+        if (evidence->kind == EVIDENCE_FOUND && !present)
             present = rocm_release_of(r->machine, path_join(r->arena, evidence->path, "libamdhip64.so"));
     if (present)
         offer_listed_build(r, finding, &maker_amd, present);

@@ -134,7 +134,7 @@ void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, cons
 {
     const struct build *build = finding->cause->build;
     const struct package *owner =
-        cause->below ? packages_owner(r->plan->packages, finding->evidence.items[0].path) : NULL;
+        cause->below ? packages_owner(r->plan->packages, finding_path(finding, EVIDENCE_IN_USE)) : NULL;
     if (owner)
         offer_installation(
             r, finding, "install the last cuDNN that has code for it",
