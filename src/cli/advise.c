@@ -1,17 +1,17 @@
 #include "cli/cli.h"
 #include "remedy/remedy.h"
 
-enum status command_advise(struct session *s)
+enum status command_advise(struct cli *c)
 {
     const struct framework *framework =
-        s->options.words.len == 1 ? framework_of_project(s->arena, s->options.words.items[0]) : NULL;
+        c->options.words.len == 1 ? framework_of_project(c->arena, c->options.words.items[0]) : NULL;
     struct plan plan;
     if (!framework)
-        return session_refuse(s, text_format(s->arena, "advise takes one of %s",
-                                             text_list(s->arena, frameworks_projects(s->arena), SIZE_MAX)));
-    if (!session_plan(s, (names){0}, &plan))
-        return STATUS_UNABLE;
+        return cli_refuse(c, text_format(c->arena, "advise takes one of %s",
+                                         text_list(c->arena, frameworks_projects(c->arena), SIZE_MAX)));
+    if (!engine_plan(&c->engine, request_for(c->options.request, (names){0}), &plan))
+        return cli_refuse(c, c->engine.problem);
     struct recommendation advice = recommendation_for(&plan, framework);
-    report_advice(&s->printer, &advice);
+    report_advice(&c->printer, &advice);
     return advice.recommended ? STATUS_OK : STATUS_FOUND;
 }

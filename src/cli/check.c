@@ -1,53 +1,73 @@
-/* `check`, and the two other views of the same run: `tree` and `why`. */
+/* `check`, and the other commands that print verdicts. */
 #include "cli/cli.h"
 
-enum status command_check(struct session *s)
+enum status command_check(struct cli *c)
 {
     verdict_list verdicts = {0};
-    return session_check_all(s, s->options.words, &verdicts) ? session_finish(s, verdicts) : STATUS_UNABLE;
+    if (!engine_check(&c->engine, c->options.request, &verdicts))
+        return cli_refuse(c, c->engine.problem);
+    report_verdicts(&c->printer, cli_shown(c, verdicts));
+    return cli_status(c, verdicts);
 }
 
-enum status command_tree(struct session *s)
+enum status command_test(struct cli *c)
 {
     verdict_list verdicts = {0};
-    if (!s->options.words.len)
-        return session_refuse(s, text_format(s->arena, "tree needs a module or a file, as in: whyload tree %s",
-                                             list_text(s->arena, "example:tree")));
-    if (!session_check_all(s, s->options.words, &verdicts))
-        return STATUS_UNABLE;
-    if (s->printer.format == FORMAT_JSON)
-        return session_finish(s, verdicts);
-    report_tree(&s->printer, verdicts.items, tree_of(verdicts.items[0].diagnosis->run, s->options.verbose));
-    return verdicts_ok(verdicts, s->options.strict) ? STATUS_OK : STATUS_FOUND;
+    trial_list trials = {0};
+    if (c->options.choice.root)
+        return cli_refuse(c, "test must start the interpreter, so run it on that machine itself");
+    if (!engine_check(&c->engine, c->options.request, &verdicts) ||
+        !engine_try(&c->engine, c->options.request, verdicts, &trials))
+        return cli_refuse(c, c->engine.problem);
+    report_trials(&c->printer, cli_shown(c, verdicts), trial_rows(c->arena, trials));
+    return cli_status(c, verdicts);
 }
 
-static bool mentions(const struct verdict *verdict, const char *library)
+enum status command_tree(struct cli *c)
 {
-    vec_each (object, verdict->objects)
-        if (text_has(object->name, library))
-            return true;
-    return false;
-}
-
-enum status command_why(struct session *s)
-{
-    names words = s->options.words;
     verdict_list verdicts = {0};
-    struct plan plan;
+    if (!c->options.request.targets.len)
+        return cli_refuse(c, text_format(c->arena, "tree needs a module or a file, as in: whyload tree %s",
+                                         list_text(c->arena, "example:tree")));
+    if (!engine_check(&c->engine, c->options.request, &verdicts))
+        return cli_refuse(c, c->engine.problem);
+    if (c->printer.format == FORMAT_JSON)
+        report_verdicts(&c->printer, verdicts);
+    else
+        report_tree(&c->printer, verdicts.items, tree_of(verdicts.items[0].diagnosis->run, c->options.verbose));
+    return cli_status(c, verdicts);
+}
+
+enum status command_why(struct cli *c)
+{
+    names words = c->options.words;
+    struct verdict verdict;
     if (!words.len)
-        return session_refuse(
-            s, text_format(s->arena, "why needs a library, as in: whyload why %s", list_text(s->arena, "example:why")));
-    names targets = {words.items + 1, words.len - 1, 0};
-    if (!session_plan(s, targets, &plan))
-        return STATUS_UNABLE;
-    if (targets.len || !frameworks_gpu_modules(&plan).len)
-        vec_push(s->arena, &verdicts, session_check(s, plan, targets));
-    else if (!session_check_all(s, targets, &verdicts))
-        return STATUS_UNABLE;
-    struct verdict *chosen = verdicts.items;
-    for (size_t i = verdicts.len; i--;)
-        chosen = mentions(&verdicts.items[i], path_name(words.items[0])) ? &verdicts.items[i] : chosen;
-    struct story story = story_of(chosen->diagnosis->run, words.items[0]);
-    report_why(&s->printer, chosen, &story);
+        return cli_refuse(
+            c, text_format(c->arena, "why needs a library, as in: whyload why %s", list_text(c->arena, "example:why")));
+    if (!engine_why(&c->engine, request_for(c->options.request, names_after(words, 1)), words.items[0], &verdict))
+        return cli_refuse(c, c->engine.problem);
+    struct story story = story_of(verdict.diagnosis->run, words.items[0]);
+    report_why(&c->printer, &verdict, &story);
     return story.found ? STATUS_OK : STATUS_FOUND;
+}
+
+enum status command_env(struct cli *c)
+{
+    struct verdict verdict;
+    launcher_rows rows = {0};
+    if (!engine_compare_launchers(&c->engine, c->options.request, c->options.verbose, &verdict, &rows))
+        return cli_refuse(c, c->engine.problem);
+    report_launchers(&c->printer, &verdict, rows);
+    return cli_status(c, (verdict_list){&verdict, 1, 1});
+}
+
+enum status command_preview(struct cli *c)
+{
+    verdict_list verdicts = {0};
+    records installs = {0};
+    if (!engine_preview(&c->engine, c->options.request, c->options.files, &verdicts, &installs))
+        return cli_refuse(c, c->engine.problem);
+    report_preview(&c->printer, verdicts, installs);
+    return cli_status(c, verdicts);
 }

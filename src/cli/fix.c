@@ -4,7 +4,7 @@ enum { STEP_LIMIT = 24 };
 
 static bool is_new(struct fixer *f, struct choice choice)
 {
-    struct arena *arena = f->s->arena;
+    struct arena *arena = f->c->arena;
     const char *key = text_format(arena, "%s %s %s", finding_key(arena, choice.finding), choice.fix->summary,
                                   choice.installation ? names_join(arena, choice.installation->requirements, " ")
                                   : choice.fix->pin   ? names_join(arena, choice.fix->pin->libraries, " ")
@@ -20,7 +20,7 @@ static bool is_safe(struct fixer *f, struct choice choice)
     const char *unsafe = choice.fix->pin ? pin_unsafe_file(plan, choice.fix->pin) : NULL;
     if (unsafe)
         print_wrapped(&f->talk, YELLOW, 0, 0,
-                      text_format(f->s->arena,
+                      text_format(f->c->arena,
                                   "Not pinning: another user can write to %s, and could then run code as you.",
                                   fs_spelt(plan->machine->fs, unsafe)));
     return !unsafe;
@@ -38,7 +38,7 @@ static struct choice choose_for(struct fixer *f, size_t target, const struct fin
         struct choice choice = {target, finding, fix, NULL};
         if ((fix->pin || fix->drops) && is_new(f, choice) && is_safe(f, choice))
             return choice;
-        if (!can_run(fix) || !f->s->options.install || finding->severity == SEVERITY_NOTE)
+        if (!can_run(fix) || !f->c->options.install || finding->severity == SEVERITY_NOTE)
             continue;
         if ((choice.installation = fix->installation->narrower) && is_new(f, choice))
             return choice;
@@ -53,7 +53,7 @@ static struct choice choose_for(struct fixer *f, size_t target, const struct fin
 static struct choice choose(struct fixer *f)
 {
     for (size_t target = 0; target < f->now.verdicts.len; target++) {
-        bool fails = !f->s->options.dry_run && standing_failure(&f->now, target);
+        bool fails = !f->c->options.dry_run && standing_failure(&f->now, target);
         vec_each (finding, f->now.verdicts.items[target].findings) {
             if ((f->first_pending.fix && f->first_pending.target != target) || (fails && (*finding)->at_first_use))
                 continue;
@@ -69,7 +69,7 @@ static void give_up_pending(struct fixer *f)
 {
     const char *failure = standing_failure(&f->now, f->first_pending.target);
     fixer_take_back(f, f->journal.settled,
-                    failure ? text_format(f->s->arena, "the import still fails: %s", failure)
+                    failure ? text_format(f->c->arena, "the import still fails: %s", failure)
                             : "it brings another fault in place of this one");
     print_line(&f->talk);
     f->now = f->settled;
@@ -90,21 +90,21 @@ static void take_steps(struct fixer *f)
 
 static enum status finish(struct fixer *f)
 {
-    struct session *s = f->s;
+    struct cli *c = f->c;
     verdict_list verdicts = f->now.verdicts;
-    bool ok = verdicts_ok(verdicts, s->options.strict) && !f->problem, installable = false;
-    if (s->printer.format == FORMAT_JSON) {
-        struct json_object *document = json_document(&s->printer, verdicts);
+    bool ok = verdicts_ok(verdicts, c->options.strict) && !f->problem, installable = false;
+    if (c->printer.format == FORMAT_JSON) {
+        struct json_object *document = json_document(&c->printer, verdicts);
         json_add_bool(document, "ok", ok);
-        json_add_texts(&s->printer, document, "applied", f->done);
-        json_print(&s->printer, document);
+        json_add_texts(&c->printer, document, "applied", f->done);
+        json_print(&c->printer, document);
         return ok ? STATUS_OK : STATUS_FOUND;
     }
-    report_verdicts(&s->printer, verdicts);
+    report_verdicts(&c->printer, verdicts);
     vec_each (verdict, verdicts)
         vec_each (finding, verdict->findings)
             vec_each (fix, (*finding)->fixes)
-                installable |= can_run(fix) && !s->options.install;
+                installable |= can_run(fix) && !c->options.install;
     if (installable)
         print_raw(&f->talk, "\nAdd --install to have whyload run the installer for you.\n");
     return ok ? STATUS_OK : STATUS_FOUND;
@@ -112,36 +112,35 @@ static enum status finish(struct fixer *f)
 
 static enum status fix(struct fixer *f)
 {
-    struct session *s = f->s;
+    struct cli *c = f->c;
     if (!fixer_look(f))
-        return STATUS_UNABLE;
+        return cli_refuse(c, c->engine.problem);
     f->settled = f->now;
     take_steps(f);
     if (f->problem)
-        print_problem(s->arena, "%s", f->problem);
+        print_problem(c->arena, "%s", f->problem);
     return os_interrupted() ? STATUS_FOUND : finish(f);
 }
 
-enum status command_fix(struct session *s)
+enum status command_fix(struct cli *c)
 {
-    struct fixer f = {.s = s, .talk = s->printer};
+    struct fixer f = {.c = c, .talk = c->printer};
     struct plan plan;
     bool recovered;
-    f.talk.stream = s->options.json ? stderr : stdout;
-    if (s->options.root && !s->options.dry_run)
-        return session_refuse(s, "fix must start the interpreter, so run it on that machine itself, or add --dry-run");
-    s->changing = true;
-    if (!session_plan(s, s->options.words, &plan))
-        return STATUS_UNABLE;
+    f.talk.stream = c->options.json ? stderr : stdout;
+    if (c->options.choice.root && !c->options.dry_run)
+        return cli_refuse(c, "fix must start the interpreter, so run it on that machine itself, or add --dry-run");
+    if (!engine_plan_quietly(&c->engine, c->options.request, &plan))
+        return cli_refuse(c, c->engine.problem);
     if (!plan.python)
-        return session_refuse(s, "fix changes a Python environment; for a program, see what `whyload check` proposes");
-    const char *problem = changing_begin(s, &plan, &f.journal, &recovered);
+        return cli_refuse(c, "fix changes a Python environment; for a program, see what `whyload check` proposes");
+    const char *problem = c->options.dry_run ? NULL : changing_begin(&c->engine, &plan, false, &f.journal, &recovered);
     if (problem)
-        return session_refuse(s, problem);
+        return cli_refuse(c, problem);
     os_hold_interrupts();
     enum status status = fix(&f);
     if (os_interrupted())
-        print_problem(s->arena, f.problem ? "interrupted; `whyload undo` takes back the step in hand"
+        print_problem(c->arena, f.problem ? "interrupted; `whyload undo` takes back the step in hand"
                                 : f.done.len
                                     ? "interrupted; what was verified before stays, and `whyload undo` takes it back"
                                     : "interrupted; the environment is as it was");

@@ -3,10 +3,10 @@
 
 bool fixer_look(struct fixer *f)
 {
-    struct session *s = f->s;
+    struct cli *c = f->c;
     f->now = (struct standing){0};
-    return session_refresh(s) && session_check_all(s, s->options.words, &f->now.verdicts) &&
-           (s->options.dry_run || session_try(s, f->now.verdicts, &f->now.trials));
+    return engine_refresh(&c->engine) && engine_check(&c->engine, c->options.request, &f->now.verdicts) &&
+           (c->options.dry_run || engine_try(&c->engine, c->options.request, f->now.verdicts, &f->now.trials));
 }
 
 const char *standing_failure(const struct standing *standing, size_t target)

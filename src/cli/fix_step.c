@@ -10,7 +10,7 @@ static const struct plan *plan_of(const struct fixer *f)
 
 static bool agreed(struct fixer *f)
 {
-    if (f->s->options.yes)
+    if (f->c->options.yes)
         return true;
     if (!os_input_is_terminal()) {
         print_wrapped(&f->talk, PLAIN, 0, 0,
@@ -18,7 +18,7 @@ static bool agreed(struct fixer *f)
         return false;
     }
     print_raw(&f->talk, "Go ahead? [y/N] ");
-    return text_among(text_lower(f->s->arena, os_read_answer(f->s->arena)), "y yes");
+    return text_among(text_lower(f->c->arena, os_read_answer(f->c->arena)), "y yes");
 }
 
 void fixer_take_back(struct fixer *f, size_t first, const char *why)
@@ -49,9 +49,9 @@ static trial_list try_all(struct fixer *f, size_t target, witness_list witnesses
 {
     struct diagnosis *d = f->now.verdicts.items[target < f->now.verdicts.len ? target : 0].diagnosis;
     trial_list trials = trial_rounds(d, witnesses);
-    trials_run(d->plan, trials, session_seconds(f->s));
+    trials_run(d->plan, trials, f->c->options.request.seconds);
     vec_each (trial, f->now.trials)
-        vec_push(f->s->arena, &trials, *trial);
+        vec_push(f->c->arena, &trials, *trial);
     return trials;
 }
 
@@ -62,10 +62,10 @@ static witness_list witnesses_of(struct fixer *f, struct touch touch)
     witness_list all = reach_of(plan->python, plan->packages, touch), others = {0};
     vec_each (witness, all)
         if (witness->parts.len || plan->targets.len != 1 || !text_eq(plan->targets.items[0].name, witness->module))
-            vec_push(f->s->arena, &others, *witness);
+            vec_push(f->c->arena, &others, *witness);
     names modules = {0};
     vec_each (witness, others)
-        vec_push(f->s->arena, &modules, witness->module);
+        vec_push(f->c->arena, &modules, witness->module);
     report_witnesses(&f->talk, modules);
     return others;
 }
@@ -77,7 +77,7 @@ static const char *make_and_try(struct fixer *f, struct choice choice, struct in
     if (problem)
         return problem;
     witness_list witnesses =
-        witnesses_of(f, choice.installation ? install->touch : touch_of_pins(f->s->arena, choice.fix));
+        witnesses_of(f, choice.installation ? install->touch : touch_of_pins(f->c->arena, choice.fix));
     trial_list before = try_all(f, choice.target, witnesses);
     if (os_interrupted())
         return "interrupted";
@@ -85,11 +85,11 @@ static const char *make_and_try(struct fixer *f, struct choice choice, struct in
         return problem;
     if (!fixer_look(f))
         return "the environment could no longer be read";
-    struct comparison comparison = trials_compare(f->s->arena, before, try_all(f, choice.target, witnesses));
+    struct comparison comparison = trials_compare(f->c->arena, before, try_all(f, choice.target, witnesses));
     *target_gained = comparison.target_gained;
     if (os_interrupted() || comparison.loss)
         return comparison.loss ? comparison.loss : "interrupted";
-    return standing_has_cause(f->s->arena, &f->now, choice) ? "the cause is still there" : NULL;
+    return standing_has_cause(f->c->arena, &f->now, choice) ? "the cause is still there" : NULL;
 }
 
 static void settle(struct fixer *f, struct choice choice)
@@ -99,11 +99,11 @@ static void settle(struct fixer *f, struct choice choice)
         fixer_take_back(f, f->journal.settled, problem);
         return;
     }
-    names_extend(f->s->arena, &f->done, f->pending);
+    names_extend(f->c->arena, &f->done, f->pending);
     f->pending.len = 0;
     f->first_pending = (struct choice){0};
     f->settled = f->now;
-    report_kept(&f->talk, choice.installation ? undo_bytes_held(&f->journal) : 0, options_repeat(f->s, (names){0}));
+    report_kept(&f->talk, choice.installation ? undo_bytes_held(&f->journal) : 0, cli_arguments(f->c));
 }
 
 static void carry_out(struct fixer *f, struct choice choice, struct install *install)
@@ -120,7 +120,7 @@ static void carry_out(struct fixer *f, struct choice choice, struct install *ins
         return;
     }
     f->first_pending = f->first_pending.fix ? f->first_pending : choice;
-    vec_push(f->s->arena, &f->pending, choice.fix->summary);
+    vec_push(f->c->arena, &f->pending, choice.fix->summary);
     if (fixer_has_mended(f, target_gained))
         settle(f, choice);
     else
@@ -137,18 +137,18 @@ static const char *open_journal(struct fixer *f)
 
 bool fixer_take_step(struct fixer *f, struct choice choice)
 {
-    const struct options *o = &f->s->options;
+    const struct options *o = &f->c->options;
     struct resolution resolution = {0};
     if ((f->problem = open_journal(f)))
         return false;
     report_plan(&f->talk, choice.finding, choice.fix, proposal_of(&f->journal, choice.fix, choice.installation));
-    if (choice.installation && !o->root)
+    if (choice.installation && !o->choice.root)
         resolution = resolve(plan_of(f), choice.installation);
     if (os_interrupted())
         return false;
     names changes = {0};
     vec_each (move, resolution.moves)
-        vec_push(f->s->arena, &changes, move_text(f->s->arena, move));
+        vec_push(f->c->arena, &changes, move_text(f->c->arena, move));
     report_resolution(&f->talk, resolution.obstacle, changes);
     if (!resolution.obstacle && !o->dry_run && !agreed(f))
         return false;

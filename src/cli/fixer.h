@@ -5,7 +5,8 @@
 #ifndef WHYLOAD_CLI_FIXER_H
 #define WHYLOAD_CLI_FIXER_H
 
-#include "cli/changing.h"
+#include "cli/cli.h"
+#include "engine/changing.h"
 #include "report/fixes.h"
 
 /* The environment as it stands: what `test` would say of each target. */
@@ -22,7 +23,7 @@ struct choice {
 };
 
 struct fixer {
-    struct session *s;
+    struct cli *c;
     struct printer talk; /* standard error, where the result is JSON */
     struct journal journal;
     struct standing now, settled;

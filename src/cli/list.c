@@ -1,19 +1,20 @@
-#include "cli/changing.h"
+#include "cli/cli.h"
+#include "engine/changing.h"
 
-enum status command_list(struct session *s)
+enum status command_list(struct cli *c)
 {
-    const char *problem = NULL, *python = s->options.python ? s->options.python : s->launch.python;
-    if (!changing_recover_python(s, python))
-        return STATUS_UNABLE;
-    struct plan plan = {.machine = s->machine, .environment = s->launch.environment};
-    if (s->options.words.len)
-        return session_refuse(s, "list takes no targets");
-    if (!plan_open_python(&plan, python, &problem)) {
-        if (python)
-            return session_refuse(s, problem);
+    struct engine *e = &c->engine;
+    struct plan plan = {.machine = e->machine, .environment = e->launch.environment};
+    const char *problem = NULL;
+    if (c->options.words.len)
+        return cli_refuse(c, "list takes no targets");
+    if (!plan_open_python(&plan, engine_python(e), &problem)) {
+        if (engine_python(e))
+            return cli_refuse(c, problem);
         plan.python = NULL;
     }
+    changing_tell_unfinished(e, &plan);
     struct machine_listing listing = listing_of(&plan);
-    report_listing(&s->printer, &listing);
+    report_listing(&c->printer, &listing);
     return STATUS_OK;
 }

@@ -1,8 +1,10 @@
 #include "cli/cli.h"
 
+enum { TRIAL_SECONDS = 120 };
+
 static const struct command {
     const char *name;
-    enum status (*run)(struct session *s);
+    enum status (*run)(struct cli *c);
     enum { TAKES_OTHER, TAKES_FIRST_STEP, TAKES_JOB } jobs;
     bool takes_wheels;
 } commands[] = {
@@ -45,69 +47,83 @@ static const char *misplaced_option(const struct options *options)
 }
 
 /* A job script stands for a launcher and its targets, and a wheel for other files and a target. */
-static bool take_targets(struct session *s, const struct command *command)
+static bool take_targets(struct engine *e, struct request *request, const struct command *command)
 {
-    struct options *o = &s->options;
+    names words = request->targets;
     bool wheels = false;
-    vec_each (word, o->words)
+    vec_each (word, words)
         wheels |= command->jobs && text_ends(*word, ".whl");
     if (wheels)
-        return command->takes_wheels ? session_lay_wheels_over(s)
-                                     : !session_refuse(s, "a wheel that is not installed can only be checked");
-    if (!command->jobs || o->words.len != 1 || !launch_is_job(s->machine->fs, o->words.items[0]))
+        return command->takes_wheels ? engine_lay_wheels_over(e, request)
+                                     : engine_refuse(e, "a wheel that is not installed can only be checked");
+    if (!command->jobs || words.len != 1 || !launch_is_job(e->machine->fs, words.items[0]))
         return true;
-    if (o->env_from)
-        return !session_refuse(s, "a job script says whose variables to use, so --env-from does not go with it");
-    *(command->jobs == TAKES_JOB ? &o->job : &o->env_from) =
-        command->jobs == TAKES_JOB ? o->words.items[0] : text_format(s->arena, "slurm:%s", o->words.items[0]);
-    if (!session_refresh(s))
+    if (e->choice.env_from)
+        return engine_refuse(e, "a job script says whose variables to use, so --env-from does not go with it");
+    if (command->jobs == TAKES_JOB)
+        e->choice.job = words.items[0];
+    else
+        e->choice.env_from = text_format(e->arena, "slurm:%s", words.items[0]);
+    if (!engine_refresh(e))
         return false;
-    o->words = o->job ? (names){0} : names_after(job_targets(s), job_targets(s).len > 1);
-    return command->run != command_fix || job_has_one_python(s) ||
-           !session_refuse(s, "the job starts more than one Python; name the one to mend with --python");
+    request->targets = e->choice.job ? (names){0} : names_after(job_targets(e), job_targets(e).len > 1);
+    return command->run != command_fix || job_has_one_python(e) ||
+           engine_refuse(e, "the job starts more than one Python; name the one to fix with --python");
 }
 
-static enum status run_command(struct session *s, names arguments)
+static void complete_request(struct options *o)
 {
-    struct options *options = &s->options;
-    const char *problem = options_parse(s->arena, arguments, options);
+    o->choice.real_hardware = text_among(o->command, "snapshot test run fix list diff fleet");
+    o->request.targets = o->words;
+    o->request.skip_notes = !o->json && !o->markdown && !o->verbose && text_among(o->command, "check tree");
+    o->request.seconds = o->timeout ? (unsigned)version_field(o->timeout, 0) : TRIAL_SECONDS;
+}
+
+static enum status run_command(struct cli *c, names arguments)
+{
+    struct options *options = &c->options;
+    const char *problem = options_parse(c->arena, arguments, options);
     if (problem)
-        return session_refuse(s, text_format(s->arena, "%s (see whyload --help)", problem));
+        return cli_refuse(c, text_format(c->arena, "%s (see whyload --help)", problem));
     if (options->words.len && text_eq(options->words.items[0], "help")) {
         options->words = (names){options->words.items + 1, options->words.len - 1, 0};
         options->help = true;
     }
     const struct command *command = take_command(options);
     if (options->help || options->version || options->notices) {
-        print_raw(&s->printer, options->help      ? help_text(s->arena, options->command)
+        print_raw(&c->printer, options->help      ? help_text(c->arena, options->command)
                                : options->notices ? embedded_text("notices")
                                                   : "whyload " WHYLOAD_VERSION "\n");
         return STATUS_OK;
     }
     options->command = command->name;
     if ((problem = misplaced_option(options)))
-        return session_refuse(s, text_format(s->arena, "%s does not go with %s", problem, command->name));
-    if (options->all && options->words.len > (command->run == command_diff ? 2 : 0))
-        return session_refuse(s, "--all checks every package, so it takes no target");
+        return cli_refuse(c, text_format(c->arena, "%s does not go with %s", problem, command->name));
+    if (options->request.all && options->words.len > (command->run == command_diff ? 2 : 0))
+        return cli_refuse(c, "--all checks every package, so it takes no target");
     if (command->run != command_run)
-        names_extend(s->arena, &options->words, options->program);
-    return session_open(s) && take_targets(s, command) ? command->run(s) : STATUS_UNABLE;
+        names_extend(c->arena, &options->words, options->program);
+    complete_request(options);
+    if (!cli_open(c, &c->engine, options->choice) || !take_targets(&c->engine, &options->request, command))
+        return cli_refuse(c, c->engine.problem);
+    c->printer = cli_printer_for(c, &c->engine);
+    return command->run(c);
 }
 
 int main(int argc, char **argv)
 {
     struct arena arena = {.will_fill = os_will_fill};
-    struct session s = {.arena = &arena, .printer = {.arena = &arena, .stream = stdout}};
+    struct cli c = {.arena = &arena, .printer = {.arena = &arena, .stream = stdout}};
     os_start();
     names arguments = os_arguments(&arena, argc, argv);
-    enum status status = run_command(&s, arguments);
+    enum status status = run_command(&c, arguments);
     /* The options may have been refused before --json was reached. */
-    if (status == STATUS_UNABLE && s.refusal &&
-        (s.options.json || (!s.options.program.len && names_has(&arguments, "--json"))))
-        report_refusal(&s.printer, s.refusal);
+    if (status == STATUS_UNABLE && c.refusal &&
+        (c.options.json || (!c.options.program.len && names_has(&arguments, "--json"))))
+        report_refusal(&c.printer, c.refusal);
     if (fflush(stdout) || ferror(stdout))
-        status = session_refuse(&s, "could not write the output");
-    session_close(&s);
+        status = cli_refuse(&c, "could not write the output");
+    engine_close(&c.engine);
     arena_release(&arena);
     return (int)status;
 }

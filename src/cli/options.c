@@ -1,27 +1,25 @@
-#include "base/quote.h"
 #include "cli/cli.h"
-#include "launch/privacy.h"
 
 #define FLAG(field) "", TAKES_NOTHING, offsetof(struct options, field)
 #define ONE(value, field) value, TAKES_ONE, offsetof(struct options, field)
 #define MANY(value, field) value, TAKES_MANY, offsetof(struct options, field)
 
 const struct option all_options[] = {
-    {"--python", ONE("PATH", python), NULL, "an interpreter, or an environment's folder"},
-    {"--env-from", ONE("SOURCE", env_from), NULL,
+    {"--python", ONE("PATH", choice.python), NULL, "an interpreter, or an environment's folder"},
+    {"--env-from", ONE("SOURCE", choice.env_from), NULL,
      "current, empty, terminal, desktop, cron, sudo, pid:N,\nfile:PATH, kernel:NAME, ide:DIR, systemd:UNIT "
      "or\nslurm:FILE"},
-    {"--env", MANY("NAME=VALUE", assignments), NULL, "set a variable on top of the source"},
-    {"--gpu", MANY("NAME,...", gpus), NULL, "assume these GPUs, such as A100, sm_86 or MI300X"},
-    {"--driver", ONE("VERSION", driver), NULL, "assume this driver"},
-    {"--like", MANY("SNAPSHOT", likes), NULL, "assume the GPUs and driver of that machine"},
-    {"--root", ONE("DIR|IMAGE", root), NULL, "examine a saved image, or the machine whose / is DIR"},
-    {"--cwd", ONE("DIR", cwd), NULL, "the working folder of the process"},
-    {"--compile", FLAG(compile), NULL, "will extensions and kernels compile; test builds one"},
+    {"--env", MANY("NAME=VALUE", choice.assignments), NULL, "set a variable on top of the source"},
+    {"--gpu", MANY("NAME,...", choice.gpus), NULL, "assume these GPUs, such as A100, sm_86 or MI300X"},
+    {"--driver", ONE("VERSION", choice.driver), NULL, "assume this driver"},
+    {"--like", MANY("SNAPSHOT", choice.likes), NULL, "assume the GPUs and driver of that machine"},
+    {"--root", ONE("DIR|IMAGE", choice.root), NULL, "examine a saved image, or the machine whose / is DIR"},
+    {"--cwd", ONE("DIR", choice.cwd), NULL, "the working folder of the process"},
+    {"--compile", FLAG(request.compile), NULL, "will extensions and kernels compile; test builds one"},
     {"--json", FLAG(json), NULL, "output for programs"},
     {"--strict", FLAG(strict), NULL, "warnings fail too"},
-    {"--ignore", MANY("CODE[:PACKAGE]", ignored), NULL, "accept a known finding"},
-    {"--all", FLAG(all), "check fix test snapshot diff fleet", "all packages"},
+    {"--ignore", MANY("CODE[:PACKAGE]", request.ignored), NULL, "accept a known finding"},
+    {"--all", FLAG(request.all), "check fix test snapshot diff fleet", "all packages"},
     {"--markdown", FLAG(markdown), "check test", "a report for a bug tracker"},
     {"-y --yes", FLAG(yes), "fix undo", "do not ask"},
     {"--dry-run", FLAG(dry_run), "fix undo", "show the plan and stop"},
@@ -29,12 +27,12 @@ const struct option all_options[] = {
     {"--forget", FLAG(forget), "undo", "keep what was installed, and free the disk"},
     {"--timeout", ONE("SECONDS", timeout), "fix test fleet", "for each step (120) or node (60)"},
     {"--text-only", FLAG(text_only), "explain", "do not look at this machine"},
-    {"--no-symbols", FLAG(no_symbols), "tree", "only find the files, which is quicker"},
+    {"--no-symbols", FLAG(request.no_symbols), "tree", "only find the files, which is quicker"},
     {"-r --requirement", MANY("FILE", files), "preview", "a requirements file"},
     {"-o --output", ONE("FILE", output), "snapshot", "in place of standard output"},
-    {"--slurm", ONE("PARTITION", slurm), "fleet", "start whyload on each node through srun"},
-    {"--ssh", ONE("HOST,...", ssh), "fleet", "or through ssh"},
-    {"--from", ONE("FOLDER", from), "fleet", "or read snapshots, each called NODE.json"},
+    {"--slurm", ONE("PARTITION", nodes.slurm), "fleet", "start whyload on each node through srun"},
+    {"--ssh", ONE("HOST,...", nodes.ssh), "fleet", "or through ssh"},
+    {"--from", ONE("FOLDER", nodes.from), "fleet", "or read snapshots, each called NODE.json"},
     {"-v --verbose", FLAG(verbose), NULL, "show notes"},
     {"-h --help", FLAG(help), NULL, "also after a command"},
     {"-V --version", FLAG(version), NULL, "show the version"},
@@ -64,15 +62,17 @@ static void set_option(struct arena *arena, struct options *o, const struct opti
 
 static const char *check_values(struct arena *arena, const struct options *o)
 {
-    vec_each (assignment, o->assignments)
+    vec_each (assignment, o->choice.assignments)
         if (!strchr(*assignment, '=') || **assignment == '=')
             return "--env takes NAME=VALUE";
-    vec_each (ignored, o->ignored)
+    vec_each (ignored, o->request.ignored)
         if (code_named((struct str){*ignored, strcspn(*ignored, ":")}) == CODE_COUNT)
             return text_format(
                 arena, "--ignore takes a finding's code, as in --ignore library-missing:PACKAGE, not '%s'", *ignored);
-    if (o->driver && (!text_matches(o->driver, "[1-9][0-9][0-9]*") || o->driver[strspn(o->driver, "0123456789.")]))
-        return text_format(arena, "--driver takes the driver's own version, such as 550.54.14, not '%s'", o->driver);
+    if (o->choice.driver && (!text_matches(o->choice.driver, "[1-9][0-9][0-9]*") ||
+                             o->choice.driver[strspn(o->choice.driver, "0123456789.")]))
+        return text_format(arena, "--driver takes the driver's own version, such as 550.54.14, not '%s'",
+                           o->choice.driver);
     if (o->timeout &&
         (version_field(o->timeout, 0) < 1 || strlen(o->timeout) > 6 || o->timeout[strspn(o->timeout, "0123456789")]))
         return "--timeout takes a number of seconds";
@@ -106,51 +106,4 @@ const char *options_parse(struct arena *arena, names arguments, struct options *
         set_option(arena, o, option, value);
     }
     return check_values(arena, o);
-}
-
-names options_words(const struct session *s, names targets)
-{
-    const struct options *o = &s->options;
-    const char *settings[][2] = {
-        {"--python", o->python}, {"--env-from", o->env_from}, {"--cwd", o->cwd}, {"--driver", o->driver}};
-    names words = {0};
-    names_extend(s->arena, &words, o->job ? names_of(s->arena, o->job) : targets);
-    for (size_t i = 0; i < countof(settings); i++) {
-        if (!settings[i][1] || (o->root && text_among(settings[i][0], "--env-from --cwd")))
-            continue;
-        vec_push(s->arena, &words, settings[i][0]);
-        vec_push(s->arena, &words, settings[i][1]);
-    }
-    vec_each (gpu, o->gpus) {
-        vec_push(s->arena, &words, "--gpu");
-        vec_push(s->arena, &words, *gpu);
-    }
-    vec_each (like, o->likes) {
-        vec_push(s->arena, &words, "--like");
-        vec_push(s->arena, &words, *like);
-    }
-    if (o->compile)
-        vec_push(s->arena, &words, "--compile");
-    vec_each (ignored, o->ignored) {
-        vec_push(s->arena, &words, "--ignore");
-        vec_push(s->arena, &words, *ignored);
-    }
-    for (size_t i = 0; i < o->assignments.len && !o->root; i++) {
-        struct str value = str_of(o->assignments.items[i]);
-        if (!variable_may_be_shown(text_copy(s->arena, str_cut(&value, '='))))
-            continue;
-        vec_push(s->arena, &words, "--env");
-        vec_push(s->arena, &words, o->assignments.items[i]);
-    }
-    return words;
-}
-
-const char *options_repeat(const struct session *s, names targets)
-{
-    names words = options_words(s, targets);
-    struct buffer text = {.arena = s->arena};
-    vec_each (word, words)
-        buffer_format(&text, " %s",
-                      quote_word(s->arena, s->machine->fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, *word));
-    return buffer_text(&text);
 }

@@ -2,7 +2,8 @@
 
 bool is_library_failure(const struct finding *finding)
 {
-    return finding->severity != SEVERITY_NOTE && finding->cause->faults.len && code_about(finding->code) <= ABOUT_SYMBOL;
+    return finding->severity != SEVERITY_NOTE && finding->cause->faults.len &&
+           code_about(finding->code) <= ABOUT_SYMBOL;
 }
 
 static size_t count_failures(const struct diagnosis *d)

@@ -1,29 +1,29 @@
 /* `env`: the same targets under each launcher. */
-#include "cli/cli.h"
 #include "diagnose/launchers.h"
+#include "engine/engine.h"
 #include "remedy/remedy.h"
 #include "trial/trial.h"
 
-static names sources_to_compare(struct session *s)
+static names sources_to_compare(struct engine *e, bool rare_too)
 {
-    const struct launch_request *request = &s->launch.request;
-    names sources = names_words(s->arena, s->options.root ? "terminal desktop" : "current terminal desktop"),
+    const struct launch_request *request = &e->launch.request;
+    names sources = names_words(e->arena, e->choice.root ? "terminal desktop" : "current terminal desktop"),
           kernels = launch_kernel_names(request);
-    if (s->options.env_from)
-        names_add_once(s->arena, &sources, s->options.env_from);
+    if (e->choice.env_from)
+        names_add_once(e->arena, &sources, e->choice.env_from);
     if (launch_is_project(request->fs, request->fs->cwd))
-        names_add_once(s->arena, &sources, text_format(s->arena, "ide:%s", request->fs->cwd));
+        names_add_once(e->arena, &sources, text_format(e->arena, "ide:%s", request->fs->cwd));
     vec_each (kernel, kernels)
-        names_add_once(s->arena, &sources, text_format(s->arena, "kernel:%s", *kernel));
-    names_extend(s->arena, &sources, launch_running(request));
-    names_extend(s->arena, &sources, names_words(s->arena, s->options.verbose ? "cron sudo" : ""));
+        names_add_once(e->arena, &sources, text_format(e->arena, "kernel:%s", *kernel));
+    names_extend(e->arena, &sources, launch_running(request));
+    names_extend(e->arena, &sources, names_words(e->arena, rare_too ? "cron sudo" : ""));
     return sources;
 }
 
 /* A running process is listed with what it is after its number. */
-static const char *as_option(struct session *s, const char *source)
+static const char *as_option(struct engine *e, const char *source)
 {
-    return text_starts(source, "pid:") ? text_copy(s->arena, (struct str){source, strcspn(source, " ")}) : source;
+    return text_starts(source, "pid:") ? text_copy(e->arena, (struct str){source, strcspn(source, " ")}) : source;
 }
 
 struct comparison_row {
@@ -48,26 +48,26 @@ static void list_variables(struct arena *arena, struct comparison_row *row, cons
 }
 
 /* A launcher that names no interpreter is judged with the one that the user means. */
-static struct comparison_row try_launcher(struct session *s, struct plan plan, const char *source,
+static struct comparison_row try_launcher(struct engine *e, struct plan plan, const char *source,
                                           struct diagnosis *notes)
 {
     struct comparison_row row = {.shown.source = source};
     struct launch launch;
-    if (launch_from(&s->launch.request, as_option(s, source), &launch, &row.shown.problem) && launch.unfollowed)
+    if (launch_from(&e->launch.request, as_option(e, source), &launch, &row.shown.problem) && launch.unfollowed)
         row.shown.problem =
-            text_format(s->arena, "it starts Python through %s, which whyload cannot follow", launch.unfollowed);
+            text_format(e->arena, "it starts Python through %s, which whyload cannot follow", launch.unfollowed);
     if (row.shown.problem) {
         show_line(notes,
                   diagnosis_add(notes, CAUSE(undecided, 0), SEVERITY_WARNING, "it was not checked under %s", source),
                   EVIDENCE_BECAUSE, "%s", row.shown.problem);
         return row;
     }
-    if (text_eq(source, "terminal") && !s->options.root)
+    if (text_eq(source, "terminal") && !e->choice.root)
         trial_ask_shell(&launch);
     row.shown.python_path = launch.python ? launch.python : plan.python ? plan.python->executable : NULL;
     diagnose_settings(notes, launch.environment);
     if (plan_relaunch(&plan, launch.environment, launch.python, &row.shown.problem)) {
-        struct diagnosis *d = diagnose(run_plan(s->arena, plan));
+        struct diagnosis *d = diagnose(run_plan(e->arena, plan));
         diagnose_unknown_settings(d);
         row.shown.problem = NULL;
         row.shown.verdict = verdict_of(d, NULL);
@@ -75,21 +75,22 @@ static struct comparison_row try_launcher(struct session *s, struct plan plan, c
     } else {
         struct finding *finding = diagnosis_add(notes, CAUSE(env_differs, .python_source = launch.python_source),
                                                 SEVERITY_ERROR, "%s names a Python that cannot be started", source);
-        finding_show(s->arena, finding, EVIDENCE_SET_BY, row.shown.problem, launch.python_source);
+        finding_show(e->arena, finding, EVIDENCE_SET_BY, row.shown.problem, launch.python_source);
     }
-    list_variables(s->arena, &row, launch.environment);
+    list_variables(e->arena, &row, launch.environment);
     return row;
 }
 
-static void note_difference(struct session *s, struct diagnosis *notes, const struct comparison_row *working,
-                            const struct launcher_row *fails, names failing, names targets)
+static void note_difference(struct engine *e, struct diagnosis *notes, const struct comparison_row *working,
+                            const struct launcher_row *fails, names failing, struct request request)
 {
     const struct launcher_row *works = &working->shown;
-    s->options.env_from = as_option(s, fails->source);
-    s->options.python = fails->python_path;
-    struct finding *finding =
-        diagnosis_add(notes, CAUSE(env_differs, .arguments = options_repeat(s, targets)), SEVERITY_ERROR,
-                      "it works under %s, and fails under %s", works->source, text_list(s->arena, failing, 6));
+    struct machine_choice there = e->choice;
+    there.env_from = as_option(e, fails->source);
+    there.python = fails->python_path;
+    struct finding *finding = diagnosis_add(
+        notes, CAUSE(env_differs, .arguments = repeat_arguments(notes->fs, there, request)), SEVERITY_ERROR,
+        "it works under %s, and fails under %s", works->source, text_list(e->arena, failing, 6));
     show_line(notes, finding, EVIDENCE_FAILS_WITH, "%s", fails->verdict.findings.items[0]->message);
     if (working->deciding)
         show_setting(notes, finding, EVIDENCE_WORKS_BY, working->deciding);
@@ -98,7 +99,7 @@ static void note_difference(struct session *s, struct diagnosis *notes, const st
                   fs_spelt(notes->fs, works->python_path), fails->source, fs_spelt(notes->fs, fails->python_path));
 }
 
-static void compare(struct session *s, comparison_rows rows, struct diagnosis *notes, names targets)
+static void compare(struct engine *e, comparison_rows rows, struct diagnosis *notes, struct request request)
 {
     names failing = {0};
     const struct comparison_row *works = NULL;
@@ -108,38 +109,39 @@ static void compare(struct session *s, comparison_rows rows, struct diagnosis *n
         works = !works && !row->shown.problem && !bad ? row : works;
         fails = !fails && bad ? &row->shown : fails;
         if (bad)
-            vec_push(s->arena, &failing, row->shown.source);
+            vec_push(e->arena, &failing, row->shown.source);
     }
     if (fails && works) {
-        note_difference(s, notes, works, fails, failing, targets);
+        note_difference(e, notes, works, fails, failing, request);
     } else if (fails) {
-        remedy_all(fails->verdict.diagnosis, options_repeat(s, targets));
+        remedy_all(fails->verdict.diagnosis, repeat_arguments(notes->fs, e->choice, request));
         vec_each (finding, fails->verdict.findings)
-            vec_push(s->arena, &notes->findings, *finding);
+            vec_push(e->arena, &notes->findings, *finding);
     }
 }
 
-enum status command_env(struct session *s)
+bool engine_compare_launchers(struct engine *e, struct request request, bool rare_too, struct verdict *verdict,
+                              launcher_rows *shown)
 {
     struct plan plan;
     comparison_rows rows = {0};
-    launcher_rows shown = {0};
-    names targets = s->options.words, sources = sources_to_compare(s);
-    if (!session_plan(s, targets, &plan))
-        return STATUS_UNABLE;
-    names installed = targets.len ? targets : frameworks_gpu_modules(&plan);
-    if (!targets.len && installed.len && !session_plan(s, targets = names_of(s->arena, installed.items[0]), &plan))
-        return STATUS_UNABLE;
-    struct diagnosis *notes = diagnosis_start(run_plan(s->arena, plan));
+    names sources = sources_to_compare(e, rare_too);
+    if (!engine_plan(e, request, &plan))
+        return false;
+    names installed = request.targets.len ? (names){0} : frameworks_gpu_modules(&plan);
+    if (installed.len)
+        request.targets = names_of(e->arena, installed.items[0]);
+    if (installed.len && !engine_plan(e, request, &plan))
+        return false;
+    struct diagnosis *notes = diagnosis_start(run_plan(e->arena, plan));
     diagnose_late_settings(notes);
     vec_each (source, sources)
-        vec_push(s->arena, &rows, try_launcher(s, plan, *source, notes));
-    compare(s, rows, notes, targets);
+        vec_push(e->arena, &rows, try_launcher(e, plan, *source, notes));
+    compare(e, rows, notes, request);
     remedy_all(notes, NULL);
     vec_each (row, rows)
-        vec_push(s->arena, &shown, row->shown);
-    struct verdict verdict = {.subject = verdict_subject(notes->run),
-                              .findings = findings_sorted(s->arena, notes->findings)};
-    report_launchers(&s->printer, &verdict, shown);
-    return verdicts_ok((verdict_list){&verdict, 1, 1}, s->options.strict) ? STATUS_OK : STATUS_FOUND;
+        vec_push(e->arena, shown, row->shown);
+    *verdict = (struct verdict){.subject = verdict_subject(notes->run),
+                                .findings = findings_sorted(e->arena, notes->findings)};
+    return true;
 }
