@@ -105,10 +105,18 @@ struct collision {
     const struct package *keep, *drop;
 };
 
+/* What an importer's Python code asks for, and its provider does not have. */
+struct lack {
+    enum wanted_kind { WANTED_NOTHING, WANTED_MODULE, WANTED_NAME, WANTED_ATTRIBUTE } kind;
+    const char *module; /* dotted: the one that is missing, or the one that lacks `name` */
+    const char *name;   /* NULL for WANTED_MODULE */
+};
+
 struct mismatch {
-    const struct package *package, *companion;
+    const struct package *package, *companion; /* the importer, which is NULL for the user's code, and the provider */
     const struct interface *interface;     /* of the companion, where it is that which has changed */
     const struct requirement *requirement; /* on the companion, where that is not met */
+    struct lack wanted;
 };
 
 struct absent_driver {
