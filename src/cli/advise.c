@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "remedy/remedy.h"
+#include "plan/advice.h"
 
 enum status command_advise(struct cli *c)
 {

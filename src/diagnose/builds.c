@@ -13,8 +13,8 @@ static bool is_target(struct diagnosis *d, const struct build *build)
 static bool has_builds_for(struct diagnosis *d, const struct framework *framework, const struct maker *maker)
 {
     bool found = maker == makers[0];
-    vec_each (row, *machine_table(d->machine, "builds"))
-        found |= text_eq(row_get(row, "project"), framework->project) && text_eq(row_get(row, "maker"), maker->name);
+    vec_each (row, *machine_table(d->machine, "releases"))
+        found |= text_eq(row_get(row, "project"), framework->project) && text_eq(row_get(row, "vendor"), maker->name);
     return found;
 }
 

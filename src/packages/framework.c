@@ -33,10 +33,7 @@ names frameworks_projects(struct arena *arena)
 {
     names projects = {0};
     table releases = table_open(arena, "releases");
-    table builds = table_open(arena, "builds");
     vec_each (row, releases)
-        names_add_once(arena, &projects, row_get(row, "project"));
-    vec_each (row, builds)
         names_add_once(arena, &projects, row_get(row, "project"));
     return projects;
 }

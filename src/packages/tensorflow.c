@@ -82,8 +82,8 @@ static void describe(const struct plan *plan, struct build *build)
     cuda = plain_version(arena, cuda, true);
     cudnn = plain_version(arena, cudnn, false);
     const struct row *tested = build->version ? tested_configuration(plan, build->version) : NULL;
-    if (tested && (!cuda || (version_fields(cuda) < 2 && !version_compare_series(row_get(tested, "cuda"), cuda))))
-        cuda = row_get(tested, "cuda");
+    if (tested && (!cuda || (version_fields(cuda) < 2 && !version_compare_series(row_get(tested, "toolkit"), cuda))))
+        cuda = row_get(tested, "toolkit");
     build->toolkit = cuda && is_digit(*cuda) ? version_head(arena, cuda, 2) : NULL;
     /* Before 2.20 the files give only cuDNN's major. The minor in the table is that of Google's builds, which conda's
      * are not. */

@@ -62,28 +62,3 @@ void remedy_gpu_hidden(const struct remedy *r, struct finding *finding, const st
             "join the group that owns it, and log in again; on a cluster, ask the scheduler for a GPU instead",
             text_format(r->arena, "usermod -aG \"$(stat -c %%G %s)\" \"$USER\"", shell_word(r->plan, cause->device)));
 }
-
-const char *gpus_in_view(const struct plan *plan, const struct maker *maker)
-{
-    names labels = {0};
-    gpu_list gpus = hardware_view(plan->machine, maker, plan->environment).gpus;
-    gpus = gpus.len ? gpus : hardware_of(plan->machine, maker)->gpus;
-    vec_each (gpu, gpus)
-        names_add_once(plan->machine->arena, &labels, gpu->name);
-    return labels.len ? text_list(plan->machine->arena, labels, 3) : "no GPU visible";
-}
-
-/* With no GPU but an integrated one, that is the one which is asked about. */
-struct recommendation recommendation_for(const struct plan *plan, const struct framework *framework)
-{
-    const struct maker *maker = hardware_maker(plan->machine);
-    bool usual = table_match(machine_table(plan->machine, "releases"), "project", framework->project);
-    vec_each (row, *machine_table(plan->machine, "builds"))
-        for (size_t i = 1; i < MAKER_COUNT && maker == makers[0]; i++)
-            if (text_eq(row_get(row, "project"), framework->project) &&
-                text_eq(row_get(row, "maker"), makers[i]->name) &&
-                (!usual || (!hardware_has_gpu(hardware_of(plan->machine, maker)) &&
-                            hardware_of(plan->machine, makers[i])->device_files)))
-                maker = makers[i];
-    return remedies_of(maker)->recommend(plan, framework, maker);
-}

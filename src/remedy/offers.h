@@ -80,8 +80,6 @@ struct maker_remedies {
     void (*other_build)(const struct remedy *r, struct finding *finding);
     /* Its compiler, headers and link names. */
     void (*toolkit)(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause);
-    struct recommendation (*recommend)(const struct plan *plan, const struct framework *framework,
-                                       const struct maker *maker);
 };
 
 #define REMEDIES_DECLARED(name) extern const struct maker_remedies remedies_of_##name;
@@ -90,14 +88,11 @@ MAKERS(REMEDIES_DECLARED)
 /* gpu.c. NULL stands for the usual maker. */
 const struct maker_remedies *remedies_of(const struct maker *maker);
 
-/* Their names, for a line of context. */
-const char *gpus_in_view(const struct plan *plan, const struct maker *maker);
-
-/* builds.c. For the makers whose builds are rows of builds.tsv. `toolkit` is the major release to keep to, or NULL. */
-bool offer_listed_build(const struct remedy *r, struct finding *finding, const struct maker *maker,
-                        const char *toolkit);
-struct recommendation recommend_listed_build(const struct plan *plan, const struct framework *framework,
-                                             const struct maker *maker);
+/*
+ * builds.c. The nearest build for that vendor that runs here, and one on the configured index if that is not. `toolkit`
+ * is the major version to keep to, or NULL.
+ */
+bool offer_build(const struct remedy *r, struct finding *finding, const struct maker *maker, const char *toolkit);
 
 static inline bool on_macos(const struct remedy *r)
 {

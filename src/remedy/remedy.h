@@ -9,7 +9,4 @@
  * NULL where none would. */
 void remedy_all(struct diagnosis *d, const char *arguments);
 
-/* gpu.c. Which releases of the framework run on this machine. */
-struct recommendation recommendation_for(const struct plan *plan, const struct framework *framework);
-
 #endif

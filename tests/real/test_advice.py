@@ -271,7 +271,7 @@ def test_every_release_resolves():
     """On each platform, with the newest Python that the row allows. Only PyPI is asked, so a variant is not."""
     lines = [line for line in (CHECKOUT / "data/releases.tsv").read_text().splitlines() if line[0] != "#"]
     jobs = {
-        (row["requirement"].partition("+")[0], row["python"].partition("-")[2], platform)
+        (row["requirement"].partition("+")[0].replace(" ", "\n"), row["python"].partition("-")[2], platform)
         for row in csv.DictReader(lines, delimiter="\t")
         for platform in row["platforms"].split()
         if row["index"] == "-" or (row["index"].startswith("default") and platform != "windows")

@@ -211,7 +211,7 @@ def test_the_releases_in_the_tables(tmp_path, name):
     rows = [row for row in table("releases") if row["project"] == build["module"] and row["version"].startswith(series)]
     if not rows:
         pytest.skip(f"{build['module']} {build['version']} is newer than the tables")
-    rows = [row for row in rows if row["cuda"].startswith(build["cuda"])]
+    rows = [row for row in rows if row["vendor"] == "NVIDIA" and row["toolkit"].startswith(build["cuda"])]
     assert rows
     if build["module"] == "torch":
         flags = real.start(real.python, "-c", "import torch; print(torch._C._cuda_getArchFlags())").stdout

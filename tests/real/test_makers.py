@@ -1,13 +1,11 @@
 """AMD's and Intel's real wheels, as far as they can be tried with no GPU of theirs."""
 
-import csv
 import re
 import subprocess
 
 import pytest
 from environments import CACHE, base_python, environment, run
 from judge import WHYLOAD, Real, changed, findings, record
-from machine import CHECKOUT
 from wheels import UV
 
 WHEELS = ["jax-rocm60-plugin", "jax-rocm7-plugin", "jax-rocm10-plugin", "cupy-rocm-7-0", "onnxruntime-rocm"]
@@ -46,15 +44,6 @@ def test_targets_agree_with_llvm(wheel, tmp_path):
             compared += 1
     record(wheel, compared)
     assert compared
-
-
-def test_every_listed_build_on_pypi_resolves():
-    lines = [line for line in (CHECKOUT / "data/builds.tsv").read_text().splitlines() if line[0] != "#"]
-    for row in csv.DictReader(lines, delimiter="\t"):
-        for python in row["python"].split("-") if row["variant"] == "-" else []:
-            command = [UV, "pip", "compile", "-q", "-", "--python-version", python, *PLATFORM]
-            done = subprocess.run(command, input=row["requirement"].replace(" ", "\n"), capture_output=True, text=True)
-            assert done.returncode == 0, (row["requirement"], python, done.stderr[-300:])
 
 
 def has_device(real, env):

@@ -23,9 +23,10 @@ static gpu_code_list code_in_tables(struct diagnosis *d, const struct build *bui
 {
     const char *archs = build->archs;
     vec_each (row, *machine_table(d->machine, "releases"))
-        if (!archs && build->version && build->toolkit && text_eq(row_get(row, "project"), build->framework->project) &&
+        if (!archs && text_eq(row_get(row, "vendor"), maker_nvidia.name) && build->version && build->toolkit &&
+            text_eq(row_get(row, "project"), build->framework->project) &&
             !version_compare(row_get(row, "version"), build->version) &&
-            !version_compare_series(row_get(row, "cuda"), build->toolkit))
+            !version_compare_series(row_get(row, "toolkit"), build->toolkit))
             archs = row_get(row, "archs");
     return archs && build->toolkit ? kernels_parse(d->arena, archs, build->toolkit) : (gpu_code_list){0};
 }

@@ -39,7 +39,7 @@ static void offer_for_absent(const struct remedy *r, struct finding *finding, co
         if (evidence->kind == EVIDENCE_FOUND && !present)
             present = rocm_release_of(r->machine, path_join(r->arena, evidence->path, "libamdhip64.so"));
     if (present)
-        offer_listed_build(r, finding, &maker_amd, present);
+        offer_build(r, finding, &maker_amd, present);
     offer_libraries(r, finding, release);
 }
 
@@ -62,7 +62,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
                           cause->gpu_arch_unsupported.target),
               NULL);
     else
-        offer_listed_build(r, finding, &maker_amd, NULL);
+        offer_build(r, finding, &maker_amd, NULL);
     if (cause->build && cause->build->maker == &maker_amd)
         advise_against(
             r, finding,
@@ -88,5 +88,4 @@ const struct maker_remedies remedies_of_amd = {
     .driver = offer_driver,
     .other_build = offer_other_build,
     .toolkit = offer_toolkit,
-    .recommend = recommend_listed_build,
 };

@@ -27,7 +27,7 @@ static void offer_driver(const struct remedy *r, struct finding *finding, const 
 
 static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
-    offer_listed_build(r, finding, &maker_intel, NULL);
+    offer_build(r, finding, &maker_intel, NULL);
 }
 
 static void offer_toolkit(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)
@@ -43,5 +43,4 @@ const struct maker_remedies remedies_of_intel = {
     .driver = offer_driver,
     .other_build = offer_other_build,
     .toolkit = offer_toolkit,
-    .recommend = recommend_listed_build,
 };

@@ -1,5 +1,5 @@
 /* Remedies for libdevice-missing and ptxas-unfit, and for NVIDIA's compilers. */
-#include "remedy/nvidia/advice.h"
+#include "remedy/nvidia/remedies.h"
 
 /* A root that already has the layout that XLA wants needs no folder of links. */
 static const char *common_root(const struct remedy *r, substitute_list cure)

@@ -1,27 +1,5 @@
 /* Remedies for the driver, and for a build that does not suit the machine. */
-#include "remedy/nvidia/advice.h"
-
-void offer_release(const struct remedy *r, struct finding *finding)
-{
-    const struct build *build = finding->cause->build;
-    const struct option *option = build ? advise_nearest(r->plan, build, r->driver) : NULL;
-    if (!option)
-        return;
-    struct installation *installation = arena_new(r->arena, struct installation);
-    *installation = *option->installation;
-    bool crosses = version_field(option->version, 0) != version_field(build->version, 0);
-    installation->by_hand |= crosses;
-    const char *summary = !version_compare(option->version, build->version)
-                              ? text_format(r->arena, "keep %s %s, in its build for CUDA %s", build->framework->title,
-                                            option->version, option->cuda)
-                              : text_format(r->arena, "move to %s %s, built for CUDA %s", build->framework->title,
-                                            option->version, option->cuda);
-    offer_installation(r, finding,
-                       crosses ? text_format(r->arena, "%s; code written for %ld.x may break", summary,
-                                             version_field(build->version, 0))
-                               : summary,
-                       installation);
-}
+#include "remedy/nvidia/remedies.h"
 
 static void offer_driver(const struct remedy *r, struct finding *finding)
 {
@@ -129,7 +107,7 @@ void remedy_driver_too_old(const struct remedy *r, struct finding *finding, cons
         offer(r, finding, "build it from a base image for an older CUDA, or have the driver upgraded", NULL);
         return;
     }
-    offer_release(r, finding);
+    offer_build(r, finding, &maker_nvidia, NULL);
     if (nvidia_hardware(r->machine)->platform == PLATFORM_BOARD)
         offer(r, finding, "install NVIDIA's build for this JetPack release", NULL);
     else if (driver_supports_gpus(r->machine, floor))
@@ -144,7 +122,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
     if (finding->code == CODE_CPU_ONLY_BUILD && run_on_windows(r->run) && offer_way_off_windows(r, finding))
         return;
-    offer_release(r, finding);
+    offer_build(r, finding, &maker_nvidia, NULL);
     advise_against(r, finding, "changing the system's CUDA toolkit: the GPU code is in the package itself");
 }
 
@@ -154,5 +132,4 @@ const struct maker_remedies remedies_of_nvidia = {
     .driver = offer_for_no_driver,
     .other_build = offer_other_build,
     .toolkit = nvidia_offer_toolkit,
-    .recommend = nvidia_recommend,
 };

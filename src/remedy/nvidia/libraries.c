@@ -1,19 +1,6 @@
 /* Getting one of NVIDIA's libraries: as a wheel, from conda, or by hand. */
 #include "binary/soname.h"
-#include "remedy/nvidia/advice.h"
-
-struct installation *install_toolkit(const struct plan *plan, const char *cuda, const char *cudnn)
-{
-    struct machine *machine = plan->machine;
-    if (version_compare(cuda, "9.2") < 0 || version_field(cuda, 0) > 11 || (cudnn && version_field(cudnn, 0) < 7))
-        return NULL;
-    names packages = names_of(machine->arena, text_format(machine->arena, "cudatoolkit=%s", cuda));
-    if (cudnn)
-        vec_push(machine->arena, &packages, text_format(machine->arena, "cudnn=%ld", version_field(cudnn, 0)));
-    return plan->python && plan->python->conda
-               ? installation_of(plan, INSTALLER_CONDA, packages, NULL)
-               : installation_beside(plan, text_format(machine->arena, "cuda-%s", cuda), packages);
-}
+#include "remedy/nvidia/remedies.h"
 
 /* The version that the package itself asks for, under any extra, or through NVIDIA's package of pins. */
 static const char *requirement_for(const struct remedy *r, const struct build *build, const char *wheel)
@@ -124,7 +111,7 @@ void nvidia_offer_for_absent(const struct remedy *r, struct finding *finding, co
     }
     nvidia_offer_libraries(r, finding, release_to_install(r, finding, toolkit));
     if (finding->code == CODE_LIBRARY_WRONG_VERSION || !finding->fixes.len)
-        offer_release(r, finding);
+        offer_build(r, finding, &maker_nvidia, NULL);
     if (!finding->fixes.len)
         offer(r, finding, "have the NVIDIA driver upgraded; this one is too old for that CUDA", NULL)->needs_root =
             true;

@@ -1,5 +1,5 @@
 /* Getting NVIDIA's libraries, and builds that use them, on Windows. */
-#include "remedy/nvidia/advice.h"
+#include "remedy/nvidia/remedies.h"
 
 /* Before CUDA 12, not every release has wheels for Windows. */
 static void offer_wheels(const struct remedy *r, struct finding *finding, const char *cuda)
@@ -51,7 +51,8 @@ bool offer_way_off_windows(const struct remedy *r, struct finding *finding)
     const struct build *build = finding->cause->build;
     const struct row *last = NULL, *newest = NULL;
     vec_each (row, *machine_table(r->machine, "releases"))
-        if (text_eq(row_get(row, "project"), build->framework->project)) {
+        if (text_eq(row_get(row, "project"), build->framework->project) &&
+            text_eq(row_get(row, "vendor"), maker_nvidia.name)) {
             newest = row;
             last = text_among("windows", row_get(row, "platforms")) ? row : last;
         }
@@ -65,8 +66,8 @@ bool offer_way_off_windows(const struct remedy *r, struct finding *finding)
           NULL);
     if (version_compare(r->plan->python->series, strchr(row_get(last, "python"), '-') + 1) <= 0)
         offer(r, finding,
-              text_format(r->arena, "go back to %s %s, with CUDA %s and cuDNN %s", title, series, row_get(last, "cuda"),
-                          row_get(last, "cudnn")),
+              text_format(r->arena, "go back to %s %s, with CUDA %s and cuDNN %s", title, series,
+                          row_get(last, "toolkit"), row_get(last, "cudnn")),
               NULL);
     return true;
 }
