@@ -26,3 +26,12 @@ void remedy_import_failed(const struct remedy *r, struct finding *finding, const
 void remedy_harmless(const struct remedy *r, struct finding *finding, const struct nothing *cause)
 {
 }
+
+/* An installer reports these two, and their fixes are worded where its output is read. */
+void remedy_wheel_missing(const struct remedy *r, struct finding *finding, const struct nothing *cause)
+{
+}
+
+void remedy_build_failed(const struct remedy *r, struct finding *finding, const struct nothing *cause)
+{
+}

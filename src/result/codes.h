@@ -27,6 +27,8 @@ enum about { ABOUT_LIBRARY, ABOUT_SYMBOL, ABOUT_COMPILER, ABOUT_OTHER };
     CODE(PACKAGES_COLLIDE, packages_collide, "packages-collide", collision, ABOUT_OTHER)                          \
     CODE(PACKAGE_DAMAGED, package_damaged, "package-damaged", faulty_package, ABOUT_OTHER)                        \
     CODE(PACKAGE_MISMATCH, package_mismatch, "package-mismatch", mismatch, ABOUT_OTHER)                           \
+    CODE(WHEEL_MISSING, wheel_missing, "wheel-missing", nothing, ABOUT_OTHER)                                     \
+    CODE(BUILD_FAILED, build_failed, "build-failed", nothing, ABOUT_OTHER)                                        \
     CODE(DRIVER_MISSING, driver_missing, "driver-missing", absent_driver, ABOUT_OTHER)                            \
     CODE(DRIVER_TOO_OLD, driver_too_old, "driver-too-old", old_driver, ABOUT_OTHER)                               \
     CODE(DRIVER_MISMATCH, driver_mismatch, "driver-mismatch", wrong_driver, ABOUT_OTHER)                          \
