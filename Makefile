@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 # $(call compile,FOLDER,OPTIONS). Progress goes to standard error, so that `make run` prints only whyload's output.
 compile = tools/need build && cmake -S . -B $(1) -DWHYLOAD_DOWNLOADS=$(CURDIR)/build/downloads $(2) $(CMAKE_FLAGS) >/dev/null && cmake --build $(1) -j $(JOBS) >&2
 
-.PHONY: all run test test-real bench demo fuzz lint dist clean
+.PHONY: all run test test-threads test-real bench demo fuzz lint dist clean
 
 all:
 	@$(call compile,build,-DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF)
@@ -23,6 +23,11 @@ test:
 	@$(call compile,build/sanitize,-DWHYLOAD_TESTS=ON -DWHYLOAD_SANITIZE=ON -DCMAKE_RULE_MESSAGES=OFF)
 	WHYLOAD=$(CURDIR)/build/sanitize/whyload $(PYTEST) tests --ignore tests/real
 	WHYLOAD=$(CURDIR)/build/whyload $(PYTEST) tests --ignore tests/real
+
+test-threads:
+	@tools/need test
+	@$(call compile,build/threads,-DWHYLOAD_SANITIZE_THREADS=ON -DCMAKE_RULE_MESSAGES=OFF)
+	WHYLOAD=$(CURDIR)/build/threads/whyload $(PYTEST) tests/robustness/test_threads.py
 
 test-real: all
 	@tools/need test && tools/need uv && tools/need modules && tools/need real && tools/need cluster

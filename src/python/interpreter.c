@@ -301,5 +301,6 @@ bool python_in_stdlib(const struct python *python, const char *path)
         if (below && !text_starts(below, "site-packages") && !text_starts(below, "dist-packages"))
             return true;
     }
-    return false;
+    const char *beside = python->stdlib_extensions ? path_below(path, python->stdlib_extensions) : NULL;
+    return beside && !strchr(beside, '/') && text_ends(beside, ".pyd");
 }

@@ -25,7 +25,8 @@ struct python {
 
     names path; /* sys.path, less the script's folder */
     names stdlib_folders, site_folders, python_path;
-    const char *user_site; /* NULL where it is switched off */
+    const char *stdlib_extensions; /* the embeddable build keeps these beside the program, among other files */
+    const char *user_site;         /* NULL where it is switched off */
     VEC(struct startup_line) startup_lines;
     struct map editables; /* the file of each module that an editable install serves from outside sys.path */
     names doubts;         /* about whether it starts as worked out, in words */

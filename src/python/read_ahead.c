@@ -137,15 +137,30 @@ static void read_until_stopped(void *context)
     }
 }
 
+/* Each field is named, so that a table which the scan fills can never come to be shared unawares. */
+static struct python python_for_reader(struct reader *r, const struct python *python)
+{
+    struct python own = {.fs = fs_twin(&r->arena, python->fs, &r->ahead->listings),
+                         .series = python->series,
+                         .suffixes = python->suffixes,
+                         .stdlib_folders = python->stdlib_folders,
+                         .stdlib_extensions = python->stdlib_extensions,
+                         .site_folders = python->site_folders,
+                         .builtin_modules = map_copy(&r->arena, &python->builtin_modules),
+                         .source.arena = &r->arena};
+    /* A module in an archive is unpacked by the scan as it is found, so there is nothing to read ahead. */
+    vec_each (entry, python->path)
+        if (fs_is_folder(python->fs, *entry))
+            vec_push(&r->arena, &own.path, *entry);
+    return own;
+}
+
 static void start_thread(struct read_ahead *ahead)
 {
     struct reader *r = &ahead->reader;
     struct fs *fs = ahead->python->fs;
-    *r = (struct reader){.ahead = ahead, .arena.will_fill = fs->arena->will_fill, .python = *ahead->python};
-    r->python.fs = fs_twin(&r->arena, fs, &ahead->listings);
-    r->python.source = (struct buffer){.arena = &r->arena};
-    r->python.line_room = NULL;
-    r->python.line_room_size = 0;
+    *r = (struct reader){.ahead = ahead, .arena.will_fill = fs->arena->will_fill};
+    r->python = python_for_reader(r, ahead->python);
     ahead->thread = thread_start(fs->arena, read_until_stopped, r);
 }
 
@@ -194,8 +209,10 @@ void read_ahead_stop(struct read_ahead *ahead)
     monitor_leave(ahead->monitor);
     if (ahead->thread)
         thread_join(ahead->thread);
-    if (twin)
+    if (twin) {
+        fs->starved = fs->starved ? fs->starved : twin->starved;
         fs_close(twin);
+    }
     fs->listings = NULL;
     arena_adopt(fs->arena, &ahead->reader.arena);
 }

@@ -187,8 +187,10 @@ static void add_stdlib(struct builder *b)
 {
     struct python *python = b->python;
     names *folders = &python->stdlib_folders;
-    add_entry(b, text_format(b->arena, "%s/%s.zip", path_folder(b->arena, python->stdlib),
-                             text_replace(b->arena, python->library_name, ".", "")));
+    const char *archive = add_entry(b, text_format(b->arena, "%s/%s.zip", path_folder(b->arena, python->stdlib),
+                                                   text_replace(b->arena, python->library_name, ".", "")));
+    if (archive)
+        vec_push(b->arena, folders, archive);
     if (python->image->pe)
         vec_push(b->arena, folders, path_join(b->arena, python->base_prefix, "DLLs"));
     names_add_once(b->arena, folders, python->stdlib);
@@ -226,6 +228,19 @@ static const char *user_site(struct builder *b, const struct environment *enviro
     return path_tidy(b->arena, text_format(b->arena, "%s/%s/site-packages", base, below));
 }
 
+/* Applications unpack the archive, or add Lib and DLLs from an ordinary installation. */
+static void add_listed_entry(struct builder *b, const char *home, const char *entry)
+{
+    const char *path = add_entry(b, path_join(b->arena, home, entry));
+    const char *name = path ? text_lower(b->arena, path_name(path)) : NULL;
+    if (text_eq(path, home))
+        b->python->stdlib_extensions = path;
+    else if (path && (text_matches(name, "python3*.zip") ||
+                      (text_among(name, "lib dlls") && text_eq(path_folder(b->arena, path), home)) ||
+                      fs_is_folder(b->fs, path_join(b->arena, path, "encodings"))))
+        vec_push(b->arena, &b->python->stdlib_folders, path);
+}
+
 /* A ._pth file lists all of sys.path, and switches off the variables and, unless it asks for them, the site folders. */
 static void read_path_file(struct builder *b, const char *path)
 {
@@ -234,7 +249,7 @@ static void read_path_file(struct builder *b, const char *path)
         if (text_eq(entry, "import site"))
             add_sites_of(b, b->python->prefix);
         else if (*entry)
-            add_entry(b, path_join(b->arena, path_folder(b->arena, path), entry));
+            add_listed_entry(b, path_folder(b->arena, path), entry);
     }
 }
 

@@ -111,6 +111,22 @@ static void run_source(struct scan *scan, struct module *module)
         run_escaped_functions(scan, &frame);
 }
 
+/* A standard library of bytecode cannot be read, but its wrappers are named after their extensions. */
+static void import_wrapped_extension(struct scan *scan, const struct module *module)
+{
+    const char *name = text_format(scan->arena, "_%s", module->name);
+    struct context outer = scan->context;
+    bool sure = true;
+    if (strchr(name, '.') || module_locate(scan, name, &sure).kind != MODULE_EXTENSION)
+        return;
+    bool optional = !text_among(module->name, "bz2 ctypes lzma socket sqlite3 ssl");
+    if (optional)
+        scan->context.caught = scan->context.caught_nearby = ALL_EXCEPTIONS;
+    import_module(scan, name, false);
+    scan->context = outer;
+    scan->raising &= !optional;
+}
+
 /* Generated code imports from one module in thousands of statements running. */
 static void add_import_effect(struct scan *scan, struct module *imported)
 {
@@ -141,6 +157,8 @@ void module_run(struct scan *scan, struct module *module)
         run_digest(scan, module, digest_of(scan, module));
     else if (module->file.kind == MODULE_SOURCE)
         run_source(scan, module);
+    else if (module->in_stdlib && module->file.path)
+        import_wrapped_extension(scan, module);
     module->failed = scan->raising;
     module->globals_loose = true;
     scan->context = outer;
