@@ -1,5 +1,36 @@
 /* `check`, and the other commands that print verdicts. */
 #include "cli/cli.h"
+#include "host/change.h"
+
+static bool is_untried(verdict_list verdicts)
+{
+    bool untried = false;
+    vec_each (verdict, verdicts)
+        untried |= verdict->untried;
+    return untried && verdicts_ok(verdicts, false);
+}
+
+/* NULL where the files are an image's or a wheel's, whose Python cannot be started. */
+static const char *test_command(const struct cli *c)
+{
+    const struct engine *e = &c->engine;
+    struct machine_choice choice = e->choice;
+    choice.likes = (names){0};
+    if (!e->source->here || e->choice.job)
+        return NULL;
+    return text_format(c->arena, "whyload test%s%s", c->options.request.all ? " --all" : "",
+                       repeat_arguments(e->machine->fs, choice, c->options.request));
+}
+
+/* A gate in a script, which --strict marks, must not wait for an answer. */
+static bool wants_test(const struct cli *c)
+{
+    if (c->options.strict || !c->printer.width || !os_input_is_terminal() || !os_errors_go_to_terminal() ||
+        environment_nonempty(c->engine.own, "CI"))
+        return false;
+    print_raw(&c->printer, "Run it now? [y/N] ");
+    return text_among(text_lower(c->arena, os_read_answer(c->arena)), "y yes");
+}
 
 enum status command_check(struct cli *c)
 {
@@ -7,7 +38,14 @@ enum status command_check(struct cli *c)
     if (!engine_check(&c->engine, c->options.request, &verdicts))
         return cli_refuse(c, c->engine.problem);
     report_verdicts(&c->printer, cli_shown(c, verdicts));
-    return cli_status(c, verdicts);
+    if (c->printer.format != FORMAT_TEXT || !is_untried(verdicts))
+        return cli_status(c, verdicts);
+    const char *command = test_command(c);
+    text_untried(&c->printer, verdicts, command);
+    if (!command || !wants_test(c))
+        return cli_status(c, verdicts);
+    c->options.request.skip_notes = false;
+    return command_test(c);
 }
 
 enum status command_test(struct cli *c)

@@ -67,6 +67,7 @@ void diagnose_mismatches(struct diagnosis *d);
 void diagnose_limits(struct diagnosis *d);
 void diagnose_runtimes(struct diagnosis *d);
 void diagnose_builds(struct diagnosis *d);
+void diagnose_foreign_code(struct diagnosis *d);
 void diagnose_stock(struct diagnosis *d);
 void diagnose_requirements(struct diagnosis *d);
 void diagnose_undecided(struct diagnosis *d);

@@ -1,5 +1,5 @@
 /* What every format says about a run. */
-#include "diagnose/diagnose.h"
+#include "diagnose/gpu_use.h"
 
 static const char *target_label(const struct run *run, const struct target *target)
 {
@@ -38,20 +38,16 @@ static bool is_undecided(const struct diagnosis *d)
 
 static bool lacks_only_gpu(const struct diagnosis *d)
 {
-    return d->uses_gpu && !hardware_has_gpu(run_hardware(d->run)) && !findings_count(d->findings, SEVERITY_ERROR) &&
-           !is_undecided(d);
+    return d->uses_gpu && !gpus_in_question(d).len && !findings_count(d->findings, SEVERITY_ERROR) && !is_undecided(d);
 }
 
-static const char *words_for_errors(const struct diagnosis *d, const char *tried)
+static const char *words_for_errors(const struct diagnosis *d, const char *tried, struct gpu_answer *gpu)
 {
     const struct target *first = d->plan->targets.items;
-    bool only_compiling = true, module = first && first->kind == TARGET_MODULE,
-         for_gpu = d->uses_gpu || d->run->builds.len, sure = false;
+    bool only_compiling = true, module = first && first->kind == TARGET_MODULE, stops = false, sure = false,
+         for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
     vec_each (finding, d->findings) {
-        if ((*finding)->stops_import)
-            return module                                    ? "will not import"
-                   : !first || first->kind != TARGET_LIBRARY ? "will not start"
-                                                             : "will not load";
+        stops |= (*finding)->stops_import;
         if ((*finding)->severity != SEVERITY_ERROR)
             continue;
         enum code code = (*finding)->code;
@@ -59,8 +55,16 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
         sure |= !(*finding)->doubtful || code == CODE_PACKAGE_MISMATCH;
         for_gpu &= !(*finding)->doubtful && code != CODE_PACKAGE_MISMATCH && code != CODE_PACKAGE_DAMAGED;
     }
-    if (!findings_count(d->findings, SEVERITY_ERROR))
+    if (!stops && !findings_count(d->findings, SEVERITY_ERROR))
         return NULL;
+    if (stops || (!only_compiling && (for_gpu || sure)))
+        *gpu = (struct gpu_answer){gpu->use == GPU_NONE && (stops || !for_gpu) ? GPU_NONE
+                                   : gpu->present                              ? GPU_UNUSABLE
+                                                                               : GPU_UNCHECKED};
+    if (stops)
+        return module                                    ? "will not import"
+               : !first || first->kind != TARGET_LIBRARY ? "will not start"
+                                                         : "will not load";
     return text_format(d->arena, "%s%s",
                        !tried   ? ""
                        : module ? "imports, but "
@@ -71,40 +75,47 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
                                       : "has a part that cannot load");
 }
 
-/* Files do not show what Python code will do, so only a trial says "imports". */
-static const char *words_for(const struct diagnosis *d, const char *tried)
+static bool is_binary(const struct plan *plan)
 {
-    const struct target *first = d->plan->targets.items;
-    const char *broken = words_for_errors(d, tried);
-    if (broken || is_undecided(d))
-        return broken ? broken : "could not be fully checked";
-    if (d->plan->no_symbols)
-        return "finds its libraries; symbols not checked";
-    bool warned = false, binary = !d->plan->python || (first && first->kind >= TARGET_LIBRARY);
+    return !plan->python || (plan->targets.len && plan->targets.items[0].kind >= TARGET_LIBRARY);
+}
+
+static const char *count_of(struct arena *arena, size_t count, const char *noun)
+{
+    return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+/* Files do not show what Python code will do, so only a trial says "imports". */
+static const char *words_for_success(const struct diagnosis *d, const char *tried)
+{
+    size_t warnings = findings_count(d->findings, SEVERITY_WARNING), ignored = 0;
     vec_each (finding, d->findings)
-        warned |= (*finding)->severity == SEVERITY_WARNING || (*finding)->ignored;
-    const char *start = binary   ? "loads"
-                        : tried  ? first && first->kind == TARGET_SCRIPT ? "has imports that work" : "imports"
-                        : warned ? "has no sure fault in its files"
-                                 : "has no fault in its files";
+        ignored += (*finding)->ignored;
+    bool script = d->plan->targets.len && d->plan->targets.items[0].kind == TARGET_SCRIPT;
+    names parts = names_of(d->arena, d->plan->no_symbols   ? "finds its libraries; symbols not checked"
+                                     : is_binary(d->plan)  ? "loads"
+                                     : tried               ? script ? "its imports work" : "imports"
+                                     : warnings || ignored ? "no errors"
+                                                           : "no problems found");
     if (tried && *tried)
-        return text_format(d->arena, "%s; %s", start, tried);
-    if (d->plan->compiles)
-        return text_format(d->arena, "%s, and has what it needs to compile%s", start,
-                           d->uses_gpu && lacks_only_gpu(d) ? "; GPU not checked" : "");
-    if (!d->uses_gpu)
-        return start;
-    if (lacks_only_gpu(d))
-        return text_format(d->arena, "%s; GPU not checked", start);
-    const struct maker *maker = d->run->maker;
-    const char *unchecked = maker->unchecked ? maker->unchecked : d->driver ? NULL : "driver";
-    vec_each (gpu, run_hardware(d->run)->gpus)
-        if (!gpu->target && !gpu->minor)
-            return text_format(d->arena, "%s, and finds its GPU libraries; to check the GPU's model too, give --gpu",
-                               start);
-    return text_format(d->arena, "%s, and %s%s", start,
-                       warned ? "can use the GPU, with warnings" : "has what it needs for the GPU",
-                       unchecked ? text_format(d->arena, "; %s not checked", unchecked) : "");
+        vec_push(d->arena, &parts, text_format(d->arena, "and %s", tried));
+    if (warnings)
+        vec_push(d->arena, &parts, count_of(d->arena, warnings, "warning"));
+    if (ignored)
+        vec_push(d->arena, &parts, count_of(d->arena, ignored, "ignored problem"));
+    return text_format(d->arena, "%s%s", names_join(d->arena, parts, ", "),
+                       d->plan->compiles && !(tried && *tried) ? ". It has what it needs to compile" : "");
+}
+
+static const char *words_for(const struct diagnosis *d, const char *tried, struct gpu_answer *gpu)
+{
+    const char *words = words_for_errors(d, tried, gpu);
+    if (!words && is_undecided(d)) {
+        *gpu = (struct gpu_answer){GPU_UNCHECKED, gpu->words ? "GPU not checked" : NULL};
+        words = "could not be fully checked";
+    }
+    words = words ? words : words_for_success(d, tried);
+    return gpu->words ? text_format(d->arena, "%s. %s", words, gpu->words) : words;
 }
 
 static names context_of(const struct diagnosis *d)
@@ -117,10 +128,7 @@ static names context_of(const struct diagnosis *d)
         vec_push(d->arena, &parts,
                  fs_spelt(d->fs, python->virtual_environment || python->conda ? python->prefix : python->executable));
     }
-    gpu_list gpus = !d->uses_gpu && !d->run->builds.len
-                        ? (gpu_list){0}
-                        : hardware_view(d->machine, d->run->maker, d->run->variables).gpus;
-    gpus = gpus.len || (!d->uses_gpu && !d->run->builds.len) ? gpus : hardware_usable(d->machine);
+    gpu_list gpus = gpus_in_question(d);
     if (gpus.len)
         vec_push(d->arena, &parts,
                  text_format(d->arena, "%s%s%s", gpus.items[0].name,
@@ -160,15 +168,19 @@ static listed_objects objects_of(const struct diagnosis *d)
 
 struct verdict verdict_of(struct diagnosis *d, const char *tried)
 {
+    struct gpu_answer gpu = gpu_use_of(d, tried);
+    const char *words = words_for(d, tried, &gpu);
     return (struct verdict){
         .subject = verdict_subject(d->run),
-        .words = words_for(d, tried),
+        .words = words,
         .python = d->plan->python ? d->plan->python->executable : NULL,
         .context = context_of(d),
-        .hint = !(tried && *tried) && lacks_only_gpu(d)
-                    ? text_format(d->arena, "No %s GPU here; to check for one, add: %s", d->run->maker->name,
-                                  d->run->maker->example)
-                    : NULL,
+        .hint = !(tried && *tried) && lacks_only_gpu(d) ? text_format(d->arena, "no %s GPU (to assume one: %s)",
+                                                                      d->run->maker->name, d->run->maker->example)
+                                                        : NULL,
+        .untried =
+            !tried && !is_binary(d->plan) && d->plan->targets.len && !findings_count(d->findings, SEVERITY_ERROR),
+        .gpu = gpu.use,
         .uses_gpu = d->uses_gpu,
         .gpu_checked = d->uses_gpu && hardware_has_gpu(run_hardware(d->run)),
         .findings = findings_sorted(d->arena, d->findings),

@@ -171,7 +171,7 @@ static bool is_worrying_guess(const struct scales *scales, const struct fault *f
     /* Code that opens a library by its bare name, and only sometimes, is trying its luck. */
     bool probe = failure->need == &failure->load->need && failure->kind == FAILURE_NOT_FOUND;
     if (fault->step->mark.later || fault->step->kind == STEP_SOUGHT)
-        return !probe || fault->step->kind == STEP_SOUGHT;
+        return !probe || fault->step->kind == STEP_SOUGHT || fault->step->mark.from_strings;
     return !probe && !failure->looked_up && !is_in_stack(scales->run, fault) &&
            !wants_absent_gpu(scales->run, fault->step);
 }

@@ -18,7 +18,7 @@ struct machine {
     const char *lender;   /* whose those are, as in "assumed" */
     struct machine *host; /* that an image would run on, or NULL */
 
-    struct map tables, systems, packages_by_prefix, hardware, toolkits_linked;
+    struct map tables, systems, packages_by_prefix, hardware, toolkits_linked, gpu_files;
     struct launch *terminal;
     names *display_cards;
     struct places *places;

@@ -41,6 +41,10 @@ static void open_cudnn_parts(const struct model *m, struct object *caller)
 static void open_nvrtc_builtins(const struct model *m, struct object *nvrtc)
 {
     const char *version = origin_of(m->plan->machine, nvrtc->path).version, *name = NULL;
+    /* It first looks for the builtins' symbols, so a copy that is linked beside it serves under any name. */
+    vec_each (object, nvrtc->load->tree)
+        if (str_is(soname_stem(object_name(*object)), "libnvrtc-builtins"))
+            return;
     if (version && version_fields(version) >= 3)
         name = text_format(m->arena, "libnvrtc-builtins.so.%s", version_head(m->arena, version, 2));
     if (!name || !run_finds(m->run, name, nvrtc)) {

@@ -45,6 +45,7 @@ struct mark {
     bool by_library;     /* a library takes the step, so the framework has no way round its failure */
     struct build *build; /* whose model asked for it */
     bool later;          /* at first use of the GPU */
+    bool from_strings;   /* GPU code names the library, and is not seen to open it */
     bool delayed;        /* by Windows, until the first call */
     const char *says;    /* what the framework prints, with {name} and {error} to fill in */
     const struct pin *pin;

@@ -13,7 +13,9 @@ struct run {
     struct log log;
     const struct environment *variables; /* as the program's code has left them; one of unknown value is unset */
     VEC(struct build *) builds;
-    const struct maker *maker; /* whose GPUs the program is for; the usual one if it is for none */
+    VEC(struct gpu_part *) gpu_parts;         /* GPU code that no package file describes */
+    VEC(const struct gpu_file *) gpu_callers; /* targets' files that only open vendors' libraries by name */
+    const struct maker *maker;                /* whose GPUs the program is for; the usual one if it is for none */
     bool uses[MAKER_COUNT];
     VEC(const struct pin *) fired;
     struct object *interpreter; /* libpython, where the program is not all of Python */

@@ -114,10 +114,15 @@ static void add_objects(const struct printer *p, struct json_object *array, verd
 
 static void add_target(const struct printer *p, struct json_object *row, const struct verdict *verdict)
 {
+    static const char *const uses[] = {
+        [GPU_UNCHECKED] = "unchecked", [GPU_USABLE] = "usable", [GPU_UNUSABLE] = "unusable", [GPU_NONE] = "none"};
     json_add_text(p, row, "subject", verdict->subject);
-    json_add_text(p, row, "verdict", verdict->words);
+    json_add_text(p, row, "verdict",
+                  verdict->untried ? text_format(p->arena, "%s. The import was not run", verdict->words)
+                                   : verdict->words);
     json_add_path(p, row, "python", verdict->python);
     json_add_bool(row, "gpu_checked", verdict->gpu_checked);
+    json_add_text(p, row, "gpu", uses[verdict->gpu]);
 }
 
 struct json_object *json_document(const struct printer *p, verdict_list verdicts)

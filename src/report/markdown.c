@@ -31,7 +31,7 @@ void markdown_verdicts(const struct printer *p, verdict_list verdicts)
 {
     fputs("## whyload report\n\n", p->stream);
     vec_each (verdict, verdicts)
-        code_line(p, "%s %s", verdict->subject, verdict->words);
+        code_line(p, "%s%s%s", verdict->subject, verdict_joint(verdict), verdict->words);
     finding_list findings = verdicts_findings(p->arena, verdicts);
     vec_each (finding, findings)
         if ((*finding)->severity != SEVERITY_NOTE || p->verbose)

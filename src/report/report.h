@@ -47,6 +47,8 @@ void report_verdicts(const struct printer *p, verdict_list verdicts);
 /* As JSON. */
 void report_refusal(const struct printer *p, const char *problem);
 void text_finding(const struct printer *p, const struct finding *finding);
+/* Ends a check that found no error. `command` runs the import, and may be NULL. */
+void text_untried(const struct printer *p, verdict_list verdicts, const char *command);
 void text_fix(const struct printer *p, const struct fix *fix, const char *label);
 void text_headline(const struct printer *p, const struct verdict *verdict);
 

@@ -82,7 +82,7 @@ static void print_answer(const struct printer *p, const char *who, const struct 
     const char *words =
         !first->words ? "nothing to check"
         : snapshot->verdicts.len == 1
-            ? text_format(p->arena, "%s %s", first->subject, first->words)
+            ? text_format(p->arena, "%s%s%s", first->subject, verdict_joint(first), first->words)
             : text_format(p->arena, "%zu checked, with %zu errors and %zu warnings", snapshot->verdicts.len,
                           findings_count(findings, SEVERITY_ERROR), findings_count(findings, SEVERITY_WARNING));
     print_text(p, BOLD, "%s: ", who);

@@ -3,6 +3,11 @@
 #include "base/path.h"
 #include "result/cause.h"
 
+const char *verdict_joint(const struct verdict *verdict)
+{
+    return findings_count(verdict->findings, SEVERITY_ERROR) || text_ends(verdict->subject, ",") ? " " : ": ";
+}
+
 bool verdicts_ok(verdict_list verdicts, bool strict)
 {
     vec_each (verdict, verdicts)

@@ -12,14 +12,19 @@ struct listed_object {
 
 typedef VEC(struct listed_object) listed_objects;
 
+/* Whether the targets can use the GPU that is present or assumed. */
+enum gpu_use { GPU_UNCHECKED, GPU_USABLE, GPU_UNUSABLE, GPU_NONE };
+
 struct verdict {
     const char *subject;
     const char *words;  /* "will not import" and so on; NULL where nothing on this machine was checked */
     const char *python; /* its executable, or NULL */
     names context;      /* the Python, GPU and driver, in words */
     names setting;      /* more of that, in a report for a bug tracker */
-    const char *hint;   /* how to check what was left out, or NULL */
+    const char *hint;   /* how to check a GPU that is not here, or NULL */
+    enum gpu_use gpu;
     bool uses_gpu, gpu_checked;
+    bool untried;     /* no error was found, and the import was not run */
     bool one_of_many; /* with nothing to say of it, so text only counts it */
     finding_list findings;
     listed_objects objects;
@@ -28,6 +33,8 @@ struct verdict {
 
 typedef VEC(struct verdict) verdict_list;
 
+/* What stands between its subject and its words. */
+const char *verdict_joint(const struct verdict *verdict);
 /* With `strict`, warnings fail too. */
 bool verdicts_ok(verdict_list verdicts, bool strict);
 /* The findings of all, without repeats. */

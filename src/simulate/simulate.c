@@ -2,6 +2,7 @@
 #include "simulate/simulate.h"
 
 #include "machine/maker.h"
+#include "packages/reader.h"
 #include "simulate/replaying.h"
 #include "simulate/scanning.h"
 #include "simulate/survey.h"
@@ -41,7 +42,8 @@ struct run *run_plan(struct arena *arena, struct plan plan)
     if (scan)
         replaying_guide(run, scan);
     process_forget_tables(run->process->objects);
-    if (!plan.replays.len || (scan && plan.targets.len))
+    bool predicts = !plan.replays.len || (scan && plan.targets.len);
+    if (predicts)
         frameworks_first_use(model_of(run, scan));
     frameworks_settle_makers(run);
     if (run_on_windows(run))
@@ -52,5 +54,8 @@ struct run *run_plan(struct arena *arena, struct plan plan)
         replaying_settle(run);
     if (scan && !plan.no_symbols)
         survey(run);
+    reader_find_parts(run);
+    if (predicts)
+        reader_first_use(run);
     return run;
 }

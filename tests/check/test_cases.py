@@ -32,7 +32,7 @@ def test_a_later_glibc_refuses_an_executable_stack(tmp_path):
 
 def test_a_gpu_of_unknown_model_is_not_called_fit(tmp_path):
     machine = machine_for(tmp_path, "healthy-torch")
-    assert "has what it needs" in machine.whyload("torch").stdout
+    assert "It can use the" in machine.whyload("torch").stdout
     shutil.rmtree(machine.path("proc/driver"))
     machine.add("etc/nv_tegra_release", "# R39 (release), REVISION: 1.0\n")
     assert "give --gpu" in machine.whyload("torch").stdout.splitlines()[0]

@@ -105,7 +105,7 @@ def test_a_wrapper_is_followed_to_its_python_and_variables(broken, name):
     kernel(broken, "home/.local/share/jupyter", *WRAPPERS[name])
     assert broken.start(*map(broken.fill, WRAPPERS[name]), "-c", "import geo").returncode == 0
     done = by_kernel(broken)
-    assert done.returncode == 0 and "no fault" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "no problems found" in done.stdout, done.stdout + done.stderr
     broken.path("home/zork/lib/libzork.so.1").unlink()
     assert "library-missing" in by_kernel(broken).stdout
 
@@ -113,7 +113,7 @@ def test_a_wrapper_is_followed_to_its_python_and_variables(broken, name):
 def test_conda_run_activates(broken):
     broken.add("conda/envs/work/conda-meta/state", '{"env_vars": {"LD_LIBRARY_PATH": "{top}/home/zork/lib"}}')
     kernel(broken, "home/.local/share/jupyter", "{top}/conda/bin/conda", "run", "-n", "work", broken.python)
-    assert "no fault" in by_kernel(broken).stdout
+    assert "no problems found" in by_kernel(broken).stdout
 
 
 def test_a_wrapper_that_cannot_be_followed_is_not_guessed_at(broken):

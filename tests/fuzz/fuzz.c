@@ -120,9 +120,10 @@ static bool fuzz_sightings(struct fs *fs, struct str input)
 
 static bool fuzz_fatbin(struct fs *fs, struct str input)
 {
-    gpu_code_list codes = {0};
-    fatbin_read(fs->arena, bytes_of(input), SIZE_MAX, &codes);
-    kernels_fit(codes, 86, "12.4", NULL);
+    struct fatbin fatbin = fatbin_read(fs->arena, bytes_of(input), SIZE_MAX);
+    fatbin_toolkit(bytes_of(input));
+    vec_each (group, fatbin.groups)
+        kernels_fit(group->codes, 86, "12.4", NULL);
     return true;
 }
 

@@ -62,8 +62,9 @@ static int test_kernels(struct arena *arena)
     EXPECT(kernels_fit(codes, 120, NULL, "12.8") == FIT_PTX &&
            kernels_fit(codes, 120, NULL, "12.2") == FIT_PTX_TOO_NEW);
     EXPECT(kernels_fit(exact, 90, NULL, NULL) == FIT_PTX && kernels_fit(exact, 100, NULL, NULL) == FIT_NONE);
-    EXPECT(!fatbin_read(arena, bytes_of((struct str){"\x50\xed\x55\xba\1\0\x10\0\xff\xff\xff\xff\xff\xff\xff\xff", 16}),
-                        9, &exact));
+    EXPECT(
+        !fatbin_read(arena, bytes_of((struct str){"\x50\xed\x55\xba\1\0\x10\0\xff\xff\xff\xff\xff\xff\xff\xff", 16}), 9)
+             .whole);
     return failures;
 }
 

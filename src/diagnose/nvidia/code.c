@@ -1,23 +1,19 @@
 /* The GPU against the build: gpu-arch-unsupported. */
 #include "diagnose/nvidia/causes.h"
+#include "diagnose/nvidia/coverage.h"
 #include "machine/nvidia/catalog.h"
 #include "machine/nvidia/hardware.h"
-#include "machine/nvidia/kernels.h"
+#include "packages/reader.h"
 
-enum { FIRST_CONTAINERS = 8, CONTAINER_LIMIT = 100000 };
+/* The driver compiles about a megabyte of PTX in a few seconds. */
+enum { SLOW_PTX_SIZE = 32 << 20 };
 
-/* The first few containers nearly always show a fit; all are read only before saying that there is none. */
-static gpu_code_list code_in(struct diagnosis *d, const struct object *object, unsigned capability,
-                             const char *driver_cuda)
-{
-    gpu_code_list codes = {0};
-    struct bytes section = fatbin_section(object->image);
-    if (!fatbin_read(d->arena, section, FIRST_CONTAINERS, &codes) &&
-        kernels_fit(codes, capability, NULL, driver_cuda) != FIT_NATIVE &&
-        !fatbin_read(d->arena, section, CONTAINER_LIMIT, &codes))
-        codes.len = 0;
-    return codes;
-}
+/* A framework, or a part that the reader found. */
+struct subject {
+    struct build *build;
+    const struct package *package;
+    const char *who, *path;
+};
 
 static gpu_code_list code_in_tables(struct diagnosis *d, const struct build *build)
 {
@@ -31,70 +27,143 @@ static gpu_code_list code_in_tables(struct diagnosis *d, const struct build *bui
     return archs && build->toolkit ? kernels_parse(d->arena, archs, build->toolkit) : (gpu_code_list){0};
 }
 
-static void check_code(struct diagnosis *d, const struct gpu *gpu, struct build *build, const struct object *object,
-                       enum severity severity)
+/* A driver that is too old for the toolkit has a finding of its own. */
+static struct code_target target_for(struct diagnosis *d, const struct gpu *gpu, const char *toolkit)
 {
-    const char *driver_cuda = d->driver ? catalog_driver_cuda(d->machine, d->driver) : NULL;
-    gpu_code_list codes = object ? code_in(d, object, gpu->capability, driver_cuda) : (gpu_code_list){0};
-    codes = codes.len || !build ? codes : code_in_tables(d, build);
-    enum fit fit = kernels_fit(codes, gpu->capability, build ? build->toolkit : NULL, driver_cuda);
-    const struct row *toolkit = build ? catalog_toolkit(d->machine, build->toolkit) : NULL;
-    const char *capability = capability_text(d->arena, gpu->capability);
-    bool too_old = toolkit && version_compare(capability, row_get(toolkit, "min_cc")) < 0;
-    /* JAX compiles its kernels as it goes, so only its toolkit limits it. */
-    if (!too_old && (!codes.len || fit == FIT_NATIVE || (build && !build->kernels && build->compiler.xla)))
-        return;
-    const char *who = build ? build_label(d->arena, build) : owner_label(d->plan, object->path);
-    const char *name = gpu_label(d->arena, gpu);
-    vec_each (earlier, d->findings)
-        if (build && (*earlier)->code == CODE_GPU_ARCH_UNSUPPORTED && (*earlier)->cause->build == build &&
-            (*earlier)->severity == SEVERITY_ERROR) {
-            if (fit < FIT_PTX || too_old)
-                show_line(d, *earlier, EVIDENCE_NOR_FOR, "%s", name);
-            return;
-        }
-    const struct package *package =
-        build ? NULL : packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path));
-    bool compiled = fit == FIT_PTX && !too_old;
-    struct finding *finding = diagnosis_add(
-        d, CAUSE(gpu_arch_unsupported, gpu->target, package), compiled ? SEVERITY_WARNING : severity,
-        compiled
-            ? "%s has no ready code for %s, so the driver must compile it at first use, which can take many minutes"
-            : "%s has no code for %s",
-        who, name);
-    if (!compiled)
-        show_said(d, finding, "CUDA",
-                  fit == FIT_PTX_TOO_NEW ? "error 222: the provided PTX was compiled with an unsupported toolchain"
-                                         : "error 209: no kernel image is available for execution on the device");
-    if (codes.len)
-        finding_show(d->arena, finding, EVIDENCE_BUILT_FOR, kernels_describe(d->arena, codes),
-                     object ? object->path : NULL);
-    if (too_old)
-        show_line(d, finding, EVIDENCE_NOTE, "CUDA %s supports compute capability %s and later", build->toolkit,
-                  row_get(toolkit, "min_cc"));
-    finding->cause->build = build;
+    bool runs = d->driver && catalog_driver_runs(d->machine, d->driver, toolkit);
+    return (struct code_target){gpu->capability, toolkit, runs ? catalog_driver_cuda(d->machine, d->driver) : NULL};
 }
 
-/* NVIDIA's own libraries keep code in places that cannot be listed, and a package may hold a file for each GPU. */
-static void check_extensions(struct diagnosis *d, const struct gpu *gpu, enum severity severity)
+static struct finding *add_finding(struct diagnosis *d, const struct gpu *gpu, struct subject subject,
+                                   enum severity severity, const char *problem)
 {
-    struct map served = {0};
-    object_list unfit = {0};
-    vec_each (each, d->run->process->objects) {
-        struct object *object = *each;
-        if (object->when == WHEN_OPTIONAL || catalog_product(d->machine, object_name(object)) ||
-            maker_wheels_folder(d->arena, object->image->file->path) || !fatbin_section(object->image).len ||
-            run_build_of(d->run, object->path) || run_build_of(d->run, object->load->request.name))
-            continue;
-        gpu_code_list codes = code_in(d, object, gpu->capability, NULL);
-        if (kernels_fit(codes, gpu->capability, NULL, NULL) == FIT_NONE)
-            vec_push(d->arena, &unfit, object);
-        else
-            map_add(d->arena, &served, owner_label(d->plan, object->path));
+    struct finding *finding = diagnosis_add(d, CAUSE(gpu_arch_unsupported, gpu->target, subject.package), severity,
+                                            "%s %s", subject.who, problem);
+    finding->cause->build = subject.build;
+    return finding;
+}
+
+static void show_codes(struct diagnosis *d, struct finding *finding, struct subject subject, struct coverage coverage)
+{
+    if (coverage.codes.len)
+        finding_show(d->arena, finding, EVIDENCE_BUILT_FOR, kernels_describe(d->arena, coverage.codes), subject.path);
+}
+
+static void report_slow(struct diagnosis *d, const struct gpu *gpu, struct subject subject, struct coverage coverage)
+{
+    const char *problem = text_format(d->arena,
+                                      "has no precompiled kernels for %s. The driver compiles them at first use, which "
+                                      "can take many minutes",
+                                      gpu_label(d->arena, gpu));
+    show_codes(d, add_finding(d, gpu, subject, SEVERITY_WARNING, problem), subject, coverage);
+}
+
+static struct finding *earlier_error(struct diagnosis *d, struct subject subject)
+{
+    vec_each (earlier, d->findings)
+        if ((*earlier)->code == CODE_GPU_ARCH_UNSUPPORTED && (*earlier)->severity == SEVERITY_ERROR &&
+            (subject.build ? (*earlier)->cause->build == subject.build
+                           : text_eq(finding_path(*earlier, EVIDENCE_BUILT_FOR), subject.path)))
+            return *earlier;
+    return NULL;
+}
+
+/* NULL where an earlier finding, about another GPU, takes it in. */
+static struct finding *report_gap(struct diagnosis *d, const struct gpu *gpu, struct subject subject,
+                                  struct coverage coverage, enum severity severity)
+{
+    const char *name = gpu_label(d->arena, gpu);
+    bool partly = coverage.extent == COVERS_PART, old_driver = coverage.fit == FIT_PTX_TOO_NEW;
+    if (earlier_error(d, subject)) {
+        show_line(d, earlier_error(d, subject), EVIDENCE_NOR_FOR, "%s", name);
+        return NULL;
     }
-    vec_each (object, unfit)
-        if (map_add(d->arena, &served, owner_label(d->plan, (*object)->path)))
-            check_code(d, gpu, NULL, *object, severity);
+    struct finding *finding = add_finding(
+        d, gpu, subject, partly ? SEVERITY_WARNING : severity,
+        text_format(d->arena, partly ? "has code for %s in only some of its kernels" : "has no code for %s", name));
+    finding->doubtful = partly;
+    show_said(d, finding, "CUDA",
+              old_driver ? "error 222: the provided PTX was compiled with an unsupported toolchain"
+                         : "error 209: no kernel image is available for execution on the device");
+    show_codes(d, finding, subject, coverage);
+    if (old_driver)
+        show_line(d, finding, EVIDENCE_BECAUSE, "driver %s is too old to compile this PTX; a newer driver can",
+                  d->driver);
+    if (coverage.extent == COVERS_ONLY_LIBRARY)
+        show_line(d, finding, EVIDENCE_NOTE, "only an NVIDIA library that is linked into %s has code for this GPU",
+                  path_name(subject.path));
+    else if (partly && coverage.unfit == coverage.objects)
+        show_line(d, finding, EVIDENCE_NOTE, "none of %s runs on this GPU", path_name(subject.path));
+    else if (partly)
+        show_line(d, finding, EVIDENCE_NOTE, "%s has no code for this GPU in %zu of its %zu objects",
+                  path_name(subject.path), coverage.unfit, coverage.objects);
+    return finding;
+}
+
+static void check_build(struct diagnosis *d, const struct gpu *gpu, struct build *build, enum severity severity)
+{
+    struct code_target target = target_for(d, gpu, build->toolkit);
+    struct subject subject = {
+        .build = build, .who = build_label(d->arena, build), .path = build->kernels ? build->kernels->path : NULL};
+    struct coverage coverage = {.extent = COVERS_UNKNOWN};
+    if (build->kernels)
+        coverage = coverage_of(d->arena, build->kernels->image, target);
+    /* A framework that compiles its kernels as it goes is limited only by its toolkit. */
+    if (coverage.extent == COVERS_UNKNOWN && (build->kernels || !build->compiler.xla)) {
+        coverage.codes = code_in_tables(d, build);
+        coverage.fit = kernels_fit(coverage.codes, gpu->capability, target.toolkit, target.driver_cuda);
+        coverage.extent = !coverage.codes.len ? COVERS_UNKNOWN : coverage.fit < FIT_PTX ? COVERS_NOTHING : COVERS_ALL;
+    }
+    const struct row *toolkit = catalog_toolkit(d->machine, build->toolkit);
+    bool too_old =
+        toolkit && version_compare(capability_text(d->arena, gpu->capability), row_get(toolkit, "min_cc")) < 0;
+    if (too_old)
+        coverage.extent = COVERS_NOTHING;
+    struct finding *finding = coverage.extent <= COVERS_PART ? report_gap(d, gpu, subject, coverage, severity) : NULL;
+    if (finding && too_old)
+        show_line(d, finding, EVIDENCE_NOTE, "CUDA %s supports compute capability %s and later", build->toolkit,
+                  row_get(toolkit, "min_cc"));
+    if (coverage.extent == COVERS_ALL && coverage.fit == FIT_PTX && !earlier_error(d, subject))
+        report_slow(d, gpu, subject, coverage);
+}
+
+/* A package may hold a file for each GPU, so the best speaks for all. A small helper that runs does not. */
+static void check_part(struct diagnosis *d, const struct gpu *gpu, const struct gpu_part *part, enum severity severity)
+{
+    const struct gpu_file *best_file = NULL, *main_file = NULL;
+    struct coverage best = {0}, main = {0};
+    uint64_t served = 0;
+    vec_each (each, part->files) {
+        const struct gpu_file *file = *each;
+        if (!file->code_size || served >= part->files.items[0]->code_size / 4 + 1)
+            continue;
+        struct coverage coverage = coverage_of(d->arena, file->image, target_for(d, gpu, file->toolkit));
+        served += coverage.extent == COVERS_ALL ? file->code_size : 0;
+        if (!best_file || coverage.extent > best.extent) {
+            best_file = file;
+            best = coverage;
+        }
+        if (!coverage.special && (!main_file || file->code_size > main_file->code_size)) {
+            main_file = file;
+            main = coverage;
+        }
+    }
+    if (!best_file)
+        return;
+    if (best.extent == COVERS_ALL && main_file && main.extent <= COVERS_PART && served <= main_file->code_size / 4) {
+        best_file = main_file;
+        best = main;
+        best.extent = COVERS_PART;
+    }
+    struct subject subject = {part->build, part->package, owner_label(d->plan, best_file->path), best_file->path};
+    if (best.extent <= COVERS_PART)
+        report_gap(d, gpu, subject, best, severity);
+    else if (best.extent == COVERS_UNKNOWN)
+        diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING, "whyload cannot read all of the GPU code in %s",
+                      path_name(subject.path))
+            ->at_first_use = true;
+    else if (best.fit == FIT_PTX && best.to_compile > SLOW_PTX_SIZE)
+        report_slow(d, gpu, subject, best);
 }
 
 /* With a card that fits beside one that does not, the variable that picks the first is a way out. */
@@ -124,6 +193,7 @@ void nvidia_check_code(struct diagnosis *d, struct view view)
 {
     struct map seen = {0};
     names unfit = {0};
+    bool another_fits = false;
     vec_each (gpu, view.gpus) {
         size_t before = count_complaints(d);
         if (!map_add(d->arena, &seen, capability_text(d->arena, gpu->capability)))
@@ -131,16 +201,21 @@ void nvidia_check_code(struct diagnosis *d, struct view view)
         if (!gpu->capability) {
             diagnosis_add(
                 d, CAUSE(undecided, 0), SEVERITY_NOTE,
-                "the kind of GPU is not known, so the builds were not checked against it; name it with --gpu");
+                "whyload does not know this GPU model, so it did not check the GPU code. Name the model with --gpu");
             continue;
         }
+        enum severity severity = severity_for(view, gpu, another_fits);
+        size_t findings = d->findings.len;
         vec_each (build, d->run->builds)
             if ((*build)->maker == &maker_nvidia && count_complaints(d) == before)
-                check_code(d, gpu, *build, (*build)->kernels, severity_for(view, gpu, false));
-        if (!build_is_condemned(d))
-            check_extensions(d, gpu, severity_for(view, gpu, false));
+                check_build(d, gpu, *build, severity);
+        bool condemned = build_is_condemned(d);
+        vec_each (part, d->run->gpu_parts)
+            if ((*part)->maker == &maker_nvidia && !condemned)
+                check_part(d, gpu, *part, severity);
         if (count_complaints(d) > before)
             vec_push(d->arena, &unfit, gpu->target);
+        another_fits |= count_complaints(d) == before && (d->findings.len == findings || severity == SEVERITY_ERROR);
     }
     note_way_out(d, view, unfit);
 }

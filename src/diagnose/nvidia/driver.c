@@ -4,6 +4,7 @@
 #include "machine/nvidia/catalog.h"
 #include "machine/nvidia/hardware.h"
 #include "machine/nvidia/origin.h"
+#include "packages/reader.h"
 
 static const struct object *loaded_driver(struct diagnosis *d)
 {
@@ -201,6 +202,10 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
         if ((*build)->maker == &maker_nvidia && (*build)->toolkit &&
             map_add(d->arena, &majors, version_head(d->arena, (*build)->toolkit, 1)))
             check_age(d, hardware, *build, (*build)->toolkit, NULL);
+    vec_each (part, d->run->gpu_parts)
+        if ((*part)->maker == &maker_nvidia && (*part)->toolkit &&
+            map_add(d->arena, &majors, version_head(d->arena, (*part)->toolkit, 1)))
+            check_age(d, hardware, (*part)->build, (*part)->toolkit, (*part)->files.items[0]->path);
     vec_each (object, d->run->process->objects) {
         const char *soname = image_soname((*object)->image);
         names releases =

@@ -1,0 +1,68 @@
+/* Reasons not to say "it has no GPU code" or "it can use the GPU". They are guesses, so they make no finding. */
+#include "packages/framework.h"
+#include "packages/reader.h"
+
+static bool lists_any(const struct run *run, const struct package *package, const char *needles, bool at_end)
+{
+    names each = names_words(run->arena, needles);
+    vec_each (needle, each) {
+        names paths = package_files(run->plan.machine->fs, package, *needle);
+        vec_each (path, paths)
+            if (at_end ? text_ends(*path, *needle) : text_has(path_in_site(*path), *needle))
+                return true;
+    }
+    return false;
+}
+
+static bool asks_for_gpu_package(const struct run *run, const struct package *package)
+{
+    requirement_list requirements = package_requirements(run->plan.machine->fs, package);
+    vec_each (requirement, requirements)
+        if (packages_named(run->plan.packages->python, requirement->key) &&
+            (maker_has_wheel(requirement->key) || framework_of_project(run->arena, requirement->key)))
+            return true;
+    return false;
+}
+
+static bool hints_at_gpu(const struct run *run, const char *path)
+{
+    struct gpu_file *file = reader_file(&run->plan, path);
+    if (!file->maker && !file->may_use_gpu)
+        reader_read_strings(&run->plan, file);
+    return file->maker || file->may_use_gpu;
+}
+
+bool reader_suspects_gpu(const struct run *run)
+{
+    vec_each (step, run->log.steps)
+        if ((*step)->kind == STEP_LIBRARY && (*step)->name && maker_of_library(run->plan.machine, (*step)->name))
+            return true;
+    vec_each (each, run->log.stack.layers) {
+        const struct layer *layer = *each;
+        if (layer->named && (asks_for_gpu_package(run, layer->package) ||
+                             lists_any(run, layer->package, "cuda gpu opencl vulkan triton rocm", false)))
+            return true;
+        vec_each (file, layer->natives)
+            if (hints_at_gpu(run, file->path))
+                return true;
+    }
+    vec_each (object, run->process->objects)
+        if (hints_at_gpu(run, (*object)->path))
+            return true;
+    return false;
+}
+
+bool reader_sees_loose_kernels(const struct run *run)
+{
+    vec_each (layer, run->log.stack.layers) {
+        const struct package *package = (*layer)->package;
+        bool judged = !(*layer)->named;
+        vec_each (build, run->builds)
+            judged |= (*build)->package == package;
+        vec_each (part, run->gpu_parts)
+            judged |= (*part)->package == package && (*part)->files.items[0]->code_size;
+        if (!judged && lists_any(run, package, ".cu .cubin .fatbin .ptx .hsaco", true))
+            return true;
+    }
+    return false;
+}

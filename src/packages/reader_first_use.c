@@ -1,0 +1,137 @@
+/* What the parts that the reader found would open at first use of the GPU. */
+#include "binary/soname.h"
+#include "packages/framework.h"
+#include "packages/reader.h"
+
+/* Code that names one of these cannot work without it. Others, such as NCCL, NVRTC and profilers, serve one feature. */
+#define NEEDED_STEMS                                                                                             \
+    "libcudart libcublas libcudnn libcufft libcurand libcusolver libcusparse cudart64 cublas64 cudnn64 cufft64 " \
+    "curand64 cusolver64 cusparse64"
+
+static const struct mark later = {.later = true};
+
+/* The last attempt to load the file, if none has worked. */
+static struct step *failed_attempt(const struct run *run, const struct gpu_file *file)
+{
+    struct step *failed = NULL;
+    vec_each (step, run->log.loads) {
+        if ((*step)->superseded || !text_eq(path_name((*step)->name ? (*step)->name : ""), path_name(file->path)))
+            continue;
+        if (!(*step)->failed)
+            return NULL;
+        failed = *step;
+    }
+    return failed;
+}
+
+/* A package that goes on without its GPU code imports well, and silently stays on the CPU. */
+static void check_loading(struct run *run, const struct gpu_part *part)
+{
+    bool has_kernels = part->files.items[0]->code_size;
+    vec_each (file, part->files)
+        if (((*file)->code_size || !has_kernels) && !failed_attempt(run, *file))
+            return;
+    struct step *step = failed_attempt(run, part->files.items[0]);
+    if (step->fate == FATE_FATAL || (step->vital && step->fate != FATE_CAUGHT))
+        return;
+    if (step->source == STEP_LISTED) {
+        step->mark = later;
+        step->fate = FATE_MAYBE;
+    } else {
+        run_open(run, later, step->name, step->caller, FATE_MAYBE, false);
+    }
+}
+
+/* Code that requires a library's wheel has its own way to it. */
+static bool requires_holder(struct run *run, const struct gpu_file *file, const char *name)
+{
+    struct packages *packages = run->plan.packages;
+    const struct package *package = packages_distribution(packages, fs_real_folder(run->plan.machine->fs, file->path));
+    listed_files copies = package ? packages_libraries(packages, name) : (listed_files){0};
+    vec_each (copy, copies)
+        if (copy->owner == package || package_requirement(run->plan.python, package, copy->owner->key))
+            return true;
+    return false;
+}
+
+/* The names with one stem are tried in turn, so any of them will do. One without a version is for developers. */
+static void open_named(struct run *run, const struct gpu_file *file, struct object *caller, struct str stem)
+{
+    const char *wanted = NULL;
+    vec_each (name, file->opens) {
+        if (!str_eq(soname_stem(*name), stem))
+            continue;
+        if (run_finds(run, *name, caller)) {
+            run_open(run, later, *name, caller, FATE_MAYBE, false);
+            return;
+        }
+        if (*soname_version(*name) || soname_is_dll(*name))
+            wanted = !wanted || (file->toolkit && maker_numbers_by_release(run->plan.machine, *name) &&
+                                 version_field(soname_version(*name), 0) == version_field(file->toolkit, 0))
+                         ? *name
+                         : wanted;
+    }
+    if (wanted && !requires_holder(run, file, wanted))
+        run_step(run, (struct step){.kind = STEP_LIBRARY,
+                                    .source = STEP_MODELLED,
+                                    .fate = FATE_MAYBE,
+                                    .name = wanted,
+                                    .caller = caller,
+                                    .mark = {.later = true, .from_strings = true}});
+}
+
+static void open_all_named(struct run *run, const struct gpu_file *file)
+{
+    const struct build *build = run_build_of(run, file->path);
+    struct object *caller = process_find_file(run->process, file->image);
+    names stems = {0};
+    vec_each (name, file->opens)
+        if (str_among(soname_stem(*name), NEEDED_STEMS))
+            names_add_once(run->arena, &stems, text_copy(run->arena, soname_stem(*name)));
+    if (!stems.len || (build && build->framework->first_use))
+        return;
+    if (!caller && run_finds(run, file->path, NULL))
+        caller = run_open(run, later, file->path, NULL, FATE_MAYBE, false)->load->need.to;
+    vec_each (stem, stems)
+        if (caller)
+            open_named(run, file, caller, str_of(*stem));
+}
+
+static void open_driver(struct run *run, const struct gpu_part *part)
+{
+    const char *name = maker_driver_name(run->plan.machine, part->maker);
+    bool used = false;
+    for (size_t i = 0; i < MAKER_COUNT; i++)
+        used |= run->uses[i];
+    /* A program that stands on one vendor's GPUs may well hold idle code for another's. */
+    if (used && !run->uses[part->maker->index])
+        return;
+    run->maker = used ? run->maker : part->maker;
+    run->uses[part->maker->index] = true;
+    vec_each (step, run->log.loads)
+        if ((*step)->mark.later && text_eq((*step)->name, name))
+            return;
+    if (part->maker == &maker_nvidia)
+        run_open(run, later, name, process_find_file(run->process, part->files.items[0]->image), FATE_FATAL, false);
+}
+
+void reader_first_use(struct run *run)
+{
+    if (run->process->loader->kind == LOADER_DYLD)
+        return;
+    vec_each (each, run->gpu_parts) {
+        const struct gpu_part *part = *each;
+        bool here = hardware_has_gpu(hardware_of(run->plan.machine, part->maker));
+        if (part->loaded || part->maker == &maker_nvidia)
+            open_driver(run, part);
+        if (here && !part->loaded)
+            check_loading(run, part);
+        for (size_t i = 0; here && i < part->files.len; i++)
+            if (!i || process_find_file(run->process, part->files.items[i]->image))
+                open_all_named(run, part->files.items[i]);
+    }
+    vec_each (file, run->gpu_callers)
+        if (hardware_has_gpu(
+                hardware_of(run->plan.machine, maker_of_library(run->plan.machine, (*file)->opens.items[0]))))
+            open_all_named(run, *file);
+}
