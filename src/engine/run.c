@@ -1,5 +1,6 @@
 /* `run`: the loads that a command really made are played again in the simulation, which then explains them. */
 #include "engine/changing.h"
+#include "engine/run_installer.h"
 #include "explain/explain.h"
 #include "trial/trace.h"
 
@@ -172,6 +173,8 @@ struct run_outcome engine_run(struct engine *e, struct request request, names co
                                                  ? environment_list(e->arena, e->launch.environment)
                                                  : os_environment(e->arena),
                               .folder = o->cwd || e->launch.cwd ? e->machine->fs->cwd : NULL};
+    if (is_installer_command(e->arena, command))
+        return run_installer(e, program);
     struct traces traces = trace_command(e->machine, program);
     struct run_outcome outcome = {.ending = traces.ending};
     if (!traces.ending.problem && engine_refresh(e))

@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "base/table.h"
 #include "explain/decode.h"
 #include "explain/libraries.h"
 #include "explain/scanner.h"
@@ -11,6 +12,7 @@ struct explainer {
     struct machine *machine;
     signature_list signatures;
     struct scanner *scanner;
+    struct setting setting;
     struct decoder decoder;
 };
 
@@ -26,6 +28,11 @@ struct explainer *explain_start_with(struct machine *machine, signature_list sig
     explainer->signatures = signatures;
     explainer->scanner = scanner_start(machine->arena, explainer->signatures);
     return explainer;
+}
+
+void explain_know(struct explainer *explainer, const char *name, const char *value)
+{
+    *map_at(explainer->machine->arena, &explainer->setting.known, str_of(name)) = (void *)value;
 }
 
 void explain_feed(struct explainer *explainer, struct str chunk)
@@ -70,6 +77,24 @@ static const char *first_filled(const struct topic *topic, const char *field)
     return text;
 }
 
+/* A command counts as being for the system whose programs it names. */
+static bool suits_system(const struct topic *topic, const char *command)
+{
+    struct arena *arena = topic->machine->arena;
+    names systems = names_words(arena, "linux macos windows"), words = names_words(arena, command);
+    vec_each (system, systems)
+        vec_each (word, words)
+            if (list_has(text_format(arena, "programs:%s", *system), str_of(*word)) && !topic_allows(topic, *system))
+                return false;
+    return true;
+}
+
+static const char *with_their_pip(const struct topic *topic, const char *command)
+{
+    const char *pip = topic_value(topic, str_of("pip"));
+    return pip ? text_replace(topic->machine->arena, command, "python -m pip", pip) : command;
+}
+
 static void add_advice(const struct topic *topic, struct finding *finding)
 {
     struct arena *arena = topic->machine->arena;
@@ -90,9 +115,12 @@ static void add_advice(const struct topic *topic, struct finding *finding)
         } else if (text_eq(row->field, "fix")) {
             finding_offer(arena, finding, text, NULL);
         } else if (text_eq(row->field, "install")) {
-            libraries_offer(topic->machine, finding, text_eq(text, "by name"));
+            libraries_offer(topic, finding, text_eq(text, "by name"));
         } else if (text_eq(row->field, "avoid")) {
             vec_push(arena, &finding->avoid, text);
+        } else if (fix_open && !suits_system(topic, text)) {
+            finding->fixes.len--;
+            fix_open = false;
         } else if (fix_open) {
             vec_push(arena, &vec_last(finding->fixes).commands, text);
             vec_last(finding->fixes).needs_root |= text_starts(text, "sudo ");
@@ -128,12 +156,15 @@ static void add_finding(const struct topic *topic, finding_list *findings)
     if (signature_field(topic->signature, "install"))
         libraries_describe(topic->machine, finding);
     add_advice(topic, finding);
-    if (severity != SEVERITY_NOTE) {
-        const char *settle = signature_field(topic->signature, "settle");
+    vec_each (fix, finding->fixes)
+        vec_each (command, fix->commands)
+            *command = with_their_pip(topic, *command);
+    const char *settle = signature_field(topic->signature, "settle");
+    const char *check = text_eq(settle, "none") ? NULL : topic_fill(topic, settle ? settle : "whyload {module|}", true);
+    if (severity != SEVERITY_NOTE && check)
         finding_offer(arena, finding, "find the cause for certain: run this where it failed, in the same environment",
-                      topic_fill(topic, settle ? settle : "whyload {module|}", true))
+                      check)
             ->looks_further = true;
-    }
 }
 
 /* That of the first error that has one; failing that, of a warning. */
@@ -155,13 +186,20 @@ static struct traceback traceback_of(topic_list topics)
 struct explanation explain_finish(struct explainer *explainer)
 {
     scanner_add(explainer->scanner, decode_rest(&explainer->decoder));
-    topic_list topics = topics_of(explainer->machine, explainer->signatures, scanner_finish(explainer->scanner));
+    explainer->setting.hits = scanner_finish(explainer->scanner);
+    const char *first_error = scanner_first_error(explainer->scanner), *requirement = NULL;
+    if (first_error)
+        explain_know(explainer, "first_error", privacy_withhold(&explainer->machine->launch, (names){0}, first_error));
+    topic_list topics = topics_of(explainer->machine, explainer->signatures, &explainer->setting);
     finding_list findings = {0};
-    vec_each (topic, topics)
+    vec_each (topic, topics) {
         add_finding(topic, &findings);
+        if (!requirement && vec_last(findings)->code == CODE_WHEEL_MISSING)
+            requirement = topic_slot(topic, SLOT_SPEC);
+    }
     struct traceback traceback = traceback_of(topics);
     return (struct explanation){findings_sorted(explainer->machine->arena, findings), traceback.site_packages,
-                                traceback.module};
+                                traceback.module, requirement};
 }
 
 static bool leaves_open(const struct finding *guess, enum code code)

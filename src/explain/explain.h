@@ -11,12 +11,15 @@ struct explanation {
     /* As the traceback shows them, or NULL: with these the caller can examine this machine. */
     const char *site_packages;
     const char *module;
+    const char *requirement; /* that an installer found no wheel for, or NULL */
 };
 
 /* Uses the machine's arena and tables, and reads none of its files. */
 struct explainer *explain_start(struct machine *machine);
 /* For many texts: loading the signatures costs more than reading a short one. */
 struct explainer *explain_start_with(struct machine *machine, signature_list signatures);
+/* A value of signatures.tsv that the caller knows, such as the system. */
+void explain_know(struct explainer *explainer, const char *name, const char *value);
 /* The text may be cut anywhere. Memory does not grow with its length. */
 void explain_feed(struct explainer *explainer, struct str chunk);
 struct explanation explain_finish(struct explainer *explainer);

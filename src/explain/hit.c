@@ -32,7 +32,7 @@ static size_t character_len(struct str s)
     return control_or_overlong || (lead == 0xed && second >= 0xa0) ? 0 : len;
 }
 
-static const char *one_line(struct arena *arena, struct str s)
+const char *one_line(struct arena *arena, struct str s)
 {
     struct buffer line = {.arena = arena};
     for (bool blank = false, margin = true; s.len;) {
@@ -77,7 +77,7 @@ static const char *slot_text(struct arena *arena, enum slot slot, struct str val
         char c = value.ptr[i];
         if ((slot == SLOT_VERSION || slot == SLOT_WANTED) && !is_digit(c))
             c = c == ',' || c == '.' ? '.' : ' ';
-        if (c != ' ' && c != '>' && !is_break(c))
+        if (c != ' ' && (c != '>' || slot == SLOT_SPEC) && !is_break(c))
             buffer_put(&text, c);
     }
     return text.len ? text.ptr : NULL;

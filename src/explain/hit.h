@@ -21,6 +21,8 @@ typedef VEC(struct hit *) hit_list;
 
 /* `text` is all that is at hand around the match. The caller fills in the signature and the position. */
 struct hit *hit_new(struct arena *arena, struct str text, const struct match *match);
+/* Fit to print. */
+const char *one_line(struct arena *arena, struct str s);
 bool hit_is_in_source(struct str text, const struct match *match);
 
 #endif

@@ -20,7 +20,7 @@ struct order {
 /* `package` may be NULL. */
 void order_add(struct order *order, names *list, const char *package);
 /* Adds the commands that install the finding's libraries. */
-void libraries_offer(struct machine *machine, struct finding *finding, bool any_version);
+void libraries_offer(const struct topic *topic, struct finding *finding, bool any_version);
 
 /* The rest is in the maker's folder. */
 /* An empty order, for the release of the toolkit that suits `libraries`. */

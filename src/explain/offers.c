@@ -24,8 +24,10 @@ static void offer_system(struct machine *machine, struct finding *finding, const
 }
 
 /* The log may come from any machine. */
-void libraries_offer(struct machine *machine, struct finding *finding, bool any_version)
+void libraries_offer(const struct topic *topic, struct finding *finding, bool any_version)
 {
+    struct machine *machine = topic->machine;
+    bool on_linux = topic_allows(topic, "linux");
     struct arena *arena = machine->arena;
     struct order order = maker_order_for(machine, finding->libraries);
     struct library_wish wish = {.any_version = any_version};
@@ -39,10 +41,12 @@ void libraries_offer(struct machine *machine, struct finding *finding, bool any_
           text_format(arena, "if it is absent, install it with pip%s", order.pip_caveat ? order.pip_caveat : ""),
           "python -m pip install", order.pip);
     maker_offer_archive(&order, finding);
-    offer_system(machine, finding, "on Debian or Ubuntu", MANAGER_APT, wish);
-    offer_system(machine, finding, "on Fedora or Red Hat", MANAGER_DNF, wish);
+    if (on_linux) {
+        offer_system(machine, finding, "on Debian or Ubuntu", MANAGER_APT, wish);
+        offer_system(machine, finding, "on Fedora or Red Hat", MANAGER_DNF, wish);
+    }
     names_extend(arena, &order.conda, system_conda_packages(machine, wish));
     offer(arena, finding, "in a conda environment (no root)", "conda install -c conda-forge", order.conda);
     offer(arena, finding, text_format(arena, "for the whole system, from %s's repository", makers[0]->name),
-          "sudo apt-get install", order.apt);
+          "sudo apt-get install", on_linux ? order.apt : (names){0});
 }

@@ -7,7 +7,7 @@ enum { LONGEST_GAP = 300, BREAKS_IN_GAP = 3 };
 
 enum slot slot_named(struct str name)
 {
-    static const char *const known[] = {"lib", "by", "symbol", "name", "other", "version", "wanted", "number"};
+    static const char *const known[] = {"lib", "by", "symbol", "name", "other", "version", "wanted", "number", "spec"};
     enum slot slot = 0;
     while (slot < SLOT_COUNT && !str_is(name, known[slot]))
         slot++;
@@ -97,6 +97,7 @@ static bool take_slot(struct cursor *c, enum slot slot, struct str *value)
     case SLOT_VERSION:
     case SLOT_WANTED: return take_version(c, value);
     case SLOT_NUMBER: return take_number(c, value);
+    case SLOT_SPEC: return take_requirement(c, value);
     default: return take_name(c, value);
     }
 }

@@ -7,7 +7,18 @@
 
 #include "base/text.h"
 
-enum slot { SLOT_LIB, SLOT_BY, SLOT_SYMBOL, SLOT_NAME, SLOT_OTHER, SLOT_VERSION, SLOT_WANTED, SLOT_NUMBER, SLOT_COUNT };
+enum slot {
+    SLOT_LIB,
+    SLOT_BY,
+    SLOT_SYMBOL,
+    SLOT_NAME,
+    SLOT_OTHER,
+    SLOT_VERSION,
+    SLOT_WANTED,
+    SLOT_NUMBER,
+    SLOT_SPEC,
+    SLOT_COUNT
+};
 
 enum { KEY_LEN = 8 };
 

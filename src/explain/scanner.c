@@ -1,5 +1,7 @@
 #include "explain/scanner.h"
 
+#include "explain/build_log.h"
+
 #include <stdlib.h>
 
 enum {
@@ -31,6 +33,7 @@ struct scanner {
     uint64_t recent; /* the last KEY_LEN letters */
     uint64_t lines, dropped, count;
     size_t len, done;
+    const char *first_error;
     char folded[256];
     bool occupied[1 << BUCKET_BITS]; /* small enough to stay in the processor's cache */
     struct watch *buckets[1 << BUCKET_BITS];
@@ -124,6 +127,10 @@ static void try_watch(struct scanner *s, struct watch *watch, size_t at)
 static void scan_to(struct scanner *s, size_t end)
 {
     uint64_t recent = s->recent, lines = s->lines;
+    struct str error =
+        s->first_error ? (struct str){0} : build_log_error((struct str){s->window, s->len}, s->done, end);
+    if (error.len)
+        s->first_error = one_line(s->arena, error);
     for (size_t at = s->done; at < end; at++) {
         uint8_t letter = (uint8_t)s->folded[(uint8_t)s->window[at]];
         lines += s->window[at] == '\n';
@@ -156,6 +163,11 @@ void scanner_add(struct scanner *s, struct str text)
         s->dropped += WINDOW - s->len;
         memmove(s->window, s->window + WINDOW - s->len, s->len);
     }
+}
+
+const char *scanner_first_error(const struct scanner *s)
+{
+    return s->first_error;
 }
 
 static int by_order(const void *a, const void *b)

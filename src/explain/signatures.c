@@ -15,6 +15,8 @@ static void compile(struct arena *arena, struct signature *signature)
             vec_push(arena, &signature->patterns, pattern_compile(arena, row->text));
         else if (text_eq(row->field, "when"))
             vec_push(arena, &signature->conditions, row->text);
+        else if (text_eq(row->field, "gives"))
+            vec_push(arena, &signature->gifts, row->text);
     }
 }
 

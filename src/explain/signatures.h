@@ -14,6 +14,7 @@ struct signature {
     const char *name;
     VEC(struct signature_row) rows;
     VEC(struct pattern) patterns; /* its `match` rows */
+    names gifts;                  /* its `gives` rows */
     names conditions;             /* its `when` rows */
 };
 

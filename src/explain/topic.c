@@ -40,23 +40,25 @@ static const struct signature *narrower(const struct topic *topic, signature_lis
     return NULL;
 }
 
-static const struct signature *narrowest(struct machine *machine, signature_list signatures, const struct map *found,
+static const struct signature *narrowest(struct topic alone, signature_list signatures, const struct map *found,
                                          struct hit *hit)
 {
-    struct topic alone = {.machine = machine, .signature = hit->signature, .hits = {&hit, 1, 1}};
+    alone.signature = hit->signature;
+    alone.hits = (hit_list){&hit, 1, 1};
     const struct signature *next;
     for (size_t i = 0; i < NARROWINGS && (next = narrower(&alone, signatures, found)); i++)
         alone.signature = next;
     return alone.signature;
 }
 
-static void add_hit(struct machine *machine, topic_list *topics, const struct signature *signature, struct hit *hit)
+static void add_hit(struct topic blank, topic_list *topics, const struct signature *signature, struct hit *hit)
 {
+    struct machine *machine = blank.machine;
     size_t i = 0;
     while (i < topics->len && topics->items[i].signature != signature)
         i++;
     if (i == topics->len)
-        vec_push(machine->arena, topics, {.machine = machine, .signature = signature});
+        vec_push(machine->arena, topics, {.machine = machine, .setting = blank.setting, .signature = signature});
     vec_push(machine->arena, &topics->items[i].hits, hit);
 }
 
@@ -121,16 +123,18 @@ static const char *speaker_of(const struct topic *topic, hit_list hits)
     return NULL;
 }
 
-topic_list topics_of(struct machine *machine, signature_list signatures, hit_list hits)
+topic_list topics_of(struct machine *machine, signature_list signatures, const struct setting *setting)
 {
+    struct topic blank = {.machine = machine, .setting = setting};
+    hit_list hits = setting->hits;
     topic_list said = {0}, listed = {0};
     struct map found = {0};
     vec_each (hit, hits)
         map_add(machine->arena, &found, (*hit)->signature->name);
     vec_each (hit, hits) {
-        const struct signature *signature = narrowest(machine, signatures, &found, *hit);
+        const struct signature *signature = narrowest(blank, signatures, &found, *hit);
         if (signature_field(signature, "codes"))
-            add_hit(machine, (*hit)->in_source ? &listed : &said, signature, *hit);
+            add_hit(blank, (*hit)->in_source ? &listed : &said, signature, *hit);
     }
     topic_list topics = without_effects(machine->arena, said.len ? said : listed);
     vec_each (topic, topics)

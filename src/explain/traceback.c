@@ -88,6 +88,7 @@ struct traceback traceback_before(struct arena *arena, struct str text)
 {
     struct frame chosen = {0}, frame;
     struct str written = {0}, below = {0};
+    struct frame_walk walk = {0};
     bool innermost = true;
     for (size_t idle = 0; text.len && idle < LINES_BETWEEN_FRAMES;) {
         struct str line = cut_last_line(&text);
@@ -98,9 +99,12 @@ struct traceback traceback_before(struct arena *arena, struct str text)
             innermost = str_has(line, "<frozen importlib");
         }
         below = line;
+        frames_add_line(arena, &walk, str_take(line, 2 * (size_t)LONGEST_PATH));
         if (str_has(line, "Traceback (most recent"))
             break;
         idle = str_has(line, "File ") || str_has(line, "-packages") ? 0 : idle + 1;
     }
-    return traceback_of(arena, chosen.module.len ? chosen : (struct frame){.module = written});
+    struct traceback traceback = traceback_of(arena, chosen.module.len ? chosen : (struct frame){.module = written});
+    traceback.frames = walk.found;
+    return traceback;
 }

@@ -2,11 +2,12 @@
 #ifndef WHYLOAD_EXPLAIN_TRACEBACK_H
 #define WHYLOAD_EXPLAIN_TRACEBACK_H
 
-#include "base/text.h"
+#include "explain/frames.h"
 
 /* The module is a plain name, or NULL. There is no folder without a module. */
 struct traceback {
     const char *site_packages, *module;
+    struct frames frames;
 };
 
 /* `text` ends with the message. */

@@ -93,15 +93,99 @@ static const char *get_since(const struct topic *topic)
     return symbol ? version_in(arena, str_of(text_replace(arena, symbol, "_", ".")), 2) : NULL;
 }
 
+static const struct frames *frames_of(const struct topic *topic)
+{
+    return &topic->hits.items[0]->traceback.frames;
+}
+
+static uint64_t distance(const struct topic *topic, const struct hit *hit)
+{
+    uint64_t own = topic->hits.items[0]->offset;
+    return own > hit->offset ? own - hit->offset : hit->offset - own;
+}
+
+/* From the nearest message whose signature `gives` it. */
+static const char *given(const struct topic *topic, struct str name)
+{
+    const char *value = map_get(&topic->setting->known, name);
+    uint64_t least = value ? 0 : UINT64_MAX;
+    vec_each (hit, topic->setting->hits)
+        vec_each (row, (*hit)->signature->gifts) {
+            struct str text = str_of(*row);
+            if (!str_eq(str_cut(&text, ' '), name) || distance(topic, *hit) >= least)
+                continue;
+            struct topic giver = {topic->machine, topic->setting, (*hit)->signature, {hit, 1, 1}};
+            least = distance(topic, *hit);
+            value = topic_fill(&giver, text.ptr, false);
+        }
+    return value;
+}
+
 static const char *get_system(const struct topic *topic)
 {
-    const char *name = topic_slot(topic, SLOT_LIB);
-    if (!name)
-        return "";
-    name = text_lower(topic->machine->arena, name);
-    if (text_ends(name, ".dll") || text_ends(name, ".pyd"))
-        return "windows";
-    return text_ends(name, ".dylib") || text_has(name, ".framework/") || text_starts(name, "@") ? "macos" : "linux";
+    const char *name = topic_slot(topic, SLOT_LIB), *system = frames_of(topic)->system;
+    if (name) {
+        name = text_lower(topic->machine->arena, name);
+        if (text_ends(name, ".dll") || text_ends(name, ".pyd"))
+            return "windows";
+        if (text_ends(name, ".dylib") || text_has(name, ".framework/") || text_starts(name, "@") ||
+            text_has(name, "-darwin"))
+            return "macos";
+        return text_eq(system, "macos") ? system : "linux";
+    }
+    system = system ? system : given(topic, str_of("system"));
+    vec_each (hit, topic->setting->hits)
+        system = system ? system : (*hit)->traceback.frames.system;
+    return system;
+}
+
+bool topic_allows(const struct topic *topic, const char *system)
+{
+    const char *known = get_system(topic);
+    return !known || text_eq(known, system);
+}
+
+static const char *get_search_path(const struct topic *topic)
+{
+    return topic_allows(topic, "linux")   ? "LD_LIBRARY_PATH"
+           : topic_allows(topic, "macos") ? "DYLD_LIBRARY_PATH"
+                                          : "PATH";
+}
+
+/* The package that lacks what was asked for: the first part of the value that the message's signature names. */
+static const char *get_provider(const struct topic *topic)
+{
+    const char *field = signature_field(topic->hits.items[0]->signature, "provider");
+    const char *name = field ? topic_value(topic, str_of(field)) : frames_of(topic)->raiser;
+    return name ? text_copy(topic->machine->arena, str_take(str_of(name), strcspn(name, ".<>=!~["))) : NULL;
+}
+
+static const char *get_importer(const struct topic *topic)
+{
+    const struct frames *frames = frames_of(topic);
+    return frames->in_users_code                          ? "your code"
+           : text_eq(frames->raiser, get_provider(topic)) ? frames->caller
+                                                          : frames->raiser;
+}
+
+/* Who asked, as a word for conditions. */
+static const char *get_asker(const struct topic *topic)
+{
+    const struct frames *frames = frames_of(topic);
+    return frames->in_users_code                          ? "user"
+           : !frames->raiser                              ? "unknown"
+           : text_eq(frames->raiser, get_provider(topic)) ? "itself"
+                                                          : "another";
+}
+
+static const char *get_phase(const struct topic *topic)
+{
+    return frames_of(topic)->importing ? "import" : "later";
+}
+
+static const char *get_target(const struct topic *topic)
+{
+    return frames_of(topic)->target ? frames_of(topic)->target : given(topic, str_of("target"));
 }
 
 const char *topic_value(const struct topic *topic, struct str name)
@@ -115,6 +199,9 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"function", get_function}, {"near", get_near},
         {"package", get_package},   {"since", get_since},
         {"system", get_system},     {"framework", get_framework},
+        {"provider", get_provider}, {"importer", get_importer},
+        {"asker", get_asker},       {"phase", get_phase},
+        {"target", get_target},     {"search_path", get_search_path},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)
@@ -122,7 +209,10 @@ const char *topic_value(const struct topic *topic, struct str name)
     for (size_t i = 0; i < countof(derived); i++)
         if (str_is(name, derived[i].name))
             return derived[i].get(topic);
-    return str_is(name, get_system(topic)) ? "" : maker_topic_value(topic, name);
+    if (str_among(name, "linux macos windows"))
+        return topic_allows(topic, text_copy(topic->machine->arena, name)) ? "" : NULL;
+    const char *value = maker_topic_value(topic, name);
+    return value ? value : given(topic, name);
 }
 
 const char *topic_fill(const struct topic *topic, const char *text, bool command)

@@ -17,6 +17,11 @@ static bool in_version(char c)
     return is_digit(c) || c == '.';
 }
 
+static bool in_requirement(char c)
+{
+    return in_name(c) || (c && strchr("<>=!~,*[]", c));
+}
+
 static struct str between(const struct cursor *c, size_t a, size_t b)
 {
     return (struct str){c->text.ptr + (a < b ? a : b), a < b ? b - a : a - b};
@@ -146,6 +151,12 @@ bool take_version(struct cursor *c, struct str *version)
     while (cursor_peek(c) == ',' && take_run(c, is_digit).len)
         *version = between(c, start, c->at);
     return true;
+}
+
+bool take_requirement(struct cursor *c, struct str *requirement)
+{
+    *requirement = trimmed(take_run(c, in_requirement), ".,-<>=[", ".,");
+    return requirement->len;
 }
 
 bool take_number(struct cursor *c, struct str *number)

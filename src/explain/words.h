@@ -35,6 +35,7 @@ bool take_library(struct cursor *c, struct str *path);
 bool take_name(struct cursor *c, struct str *name);
 /* Also as Python prints a tuple: 8, 3, 2. */
 bool take_version(struct cursor *c, struct str *version);
+bool take_requirement(struct cursor *c, struct str *requirement);
 bool take_number(struct cursor *c, struct str *number);
 
 /* What follows the last slash or backslash. */

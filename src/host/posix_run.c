@@ -151,6 +151,8 @@ static void arrange_streams(void *context)
     sigset_t held = interrupts();
     if (child->streams == STREAMS_SHOWN) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    } else if (child->streams == STREAMS_OVERHEARD) {
+        dup2(child->output, STDERR_FILENO);
     } else {
         /* A session of its own keeps an interactive shell off our terminal, and lets us end all that it starts. */
         setsid();
@@ -192,7 +194,7 @@ bool child_ended(struct child *child, struct ending *ending)
     int status = 0;
     if (!waitpid(child->id, &status, WNOHANG))
         return false;
-    if (child->streams != STREAMS_SHOWN)
+    if (child->streams < STREAMS_SHOWN)
         kill(-child->id, SIGKILL);
     posix_take_status(status, ending);
     return true;

@@ -28,6 +28,8 @@ static bool take_output(struct job *job)
         kept->len = OUTPUT_LIMIT;
     }
     buffer_add(kept, text);
+    if (job->program->streams == STREAMS_OVERHEARD)
+        fwrite(text.ptr, 1, text.len, stderr);
     if (job->program->heartbeat && str_has(text, job->program->heartbeat))
         job->started = time(NULL);
     return text.len;
@@ -56,7 +58,7 @@ static bool advance(struct job *job)
     job->ending->timed_out |= program->seconds && time(NULL) - job->started > (time_t)program->seconds;
     if (!job->stopped && (job->ending->timed_out || is_called_off(program))) {
         job->stopped = time(NULL);
-        child_stop(job->child, program->tidies_up || program->streams == STREAMS_SHOWN);
+        child_stop(job->child, program->tidies_up || program->streams >= STREAMS_SHOWN);
     } else if (job->stopped && program->tidies_up && time(NULL) - job->stopped > GRACE_SECONDS) {
         child_stop(job->child, false);
     }

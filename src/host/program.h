@@ -7,7 +7,9 @@
 enum streams {
     STREAMS_CAPTURED, /* no input; output and errors are kept */
     STREAMS_ANSWER,   /* the same, but errors are dropped */
-    STREAMS_SHOWN,    /* output goes to our standard error */
+    /* From here on the program stays on our terminal. */
+    STREAMS_SHOWN,     /* output goes to our standard error */
+    STREAMS_OVERHEARD, /* all three are ours, and a copy of the errors is kept */
 };
 
 struct program {

@@ -59,14 +59,15 @@ static HANDLE inheritable(HANDLE handle)
 /* Without a `pipe`, all three are ours. */
 static STARTUPINFOW choose_streams(enum streams streams, HANDLE pipe)
 {
-    bool kept = pipe && streams != STREAMS_SHOWN;
+    bool kept = pipe && streams < STREAMS_SHOWN, overheard = streams == STREAMS_OVERHEARD;
     HANDLE nothing = CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
-    HANDLE errors = !kept ? GetStdHandle(STD_ERROR_HANDLE) : streams == STREAMS_ANSWER ? nothing : pipe;
+    HANDLE errors = !kept && !overheard ? GetStdHandle(STD_ERROR_HANDLE) : streams == STREAMS_ANSWER ? nothing : pipe;
     STARTUPINFOW startup = {
         .cb = sizeof startup,
         .dwFlags = STARTF_USESTDHANDLES,
         .hStdInput = inheritable(kept ? nothing : GetStdHandle(STD_INPUT_HANDLE)),
-        .hStdOutput = inheritable(kept ? pipe : GetStdHandle(pipe ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE)),
+        .hStdOutput =
+            inheritable(kept ? pipe : GetStdHandle(pipe && !overheard ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE)),
         .hStdError = inheritable(errors),
     };
     CloseHandle(nothing);

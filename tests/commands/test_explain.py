@@ -192,10 +192,11 @@ def test_signatures_are_well_formed():
     assert len(entries) == len(set(entries))
     known = {*entries, *(page.stem for page in PAGES), "*"}
     fields = "signature match when codes severity after message note cause fix run avoid install module settle like"
+    fields += " gives provider"
     for field, text in SIGNATURES[1:]:
         assert field in fields.split()
         if field == "match":
-            runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number)\??\}|\*", text)
+            runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|\*", text)
             assert "{" not in "".join(runs), text
             assert max(len(re.sub("[^A-Za-z0-9]", "", words)) for words in runs) >= 8, text
         elif field in ("when", "like", "after"):

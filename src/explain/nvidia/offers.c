@@ -49,6 +49,9 @@ bool maker_order_library(struct order *order, const char *name)
         order_toolkit_part(order, &library);
     } else if (text_eq(library.product, "cuDNN") && library.major) {
         order_cudnn(order, &library);
+    } else if (text_eq(library.product, "TensorRT") && library.major) {
+        order_add(order, &order->pip,
+                  text_format(order->machine->arena, "\"tensorrt==%ld.*\"", version_field(library.major, 0)));
     } else {
         order_add(order, &order->pip, catalog_wheel(order->machine, library.row, order->toolkit));
         order_add(order, &order->conda, row_get(library.row, "conda"));

@@ -46,14 +46,26 @@ static const char *get_cudnn_wanted(const struct topic *topic)
     return unpack_cudnn(topic->machine->arena, topic_slot(topic, SLOT_WANTED));
 }
 
+/* The driver's functions are `cu` and a capital; cuFile is the one library that names its own so. */
+static const char *get_symbol_owner(const struct topic *topic)
+{
+    const char *symbol = topic_slot(topic, SLOT_SYMBOL);
+    return symbol && text_matches(symbol, "cu[A-Z]*") && !text_starts(symbol, "cuFile") ? "driver" : NULL;
+}
+
 const char *maker_topic_value(const struct topic *topic, struct str name)
 {
     static const struct {
         const char *name;
         const char *(*get)(const struct topic *);
     } derived[] = {
-        {"product", get_product}, {"meaning", get_meaning}, {"wheel", get_wheel},
-        {"cuda", get_cuda},       {"cudnn", get_cudnn},     {"cudnn_wanted", get_cudnn_wanted},
+        {"product", get_product},
+        {"meaning", get_meaning},
+        {"wheel", get_wheel},
+        {"cuda", get_cuda},
+        {"cudnn", get_cudnn},
+        {"cudnn_wanted", get_cudnn_wanted},
+        {"symbol_owner", get_symbol_owner},
     };
     for (size_t i = 0; i < countof(derived); i++)
         if (str_is(name, derived[i].name))

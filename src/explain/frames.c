@@ -1,0 +1,107 @@
+#include "explain/frames.h"
+
+#include "base/table.h"
+#include "explain/words.h"
+
+enum { LONGEST_MODULE = 120 };
+
+static bool holds_path(struct str line, const char *starts)
+{
+    for (struct str rest = str_of(starts), start; (start = str_cut(&rest, ' ')).len;)
+        for (size_t at = 0; at + start.len <= line.len; at++)
+            if (line.ptr[at] == '/' && (!at || strchr(" \"'(=", line.ptr[at - 1])) &&
+                !memcmp(line.ptr + at, start.ptr, start.len))
+                return true;
+    return false;
+}
+
+static const char *system_of(struct str line)
+{
+    struct str drive = str_find(line, ":\\");
+    if (drive.len && drive.ptr > line.ptr && fold(drive.ptr[-1]) && (drive.ptr - line.ptr == 1 || !fold(drive.ptr[-2])))
+        return "windows";
+    if (holds_path(line, "/Users/ /opt/homebrew/ /Library/ /Applications/ /private/"))
+        return "macos";
+    return holds_path(line, "/home/ /root/ /usr/lib/python /usr/local/lib/ /opt/conda/ /content/ /workspace/ /mnt/")
+               ? "linux"
+               : NULL;
+}
+
+/* Up to the file's suffix, in the forms of Python, IPython, pytest and Rich. Empty if the line is no frame. */
+static struct str path_of_frame(struct str line)
+{
+    static const char *const ends[] = {".py\", line ", ".pyx\", line ", ".py in ", ".py:"};
+    for (size_t i = 0; i < countof(ends); i++) {
+        struct str end = str_find(line, ends[i]);
+        if (!end.len || (text_eq(ends[i], ".py:") && !str_starts(str_trim(line), "File ") && !str_has(end, " in <")))
+            continue;
+        struct str path = str_take(line, (size_t)(end.ptr - line.ptr));
+        return str_has(path, "File \"") ? str_after(path, "File \"") : str_trim(path);
+    }
+    return (struct str){0};
+}
+
+/* From the directory that Python imports it from. Empty for the user's own file. */
+static struct str inside_of(struct str path)
+{
+    struct str inside = str_after(path, str_has(path, "site-packages") ? "site-packages" : "dist-packages");
+    return str_drop(str_has(inside, ".egg") ? str_after(inside, ".egg") : inside, 1);
+}
+
+static bool is_pythons_own(struct str path)
+{
+    return str_has(path, "lib/python") || str_has(path, "lib64/python") || str_has(path, "\\Lib\\") ||
+           str_has(path, "\\lib\\") || str_starts(path, "importlib");
+}
+
+static const char *module_of(struct arena *arena, struct str inside)
+{
+    const char *name = text_replace(arena, text_replace(arena, text_copy(arena, inside), "\\", "."), "/", ".");
+    name = text_replace(arena, name, ".__init__", "");
+    return is_plain_name(name) ? name : NULL;
+}
+
+static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct str path, bool at_top)
+{
+    struct str statement = str_trim(walk->below);
+    walk->found.in_users_code |= !walk->found.raiser;
+    walk->past_caller = true;
+    if (!walk->found.target && at_top && (str_starts(statement, "import ") || str_starts(statement, "from ")) &&
+        !str_ends(path, "__init__") && path.len <= 8 * (size_t)LONGEST_MODULE)
+        walk->found.target = text_format(arena, "%.*s.py", STR_ARG(file_name_of(path)));
+}
+
+static void add_package_frame(struct arena *arena, struct frame_walk *walk, const char *module, bool at_top)
+{
+    struct frames *found = &walk->found;
+    struct str package = str_take(str_of(module), strcspn(module, "."));
+    if (list_has("bystanders", package) || found->in_users_code)
+        return;
+    if (!found->raiser) {
+        found->raiser = text_copy(arena, package);
+    } else if (!found->caller && !walk->past_caller && !str_is(package, found->raiser)) {
+        found->caller = text_copy(arena, package);
+        found->importing = false;
+    }
+    if (at_top && !text_ends(module, "__main__")) {
+        found->importing = true;
+        found->target = module;
+    }
+}
+
+void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
+{
+    walk->found.system = walk->found.system ? walk->found.system : system_of(line);
+    struct str path = path_of_frame(line), inside = inside_of(path);
+    bool at_top = str_has(line, "<module>") || (str_has(line, ".py:") && !str_has(line, " in "));
+    /* People cut the start of each path off before they post a traceback. */
+    if (!inside.len && path.len && fold(path.ptr[0]) && !str_has(line, "File ") && str_has(path, "/") &&
+        !is_pythons_own(path))
+        inside = path;
+    const char *module = inside.len && inside.len <= LONGEST_MODULE ? module_of(arena, inside) : NULL;
+    if (module)
+        add_package_frame(arena, walk, module, at_top);
+    else if (path.len && !inside.len && !is_pythons_own(path))
+        add_users_frame(arena, walk, path, at_top);
+    walk->below = line;
+}

@@ -1,0 +1,91 @@
+"""`explain` reads who asked whom, and on which system, before any particular message."""
+
+import json
+
+import pytest
+from test_explain import commands, explain
+
+SITES = {
+    "linux": "/home/u/env/lib/python3.11/site-packages/",
+    "macos": "/Users/u/env/lib/python3.11/site-packages/",
+    "windows": "D:\\AI tools\\python_embeded\\Lib\\site-packages\\",
+}
+
+
+def traceback(error, *frames, system="linux"):
+    lines = ["Traceback (most recent call last):", '  File "train.py", line 1, in <module>', "    import app"]
+    for frame in frames:
+        path, _, function = frame.partition(" ")
+        path = SITES[system] + (path.replace("/", "\\") if system == "windows" else path)
+        lines += [f'  File "{path}", line 3, in {function or "<module>"}', "    work()"]
+    return "\n".join([*lines, error])
+
+
+@pytest.mark.parametrize("system", SITES)
+@pytest.mark.parametrize(
+    "error, inner",
+    [
+        ("ImportError: cannot import name 'fetch' from 'kit.files' (x.py)", []),
+        ("ModuleNotFoundError: No module named 'kit.ops'", []),
+        ("AttributeError: module 'kit' has no attribute 'fetch'", ["kit/__init__.py __getattr__"]),
+        ("ValueError: a revision must be given", ["kit/layer.py __init__"]),
+    ],
+)
+def test_the_importer_and_the_provider(system, error, inner):
+    (finding,) = explain(traceback(error, "app/__init__.py", "addon/deep/part.py", *inner, system=system))
+    assert finding["code"] == "package-mismatch" and "addon" in finding["message"] and "kit" in finding["message"]
+    assert commands(finding) == ["whyload fix app"]
+
+
+def test_a_package_that_lacks_its_own_part():
+    (finding,) = explain(traceback("ImportError: cannot import name 'x' from 'kit.core'", "kit/__init__.py"))
+    assert finding["code"] == "package-damaged"
+
+
+def test_the_users_own_import():
+    (finding,) = explain(traceback("ImportError: cannot import name 'x' from 'app'"))
+    assert finding["message"].startswith("your code wants x") and commands(finding) == ["whyload fix train.py"]
+
+
+def test_no_check_is_offered_for_what_fails_after_the_import():
+    text = traceback("TypeError: f() got an unexpected keyword argument 'proxies'", "addon/client.py connect")
+    (finding,) = explain(text.replace("import app", "main()"))
+    assert finding["code"] == "package-mismatch" and commands(finding) == []
+
+
+@pytest.mark.parametrize("frames", [[], ["kit/layer.py forward"], ["addon/x.py run", "kit/layer.py forward"]])
+def test_an_ordinary_exception_is_not_blamed_on_versions(frames):
+    assert explain(traceback("ValueError: shapes differ", *frames)) == []
+
+
+@pytest.mark.parametrize("system, wanted", [("linux", "apt-get"), ("macos", "xcode-select"), ("windows", "winget")])
+def test_commands_suit_the_system(system, wanted):
+    (finding,) = explain(traceback("RuntimeError: Failed to find C compiler.", "kit/build.py make", system=system))
+    offered = {word for word in ("apt-get", "xcode-select", "winget") if word in json.dumps(finding)}
+    assert offered == {wanted}
+
+
+@pytest.mark.parametrize(
+    "system, command", [("linux", "python -m pip install triton"), ("windows", "whyload install triton-windows")]
+)
+def test_triton(system, command):
+    (finding,) = explain(traceback("ModuleNotFoundError: No module named 'triton'", "addon/core.py", system=system))
+    assert commands(finding)[0] == command
+
+
+def test_an_embedded_python_is_named_in_commands():
+    (finding,) = explain(traceback("ModuleNotFoundError: No module named 'cv2'", "addon/core.py", system="windows"))
+    assert commands(finding)[0] == ".\\python_embeded\\python.exe -m pip install opencv-python"
+
+
+def test_a_linker_names_the_library_that_is_needed():
+    (finding,) = explain(
+        "ld: warning: libgomp.so.1, needed by bin/libggml.so, not found (try using -rpath or -rpath-link)\n"
+        "ld: bin/libggml.so: undefined reference to `GOMP_barrier@GOMP_1.0'\nERROR: Failed building wheel for llama"
+    )
+    assert finding["libraries"] == ["libgomp.so.1"]
+
+
+def test_the_major_version_of_tensorrt_is_kept():
+    (finding,) = explain("ImportError: libnvinfer.so.8: cannot open shared object file")
+    assert '"tensorrt==8.*"' in commands(finding)[0]
