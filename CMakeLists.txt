@@ -74,6 +74,7 @@ target_link_libraries(core PUBLIC $<$<BOOL:${APPLE}>:iconv>)
 set_source_files_properties(src/base/xml.c PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
 if(WIN32)
   target_include_directories(core PUBLIC src/host/win32_include)
+  target_link_libraries(core PUBLIC setupapi)
   # GCC checks formats against Microsoft's old printf, though in C11 MinGW supplies one that knows %zu.
   target_compile_options(core PUBLIC $<$<C_COMPILER_ID:GNU>:-Wno-format>)
   # The limits on recursion assume the 8 MiB that other systems give.

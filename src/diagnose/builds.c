@@ -34,6 +34,18 @@ static void check_cpu_only(struct diagnosis *d, struct build *build, gpu_list gp
     finding->cause->maker = gpus.len ? gpus.items[0].maker : NULL;
 }
 
+/* To replace the build could break it for a card that is there. */
+static void report_unseen(struct diagnosis *d, const struct build *build, const struct gpu *other)
+{
+    struct finding *finding =
+        diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
+                      "%s was built for %s's GPUs (%s), and whyload cannot tell whether this machine has one",
+                      build_label(d->arena, build), build->maker->name, build->maker->toolkit);
+    show_line(d, finding, EVIDENCE_NOTE, "this build cannot use the %s; name the GPU that you mean with --gpu",
+              other->name);
+    finding->at_first_use = true;
+}
+
 /* Of the GPUs that are here one will do, and of those that are named each must. */
 static void check_maker(struct diagnosis *d, struct build *build, gpu_list gpus)
 {
@@ -47,6 +59,10 @@ static void check_maker(struct diagnosis *d, struct build *build, gpu_list gpus)
         hardware_of(d->machine, build->maker)->device_files && hardware_has_gpu(hardware_of(d->machine, build->maker));
     if (!other || (served && !d->machine->assumed_gpus.len) || build->framework->needs_no_gpu || build_is_condemned(d))
         return;
+    if (hardware_of(d->machine, build->maker)->unseen) {
+        report_unseen(d, build, other);
+        return;
+    }
     struct finding *finding =
         diagnosis_add(d, CAUSE(gpu_arch_unsupported, other->target), SEVERITY_ERROR,
                       "%s was built for %s's GPUs (%s), and has no code for %s", build_label(d->arena, build),

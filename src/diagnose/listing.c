@@ -124,7 +124,7 @@ struct machine_listing listing_of(const struct plan *plan)
     list_gpus(machine, &listing);
     for (size_t i = 0; i < MAKER_COUNT; i++)
         causes_of(makers[i])->list(plan, &listing);
-    if (!listing.installed.len)
+    if (!listing.sections.items[SECTION_TOOLKITS].rows.len)
         listing_add(machine->arena, &listing, SECTION_TOOLKITS, hardware_maker(machine)->toolkit,
                     "none in the usual places");
     if (plan->python)

@@ -47,9 +47,13 @@ void diagnose_gpus(struct diagnosis *d);
 /* Reports what keeps the process from the GPUs, and gives those that it would use. `control` is a device file that
  * serves them all, or NULL. */
 struct view check_view(struct diagnosis *d, const struct maker *maker, const char *control);
+/* `effect` follows "is set to '…', which". `meant` is a better value, or NULL. */
+struct finding *report_hidden(struct diagnosis *d, const struct maker *maker, const char *variable, const char *meant,
+                              enum severity severity, const char *effect);
 /* Whether an error already says that the build is not for this machine, so that its parts need not be judged. */
 bool build_is_condemned(const struct diagnosis *d);
-/* An error for the GPU, unless it is a minor one that nobody chose and another GPU fits. */
+/* An error for the GPU, unless programs would take another: one that ranks first, or one that fits beside a minor
+ * one. */
 enum severity severity_for(struct view view, const struct gpu *gpu, bool another_fits);
 
 /* toolchain.c */

@@ -30,21 +30,38 @@ void diagnose_gpus(struct diagnosis *d)
             causes_of(makers[i])->gpu(d);
 }
 
-static void report_hidden(struct diagnosis *d, const struct maker *maker, const char *variable)
+struct finding *report_hidden(struct diagnosis *d, const struct maker *maker, const char *variable, const char *meant,
+                              enum severity severity, const char *effect)
 {
     const char *list = environment_get(d->run->variables, variable);
-    struct finding *finding = diagnosis_add(d, CAUSE(gpu_hidden, HIDDEN_BY_VARIABLE, variable), gpu_severity(d, maker),
-                                            "%s is set to '%s', which hides every GPU", variable, list);
+    struct finding *finding = diagnosis_add(d, CAUSE(gpu_hidden, HIDDEN_BY_VARIABLE, variable, .value = meant),
+                                            severity, "%s is set to '%s', which %s", variable, list, effect);
     finding->cause->maker = maker;
     vec_each (step, d->run->log.steps)
         if ((*step)->kind == STEP_VARIABLE && text_eq((*step)->name, variable))
             show_import(d, finding, (*step)->at, list);
+    return finding;
+}
+
+/* A container that has the device files and may not use them has lost its grant, or never had one. */
+static void report_withheld(struct diagnosis *d, const struct maker *maker)
+{
+    const struct hardware *hardware = hardware_of(d->machine, maker);
+    struct finding *finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_CGROUP), SEVERITY_ERROR,
+                                            "the machine has a GPU, but this %s may not use it",
+                                            hardware->container ? "container" : "job or session");
+    show_line(d, finding, EVIDENCE_BECAUSE, "its cgroup denies every %s GPU", maker->name);
+    finding->cause->maker = maker;
 }
 
 static void check_devices(struct diagnosis *d, const struct maker *maker, struct view view, const char *control)
 {
     const struct hardware *hardware = hardware_of(d->machine, maker);
     const char *missing = control && !hardware->device_files ? control : NULL, *denied = NULL;
+    if (hardware->withheld && !(missing && hardware->container)) {
+        report_withheld(d, maker);
+        return;
+    }
     if (!missing && (!view.gpus.len || !hardware->device_files))
         missing = hardware->gpus.items[0].device;
     vec_each (gpu, view.gpus)
@@ -70,10 +87,11 @@ struct view check_view(struct diagnosis *d, const struct maker *maker, const cha
     const struct hardware *hardware = hardware_of(d->machine, maker);
     struct view view = hardware_view(d->machine, maker, d->run->variables);
     if (view.hidden_by)
-        report_hidden(d, maker, view.hidden_by);
+        report_hidden(d, maker, view.hidden_by, view.meant, gpu_severity(d, maker),
+                      view.meant ? "names a GPU twice, and so hides every GPU" : "hides every GPU");
     else if (hardware_has_gpu(hardware) && !hardware->assumed && hardware->kernel_module)
         check_devices(d, maker, view, control);
-    return view;
+    return hardware->withheld ? (struct view){0} : view;
 }
 
 bool build_is_condemned(const struct diagnosis *d)
@@ -87,5 +105,7 @@ bool build_is_condemned(const struct diagnosis *d)
 
 enum severity severity_for(struct view view, const struct gpu *gpu, bool another_fits)
 {
-    return view.guessed || (gpu->minor && !view.chosen && another_fits) ? SEVERITY_WARNING : SEVERITY_ERROR;
+    bool spare = view.ranked ? !text_eq(gpu->target, view.gpus.items[0].target) && view.gpus.items[0].target
+                             : gpu->minor && !view.chosen && another_fits;
+    return view.guessed || spare ? SEVERITY_WARNING : SEVERITY_ERROR;
 }

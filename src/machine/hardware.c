@@ -2,53 +2,41 @@
 #include "machine/maker.h"
 #include <stdlib.h>
 
-static const char *small_file(struct machine *machine, const char *address, const char *name)
+bool hardware_withholds(struct machine *machine, const char *device)
 {
-    const char *path = text_format(machine->arena, "/sys/bus/pci/devices/%s/%s", address, name);
-    return text_copy(machine->arena, str_trim(fs_text(machine->fs, path)));
+    return device && machine->fs->source->here && os_device_withheld(device);
 }
 
-struct pci_card hardware_card(struct machine *machine, const char *address)
+/* Nearly every PC has integrated graphics with such a driver, so that GPU counts only where it is asked for. */
+void hardware_from_driver(struct machine *machine, struct hardware *hardware, const char *name, const char *library,
+                          const char *package)
 {
-    const char *bound =
-        fs_link_target(machine->fs, text_format(machine->arena, "/sys/bus/pci/devices/%s/driver", address));
-    return (struct pci_card){address, bound ? path_name(bound) : NULL,
-                             strtoul(small_file(machine, address, "device"), NULL, 16)};
-}
-
-/* A card's audio and bridge functions share its vendor, so the class decides. */
-pci_cards hardware_cards(struct machine *machine, const char *vendor)
-{
-    pci_cards cards = {0};
-    if (!machine->display_cards) {
-        names addresses = fs_list(machine->fs, "/sys/bus/pci/devices");
-        machine->display_cards = arena_new(machine->arena, names);
-        vec_each (address, addresses) {
-            const char *class = small_file(machine, *address, "class");
-            if (text_starts(class, "0x03") || text_starts(class, "0x12"))
-                vec_push(machine->arena, machine->display_cards, *address);
-        }
+    bool windows = machine->fs->windows;
+    if (!windows) {
+        hardware->platform = PLATFORM_WSL;
+        hardware->windows_driver = cards_wsl_driver(machine, package);
     }
-    vec_each (address, *machine->display_cards)
-        if (text_eq(small_file(machine, *address, "vendor"), vendor))
-            vec_push(machine->arena, &cards, hardware_card(machine, *address));
-    return cards;
+    hardware->device_files |=
+        windows ? fs_glob(machine->fs, "/Windows/System32", library).len > 0 : hardware->windows_driver != NULL;
+    if (hardware->device_files && !hardware->gpus.len)
+        vec_push(machine->arena, &hardware->gpus,
+                 {.name = windows ? name : text_format(machine->arena, "%s (through WSL2)", name), .minor = true});
 }
 
 const struct row *hardware_model(struct machine *machine, const char *table_name, const char *name)
 {
     struct arena *arena = machine->arena;
-    name = text_lower(arena, name);
+    name = text_replace(arena, text_replace(arena, text_lower(arena, name), "(tm)", " "), "(r)", " ");
     name = text_replace(arena, text_replace(arena, text_replace(arena, name, "rtx", "rtx "), "gtx", "gtx "), "_", " ");
     return table_match(machine_table(machine, table_name), "name",
                        text_format(arena, " %s ", names_join(arena, names_words(arena, name), " ")));
 }
 
-static size_t index_named(gpu_list gpus, const char *entry)
+static size_t index_named(struct arena *arena, gpu_list gpus, const char *entry)
 {
     size_t found = is_digit(*entry) ? strtoul(entry, NULL, 10) : SIZE_MAX;
     for (size_t i = 0, matches = 0; i < gpus.len && text_starts(entry, "GPU-"); i++)
-        if (text_starts(gpus.items[i].uuid, entry))
+        if (gpus.items[i].uuid && text_starts(text_lower(arena, gpus.items[i].uuid), text_lower(arena, entry)))
             found = matches++ ? SIZE_MAX : i;
     return found;
 }
@@ -58,7 +46,7 @@ gpu_list hardware_select(struct arena *arena, gpu_list gpus, const char *list)
     gpu_list left = {0};
     bool *taken = arena_array(arena, bool, gpus.len + 1);
     for (struct str rest = str_of(list); rest.len;) {
-        size_t index = index_named(gpus, text_copy(arena, str_trim(str_cut(&rest, ','))));
+        size_t index = index_named(arena, gpus, text_copy(arena, str_trim(str_cut(&rest, ','))));
         if (index >= gpus.len || taken[index])
             break;
         taken[index] = true;
@@ -94,6 +82,9 @@ static void assume(struct machine *machine, const struct maker *maker, struct ha
 {
     struct gpu gpu;
     hardware->assumed = !hardware->gpus.len || !hardware->device_files || maker != makers[0];
+    hardware->assumed |= hardware->withheld;
+    hardware->unseen &= !machine->assumed_gpus.len;
+    hardware->withheld = false;
     if (machine->assumed_gpus.len)
         hardware->gpus.len = 0;
     else if (!hardware->gpus.len)
@@ -120,6 +111,7 @@ const struct hardware *hardware_of(struct machine *machine, const struct maker *
     *map_at(machine->arena, &machine->hardware, str_of(maker->name)) = hardware =
         arena_new(machine->arena, struct hardware);
     hardware->container = machine_in_container(machine);
+    hardware->unseen = (machine->fs->windows || machine_is_wsl(machine)) && !cards_listed(machine)->complete;
     maker->find_gpus(machine, hardware);
     vec_each (gpu, hardware->gpus)
         gpu->maker = maker;
@@ -145,7 +137,8 @@ gpu_list hardware_usable(struct machine *machine)
     for (size_t i = 0; i < MAKER_COUNT; i++) {
         const struct hardware *hardware = hardware_of(machine, makers[i]);
         vec_each (gpu, hardware->gpus)
-            if (hardware->assumed || (!gpu->minor && (hardware->device_files || !hardware->container)))
+            if (hardware->assumed ||
+                (!gpu->minor && !hardware->withheld && (hardware->device_files || !hardware->container)))
                 vec_push(machine->arena, &usable, *gpu);
     }
     return usable;

@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_MACHINE_HARDWARE_H
 #define WHYLOAD_MACHINE_HARDWARE_H
 
-#include "machine/machine.h"
+#include "machine/cards.h"
 
 struct maker;
 
@@ -26,19 +26,24 @@ enum platform { PLATFORM_PLAIN, PLATFORM_WSL, PLATFORM_BOARD };
 /* What a machine has of one maker's. */
 struct hardware {
     gpu_list gpus;
-    const char *kernel_module; /* its version, or empty if it has none; NULL if none is loaded */
-    const char *driver;        /* the version to judge by, which may be assumed; NULL if there is none to tell */
+    const char *kernel_module;  /* its version, or empty if it has none; NULL if none is loaded */
+    const char *driver;         /* the version to judge by, which may be assumed; NULL if there is none to tell */
+    const char *windows_driver; /* its version as Windows gives it, or NULL */
     enum platform platform;
     const char *board_release, *board_toolkit;
     bool container, device_files;
-    bool assumed; /* the options stand in for what is not here */
+    bool withheld; /* this process's cgroup denies every GPU */
+    bool unseen;   /* there may be GPUs that this system does not list */
+    bool assumed;  /* the options stand in for what is not here */
 };
 
 /* Those that a process would use. */
 struct view {
     gpu_list gpus;
     const char *hidden_by; /* the variable that leaves none, or NULL */
+    const char *meant;     /* a value of it that would leave some, or NULL */
     bool chosen;           /* a variable names them */
+    bool ranked;           /* programs take the first, unless they ask for more */
     bool guessed;          /* the files do not tell which of unlike GPUs that means */
 };
 
@@ -55,19 +60,16 @@ bool gpu_named(struct machine *machine, const char *name, struct gpu *gpu);
 const char *gpu_label(struct arena *arena, const struct gpu *gpu);
 
 /* For the makers' folders. */
-struct pci_card {
-    const char *address, *bound_to;
-    unsigned long id;
-};
-
-typedef VEC(struct pci_card) pci_cards;
-
-/* A vendor's display controllers and accelerators. */
-pci_cards hardware_cards(struct machine *machine, const char *vendor);
-struct pci_card hardware_card(struct machine *machine, const char *address);
+bool hardware_withholds(struct machine *machine, const char *device);
+/*
+ * Where Windows has the vendor's driver and lists none of its cards. `library` is a pattern in System32, and `package`
+ * one among the driver packages that WSL2 shows.
+ */
+void hardware_from_driver(struct machine *machine, struct hardware *hardware, const char *name, const char *library,
+                          const char *package);
 /* The row whose `name` pattern fits a product's name, in lower case and with a blank at each end. */
 const struct row *hardware_model(struct machine *machine, const char *table_name, const char *name);
-/* The `gpus` that a list of indices or starts of UUIDs leaves. It ends at the first entry that names none. */
+/* The `gpus` that a list of indices or starts of UUIDs leaves. It ends at an entry that names none, or repeats. */
 gpu_list hardware_select(struct arena *arena, gpu_list gpus, const char *list);
 
 static inline bool hardware_has_gpu(const struct hardware *hardware)

@@ -20,7 +20,7 @@ struct machine {
 
     struct map tables, systems, packages_by_prefix, hardware, toolkits_linked, gpu_files;
     struct launch *terminal;
-    names *display_cards;
+    const struct card_list *cards;
     struct places *places;
 };
 

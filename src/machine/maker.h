@@ -4,7 +4,7 @@
 
 #include "machine/hardware.h"
 
-#define MAKERS(EACH) EACH(nvidia) EACH(amd) EACH(intel) /* a fixed name */
+#define MAKERS(EACH) EACH(nvidia) EACH(amd) EACH(intel) EACH(apple) /* a fixed name */
 
 #define MAKER_INDEX(name) MAKER_##name,
 enum { MAKERS(MAKER_INDEX) MAKER_COUNT };

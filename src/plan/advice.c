@@ -63,7 +63,7 @@ static void check_targets(const struct adviser *a, struct build_option *option, 
 {
     const char *archs = row_get(option->release, "archs");
     vec_each (gpu, gpus)
-        if (archs && gpu->target && !a->maker->runs(a->machine, names_words(a->arena, archs), gpu)) {
+        if (gpu->target && !a->maker->runs(a->machine, names_words(a->arena, archs ? archs : gpu->target), gpu)) {
             advice_obstruct(a, option, OBSTACLE_GPU,
                             text_format(a->arena, "another GPU (it has no code for %s)", gpu->target));
             return;

@@ -47,18 +47,43 @@ void remedy_cpu_only_build(const struct remedy *r, struct finding *finding, cons
     offer_other_build(r, finding, NULL);
 }
 
+static void offer_grant(const struct remedy *r, struct finding *finding)
+{
+    if (!machine_in_container(r->machine)) {
+        offer(r, finding, "ask the scheduler for a GPU, as with Slurm's --gpus=1", NULL);
+        return;
+    }
+    offer(r, finding,
+          text_format(r->arena, "start the container again with the GPU passed in: %s", finding->cause->maker->pass_in),
+          NULL);
+    offer(r, finding,
+          "if it had the GPU before, `systemctl daemon-reload` on the host took that away; name each device with "
+          "--device to prevent this",
+          NULL);
+}
+
 void remedy_gpu_hidden(const struct remedy *r, struct finding *finding, const struct hidden_gpu *cause)
 {
-    if (cause->by == HIDDEN_BY_VARIABLE)
-        offer(r, finding, "unless that is meant, remove the setting; under a scheduler, ask the job for a GPU",
-              shell_set(r->plan, cause->variable, NULL));
-    else if (cause->by == HIDDEN_BY_CONTAINER)
+    switch (cause->by) {
+    case HIDDEN_BY_VARIABLE:
+        offer(r, finding,
+              cause->value ? "correct the environment variable, here and where it is set"
+                           : "unless that is meant, remove the setting; under a scheduler, ask the job for a GPU",
+              shell_set(r->plan, cause->variable, cause->value));
+        break;
+    case HIDDEN_BY_CONTAINER:
+        if (cause->making)
+            offer(r, finding, "on the host, have that file made", cause->making)->needs_root = true;
         offer(r, finding,
               text_format(r->arena, "start the container with the GPU passed in: %s", finding->cause->maker->pass_in),
-              NULL);
-    else
+              NULL)
+            ->follows = cause->making;
+        break;
+    case HIDDEN_BY_CGROUP: offer_grant(r, finding); break;
+    case HIDDEN_BY_PERMISSION:
         offer_as_root(
             r, finding,
-            "join the group that owns it, and log in again; on a cluster, ask the scheduler for a GPU instead",
+            "join the group that owns the device, and log in again; on a cluster, ask the scheduler for a GPU instead",
             text_format(r->arena, "usermod -aG \"$(stat -c %%G %s)\" \"$USER\"", shell_word(r->plan, cause->device)));
+    }
 }

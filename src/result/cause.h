@@ -43,8 +43,9 @@ struct stray_library {
 struct unusable_library {
     const char *path;
     substitute_list cure;
-    enum { FLAW_IN_FILE, FLAW_NO_EXECUTION, FLAW_NO_ACCESS } flaw;
+    enum { FLAW_IN_FILE, FLAW_NO_EXECUTION, FLAW_NO_ACCESS, FLAW_UNSIGNED } flaw;
     const char *repeated_run_path;
+    const char *least_system; /* the version of macOS that it was built for, where this one is older */
 };
 
 struct rival_copy {
@@ -77,6 +78,7 @@ struct missing_version {
 struct second_runtime {
     bool python; /* as against OpenMP */
     const char *loaded_for;
+    object_list copies;
 };
 
 struct refused_library {
@@ -114,8 +116,8 @@ struct lack {
 
 struct mismatch {
     const struct package *package, *companion; /* the importer, which is NULL for the user's code, and the provider */
-    const struct interface *interface;     /* of the companion, where it is that which has changed */
-    const struct requirement *requirement; /* on the companion, where that is not met */
+    const struct interface *interface;         /* of the companion, where it is that which has changed */
+    const struct requirement *requirement;     /* on the companion, where that is not met */
     struct lack wanted;
 };
 
@@ -143,7 +145,7 @@ struct refusing_driver {
 struct wrong_driver {
     struct rival_copy rival;
     const char *path;
-    bool inside_wsl;
+    bool inside_wsl, in_image;
     struct refusing_driver refusal; /* where only a trial has shown it */
 };
 
@@ -152,11 +154,14 @@ struct unfit_code {
     const struct package *package; /* where it is no framework */
     const char *variable, *value;  /* a setting that leaves only the GPUs that fit; with no value, it is to go */
     bool split;                    /* the code comes in a package for each GPU */
+    const char *least_system;      /* the version of macOS that its GPU code needs */
 };
 
 struct hidden_gpu {
-    enum { HIDDEN_BY_VARIABLE, HIDDEN_BY_CONTAINER, HIDDEN_BY_PERMISSION } by;
+    enum { HIDDEN_BY_VARIABLE, HIDDEN_BY_CONTAINER, HIDDEN_BY_PERMISSION, HIDDEN_BY_CGROUP } by;
     const char *variable, *device;
+    const char *value;  /* that the variable was probably meant to have */
+    const char *making; /* the host's command that makes the device file */
 };
 
 struct compiler_part {

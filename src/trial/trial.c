@@ -51,13 +51,27 @@ static void read_report(const struct plan *plan, struct trial *trial, const stru
     }
 }
 
+static names variables_to_redirect(const struct plan *plan, const struct environment *environment)
+{
+    struct machine *machine = plan->machine;
+    names variables = list_of(machine->arena, "caches"), others = list_of(machine->arena, "caches-unless");
+    vec_each (other, others) {
+        struct str usual = str_of(*other);
+        const char *name = text_copy(machine->arena, str_cut(&usual, '='));
+        if (!environment_nonempty(environment, name) &&
+            !(machine->home && fs_exists(machine->fs, path_join(machine->arena, machine->home, usual.ptr))))
+            vec_push(machine->arena, &variables, name);
+    }
+    return variables;
+}
+
 /* Frameworks write caches and settings as they start; those go into a folder that is thrown away. */
 static struct program program_for(const struct plan *plan, const struct trial *trial, const char *scratch,
                                   unsigned seconds)
 {
     struct arena *arena = plan->machine->arena;
     const struct environment *environment = trial->environment;
-    names caches = scratch ? list_of(arena, "caches") : (names){0};
+    names caches = scratch ? variables_to_redirect(plan, environment) : (names){0};
     vec_each (name, caches)
         environment = environment_set(arena, environment, *name, scratch);
     environment = environment_assign(arena, environment, list_of(arena, "trial"));

@@ -158,7 +158,7 @@ def test_forward_compatibility(image):
     image.add({f"{compat}.550.54.15": driver, f"{compat}.1": (tarfile.SYMTYPE, "libcuda.so.550.54.15")})
     old, path = ("torch", "--driver", "470.182.03", "--gpu"), ("--env", "LD_LIBRARY_PATH=/usr/local/cuda/compat")
     assert report(image.folder, *old, "A100")["ok"] and report(image.folder, *old, "A100", *path)["ok"]
-    assert codes(report(image.folder, *old, "RTX 3090"), "error") == ["driver-too-old"]
+    assert codes(report(image.folder, *old, "RTX 3090"), "error") == ["driver-mismatch", "driver-too-old"]
     assert "driver-mismatch" in codes(report(image.folder, *old, "RTX 3090", *path), "error")
 
 

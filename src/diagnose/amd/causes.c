@@ -17,7 +17,8 @@ static void check_kernel(struct diagnosis *d, const struct hardware *hardware, s
 {
     const struct gpu *gpu = hardware->gpus.items;
     bool offered = hardware->kernel_module;
-    if (offered && (hardware->container || (hardware->device_files && (view.gpus.len || view.hidden_by))))
+    if (offered &&
+        (hardware->container || hardware->withheld || (hardware->device_files && (view.gpus.len || view.hidden_by))))
         return;
     struct finding *finding =
         offered ? diagnosis_add(d, CAUSE(driver_missing, DRIVER_MODULE_NOT_LOADED), SEVERITY_ERROR,
@@ -35,16 +36,42 @@ static void check_kernel(struct diagnosis *d, const struct hardware *hardware, s
         show_file(d, finding, EVIDENCE_KEPT_OUT_BY, blacklisting(d));
 }
 
+/* Windows' driver brings what HIP needs. */
+static void check_windows_driver(struct diagnosis *d, const struct hardware *hardware)
+{
+    if (!hardware->device_files)
+        diagnosis_add(d, CAUSE(driver_missing, DRIVER_NOT_INSTALLED), SEVERITY_ERROR,
+                      "AMD's driver is not installed for %s", hardware->gpus.items[0].name)
+            ->cause->maker = &maker_amd;
+}
+
+/* HIP itself takes the entries that it can, but a framework that reads the two variables refuses a longer list. */
+static void check_layers(struct diagnosis *d, struct view view)
+{
+    const char *outer = environment_get(d->run->variables, "ROCR_VISIBLE_DEVICES"),
+               *inner = environment_get(d->run->variables, "HIP_VISIBLE_DEVICES");
+    if (view.hidden_by && outer && !text_starts(view.hidden_by, "ROCR"))
+        show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE,
+                  "it counts from 0 among those that ROCR_VISIBLE_DEVICES=%s leaves", outer);
+    else if (view.gpus.len && outer && inner &&
+             names_split(d->arena, inner, ",").len > names_split(d->arena, outer, ",").len)
+        show_line(d,
+                  report_hidden(d, &maker_amd, "HIP_VISIBLE_DEVICES", NULL, SEVERITY_WARNING,
+                                "names more GPUs than ROCR_VISIBLE_DEVICES leaves"),
+                  EVIDENCE_MAY_SAY, "HIP_VISIBLE_DEVICES contains more devices than ROCR_VISIBLE_DEVICES");
+}
+
 static void check_gpus(struct diagnosis *d)
 {
     const struct hardware *hardware = hardware_of(d->machine, &maker_amd);
     struct view view = check_view(d, &maker_amd, "/dev/kfd");
-    const char *outer = environment_get(d->run->variables, "ROCR_VISIBLE_DEVICES");
-    if (view.hidden_by && outer && !text_starts(view.hidden_by, "ROCR"))
-        show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE,
-                  "it counts from 0 among those that ROCR_VISIBLE_DEVICES=%s leaves", outer);
-    if (hardware_has_gpu(hardware) && !hardware->assumed)
-        check_kernel(d, hardware, view);
+    check_layers(d, view);
+    if (hardware_has_gpu(hardware) && !hardware->assumed) {
+        if (d->fs->windows || hardware->platform == PLATFORM_WSL)
+            check_windows_driver(d, hardware);
+        else
+            check_kernel(d, hardware, view);
+    }
     if (!build_is_condemned(d))
         amd_check_code(d, view);
 }
@@ -107,7 +134,9 @@ static void check_toolchain(struct diagnosis *d, const struct compilation *c, co
 static void list(const struct plan *plan, struct machine_listing *listing)
 {
     const struct hardware *hardware = hardware_of(plan->machine, &maker_amd);
-    if (hardware_has_gpu(hardware) && !hardware->assumed)
+    if (hardware->windows_driver)
+        listing_add(plan->machine->arena, listing, SECTION_GPUS, "AMD driver", hardware->windows_driver);
+    else if (hardware_has_gpu(hardware) && !hardware->assumed && !plan->machine->fs->windows)
         listing_add(plan->machine->arena, listing, SECTION_GPUS, "amdgpu",
                     !hardware->kernel_module   ? "offers no GPU for computing"
                     : *hardware->kernel_module ? hardware->kernel_module

@@ -46,6 +46,18 @@ static const char *tensile_folder(struct diagnosis *d, const struct object *blas
     return given ? given : path_join(d->arena, home, "rocblas/library");
 }
 
+/* Split wheels get their code only from a wheel for each GPU, which a plain installation leaves out. */
+static bool lacks_all_archives(struct diagnosis *d, const struct object *object)
+{
+    if (!d->plan->python || !text_has(object->path, "-packages/") || run_getenv(d->run, "ROCM_KPACK_PATH") ||
+        run_getenv(d->run, "ROCM_KPACK_PATH_PREFIX"))
+        return false;
+    vec_each (package, d->plan->packages->python)
+        if (text_has((*package)->key, "-device-gfx"))
+            return false;
+    return true;
+}
+
 static struct stock stock_of(struct diagnosis *d, const struct object *object)
 {
     struct stock stock = {
@@ -62,7 +74,7 @@ static struct stock stock_of(struct diagnosis *d, const struct object *object)
              !archives.len && up != &d->fs->top && text_has(up->path, "-packages/"); up = up->parent)
             archives = fs_glob(d->fs, stock.folder = up->path, ".kpack/*gfx*");
         stock.targets = targets_in_names(d->arena, archives);
-        stock.whole = stock.targets.len;
+        stock.whole = stock.targets.len || lacks_all_archives(d, object);
     } else {
         stock.whole =
             bundle_read(d->arena, bundle_section(object->image), FIRST_BUNDLES, &stock.targets) && stock.targets.len;
@@ -131,7 +143,9 @@ static struct finding *report_unfit(struct diagnosis *d, const struct stock *sto
     if (stock->targets.len)
         finding_show(d->arena, finding, EVIDENCE_BUILT_FOR, names_join(d->arena, stock->targets, " "),
                      stock->object->path);
-    if (stock->folder)
+    if (stock->split && !stock->targets.len)
+        show_line(d, finding, EVIDENCE_BECAUSE, "its GPU code comes in a separate wheel, and none is installed");
+    else if (stock->folder)
         show_file(d, finding, EVIDENCE_LOOKED_IN, stock->folder);
     finding->cause->build = stock->build;
     finding->cause->maker = &maker_amd;
@@ -176,6 +190,10 @@ void amd_check_code(struct diagnosis *d, struct view view)
         if (view.gpus.items[i].target && !first_unfit(d, stocks, view.gpus.items[i].target))
             vec_push(d->arena, &fit, text_format(d->arena, "%zu", i));
     vec_each (gpu, view.gpus) {
+        if (!gpu->target && view.gpus.len == 1)
+            diagnosis_add(
+                d, CAUSE(undecided, 0), SEVERITY_NOTE,
+                "the GPU's model is not known, so the builds were not checked against it; name it with --gpu");
         if (!gpu->target || names_has(&judged, gpu->target))
             continue;
         vec_push(d->arena, &judged, gpu->target);
@@ -194,7 +212,7 @@ void amd_check_code(struct diagnosis *d, struct view view)
             show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE, "%s makes %s pass for it", disguise.variable,
                       gpu->target);
             cause->variable = disguise.variable;
-        } else if (cause && fit.len && !view.chosen) {
+        } else if (cause && fit.len && !view.chosen && !d->fs->windows) {
             cause->variable = "ROCR_VISIBLE_DEVICES";
             cause->value = names_join(d->arena, fit, ",");
         } else if (!cause && disguised && (severity == SEVERITY_ERROR || !disguise.target)) {

@@ -1,5 +1,6 @@
 /* What lies between the SYCL runtime and a device. */
 #include "diagnose/maker.h"
+#include "machine/intel/selector.h"
 
 static void check_driver(struct diagnosis *d)
 {
@@ -46,21 +47,54 @@ static void check_processor_device(struct diagnosis *d, struct build *build)
     show_file(d, finding, EVIDENCE_FOUND, driver);
 }
 
+/* Frameworks take only Level Zero's devices, and other SYCL programs may take OpenCL's. */
+static void check_backend(struct diagnosis *d, const struct build *build)
+{
+    const char *selector = run_getenv(d->run, "ONEAPI_DEVICE_SELECTOR");
+    if (selector && !selector_leaves_gpus(d->arena, selector, "level_zero"))
+        report_hidden(d, &maker_intel, "ONEAPI_DEVICE_SELECTOR", "level_zero:gpu",
+                      build && build->framework->project ? SEVERITY_ERROR : SEVERITY_WARNING,
+                      "hides the GPU from programs that use Level Zero");
+}
+
+/* A card is taken before integrated graphics, so only a machine with nothing newer is affected. */
+static void check_age(struct diagnosis *d, struct view view, struct build *build)
+{
+    vec_each (gpu, view.gpus)
+        if (maker_intel.runs(d->machine, (names){0}, gpu))
+            return;
+    struct finding *finding = diagnosis_add(d, CAUSE(gpu_arch_unsupported, view.gpus.items[0].target), SEVERITY_WARNING,
+                                            "%s supports Intel GPUs from Arc on, and this machine has only %s",
+                                            build_label(d->arena, build), view.gpus.items[0].name);
+    show_line(d, finding, EVIDENCE_EFFECT, "work on this GPU may fail or give wrong results");
+    finding->cause->build = build;
+    finding->cause->maker = &maker_intel;
+    finding->at_first_use = true;
+}
+
 static void check_gpus(struct diagnosis *d)
 {
+    struct build *for_gpu = NULL;
     const struct hardware *hardware = hardware_of(d->machine, &maker_intel);
-    bool has_card = false, needs_gpu = !d->run->builds.len;
+    bool has_card = false;
     vec_each (gpu, hardware->gpus)
         has_card |= !gpu->minor;
     vec_each (build, d->run->builds) {
-        needs_gpu |= (*build)->maker == &maker_intel && !(*build)->framework->needs_no_gpu;
+        if (!for_gpu && (*build)->maker == &maker_intel && !(*build)->framework->needs_no_gpu)
+            for_gpu = *build;
         if ((*build)->framework->needs_no_gpu && !has_card && !run_object(d->run, "libigdrcl.so*"))
             check_processor_device(d, *build);
     }
+    bool needs_gpu = for_gpu || !d->run->builds.len;
     if (!has_card && !needs_gpu)
         return;
-    check_view(d, &maker_intel, NULL);
-    if (hardware_has_gpu(hardware) && !hardware->assumed && !hardware->kernel_module)
+    struct view view = check_view(d, &maker_intel, NULL);
+    if (view.gpus.len && needs_gpu)
+        check_backend(d, for_gpu);
+    if (view.gpus.len && for_gpu)
+        check_age(d, view, for_gpu);
+    if (hardware_has_gpu(hardware) && !hardware->assumed && !hardware->kernel_module && !d->fs->windows &&
+        hardware->platform != PLATFORM_WSL)
         diagnosis_add(d, CAUSE(driver_missing, DRIVER_MODULE_NOT_LOADED), SEVERITY_ERROR,
                       "neither i915 nor xe, the kernel's drivers, has taken %s", hardware->gpus.items[0].name)
             ->cause->maker = &maker_intel;
@@ -68,6 +102,9 @@ static void check_gpus(struct diagnosis *d)
 
 static void list(const struct plan *plan, struct machine_listing *listing)
 {
+    const char *driver = hardware_of(plan->machine, &maker_intel)->windows_driver;
+    if (driver)
+        listing_add(plan->machine->arena, listing, SECTION_GPUS, "Intel driver", driver);
     listing_add_toolkits(plan, listing, &maker_intel, "libsycl.so", NULL);
 }
 

@@ -4,14 +4,15 @@
 
 #include "diagnose/maker.h"
 #include "machine/nvidia/catalog.h"
+#include "machine/nvidia/compat.h"
 
 /* driver.c */
 void nvidia_check_driver(struct diagnosis *d);
 void nvidia_report_refusal(struct diagnosis *d, const char *error);
-bool nvidia_forward_compatible(struct arena *arena, const struct hardware *hardware,
-                               const struct driver_library *library, const char *module);
+/* A newer driver library than the kernel module's is in use, on a `gpu` that may not allow that. */
+struct finding *nvidia_report_forward(struct diagnosis *d, enum forward forward, const struct gpu *gpu,
+                                      const char *version, const char *module);
 /* container.c */
-bool nvidia_is_consumer(struct arena *arena, const struct gpu *gpu);
 /* Raises `d->driver` to the image's own copy, where the toolkit would put that first. */
 void nvidia_take_compat(struct diagnosis *d, const struct hardware *hardware);
 void nvidia_check_conditions(struct diagnosis *d, const struct hardware *hardware);

@@ -1,30 +1,27 @@
 /* What NVIDIA's container toolkit makes of an image: forward compatibility, and the conditions in its variables. */
-#include "host/container/container.h"
 #include "diagnose/nvidia/causes.h"
-#include "machine/nvidia/hardware.h"
 
-static bool by_toolkit(const struct diagnosis *d)
+static bool host_driver_will_do(struct diagnosis *d, const struct hardware *hardware)
 {
-    const struct container *container = d->machine->launch.request.container;
-    return container && container->kind == CONTAINER_OCI;
-}
-
-bool nvidia_is_consumer(struct arena *arena, const struct gpu *gpu)
-{
-    const char *name = text_replace(arena, text_lower(arena, gpu->name), " ", "");
-    return text_has(name, "geforce") || text_has(name, "titan") || text_has(name, "gtx") ||
-           text_matches(name, "*rtx[2-9]0[5-9]0*") || text_matches(name, "[1-9]0[5-9]0*");
+    vec_each (build, d->run->builds)
+        if ((*build)->maker == &maker_nvidia && !catalog_driver_runs(d->machine, hardware->driver, (*build)->toolkit))
+            return false;
+    return true;
 }
 
 void nvidia_take_compat(struct diagnosis *d, const struct hardware *hardware)
 {
-    names copies = by_toolkit(d) && d->driver ? fs_glob(d->fs, "/usr/local/cuda/compat", "libcuda.so.*.*") : (names){0};
-    vec_each (copy, copies) {
-        const struct image *image = image_open(&d->machine->images, *copy);
-        struct driver_library library = image ? driver_library_read(d->machine, image) : (struct driver_library){0};
-        if (library.version && nvidia_forward_compatible(d->arena, hardware, &library, hardware->driver))
-            d->driver = library.version;
-    }
+    struct image_compat compat = image_compat_of(d->machine);
+    vec_each (finding, d->findings)
+        if ((*finding)->code == CODE_DRIVER_MISMATCH)
+            return;
+    if (compat.path && compat.forward != FORWARD_REFUSED)
+        d->driver = compat.version;
+    if (!compat.path || compat.forward == FORWARD_WORKS || (compat.tried_first && host_driver_will_do(d, hardware)))
+        return;
+    struct finding *finding = nvidia_report_forward(d, compat.forward, compat.gpu, compat.version, hardware->driver);
+    finding->cause->driver_mismatch = (struct wrong_driver){.path = compat.path, .in_image = true};
+    show_file(d, finding, EVIDENCE_IN_USE, compat.path);
 }
 
 static bool compares(const char *have, struct str test)
@@ -46,7 +43,7 @@ static bool term_holds(struct diagnosis *d, const struct hardware *hardware, con
                        : str_is(name, "arch") && gpu->capability  ? capability_text(d->arena, gpu->capability)
                                                                   : NULL;
     if (str_is(name, "brand") && str_starts(test, "=") && !text_starts(gpu->name, "sm_") && gpu->target)
-        return nvidia_is_consumer(d->arena, gpu) == (str_has(test, "geforce") || str_has(test, "titan"));
+        return nvidia_is_consumer(d->machine, gpu) == (str_has(test, "geforce") || str_has(test, "titan"));
     return !have || compares(have, test);
 }
 
@@ -93,7 +90,7 @@ void nvidia_check_conditions(struct diagnosis *d, const struct hardware *hardwar
     const char *off = environment_get(variables, "NVIDIA_DISABLE_REQUIRE"),
                *stated = environment_get(variables, "CUDA_VERSION"),
                *version = stated ? version_in(d->arena, str_of(stated), 2) : NULL;
-    if (!by_toolkit(d) || build_is_condemned(d) || text_among(off, "1 t T true TRUE True"))
+    if (!machine_is_engine_image(d->machine) || build_is_condemned(d) || text_among(off, "1 t T true TRUE True"))
         return;
     names all = environment_list(d->arena, variables);
     if (version && !environment_get(variables, "NVIDIA_REQUIRE_CUDA"))

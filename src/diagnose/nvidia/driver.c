@@ -110,16 +110,19 @@ static void check_absence(struct diagnosis *d, const struct hardware *hardware)
               fault_subject(first));
 }
 
-/* NVIDIA allows a newer library on an older module only for data centre GPUs, and only on the branches that it lists.
- */
-bool nvidia_forward_compatible(struct arena *arena, const struct hardware *hardware,
-                               const struct driver_library *library, const char *module)
+struct finding *nvidia_report_forward(struct diagnosis *d, enum forward forward, const struct gpu *gpu,
+                                      const char *version, const char *module)
 {
-    vec_each (gpu, hardware->gpus)
-        if (nvidia_is_consumer(arena, gpu))
-            return false;
-    return library->compat && version_compare(library->version, module) > 0 &&
-           (!library->branches.len || names_has(&library->branches, version_head(arena, module, 1)));
+    bool refused = forward == FORWARD_REFUSED;
+    struct finding *finding =
+        diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), refused ? SEVERITY_ERROR : SEVERITY_WARNING,
+                      "CUDA's compatibility driver %s is used over driver %s, which %s on the %s", version, module,
+                      refused ? "does not work" : "may not work", gpu->name);
+    show_said(d, finding, "CUDA", "error 804: forward compatibility was attempted on non supported HW");
+    show_line(d, finding, EVIDENCE_NOTE, "NVIDIA allows that only on data centre GPUs and a few RTX cards for servers");
+    finding->doubtful = !refused;
+    finding->at_first_use = true;
+    return finding;
 }
 
 static void check_library(struct diagnosis *d, const struct hardware *hardware, const struct object *driver)
@@ -143,18 +146,22 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
         finding->cause->driver_mismatch.inside_wsl = true;
     } else if ((hardware->assumed && !module) || !library.version) {
         return;
-    } else if (!module || text_eq(library.version, module) ||
-               nvidia_forward_compatible(d->arena, hardware, &library, module)) {
+    } else if (!module || text_eq(library.version, module)) {
         d->driver = d->machine->assumed_driver && !stays ? d->driver : library.version;
+    } else if (forward_suits_module(d->arena, &library, module)) {
+        const struct gpu *gpu = NULL;
+        enum forward forward = forward_on_gpus(d->machine, &gpu);
+        if (forward != FORWARD_REFUSED && (!d->machine->assumed_driver || stays))
+            d->driver = library.version;
+        finding = forward == FORWARD_WORKS ? NULL : nvidia_report_forward(d, forward, gpu, library.version, module);
+        if (finding)
+            finding->cause->driver_mismatch = wrong_driver(d, driver);
     } else {
         finding =
             diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &maker_nvidia),
                           "the driver's library is version %s, and its kernel module is %s", library.version, module);
         finding->cause->driver_mismatch = wrong_driver(d, driver);
-        show_said(d, finding, "CUDA", "error %s",
-                  library.compat && version_compare(library.version, module) > 0
-                      ? "804: forward compatibility was attempted on non supported HW"
-                      : "803: system has unsupported display driver / cuda driver combination");
+        show_said(d, finding, "CUDA", "error 803: system has unsupported display driver / cuda driver combination");
     }
     if (finding)
         show_driver(d, finding, driver);
@@ -258,10 +265,11 @@ void nvidia_check_driver(struct diagnosis *d)
     d->uses_gpu |= driver != NULL;
     d->driver = d->run->maker == &maker_nvidia ? hardware->driver : NULL;
     check_absence(d, hardware);
-    nvidia_take_compat(d, hardware);
     if (driver)
         check_library(d, hardware, driver);
-    if (driver && hardware_has_gpu(hardware) && !hardware->assumed && !hardware->kernel_module &&
+    if (d->uses_gpu && d->driver)
+        nvidia_take_compat(d, hardware);
+    if (driver && !d->fs->windows && hardware_has_gpu(hardware) && !hardware->assumed && !hardware->kernel_module &&
         !hardware->device_files)
         report_unloaded(d, hardware);
     if (d->uses_gpu) {

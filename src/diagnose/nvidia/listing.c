@@ -26,6 +26,8 @@ static void describe_hardware(struct arena *arena, struct machine_listing *listi
     if (!machine->fs->windows && !machine->fs->macos && (hardware_has_gpu(hardware) || !listing->gpus.len))
         listing_add(arena, listing, SECTION_GPUS, "kernel module",
                     hardware->kernel_module ? hardware->kernel_module : "not loaded");
+    if ((machine->fs->windows || hardware->platform == PLATFORM_WSL) && inventory->driver)
+        listing_add(arena, listing, SECTION_GPUS, "NVIDIA driver", inventory->driver);
     vec_each (driver, inventory->drivers)
         listing_add(arena, listing, SECTION_GPUS,
                     driver->library.stub     ? "stub"
@@ -46,6 +48,10 @@ static void describe_hardware(struct arena *arena, struct machine_listing *listi
                 version_field(cuda, 0) >= 11
                     ? text_format(arena, ", and any %ld.x build runs on it", version_field(cuda, 0))
                     : ""));
+    else if (inventory->driver && catalog_driver_least_cuda(machine, inventory->driver))
+        listing_add(arena, listing, SECTION_GPUS, "supports",
+                    text_format(arena, "CUDA %s and later; this driver is newer than whyload's tables",
+                                catalog_driver_least_cuda(machine, inventory->driver)));
 }
 
 static void record_hardware(struct arena *arena, struct machine_listing *listing, struct machine *machine,

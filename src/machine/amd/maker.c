@@ -4,6 +4,8 @@
 #include "machine/amd/rocm.h"
 #include <stdlib.h>
 
+enum { PCI_VENDOR = 0x1002 };
+
 static const struct row *target_row(struct machine *machine, const char *target)
 {
     return target ? table_match(machine_table(machine, "amd-gpus"), "target", target) : NULL;
@@ -28,6 +30,8 @@ static void add_node(struct machine *machine, struct hardware *hardware, const c
     struct str properties = fs_text(machine->fs, text_format(arena, "%s/%u/properties", folder, node));
     long version = (long)(property(arena, properties, "gfx_target_version") % 1000000);
     unsigned long long id = property(arena, properties, "unique_id");
+    /* The kernel shows nothing of a node whose render device this process's cgroup denies. */
+    hardware->withheld |= !properties.len;
     if (!property(arena, properties, "simd_count"))
         return;
     const char *target = version ? target_of(arena, version / 10000, version / 100 % 100, version % 100) : NULL;
@@ -44,7 +48,7 @@ static void add_node(struct machine *machine, struct hardware *hardware, const c
 }
 
 /* A card that the kernel does not offer for computing may only be there for a screen. */
-static void find_gpus(struct machine *machine, struct hardware *hardware)
+static void find_on_linux(struct machine *machine, struct hardware *hardware)
 {
     struct fs *fs = machine->fs;
     const char *folder = fs_is_folder(fs, "/sys/class/kfd") ? "/sys/class/kfd/kfd/topology/nodes"
@@ -53,14 +57,41 @@ static void find_gpus(struct machine *machine, struct hardware *hardware)
     for (unsigned node = 0; node < nodes; node++)
         add_node(machine, hardware, folder, node);
     hardware->device_files = fs_exists(fs, "/dev/kfd");
-    hardware->kernel_module =
-        hardware->gpus.len ? text_copy(fs->arena, str_trim(fs_text(fs, "/sys/module/amdgpu/version"))) : NULL;
-    pci_cards cards = hardware->gpus.len ? (pci_cards){0} : hardware_cards(machine, "0x1002");
+    hardware->withheld &= !hardware->gpus.len;
+    hardware->unseen |= hardware->device_files && !nodes;
+    if (hardware->gpus.len || hardware->withheld)
+        hardware->kernel_module = text_copy(fs->arena, str_trim(fs_text(fs, "/sys/module/amdgpu/version")));
+    pci_cards cards = hardware->gpus.len ? (pci_cards){0} : cards_of(machine, PCI_VENDOR);
     vec_each (card, cards)
         vec_push(fs->arena, &hardware->gpus,
                  {.name = text_format(fs->arena, "AMD GPU 1002:%04lx", card->id),
                   .bound_to = card->bound_to,
                   .minor = true});
+    if (hardware->withheld && !cards.len)
+        vec_push(fs->arena, &hardware->gpus, {.name = "AMD GPU", .minor = true});
+}
+
+static void find_on_windows(struct machine *machine, struct hardware *hardware)
+{
+    pci_cards cards = cards_of(machine, PCI_VENDOR);
+    vec_each (card, cards) {
+        const struct row *row = card->name ? hardware_model(machine, "amd-gpus", card->name) : NULL;
+        vec_push(machine->arena, &hardware->gpus,
+                 {.name = card->name ? card->name : text_format(machine->arena, "AMD GPU 1002:%04lx", card->id),
+                  .target = row_get(row, "target"),
+                  .minor = !text_eq(row_get(row, "integrated"), "no")});
+        hardware->device_files |= card->name != NULL;
+        hardware->windows_driver = card->driver ? card->driver : hardware->windows_driver;
+    }
+    hardware_from_driver(machine, hardware, "AMD GPU", "amdhip64*.dll", "u[0-9]*/u[0-9]*.inf");
+}
+
+static void find_gpus(struct machine *machine, struct hardware *hardware)
+{
+    if (machine->fs->windows || machine_is_wsl(machine))
+        find_on_windows(machine, hardware);
+    else
+        find_on_linux(machine, hardware);
 }
 
 static bool name_gpu(struct machine *machine, struct gpu *gpu)
@@ -71,15 +102,17 @@ static bool name_gpu(struct machine *machine, struct gpu *gpu)
     return gpu->target;
 }
 
-/* A GPU whose render node is not there is left out. ROCr filters next, and HIP counts in what is left. */
+/* A GPU whose render node is not there is left out. ROCr filters next, and HIP counts in what is left.
+ * An empty list leaves none. Windows has no ROCr. */
 static struct view view_of(struct machine *machine, const struct hardware *hardware,
                            const struct environment *environment)
 {
     struct view view = {0};
     const char *borrowed = "CUDA_VISIBLE_DEVICES"; /* a fixed name */
-    const char *hip = environment_nonempty(environment, "HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : borrowed;
-    const char *layers[][2] = {{"ROCR_VISIBLE_DEVICES", environment_get(environment, "ROCR_VISIBLE_DEVICES")},
-                               {hip, environment_nonempty(environment, hip)}};
+    const char *hip = environment_get(environment, "HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : borrowed;
+    const char *layers[][2] = {
+        {"ROCR_VISIBLE_DEVICES", machine->fs->windows ? NULL : environment_get(environment, "ROCR_VISIBLE_DEVICES")},
+        {hip, environment_get(environment, hip)}};
     vec_each (gpu, hardware->gpus)
         if (!gpu->device || fs_exists(machine->fs, gpu->device))
             vec_push(machine->arena, &view.gpus, *gpu);
@@ -126,8 +159,8 @@ struct disguise rocm_disguise(struct machine *machine, const struct gpu *gpu, co
 {
     const char *own = text_format(machine->arena, "HSA_OVERRIDE_GFX_VERSION_%u", gpu->node);
     const char *variable = environment_get(environment, own) ? own : "HSA_OVERRIDE_GFX_VERSION",
-               *value = environment_nonempty(environment, variable);
-    if (!value)
+               *value = environment_get(environment, variable);
+    if (!value || machine->fs->windows)
         return (struct disguise){0};
     bool sound = version_fields(value) == 3 && !value[strspn(value, "0123456789.")];
     return (struct disguise){variable, sound ? target_of(machine->arena, version_field(value, 0),

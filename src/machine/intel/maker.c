@@ -1,30 +1,64 @@
-/* From the PCI bus. Intel's driver takes a render node whose kernel driver is i915 or xe. */
-#include "machine/maker.h"
+/* From the list of cards. On Linux, Intel's driver takes a render node whose kernel driver is i915 or xe. */
+#include "machine/intel/selector.h"
 
-/* The processor's own always has the same place on the bus. */
-static void find_gpus(struct machine *machine, struct hardware *hardware)
+enum { PCI_VENDOR = 0x8086 };
+
+static const struct row *row_of(struct machine *machine, const struct pci_card *card)
+{
+    const char *id = text_format(machine->arena, "%04lx", card->id);
+    vec_each (row, *machine_table(machine, "intel-gpus")) {
+        names patterns = names_words(machine->arena, row_get(row, "ids") ? row_get(row, "ids") : "");
+        vec_each (pattern, patterns)
+            if (text_matches(id, *pattern))
+                return row;
+    }
+    return card->name ? hardware_model(machine, "intel-gpus", card->name) : NULL;
+}
+
+/* The processor's own always has the same place on the bus, which Windows does not tell. */
+static struct gpu gpu_of(struct machine *machine, const struct pci_card *card)
+{
+    const struct row *row = row_of(machine, card);
+    bool integrated =
+        row ? text_eq(row_get(row, "integrated"), "yes") : !card->address || text_eq(card->address, "0000:00:02.0");
+    const char *name = card->name ? card->name : row_get(row, "title");
+    return (struct gpu){.name = name ? name
+                                     : text_format(machine->arena, "%sIntel GPU 8086:%04lx",
+                                                   integrated && card->address ? "integrated " : "", card->id),
+                        .target = row_get(row, "target"),
+                        .bound_to = card->bound_to,
+                        .minor = integrated};
+}
+
+static void add_on_linux(struct machine *machine, struct hardware *hardware, const struct pci_card *card)
 {
     struct arena *arena = machine->arena;
-    pci_cards cards = hardware_cards(machine, "0x8086");
+    struct gpu gpu = gpu_of(machine, card);
+    bool driven = text_among(card->bound_to, "i915 xe");
+    if (!gpu.target && !gpu.minor && !driven)
+        return;
+    names nodes = fs_glob(machine->fs, path_join(arena, "/sys/bus/pci/devices", card->address), "drm/renderD*");
+    gpu.device = nodes.len && driven ? path_join(arena, "/dev/dri", path_name(nodes.items[0])) : NULL;
+    hardware->kernel_module = driven ? "" : hardware->kernel_module;
+    hardware->withheld = (hardware->withheld || !hardware->gpus.len) && hardware_withholds(machine, gpu.device);
+    hardware->device_files |= gpu.device && fs_exists(machine->fs, gpu.device);
+    vec_push(arena, &hardware->gpus, gpu);
+}
+
+static void find_gpus(struct machine *machine, struct hardware *hardware)
+{
+    pci_cards cards = cards_of(machine, PCI_VENDOR);
     vec_each (card, cards) {
-        const struct row *row =
-            table_match(machine_table(machine, "intel-gpus"), "ids", text_format(arena, "%04lx", card->id));
-        names nodes = fs_glob(machine->fs, path_join(arena, "/sys/bus/pci/devices", card->address), "drm/renderD*");
-        bool integrated = text_eq(card->address, "0000:00:02.0") && !row,
-             driven = text_among(card->bound_to, "i915 xe");
-        if (!row && !integrated && !driven)
+        if (card->address) {
+            add_on_linux(machine, hardware, card);
             continue;
-        vec_push(arena, &hardware->gpus,
-                 {.name = row ? row_get(row, "title")
-                              : text_format(arena, "%sIntel GPU 8086:%04lx", integrated ? "integrated " : "", card->id),
-                  .target = row_get(row, "target"),
-                  .bound_to = card->bound_to,
-                  .device = nodes.len && driven ? path_join(arena, "/dev/dri", path_name(nodes.items[0])) : NULL,
-                  .minor = integrated});
-        hardware->kernel_module = driven ? "" : hardware->kernel_module;
-        hardware->device_files |=
-            vec_last(hardware->gpus).device && fs_exists(machine->fs, vec_last(hardware->gpus).device);
+        }
+        vec_push(machine->arena, &hardware->gpus, gpu_of(machine, card));
+        hardware->device_files |= card->name != NULL;
+        hardware->windows_driver = card->driver ? card->driver : hardware->windows_driver;
     }
+    if (machine->fs->windows || machine_is_wsl(machine))
+        hardware_from_driver(machine, hardware, "Intel GPU", "ze_loader.dll", "iigd_dch*/iigd_dch*.inf");
 }
 
 static bool name_gpu(struct machine *machine, struct gpu *gpu)
@@ -34,14 +68,18 @@ static bool name_gpu(struct machine *machine, struct gpu *gpu)
 }
 
 /* Terms are BACKEND:DEVICES, parted by `;`. One with `!` only takes devices away. */
-static bool selects_gpus(struct arena *arena, const char *selector)
+bool selector_leaves_gpus(struct arena *arena, const char *selector, const char *backend)
 {
     names terms = names_split(arena, text_lower(arena, selector), ";");
     bool accepts = false, only_discards = true;
     vec_each (term, terms) {
-        struct str devices = str_of(*term), backend = str_cut(&devices, ':');
-        only_discards &= **term == '!';
-        accepts |= str_among(backend, "* level_zero opencl") && !str_among(devices, "cpu fpga");
+        bool discards = **term == '!';
+        struct str devices = str_of(*term + discards), named = str_cut(&devices, ':');
+        bool applies = str_is(named, "*") || str_is(named, backend);
+        if (discards && applies && str_among(devices, "* gpu"))
+            return false;
+        only_discards &= discards;
+        accepts |= !discards && applies && !str_among(devices, "cpu fpga");
     }
     return accepts || only_discards;
 }
@@ -52,16 +90,16 @@ static struct view view_of(struct machine *machine, const struct hardware *hardw
 {
     const char *mask = environment_nonempty(environment, "ZE_AFFINITY_MASK"),
                *selector = environment_nonempty(environment, "ONEAPI_DEVICE_SELECTOR");
-    bool counted = !hardware->assumed;
+    bool counted = !hardware->assumed && !hardware->unseen;
     vec_each (gpu, hardware->gpus)
         counted &= !text_eq(gpu->target, "pvc");
     names entries = mask && !text_eq(mask, "default") ? names_split(machine->arena, mask, ",") : (names){0};
     bool left = !entries.len;
     vec_each (entry, entries)
         left |= is_digit(**entry) && (!counted || hardware_select(machine->arena, hardware->gpus, *entry).len);
-    const char *hidden_by = !left                                                 ? "ZE_AFFINITY_MASK"
-                            : selector && !selects_gpus(machine->arena, selector) ? "ONEAPI_DEVICE_SELECTOR"
-                                                                                  : NULL;
+    bool selected = !selector || selector_leaves_gpus(machine->arena, selector, "level_zero") ||
+                    selector_leaves_gpus(machine->arena, selector, "opencl");
+    const char *hidden_by = !left ? "ZE_AFFINITY_MASK" : !selected ? "ONEAPI_DEVICE_SELECTOR" : NULL;
     return (struct view){.gpus = hidden_by ? (gpu_list){0} : hardware->gpus, .hidden_by = hidden_by};
 }
 
@@ -76,10 +114,10 @@ static const char *product(struct machine *machine, const char *name)
                : NULL;
 }
 
-/* Its kernels are SPIR-V too, which the driver compiles for any GPU. */
+/* Its kernels are SPIR-V too, which the driver compiles for any GPU from Arc on. */
 static bool runs(struct machine *machine, names targets, const struct gpu *gpu)
 {
-    return true;
+    return !text_eq(gpu->target, "pre-arc");
 }
 
 const struct maker maker_intel = {

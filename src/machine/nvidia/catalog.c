@@ -112,16 +112,28 @@ const char *catalog_describe(struct arena *arena, names releases)
     return text_format(arena, "%s to %s", first, last);
 }
 
+/* The first branch that the table does not know. NVIDIA numbers them in fives. */
+static long next_branch(struct machine *machine)
+{
+    long last = 0;
+    vec_each (toolkit, *machine_table(machine, "cuda"))
+        last = row_get(toolkit, "driver") ? version_field(row_get(toolkit, "driver"), 0) : last;
+    return last + 5;
+}
+
+/* No driver of the table runs a major version that came after it. */
 const char *catalog_driver_floor(struct machine *machine, const char *cuda)
 {
     const struct row *toolkit = catalog_toolkit(machine, cuda);
     if (!toolkit)
-        return NULL;
+        return cuda && version_compare(cuda, row_get(&vec_last(*machine_table(machine, "cuda")), "version")) > 0
+                   ? text_format(machine->arena, "%ld", next_branch(machine))
+                   : NULL;
     const char *floor = row_get(toolkit, machine->fs->windows ? "floor_windows" : "floor");
     return floor ? floor : row_get(toolkit, machine->fs->windows ? "driver_windows" : "driver");
 }
 
-const char *catalog_driver_cuda(struct machine *machine, const char *driver)
+const char *catalog_driver_least_cuda(struct machine *machine, const char *driver)
 {
     const char *cuda = NULL;
     vec_each (toolkit, *machine_table(machine, "cuda")) {
@@ -132,6 +144,11 @@ const char *catalog_driver_cuda(struct machine *machine, const char *driver)
             cuda = row_get(toolkit, "version");
     }
     return cuda;
+}
+
+const char *catalog_driver_cuda(struct machine *machine, const char *driver)
+{
+    return version_field(driver, 0) < next_branch(machine) ? catalog_driver_least_cuda(machine, driver) : NULL;
 }
 
 /* A driver given by its branch alone stands for any release of that branch. */

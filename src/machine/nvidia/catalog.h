@@ -18,8 +18,10 @@ names catalog_releases(struct machine *machine, names sonames);
 const char *catalog_describe(struct arena *arena, names releases);
 /* The oldest driver that runs programs built with `cuda`, or NULL if that is not known. */
 const char *catalog_driver_floor(struct machine *machine, const char *cuda);
-/* The CUDA version that a driver reports. */
+/* The CUDA version that a driver reports; NULL for a driver that is newer than the table, which sets no limit. */
 const char *catalog_driver_cuda(struct machine *machine, const char *driver);
+/* The same, but for such a driver the last version that it is sure to support. */
+const char *catalog_driver_least_cuda(struct machine *machine, const char *driver);
 bool catalog_driver_runs(struct machine *machine, const char *driver, const char *cuda);
 /* The name of the wheel that holds a library for this CUDA release, or NULL if there is none. */
 const char *catalog_wheel(struct machine *machine, const struct row *library, const char *cuda);

@@ -45,6 +45,10 @@ static void offer_for_absent(const struct remedy *r, struct finding *finding, co
 
 static void offer_driver(const struct remedy *r, struct finding *finding, const struct absent_driver *cause)
 {
+    if (cause->why == DRIVER_NOT_INSTALLED) {
+        offer(r, finding, "install AMD's Adrenalin driver for this GPU from AMD's site", NULL)->needs_root = true;
+        return;
+    }
     offer_as_root(r, finding,
                   "load the driver, after taking it off any blacklist in /etc/modprobe.d; if it is loaded, the kernel "
                   "is too old for this GPU, or ROCm does not know the GPU",

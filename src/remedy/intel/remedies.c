@@ -19,7 +19,9 @@ static void offer_libraries(const struct remedy *r, struct finding *finding, con
 /* The loader is of no use without the driver behind it. */
 static void offer_driver(const struct remedy *r, struct finding *finding, const struct absent_driver *cause)
 {
-    if (cause->why == DRIVER_LIBRARY_ABSENT)
+    if (r->fs->windows)
+        offer(r, finding, "install the graphics driver for this GPU from Intel's site", NULL)->needs_root = true;
+    else if (cause->why == DRIVER_LIBRARY_ABSENT)
         offer_ways_to_library(r, finding, names_of(r->arena, "libze_intel_gpu.so.1"));
     else
         offer(r, finding, "move to a newer kernel, whose i915 or xe knows this GPU", NULL)->needs_root = true;
@@ -27,7 +29,9 @@ static void offer_driver(const struct remedy *r, struct finding *finding, const 
 
 static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
-    offer_build(r, finding, &maker_intel, NULL);
+    const struct build *build = finding->cause->build;
+    if (!offer_build(r, finding, &maker_intel, NULL) && build && build->maker == &maker_intel)
+        offer(r, finding, "run it on the CPU, or on an Intel Arc or a later GPU", NULL);
 }
 
 static void offer_toolkit(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)

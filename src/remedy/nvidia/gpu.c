@@ -1,4 +1,5 @@
 /* Remedies for the driver, and for a build that does not suit the machine. */
+#include "machine/nvidia/compat.h"
 #include "remedy/nvidia/remedies.h"
 
 static void offer_driver(const struct remedy *r, struct finding *finding)
@@ -80,8 +81,25 @@ void remedy_driver_stub(const struct remedy *r, struct finding *finding, const s
             ->needs_root = true;
 }
 
+static void offer_image_without_compat(const struct remedy *r, struct finding *finding)
+{
+    offer(r, finding, "remove the compatibility driver from the image, with this line in its Dockerfile",
+          "RUN rm -rf /usr/local/cuda/compat");
+}
+
 void remedy_driver_mismatch(const struct remedy *r, struct finding *finding, const struct wrong_driver *cause)
 {
+    if (cause->in_image) {
+        struct image_compat compat = image_compat_of(r->machine);
+        if (!compat.tried_first)
+            offer_image_without_compat(r, finding);
+        offer(r, finding,
+              text_format(r->arena, "have the host's NVIDIA driver upgraded to %s or later",
+                          version_head(r->arena, compat.version, 1)),
+              NULL)
+            ->needs_root = true;
+        return;
+    }
     offer_right_driver(r, finding, cause->rival);
     remedy_driver_unusable(r, finding, &cause->refusal);
     if (cause->inside_wsl)
@@ -102,8 +120,13 @@ void remedy_driver_too_old(const struct remedy *r, struct finding *finding, cons
 {
     const char *floor = cause->least;
     if (cause->image_condition) {
+        /* Without that test, the image's compatibility driver would be used, and fail. */
+        bool compat_fails = image_compat_of(r->machine).forward == FORWARD_REFUSED;
+        if (compat_fails)
+            offer_image_without_compat(r, finding);
         offer(r, finding, "start it without that test, as its packages do run on this driver: give `docker run`",
-              "--env NVIDIA_DISABLE_REQUIRE=1");
+              "--env NVIDIA_DISABLE_REQUIRE=1")
+            ->follows = compat_fails;
         offer(r, finding, "build it from a base image for an older CUDA, or have the driver upgraded", NULL);
         return;
     }

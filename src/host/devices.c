@@ -1,0 +1,70 @@
+#include "host/devices.h"
+
+#ifdef _WIN32
+#include "host/win32.h"
+
+#include <setupapi.h>
+
+enum { TEXT_LIMIT = 512, ADAPTER_LIMIT = 256 };
+
+static const char *property(struct arena *arena, HDEVINFO set, SP_DEVINFO_DATA *device, DWORD which)
+{
+    wchar_t text[TEXT_LIMIT + 1] = {0};
+    return SetupDiGetDeviceRegistryPropertyW(set, device, which, NULL, (BYTE *)text, TEXT_LIMIT * sizeof *text, NULL)
+               ? win32_narrow(arena, text)
+               : "";
+}
+
+static const char *driver_value(struct arena *arena, const char *driver, const wchar_t *name)
+{
+    wchar_t text[TEXT_LIMIT];
+    DWORD size = sizeof text;
+    const char *key = text_format(arena, "SYSTEM\\CurrentControlSet\\Control\\Class\\%s", driver);
+    return *driver && !RegGetValueW(HKEY_LOCAL_MACHINE, win32_wide(arena, str_of(key)), name, RRF_RT_REG_SZ, NULL, text,
+                                    &size)
+               ? win32_narrow(arena, text)
+               : "";
+}
+
+display_adapters os_display_adapters(struct arena *arena)
+{
+    static const GUID display = {0x4d36e968, 0xe325, 0x11ce, {0xbf, 0xc1, 0x08, 0x00, 0x2b, 0xe1, 0x03, 0x18}};
+    display_adapters adapters = {0};
+    HDEVINFO set = SetupDiGetClassDevsW(&display, NULL, NULL, DIGCF_PRESENT);
+    if (set == INVALID_HANDLE_VALUE)
+        return adapters;
+    SP_DEVINFO_DATA device = {.cbSize = sizeof device};
+    for (DWORD i = 0; i < ADAPTER_LIMIT && SetupDiEnumDeviceInfo(set, i, &device); i++) {
+        wchar_t instance[TEXT_LIMIT];
+        if (!SetupDiGetDeviceInstanceIdW(set, &device, instance, TEXT_LIMIT, NULL))
+            continue;
+        const char *driver = property(arena, set, &device, SPDRP_DRIVER),
+                   *description = property(arena, set, &device, SPDRP_DEVICEDESC);
+        vec_push(arena, &adapters,
+                 {win32_narrow(arena, instance),
+                  *description ? description : driver_value(arena, driver, L"DriverDesc"),
+                  driver_value(arena, driver, L"DriverVersion")});
+    }
+    SetupDiDestroyDeviceInfoList(set);
+    return adapters;
+}
+
+bool os_device_withheld(const char *path)
+{
+    return false;
+}
+#else
+#include <errno.h>
+#include <unistd.h>
+
+display_adapters os_display_adapters(struct arena *arena)
+{
+    return (display_adapters){0};
+}
+
+/* Linux's inode_permission gives EACCES for the file's mode, and EPERM for the device cgroup. */
+bool os_device_withheld(const char *path)
+{
+    return access(path, R_OK | W_OK) != 0 && errno == EPERM;
+}
+#endif
