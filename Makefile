@@ -14,8 +14,9 @@ compile = tools/need build && cmake -S . -B $(1) -DWHYLOAD_DOWNLOADS=$(CURDIR)/b
 all:
 	@$(call compile,build,-DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF)
 
+# Status 1 says that whyload found a problem, so the run itself has worked.
 run: all
-	@build/whyload $(ARGS)
+	@build/whyload $(ARGS) || [ $$? = 1 ]
 
 test:
 	@tools/need test && tools/need uv && tools/need modules

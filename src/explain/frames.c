@@ -61,13 +61,25 @@ static const char *module_of(struct arena *arena, struct str inside)
     return is_plain_name(name) ? name : NULL;
 }
 
+static const char *plugin_of(struct arena *arena, struct str path)
+{
+    names parts = names_split(arena, text_replace(arena, text_copy(arena, path), "\\", "/"), "/");
+    for (size_t i = 1; i < parts.len; i++)
+        if (list_has("plugin-directories", str_of(parts.items[i - 1])) && is_plain_name(parts.items[i]))
+            return parts.items[i];
+    return NULL;
+}
+
 static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct str path, bool at_top)
 {
     struct str statement = str_trim(walk->below);
     walk->found.in_users_code |= !walk->found.raiser;
+    if (!walk->past_caller)
+        walk->found.plugin = plugin_of(arena, path);
     walk->past_caller = true;
-    if (!walk->found.target && at_top && (str_starts(statement, "import ") || str_starts(statement, "from ")) &&
-        !str_ends(path, "__init__") && path.len <= 8 * (size_t)LONGEST_MODULE)
+    if (!walk->found.target && !walk->found.plugin && at_top &&
+        (str_starts(statement, "import ") || str_starts(statement, "from ")) && !str_ends(path, "__init__") &&
+        path.len <= 8 * (size_t)LONGEST_MODULE)
         walk->found.target = text_format(arena, "%.*s.py", STR_ARG(file_name_of(path)));
 }
 

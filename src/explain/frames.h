@@ -9,6 +9,7 @@ struct frames {
     const char *raiser; /* the package of the innermost frame; NULL if that is the user's code */
     const char *caller; /* the package that called into that one */
     const char *target; /* the outermost module, or else the script, whose import leads to the error */
+    const char *plugin; /* of an application, where that stands in the place of the user's code */
     const char *system; /* linux, macos or windows, by the look of the paths */
     bool in_users_code;
     bool importing; /* the caller, or with none the raiser, was being imported */

@@ -163,6 +163,8 @@ static const char *get_provider(const struct topic *topic)
 static const char *get_importer(const struct topic *topic)
 {
     const struct frames *frames = frames_of(topic);
+    if (frames->in_users_code && frames->plugin)
+        return frames->plugin;
     return frames->in_users_code                          ? "your code"
            : text_eq(frames->raiser, get_provider(topic)) ? frames->caller
                                                           : frames->raiser;

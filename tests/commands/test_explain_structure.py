@@ -89,3 +89,22 @@ def test_a_linker_names_the_library_that_is_needed():
 def test_the_major_version_of_tensorrt_is_kept():
     (finding,) = explain("ImportError: libnvinfer.so.8: cannot open shared object file")
     assert '"tensorrt==8.*"' in commands(finding)[0]
+
+
+def test_a_plugin_is_named():
+    frame = 'File "F:\\ComfyUI\\custom_nodes\\Fancy-Node\\nodes.py", line 1, in <module>\n    from kit import x\n'
+    (finding,) = explain(frame + "ImportError: cannot import name 'x' from 'kit'")
+    assert finding["message"].startswith("Fancy-Node wants x")
+
+
+@pytest.mark.parametrize(
+    "error, words",
+    [
+        ("TypeError: unsupported operand type(s) for |: 'type' and 'NoneType'", "newer Python than 3.11"),
+        ("ImportError: cannot import name 'Mapping' from 'collections'", "older Python than 3.11"),
+        ("PackageNotFoundError: No package metadata was found for bitsandbytes", "not installed"),
+    ],
+)
+def test_what_python_itself_lacks(error, words):
+    (finding,) = explain(traceback(error, "app/__init__.py"))
+    assert words in finding["message"]
