@@ -1,0 +1,147 @@
+"""Rebuilds environments of real wheels from their skeletons. tests/skeletons/README.md describes the files."""
+
+import base64
+import functools
+import hashlib
+import json
+import os
+import re
+import sys
+import tomllib
+from collections import defaultdict
+
+from elf_writer import shared_object
+from machine import CHECKOUT, SERIES, Machine
+
+SKELETONS = CHECKOUT / "tests/skeletons"
+STACKS = tomllib.loads((SKELETONS / "stacks.toml").read_text())
+ABI = f"{sys.version_info.major}{sys.version_info.minor}"
+# What any manylinux wheel may expect of a machine, beyond the libraries of its Python.
+SYSTEM = "libstdc++.so.6 libgcc_s.so.1 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1 libz.so.1 libm.so.6"
+
+
+@functools.cache
+def recorded(name):
+    """Skeletons are recorded under Python 3.11, and rebuilt for the Python that runs the tests."""
+    text = (SKELETONS / f"{name}.toml").read_text()
+    return tomllib.loads(re.sub(r"\b(cpython-|cp)311\b", rf"\g<1>{ABI}", text))
+
+
+def step_lines(step, path, is_module):
+    if "open" in step:
+        target = os.path.relpath(step["open"], os.path.dirname(path) or ".")
+        name = f"os.path.join(os.path.dirname(__file__), {target!r})" if "/" in step["open"] else repr(step["open"])
+        lines = [f"ctypes.CDLL({name}{', ctypes.RTLD_GLOBAL' * step.get('global', False)})"]
+    else:
+        module = step["import"]
+        while module and not is_module(module):  # the other wheel's skeleton may end higher up
+            module = module.rpartition(".")[0]
+        lines = [f"import {module}" if module else "pass"]
+        if step.get("global"):
+            lines = ["sys.setdlopenflags(os.RTLD_GLOBAL | os.RTLD_NOW)", *lines, "sys.setdlopenflags(os.RTLD_NOW)"]
+    return ["try:", *indented(lines), "except Exception:", "    pass"] if step.get("caught") else lines
+
+
+def indented(lines):
+    return [f"    {line}" for line in lines]
+
+
+def literal_line(fact):
+    if isinstance(fact, str):
+        return repr(fact)
+    return fact.get("test") or (f"{fact['set']} = {fact['to']}" if "set" in fact else f"{fact['call']}({fact['with']})")
+
+
+def module_text(path, facts, is_module):
+    """A function does its recorded steps and returns. Its literals follow, where they can be read and never run."""
+    steps = facts.get("steps", [])
+    lines = ["import ctypes, os, sys", *(f"{name} = {value}" for name, value in facts.get("values", {}).items())]
+    lines += [f"{name} = object()" for name in facts.get("names", [])]
+    for name, literals in facts.get("functions", {}).items():
+        body = [line for step in steps if step.get("in") == name for line in step_lines(step, path, is_module)]
+        lines += [f"def {name}(*given, **named):", *indented([*body, "return", *map(literal_line, literals)])]
+    for step in steps:
+        call = f"{step.get('in')}()"
+        lines += step_lines(step, path, is_module) if "in" not in step else [call] * (call not in lines)
+    # The names of a stand-in are not those of the real module, so it must not be taken to lack any.
+    return "\n".join([*lines, "globals().update(vars(sys))", ""])
+
+
+def wheel_files(wheel, defines, is_module):
+    for path in wheel.get("files", []):
+        yield path, module_text(path, {}, is_module) if path.endswith(".py") else path
+    for path, facts in wheel.get("modules", {}).items():
+        yield path, module_text(path, facts, is_module)
+    for path, values in wheel.get("headers", {}).items():
+        yield path, "".join(f"#define {name} {value}\n" for name, value in values.items())
+    for path, values in wheel.get("json", {}).items():
+        yield path, json.dumps(values, indent=2)
+    for path, facts in wheel.get("natives", {}).items():
+        yield path, shared_object(facts, sorted(defines[os.path.basename(path)]))
+
+
+class Rebuilt(Machine):
+    """A machine of its own, so that no toolkit or library of this one changes the answer."""
+
+    def __init__(self, top):
+        super().__init__(top, rooted=True)
+        for module in "ctypes/__init__.py", "ctypes/util.py":
+            self.write(f"usr/lib/{SERIES}/{module}", "globals().update({})\n")
+        self.provide(SYSTEM)
+        for program in "gcc", "g++", "c++", "ninja":
+            write(f"{top}/usr/bin/{program}", shared_object({"program": True}))
+        for header in "Python.h", "pyconfig.h":
+            self.write(f"usr/include/{SERIES}/{header}", "")
+        self.write("usr/include/stdlib.h", "")
+
+    def provide(self, libraries):
+        for name in libraries.split():
+            if not self.path(f"usr/lib/{name}").exists():
+                self.write(f"usr/lib/{name}", shared_object({"soname": name}))
+
+    def add_stack(self, name, stale=""):
+        """The wheel named by `stale` uses symbols that the others lack, as if it were built for other versions."""
+        listing = recorded(f"stacks/{name}")
+        self.provide(STACKS[name].get("system", ""))
+        self.add_wheels(listing["wheels"], stale)
+        for line in listing["others"]:
+            self.install(dict(zip(("name", "version"), line.split("=="), strict=True)), [])
+        return self
+
+    def add_wheels(self, titles, stale=""):
+        wheels, defines, modules = [recorded(f"wheels/{title}") for title in titles], defaultdict(set), set()
+        for wheel in wheels:
+            own = {os.path.basename(path) for path in wheel.get("natives", {})}
+            for facts in wheel.get("natives", {}).values():
+                for library, words in facts.get("uses", {}).items():
+                    defines[library].update(words.split() if wheel["name"] != stale or library in own else [])
+            for path in [*wheel.get("files", []), *wheel.get("modules", {}), *wheel.get("natives", {})]:
+                modules.add(path.partition(".")[0].removesuffix("/__init__").replace("/", "."))
+        for wheel in wheels:
+            self.install(wheel, wheel_files(wheel, defines, modules.__contains__))
+
+    def install(self, wheel, files):
+        info, record = f"{wheel['name'].replace('-', '_')}-{wheel['version']}.dist-info", ""
+        head = f"Metadata-Version: 2.1\nName: {wheel['name']}\nVersion: {wheel['version']}\n"
+        metadata = {
+            f"{info}/METADATA": head + "".join(f"Requires-Dist: {line}\n" for line in wheel.get("requires", []))
+        }
+        if "tags" in wheel:
+            metadata[f"{info}/WHEEL"] = "Wheel-Version: 1.0\n" + "".join(f"Tag: {tag}\n" for tag in wheel["tags"])
+        for name, content in [*files, *metadata.items()]:
+            data = content if isinstance(content, bytes) else content.encode()
+            digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+            record += f"{name},sha256={digest},{len(data)}\n"
+            write(os.path.normpath(f"{self.site}/{name}"), data)
+        write(f"{self.site}/{info}/RECORD", f"{record}{info}/RECORD,,\n".encode())
+
+
+def write(path, data):
+    """Thousands of files are written in a run, and pathlib would double the time."""
+    try:
+        file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o755)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path))
+        return write(path, data)
+    os.write(file, data)
+    os.close(file)

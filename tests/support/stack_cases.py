@@ -1,0 +1,62 @@
+"""The cases of tests/skeletons/cases.toml, which hold alike for a rebuilt stack and for its real wheels."""
+
+import contextlib
+import json
+import os
+import tomllib
+
+from machine import codes
+from skeletons import SKELETONS, STACKS
+
+CASES = tomllib.loads((SKELETONS / "cases.toml").read_text())
+FITTING = {"gpu": "A100", "driver": "580.65.06"}
+
+
+def cases_of(stack):
+    return [FITTING | {"check": STACKS[stack]["imports"].split()[0]} | case for case in CASES[stack]]
+
+
+def is_healthy(case):
+    return case.get("healthy", not case.get("errors") and not case.get("warnings"))
+
+
+def options(case):
+    return [word for key in FITTING if case[key] for word in (f"--{key}", case[key])]
+
+
+def files_of(site, distribution):
+    (info,) = (
+        path for path in site.glob("*.dist-info") if path.name.lower().startswith(distribution.replace("-", "_") + "-")
+    )
+    listed = [line.split(",")[0] for line in (info / "RECORD").read_text().splitlines()]
+    tops = {name.split("/")[0] for name in listed} - {"..", "nvidia", "cuda", "__pycache__"}
+    return [site / name for name in [*tops, *(name for name in listed if name.startswith(("nvidia/", "cuda/", "../")))]]
+
+
+@contextlib.contextmanager
+def changed(site, case, aside):
+    """Moves out what the case does without, and back. `aside` is a directory on the same file system."""
+    paths = [path for pattern in case.get("remove", "").split() for path in site.glob(pattern)]
+    assert paths or "remove" not in case, case
+    paths += [path for name in case.get("uninstall", "").split() for path in files_of(site, name) if path.exists()]
+    moves = [(path, aside / str(number)) for number, path in enumerate(paths)]
+    aside.mkdir(exist_ok=True)
+    try:
+        for path, place in moves:
+            path.rename(place)
+        yield
+    finally:
+        for path, place in moves:
+            if os.path.lexists(place):
+                place.rename(path)
+
+
+def differences(case, report):
+    found = [finding for finding in report["findings"] if finding["severity"] != "note"]
+    wrong = [f"no {text!r}" for text in case.get("mentions", []) if text not in json.dumps(found)]
+    for severity in "error", "warning":
+        if sorted(set(codes(report, severity))) != sorted(case.get(f"{severity}s", "").split()):
+            wrong.append(f"{severity}s {codes(report, severity)}")
+    if "verdict" in case and report["checked"][0].get("gpu") != case["verdict"]:
+        wrong.append(f"verdict {report['checked'][0].get('gpu')}")
+    return [f"{case}: {', '.join(wrong)}: {[finding['message'] for finding in found]}"] if wrong else []
