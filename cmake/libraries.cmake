@@ -127,6 +127,7 @@ function(add_libraries)
     build_libarchive()
   endif()
   build_squashfuse()
+  build_libmd()
 
   find_library(ZLIB_LIBRARY libz.a)
   find_path(ZLIB_HEADERS zlib.h)

@@ -24,6 +24,9 @@ set(libarchive_source liba/libarchive/libarchive_3.7.4.orig.tar.xz libarchive-3.
 set(squashfuse_source s/squashfuse/squashfuse_0.5.2.orig.tar.xz squashfuse-0.5.2
                       f5c405ff9ecd32d0dbefb10b2ab932542ac6f6c1ffd2a51a33b79aa7f01c2afd
                       5794a0d279775b0d02744791e3e41ae29794de89)
+set(libmd_source libm/libmd/libmd_1.1.0.orig.tar.xz libmd-1.1.0
+                 1bd6aa42275313af3141c7cf2e5b964e8b1fd488025caf2f971f43b00776b332
+                 72718d5ffad112b702ba84fd40900486f8179642)
 
 function(has_hash file wanted)
   set(actual "")

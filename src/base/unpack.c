@@ -1,8 +1,9 @@
 #include "base/unpack.h"
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
-enum { MARK_SIZE = 6 };
+enum { MARK_SIZE = 6, LARGEST_WINDOW = 31 /* as in zstd --long=31 */ };
 enum form { FORM_UNKNOWN, FORM_PLAIN, FORM_GZIP, FORM_ZSTD, FORM_REFUSED };
 
 struct unpacker {
@@ -20,10 +21,12 @@ static enum form form_of(struct str start)
 {
     bool refused = str_starts(start, "\3757zXZ") || str_starts(start, "PK\3\4") ||
                    (str_starts(start, "BZh") && str_starts(str_drop(start, 4), "1A"));
-    return str_starts(start, "\x1f\x8b\x08")       ? FORM_GZIP
-           : str_starts(start, "\x28\xb5\x2f\xfd") ? FORM_ZSTD
-           : refused                               ? FORM_REFUSED
-                                                   : FORM_PLAIN;
+    /* pzstd begins with a frame that is to be skipped. */
+    bool skippable = str_starts(str_drop(start, 1), "\x2a\x4d\x18") && (*start.ptr & 0xf0) == 0x50;
+    return str_starts(start, "\x1f\x8b\x08")                    ? FORM_GZIP
+           : str_starts(start, "\x28\xb5\x2f\xfd") || skippable ? FORM_ZSTD
+           : refused                                            ? FORM_REFUSED
+                                                                : FORM_PLAIN;
 }
 
 bool unpack_is_packed(struct str start)
@@ -48,6 +51,8 @@ void unpack_feed(struct unpacker *u, struct str chunk)
     if (u->form == FORM_GZIP ? inflateInit2(&u->gzip, MAX_WBITS + 16) != Z_OK
                              : u->form == FORM_ZSTD && !(u->zstd = ZSTD_createDStream()))
         u->problem = "there is no memory to unpack it";
+    if (u->zstd)
+        ZSTD_DCtx_setParameter(u->zstd, ZSTD_d_windowLogMax, LARGEST_WINDOW);
     if (u->form == FORM_REFUSED)
         u->problem = "it is compressed with xz, bzip2 or zip, and whyload unpacks only gzip and zstd";
 }
@@ -74,7 +79,9 @@ static size_t from_zstd(struct unpacker *u, struct str *input)
     ZSTD_outBuffer out = {u->out, sizeof u->out, 0};
     size_t left = ZSTD_decompressStream(u->zstd, &out, &in);
     *input = str_drop(*input, in.pos);
-    u->problem = ZSTD_isError(left) ? "its compressed data is damaged" : NULL;
+    u->problem = !ZSTD_isError(left)                                       ? NULL
+                 : ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation ? "there is no memory to unpack it"
+                                                                           : "its compressed data is damaged";
     u->whole = !left;
     return out.pos;
 }

@@ -53,6 +53,11 @@ enum status command_diff(struct cli *c)
         if (engine_kind_of_side(&c->engine, sides[i]) == SIDE_SNAPSHOT &&
             !engine_read_snapshot(&c->engine, sides[i], &snapshots[i]))
             return cli_refuse(c, c->engine.problem);
+        const char *silence = snapshots[i].verdicts.len && c->options.words.len > 2
+                                  ? snapshot_silence(c->arena, &snapshots[i], targets)
+                                  : NULL;
+        if (silence)
+            return cli_refuse(c, text_format(c->arena, "%s: %s", sides[i], silence));
         targets = targets.len ? targets : snapshots[i].targets;
     }
     for (size_t i = 0; i < 2; i++) {
@@ -61,8 +66,9 @@ enum status command_diff(struct cli *c)
             return cli_refuse(c, problem);
     }
     if (!text_eq(names_join(c->arena, snapshots[0].targets, " "), names_join(c->arena, snapshots[1].targets, " ")))
-        print_problem(c->arena,
-                      "the two sides were checked for other targets, so their libraries differ for that alone");
+        print_problem(
+            c->arena,
+            "the two sides were checked for different targets, so their libraries differ for that reason too");
     difference_list differences = differences_between(c->arena, &snapshots[0], &snapshots[1]);
     c->printer.home = NULL;
     report_differences(&c->printer, sides, snapshots, differences);

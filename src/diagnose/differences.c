@@ -59,21 +59,31 @@ static void note_library(struct comparison *c, size_t side, const struct listed_
     trait->package[side] = object->package;
 }
 
+/* Such as "8 x A100, T400". NULL if there are none. */
+static const char *count_gpus(struct arena *arena, records gpus)
+{
+    names all = {0}, kinds = {0};
+    vec_each (gpu, gpus)
+        vec_push(arena, &all, gpu->items[0].text);
+    names_sort(&all);
+    for (size_t first = 0, end = 1; first < all.len; first = end++) {
+        while (end < all.len && text_eq(all.items[first], all.items[end]))
+            end++;
+        vec_push(arena, &kinds,
+                 end - first > 1 ? text_format(arena, "%zu x %s", end - first, all.items[first]) : all.items[first]);
+    }
+    return kinds.len ? names_join(arena, kinds, ", ") : NULL;
+}
+
 static void note_side(struct comparison *c, size_t side)
 {
     const struct snapshot *snapshot = c->sides[side];
-    names gpus = {0};
-    struct map seen = {0};
     vec_each (variable, snapshot->variables)
         if (variable->text)
             note(c, side, ASPECT_VARIABLE, variable->label, anywhere(c->arena, snapshot, variable->text),
                  variable->text);
     note(c, side, ASPECT_DRIVER, "driver", snapshot->driver, snapshot->driver);
-    vec_each (gpu, snapshot->gpus)
-        if (map_add(c->arena, &seen, gpu->items[0].text))
-            vec_push(c->arena, &gpus, gpu->items[0].text);
-    names_sort(&gpus);
-    const char *cards = gpus.len ? names_join(c->arena, gpus, ", ") : NULL;
+    const char *cards = count_gpus(c->arena, snapshot->gpus);
     note(c, side, ASPECT_GPU, "gpu", cards, cards);
     note(c, side, ASPECT_PYTHON, "python", snapshot->python, snapshot->python);
     vec_each (package, snapshot->packages)

@@ -17,6 +17,7 @@ static const char *read_node(const struct census *census, struct arena *arena, s
                              struct snapshot *snapshot)
 {
     const char *problem = snapshot_read(arena, text, snapshot);
+    problem = problem ? problem : snapshot_silence(arena, snapshot, census->targets);
     if (!problem)
         vec_each (finding, snapshot->verdicts.items[0].findings)
             if (finding_is_accepted(arena, *finding, census->ignored))

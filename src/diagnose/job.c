@@ -1,22 +1,16 @@
-/* Which line of a job script is at fault. */
+/* Which line of a job script causes a finding. */
 #include "diagnose/launchers.h"
 
-static void soften_for_installation(struct diagnosis *d, const struct mishap *mishap)
+/* What the line does to the files is not modelled. */
+static void leave_undecided(struct diagnosis *d, const struct mishap *mishap)
 {
-    bool any = false;
-    vec_each (each, d->findings) {
-        struct finding *finding = *each;
-        if (finding->severity != SEVERITY_ERROR ||
-            (finding->code != CODE_MODULE_MISSING && finding->code != CODE_PACKAGE_MISMATCH))
-            continue;
-        finding_revise(finding, REVISION_MAY_BE_CURED);
-        any = true;
-    }
-    if (any)
-        show_setting(d,
-                     diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
-                                   "the job installs packages first, and that may mend it"),
-                     EVIDENCE_NOT_FOLLOWED, &mishap->place);
+    bool (*concerns)(const struct finding *) =
+        mishap->kind == MISHAP_STAGES_LIBRARIES ? is_library_failure : is_module_failure;
+    diagnose_undecided_by(
+        d, concerns, &mishap->place,
+        mishap->kind == MISHAP_INSTALLS
+            ? "the job installs packages first, which may fix this"
+            : text_format(d->arena, "the job first writes to a directory on %s, which may fix this", mishap->subject));
 }
 
 static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
@@ -26,9 +20,9 @@ static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
     struct finding *finding =
         mishap->kind == MISHAP_MODULE
             ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, MEND_MODULE, mishap->subject), severity,
-                            "the module program will not load %s, %s", mishap->subject, outcome)
+                            "`module load` fails for %s, %s", mishap->subject, outcome)
         : mishap->kind == MISHAP_SOURCE
-            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, MEND_PATH), severity, "%s is not there, %s",
+            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, MEND_PATH), severity, "%s does not exist, %s",
                             mishap->subject, outcome)
             : diagnosis_add(d, CAUSE(env_ignored, &mishap->place, MEND_HOOK, mishap->subject), severity,
                             "`%s activate` fails in a script that has not set %s up, %s", mishap->subject,
@@ -80,8 +74,8 @@ void diagnose_job(struct diagnosis *d)
         show_setting(d, finding, EVIDENCE_STARTED_BY, &step->place);
     }
     for (const struct mishap *mishap = step->mishaps; mishap; mishap = mishap->earlier)
-        if (mishap->kind == MISHAP_INSTALLS)
-            soften_for_installation(d, mishap);
+        if (mishap->kind >= MISHAP_INSTALLS)
+            leave_undecided(d, mishap);
         else if (mishap->kind == MISHAP_NO_PATH)
             report_no_path(d, mishap, step->step_rule);
         else

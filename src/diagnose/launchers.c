@@ -6,6 +6,12 @@ bool is_library_failure(const struct finding *finding)
            code_about(finding->code) <= ABOUT_SYMBOL;
 }
 
+bool is_module_failure(const struct finding *finding)
+{
+    return finding->severity == SEVERITY_ERROR &&
+           (finding->code == CODE_MODULE_MISSING || finding->code == CODE_PACKAGE_MISMATCH);
+}
+
 static size_t count_failures(const struct diagnosis *d)
 {
     size_t count = 0;
@@ -65,22 +71,44 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
     }
 }
 
+void diagnose_undecided_by(struct diagnosis *d, bool (*concerns)(const struct finding *finding),
+                           const struct environment *place, const char *message)
+{
+    bool any = false;
+    vec_each (finding, d->findings) {
+        if (!concerns(*finding))
+            continue;
+        finding_revise(*finding, REVISION_MAY_BE_CURED);
+        any = true;
+    }
+    if (any)
+        show_setting(d, diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING, "%s", message), EVIDENCE_NOT_FOLLOWED,
+                     place);
+}
+
+static bool is_missing_module(const struct finding *finding)
+{
+    return is_module_failure(finding) && finding->code == CODE_MODULE_MISSING;
+}
+
 /* What a startup file does by code that cannot be read may be just what is missing. */
+static void weigh_unknown(struct diagnosis *d, const char *name, bool (*concerns)(const struct finding *finding))
+{
+    const struct environment *setting = environment_find(d->plan->environment, name);
+    while (setting && setting->unknown && environment_find(setting->earlier, name) &&
+           environment_find(setting->earlier, name)->unknown)
+        setting = environment_find(setting->earlier, name);
+    if (setting && setting->unknown)
+        diagnose_undecided_by(
+            d, concerns, setting,
+            text_format(d->arena, "code that whyload cannot follow may set %s, which may fix this", name));
+}
+
 void diagnose_unknown_settings(struct diagnosis *d)
 {
-    const struct environment *setting = environment_find(d->plan->environment, "LD_LIBRARY_PATH");
-    while (setting && setting->unknown && environment_find(setting->earlier, setting->name) &&
-           environment_find(setting->earlier, setting->name)->unknown)
-        setting = environment_find(setting->earlier, setting->name);
-    if (!setting || !setting->unknown || !count_failures(d))
-        return;
-    vec_each (finding, d->findings)
-        if (is_library_failure(*finding))
-            finding_revise(*finding, REVISION_MAY_BE_CURED);
-    show_setting(d,
-                 diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
-                               "code that whyload cannot follow may set LD_LIBRARY_PATH, and so mend that"),
-                 EVIDENCE_NOT_FOLLOWED, setting);
+    if (d->run->process->loader->kind <= LOADER_MUSL)
+        weigh_unknown(d, "LD_LIBRARY_PATH", is_library_failure);
+    weigh_unknown(d, "PYTHONPATH", is_missing_module);
 }
 
 static void compare_with_terminal(struct diagnosis *d, const struct launch *terminal)
@@ -154,11 +182,11 @@ static void diagnose_variables(struct diagnosis *d)
         compare_with_desktop(d, launch, terminal);
     diagnose_settings(d, terminal->environment);
     diagnose_settings(d, launch->environment);
-    diagnose_unknown_settings(d);
 }
 
 void diagnose_launch(struct diagnosis *d)
 {
     diagnose_variables(d);
+    diagnose_unknown_settings(d);
     diagnose_job(d);
 }

@@ -11,7 +11,11 @@ void diagnose_launch(struct diagnosis *d);
 const struct environment *deciding_setting(struct diagnosis *d, const struct environment *environment);
 /* Turns failures that an unreadable line may prevent into `undecided`. */
 void diagnose_unknown_settings(struct diagnosis *d);
+/* The same for the failures that `concerns` picks, and the line at `place`. */
+void diagnose_undecided_by(struct diagnosis *d, bool (*concerns)(const struct finding *finding),
+                           const struct environment *place, const char *message);
 bool is_library_failure(const struct finding *finding);
+bool is_module_failure(const struct finding *finding);
 
 /* job.c */
 void diagnose_job(struct diagnosis *d);

@@ -41,15 +41,28 @@ static bool is_letter(char c)
     return is_name_char(c) && !is_digit(c) && c != '_';
 }
 
+/* A short name is met by chance inside other words, so it counts only at their start, and a shorter one only alone. */
+static bool holds_name(const char *word, const char *name)
+{
+    size_t len = strlen(name);
+    return len > 3 ? text_has(word, name) : len == 3 ? text_starts(word, name) : text_eq(word, name);
+}
+
+/* The whole word goes, since what was left of it would give the name away. */
 static const char *without(struct arena *arena, const char *folder, names hidden, const char *replacement)
 {
-    vec_each (name, hidden) {
+    vec_each (each, hidden) {
         struct buffer shown = {.arena = arena};
-        size_t len = strlen(*name);
-        for (const char *at = folder; *at;) {
-            bool whole = text_starts(at, *name) && (at == folder || !is_letter(at[-1])) && !is_letter(at[len]);
-            buffer_add(&shown, whole ? str_of(replacement) : (struct str){at, 1});
-            at += whole ? len : 1;
+        const char *name = text_lower(arena, *each), *lower = text_lower(arena, folder);
+        for (size_t at = 0, end; folder[at]; at = end) {
+            size_t start = at;
+            while (is_letter(lower[start]) && !text_starts(lower + start, name))
+                start++;
+            bool found = text_starts(lower + start, name);
+            for (end = found ? start + strlen(name) : start + (start == at); found && is_letter(lower[end]);)
+                end++;
+            found = found && holds_name(text_copy(arena, (struct str){lower + at, end - at}), name);
+            buffer_add(&shown, found ? str_of(replacement) : (struct str){folder + at, end - at});
         }
         folder = buffer_text(&shown);
     }
@@ -99,10 +112,15 @@ static const char *add_path(const struct anonymizer *a, struct buffer *shown, co
     return at;
 }
 
+static bool is_users_script(const char *word)
+{
+    return text_ends(word, ".py") || text_ends(word, ".ipynb") || text_ends(word, ".sh") || text_ends(word, ".sbatch");
+}
+
 static const char *anonymize(const struct anonymizer *a, const char *text)
 {
     struct buffer shown = {.arena = a->arena};
-    for (const char *at = text; at && *at;) {
+    for (const char *at = privacy_mask(a->arena, text); at && *at;) {
         size_t len = strcspn(at, "/" PATH_ENDS);
         /* What does not start at the root, a variable, a home or a dot is named from site-packages on. */
         if (is_separator(a, '\\') && (*at == '\\' || (len == 1 && at[1] == ':' && is_separator(a, at[2])))) {
@@ -112,7 +130,8 @@ static const char *anonymize(const struct anonymizer *a, const char *text)
             at = add_path(a, &shown, at + len);
         } else {
             len = strcspn(at, PATH_ENDS);
-            buffer_add(&shown, (struct str){at, len ? len : 1});
+            const char *word = text_copy(a->arena, (struct str){at, len ? len : 1});
+            buffer_add(&shown, str_of(is_users_script(word) ? without(a->arena, word, a->users, "<user>") : word));
             at += len ? len : 1;
         }
     }
@@ -172,7 +191,7 @@ struct verdict verdict_for_public(struct verdict verdict)
 {
     const struct diagnosis *d = verdict.diagnosis;
     struct anonymizer a = anonymizer_for(d->arena, d->plan);
-    struct verdict shown = {.subject = verdict.subject,
+    struct verdict shown = {.subject = anonymize(&a, verdict.subject),
                             .words = verdict.words,
                             .setting = anonymize_each(&a, setting_of(d, verdict.context))};
     vec_each (finding, verdict.findings)

@@ -82,11 +82,16 @@ static struct finding *stored_finding(struct machine *machine, const struct find
     stored->evidence.len = stored->evidence.cap = 0;
     vec_each (row, finding->evidence)
         vec_push(arena, &stored->evidence,
-                 {row->kind,
-                  row->line         ? "..."
-                  : row->for_public ? row->for_public
-                                    : row->text,
+                 {row->kind, row->line ? "..." : privacy_mask(arena, row->for_public ? row->for_public : row->text),
                   row->path, row->line, .name = row->name});
+    stored->message = privacy_mask(arena, finding->message);
+    stored->fixes.len = stored->fixes.cap = 0;
+    vec_each (fix, finding->fixes) {
+        vec_push(arena, &stored->fixes, *fix);
+        vec_last(stored->fixes).commands = (names){0};
+        vec_each (command, fix->commands)
+            vec_push(arena, &vec_last(stored->fixes).commands, privacy_mask(arena, *command));
+    }
     vec_each (library, finding->libraries)
         involve(arena, stored, ASPECT_LIBRARY, path_name(*library));
     vec_each (variable, variables) {
@@ -159,7 +164,7 @@ struct snapshot snapshot_of(const struct plan *plan, names targets, verdict_list
         struct str value = str_of(*variable);
         const char *name = text_copy(arena, str_cut(&value, '='));
         if (variable_may_be_shown(name) && !list_has("whereabouts", str_of(name)))
-            vec_push(arena, &snapshot.variables, {name, text_copy(arena, value)});
+            vec_push(arena, &snapshot.variables, {name, privacy_mask(arena, text_copy(arena, value))});
     }
     describe_machine(plan->machine, &snapshot);
     if (plan->python)

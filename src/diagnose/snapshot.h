@@ -16,6 +16,7 @@ struct census {
     struct arena *arena;
     names ignored;
     bool strict;
+    names targets; /* that each snapshot must tell of */
     struct fleet fleet;
     struct map groups; /* by their answer */
 };

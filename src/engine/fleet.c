@@ -24,7 +24,8 @@ static const char *read_saved(struct engine *e, struct census *census, const cha
         take_answer(census, text_copy(e->arena, str_take(name, name.len - strlen(".json"))), text,
                     error ? file_error_text(error) : NULL);
     }
-    return files.len ? NULL : text_format(e->arena, "%s is no folder of snapshots, each called NODE.json", folder);
+    return files.len ? NULL
+                     : text_format(e->arena, "%s is not a directory of snapshots, each called NODE.json", folder);
 }
 
 static const char *ask_nodes(struct engine *e, struct request request, struct node_choice nodes, struct census *census)
@@ -44,7 +45,7 @@ static int by_label(const void *a, const void *b)
 
 bool engine_fleet(struct engine *e, struct request request, struct node_choice nodes, bool strict, struct fleet *fleet)
 {
-    struct census census = {e->arena, request.ignored, strict};
+    struct census census = {e->arena, request.ignored, strict, nodes.from ? request.targets : (names){0}};
     const char *problem = nodes.from ? read_saved(e, &census, nodes.from) : ask_nodes(e, request, nodes, &census);
     if (problem)
         return engine_refuse(e, "%s", problem);

@@ -1,24 +1,36 @@
 /* A job script as a target: each Python that it starts is checked as it would be started. */
 #include "engine/engine.h"
 
-static const char *script_among(struct fs *fs, names arguments)
+static const char *script_among(const struct launch *step, names arguments)
 {
     vec_each (argument, arguments)
-        if (text_ends(*argument, ".py") && **argument != '-' && fs_is_file(fs, *argument))
-            return *argument;
+        if (text_ends(*argument, ".py") && **argument != '-' &&
+            fs_is_file(step->request.fs, launch_path(step, *argument)))
+            return launch_path(step, *argument);
     return NULL;
+}
+
+/* The job makes it, or works in a directory that only the node has. */
+static bool may_appear(const struct launch *step, const char *path)
+{
+    return step->guessed || step->unfollowed || job_writer_of(step, path) ||
+           (step->cwd && !fs_is_folder(step->request.fs, step->cwd));
 }
 
 /* An installed command or a module, such as a framework's launcher, goes on to start the script that it is given. */
 names job_targets(struct engine *e)
 {
-    struct fs *fs = e->machine->fs;
-    struct python_work work = launch_work(e->launch.arguments);
-    bool usable = work.word && !work.is_text && (!e->launch.guessed || work.is_module || fs_is_file(fs, work.word));
-    const char *script = usable && !text_ends(work.word, ".py") ? script_among(fs, work.rest) : NULL;
-    names targets = usable ? names_of(e->arena, work.is_module ? work.word : fs_absolute(fs, work.word)) : (names){0};
+    const struct launch *step = &e->launch;
+    struct python_work work = launch_work(step->arguments);
+    if (!work.word || work.is_text)
+        return (names){0};
+    const char *first = work.is_module ? work.word : launch_path(step, work.word);
+    if (!work.is_module && !fs_exists(e->machine->fs, first) && may_appear(step, first))
+        return (names){0};
+    const char *script = text_ends(work.word, ".py") ? NULL : script_among(step, work.rest);
+    names targets = names_of(e->arena, first);
     if (script)
-        vec_push(e->arena, &targets, fs_absolute(fs, script));
+        vec_push(e->arena, &targets, script);
     return targets;
 }
 
@@ -49,12 +61,30 @@ static bool check_step(struct engine *e, struct request request, verdict_list *v
             !engine_plan(e, request_for(request, targets), &plan))
             return false;
         leave_open(e, &plan, verdicts,
-                   "whyload cannot tell what this Python is given to run, so it checked what is installed");
+                   "whyload cannot find the script that this Python runs, so it checked the installed packages");
     }
+    if (targets.len && !work.is_module && !fs_exists(e->machine->fs, targets.items[0]))
+        return engine_refuse(e, "%s runs %s, which does not exist", e->launch.python_source,
+                             fs_spelt(e->machine->fs, targets.items[0]));
     vec_each (target, targets)
         if (!engine_check_targets(e, request_for(request, names_of(e->arena, *target)), verdicts))
             return false;
     return true;
+}
+
+/* A loop gives the same good news many times. */
+static void drop_repeats(verdict_list *verdicts, size_t first)
+{
+    size_t kept = first;
+    for (const struct verdict *each = verdicts->items + first; each < verdicts->items + verdicts->len; each++) {
+        bool repeats = false;
+        for (const struct verdict *known = verdicts->items + first; known < verdicts->items + kept; known++)
+            repeats |= text_eq(known->subject, each->subject) && text_eq(known->words, each->words) &&
+                       text_eq(known->python, each->python);
+        if (!repeats || each->findings.len > findings_count(each->findings, SEVERITY_NOTE))
+            verdicts->items[kept++] = *each;
+    }
+    verdicts->len = kept;
 }
 
 static bool is_followed(const struct engine *e, const struct launch *step)
@@ -86,6 +116,7 @@ bool job_check(struct engine *e, struct request request, struct assumed_hardware
     }
     if (verdicts->len == before)
         return engine_plan(e, request_for(request, (names){0}), &(struct plan){0});
+    drop_repeats(verdicts, before);
     vec_each (step, job->steps) {
         e->launch.place = step->place;
         if (!is_followed(e, step))
@@ -93,6 +124,11 @@ bool job_check(struct engine *e, struct request request, struct assumed_hardware
                        text_format(e->arena, "the job starts Python through %s, which whyload cannot follow",
                                    path_name(step->unfollowed)));
     }
+    e->launch.place = job->unchecked;
+    if (job->unchecked.file)
+        leave_open(e, verdicts->items[before].diagnosis->plan, verdicts,
+                   text_format(e->arena, "the job starts Python in over %zu different ways; the rest were not checked",
+                               job->steps.len));
     engine_enter(e, &first, assumed);
     return true;
 }

@@ -1,4 +1,4 @@
-/* --root: a folder, or an image. */
+/* --root: a directory, or an image. */
 #include "engine/engine.h"
 #include "host/container/container.h"
 #include "machine/mounts.h"
@@ -26,7 +26,7 @@ bool engine_open_root(struct engine *e)
     const struct machine_choice *o = &e->choice;
     const char *choice = NULL, *root = find_root(here, o->root, &choice);
     if (!root)
-        return engine_refuse(e, "--root %s is not a folder or a file%s", o->root,
+        return engine_refuse(e, "--root %s is not a directory or a file%s", o->root,
                              strchr(o->root, ':') ? "; to check an image, save it first, as with `docker save -o`"
                                                   : "");
     if (fs_is_folder(here, root) && !choice && !container_is_folder(e->arena, root)) {

@@ -4,8 +4,8 @@
 #include "explain/explain.h"
 #include "trial/trace.h"
 
-/* Of the processes that had a failure, the latest are looked into. */
-enum { PROCESSES_EXPLAINED = 8 };
+/* Of the processes that failed in different ways, the latest are looked into. */
+enum { PROCESSES_EXPLAINED = 32 };
 
 /* The command that was run, and what is wanted of it. */
 struct run_request {
@@ -131,13 +131,25 @@ static struct verdict check_command(const struct run_request *w)
     return findings_count(verdict.findings, SEVERITY_ERROR) ? verdict : (struct verdict){0};
 }
 
+/* The workers of a job mostly fail to load the same things, and one of them stands for all. */
+static const char *failures_of(struct arena *arena, const struct trace *trace)
+{
+    struct buffer text = {.arena = arena};
+    buffer_format(&text, "%s %s %s", trace->program, trace->search_path ? trace->search_path : "",
+                  trace->latest ? trace->latest->replay.name : "");
+    vec_each (load, trace->loads)
+        if (!trace_has_loaded(trace, (*load)->replay.name) || (*load)->replay.symbol)
+            buffer_format(&text, "\n%s", (*load)->replay.name);
+    return buffer_text(&text);
+}
+
 static struct verdict explain_traces(const struct run_request *w, const struct traces *traces, names *done_without)
 {
     struct engine *e = w->e;
     bool failed = traces->ending.status;
     struct plan plan;
     struct verdict verdict = {0};
-    size_t explained = 0;
+    struct map kinds = {0};
     if (failed && !traces->heard)
         return check_command(w);
     if (failed && traces->unstarted && plan_process(w, traces->unstarted, &plan))
@@ -147,7 +159,8 @@ static struct verdict explain_traces(const struct run_request *w, const struct t
         if (count_shown(&verdict))
             break;
         struct verdict next = {.objects = listed_paths(e->arena, (*trace)->objects)};
-        if (trace_may_have_failed(*trace) && (explained++ < PROCESSES_EXPLAINED || (*trace)->kept))
+        bool is_new = trace_may_have_failed(*trace) && map_add(e->arena, &kinds, failures_of(e->arena, *trace));
+        if ((is_new && kinds.len <= PROCESSES_EXPLAINED) || (*trace)->kept)
             next = explain_process(w, *trace, failed, done_without);
         if (next.findings.len || (!verdict.findings.len && next.objects.len > verdict.objects.len))
             verdict = next;
@@ -157,7 +170,12 @@ static struct verdict explain_traces(const struct run_request *w, const struct t
                                      text_starts(path_name(w->command.items[0]), "python")
                                  ? check_command(w)
                                  : (struct verdict){0};
-    return checked.findings.len && checked.findings.items[0]->stops_import ? checked : verdict;
+    if (checked.findings.len && checked.findings.items[0]->stops_import)
+        return checked;
+    if (failed && !count_shown(&verdict) && (traces->lost || kinds.len > PROCESSES_EXPLAINED))
+        engine_notice(e, "the command started too many processes to examine them all; to find the cause, put "
+                         "`whyload run --` directly before the program that fails");
+    return verdict;
 }
 
 struct run_outcome engine_run(struct engine *e, struct request request, names command, bool explain_all)

@@ -41,10 +41,10 @@ void explain_feed(struct explainer *explainer, struct str chunk)
         scanner_add(explainer->scanner, decode_some(&explainer->decoder, &chunk));
 }
 
-static const char *quote_of(const struct machine *machine, const struct hit *hit)
+static const char *quote_of(const struct machine *machine, const struct hit *hit, const char *text)
 {
     names named = hit->slots[SLOT_NAME] ? names_of(machine->arena, hit->slots[SLOT_NAME]) : (names){0};
-    return privacy_withhold(&machine->launch, named, hit->quote);
+    return privacy_withhold(&machine->launch, named, text);
 }
 
 /* One line is often found by several patterns. */
@@ -62,8 +62,9 @@ static void show_quotes(const struct machine *machine, struct finding *finding, 
         vec_push(arena, shown, *hit);
         const char *place =
             (*hit)->line > SCREEN_LINES ? text_format(arena, " (line %llu)", (unsigned long long)(*hit)->line) : "";
-        finding_show(arena, finding, kind, text_concat(arena, str_of(quote_of(machine, *hit)), "", str_of(place)),
-                     NULL);
+        finding_show(arena, finding, kind,
+                     text_concat(arena, str_of(quote_of(machine, *hit, (*hit)->quote)), "", str_of(place)), NULL);
+        vec_last(finding->evidence).for_public = quote_of(machine, *hit, (*hit)->matched);
     }
 }
 
@@ -134,8 +135,9 @@ static void add_finding(const struct topic *topic, finding_list *findings)
     const char *level = signature_field(topic->signature, "severity"), *message = first_filled(topic, "message");
     enum severity severity = !level ? SEVERITY_ERROR : text_eq(level, "note") ? SEVERITY_NOTE : SEVERITY_WARNING;
     names codes = names_words(arena, signature_field(topic->signature, "codes"));
-    struct finding *finding = finding_new(arena, findings, code_named(str_of(codes.items[0])), severity,
-                                          message ? message : quote_of(topic->machine, topic->hits.items[0]));
+    struct finding *finding =
+        finding_new(arena, findings, code_named(str_of(codes.items[0])), severity,
+                    message ? message : quote_of(topic->machine, topic->hits.items[0], topic->hits.items[0]->matched));
     for (size_t i = 1; i < codes.len; i++)
         vec_push(arena, &finding->other_codes, code_named(str_of(codes.items[i])));
     finding->libraries = topic_libraries(topic);

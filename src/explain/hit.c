@@ -103,6 +103,7 @@ struct hit *hit_new(struct arena *arena, struct str text, const struct match *ma
     for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
         hit->slots[slot] = slot_text(arena, slot, match->slots[slot]);
     hit->quote = quote_of(arena, text, match);
+    hit->matched = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start));
     hit->near = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start + NEAR));
     hit->traceback = traceback_before(arena, str_take(text, line_end(text, match->end, 2 * QUOTE_AFTER)));
     hit->in_source = hit_is_in_source(text, match);

@@ -9,8 +9,9 @@
 struct hit {
     const struct signature *signature;
     const char *slots[SLOT_COUNT];
-    const char *quote; /* fit to print */
-    const char *near;  /* the match and the words after it */
+    const char *quote;   /* fit to print */
+    const char *matched; /* the part of it that the pattern took */
+    const char *near;    /* the match and the words after it */
     struct traceback traceback;
     uint64_t line, offset, order;
     uint64_t left_out; /* messages of its pattern, just before it */

@@ -4,7 +4,7 @@
 
 enum { LINK_LIMIT = 40, PATH_LIMIT = 4096, DEPTH_LIMIT = 256 };
 
-#define NO_ROOM "there is no room to unpack it; set TMPDIR to a folder that has some"
+#define NO_ROOM "there is no room to unpack it; set TMPDIR to a directory with free space, or raise `ulimit -f`"
 
 bool members_fail(struct members *members, const char *problem)
 {
@@ -140,11 +140,25 @@ bool members_write(struct members *members, struct extent room, uint64_t at, str
     return handle_write(room.file, room.offset + at, bytes) || members_fail(members, NO_ROOM);
 }
 
+enum { MAY_READ = 4, MAY_PASS = 1 };
+
+/* The engine makes the top directory itself. */
+static bool allows(const struct members *members, const struct member *member, unsigned right)
+{
+    unsigned shift = 0;
+    vec_each (group, members->groups)
+        shift = *group == member->group ? 3 : shift;
+    shift = members->user == member->owner ? 6 : shift;
+    return !members->user || member == &members->top || member->mode >> shift & right;
+}
+
 static enum file_error member_status(const struct source *source, const char *path, struct file_status *status)
 {
     const struct member *member = members_find((struct members *)source, str_of(path));
     if (!member)
         return FILE_ABSENT;
+    if (!allows((const struct members *)source, member->parent, MAY_PASS))
+        return FILE_DENIED;
     *status = (struct file_status){.kind = member->kind,
                                    .device = (uintptr_t)source,
                                    .inode = member->inode,
@@ -165,6 +179,9 @@ static enum file_error member_list(const struct source *source, struct arena *ar
                                    os_entries *entries)
 {
     const struct member *folder = members_find((struct members *)source, str_of(path));
+    const struct members *members = (const struct members *)source;
+    if (folder && (!allows(members, folder, MAY_READ) || !allows(members, folder, MAY_PASS)))
+        return FILE_DENIED;
     for (uint32_t i = 0; folder && i < folder->children.cap && entries->len <= limit; i++) {
         const struct member *child = folder->children.slots[i].value;
         if (child)
@@ -179,6 +196,8 @@ static enum file_error data_of(const struct source *source, const char *path, ui
     struct member *member = members_find(members, str_of(path));
     if (!member || member->kind != FILE_REGULAR || member->data.size > limit)
         return !member ? FILE_ABSENT : member->kind != FILE_REGULAR ? FILE_IS_SPECIAL : FILE_TOO_LARGE;
+    if (!allows(members, member, MAY_READ))
+        return FILE_DENIED;
     monitor_enter(members->monitor);
     if (member->packed && members_reserve(members, member->data.size, data) &&
         (members->unpack(members, member->data.offset, *data) ||

@@ -16,7 +16,7 @@ struct member {
     struct member *parent;
     const char *link;
     struct extent data;
-    uint32_t inode, owner;
+    uint32_t inode, owner, group;
     uint16_t mode;
     uint16_t layer, emptied_in; /* the latest that touched it, and that hid what lower ones put in it */
     uint8_t kind;
@@ -32,6 +32,8 @@ struct members {
     struct extent scratch; /* its size is what is taken */
     VEC(handle) held;      /* closed with it */
     struct monitor *monitor;
+    uint32_t user; /* who reads the files; 0 may read all */
+    VEC(uint32_t) groups;
     /* Writes a packed member to `room`, with members_write. False if it is damaged. */
     bool (*unpack)(struct members *members, uint64_t ticket, struct extent room);
     void *context;

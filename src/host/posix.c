@@ -39,10 +39,18 @@ static void replace_lost_page(int signal_number, siginfo_t *info, void *context)
         signal(signal_number, SIG_DFL);
 }
 
+static void do_nothing(int signal_number)
+{
+}
+
 void os_start(void)
 {
     struct sigaction action = {.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO};
     sigaction(SIGBUS, &action, NULL);
+    /* Past `ulimit -f` a write then fails, like any other. A handler, unlike SIG_IGN, is not passed to other programs.
+     */
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
 }
 
 static enum file_kind kind_of(mode_t mode)

@@ -21,7 +21,10 @@ static const char *write_whole(struct arena *arena, const char *path, struct str
 {
     const char *temporary = text_format(arena, "%s" OS_TEMPORARY_SUFFIX, path);
     unlink(temporary);
-    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    struct stat old;
+    /* A private file stays private. */
+    mode_t mode = stat(path, &old) == 0 ? 0644 & (old.st_mode | 0600) : 0644;
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     const char *problem = failure(file < 0);
     while (!problem && text.len) {
         ssize_t written = write(file, text.ptr, text.len);

@@ -209,8 +209,8 @@ void launch_follow(struct launch *launch, names command, const char *file)
     if (!command.len || shell_follow(&shell, command) == REACH_YES)
         return;
     launch->python = NULL;
-    launch->unfollowed = command.items[0];
-    launch_unknown(launch, file, 0, text_format(fs->arena, "%s ...", command.items[0]));
+    launch->unfollowed = text_copy(fs->arena, (struct str){command.items[0], strcspn(command.items[0], "=")});
+    launch_unknown(launch, file, 0, text_format(fs->arena, "%s ...", launch->unfollowed));
 }
 
 struct python_work launch_work(names arguments)

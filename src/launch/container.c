@@ -9,25 +9,54 @@ static void set_up(struct launch *launch, const char *name, const char *value, c
                                           (struct environment){.name = name, .value = value, .statement = statement});
 }
 
-/* An entry point that starts Python, or hands over to the command, may set variables first. */
+/* The engine looks for a bare name on PATH, also where it is a script. */
+static enum reach follow_command(struct launch *followed, names entrypoint, names command)
+{
+    struct fs *fs = followed->request.fs;
+    struct shell_reader shell = {.launch = followed,
+                                 .fs = fs,
+                                 .arena = fs->arena,
+                                 .seeks_python = true,
+                                 .file = "the image's ENTRYPOINT or CMD"};
+    names words = {0};
+    names_extend(fs->arena, &words, entrypoint);
+    names_extend(fs->arena, &words, command);
+    const char *script = words.len && text_ends(words.items[0], ".sh") ? shell_program(&shell, words.items[0]) : NULL;
+    if (script)
+        words.items[0] = script;
+    return shell_follow(&shell, words);
+}
+
+/* Where the image's own command starts no Python, the user gives `python3` in its place. */
 static void follow_entrypoint(struct launch *launch, const struct container *container)
 {
     struct fs *fs = launch->request.fs;
-    struct launch followed = *launch;
-    names command = {0};
-    if (container->entrypoint.len && !list_has("plain-entrypoints", str_of(path_name(container->entrypoint.items[0]))))
-        names_extend(fs->arena, &command, container->entrypoint);
-    bool starts_python = container->command.len && text_starts(path_name(container->command.items[0]), "python");
-    names_extend(fs->arena, &command, starts_python ? container->command : names_of(fs->arena, "python3"));
-    launch_follow(&followed, command, "the image's ENTRYPOINT");
-    struct str script = followed.unfollowed ? fs_text(fs, command.items[0]) : str_of("");
-    if (!followed.unfollowed) {
-        launch->environment = followed.environment;
-        launch->python = text_eq(followed.python, "python3") && !starts_python ? NULL : followed.python;
-        launch->python_source = "the image";
-    } else if (str_starts(script, "#!") && str_has(script, "LD_LIBRARY_PATH")) {
-        launch_unknown(launch, command.items[0], launch_line_of(script, "LD_LIBRARY_PATH"), "ENTRYPOINT");
+    names entrypoint = container->entrypoint;
+    if (entrypoint.len && list_has("plain-entrypoints", str_of(path_name(entrypoint.items[0]))))
+        entrypoint.len = 0;
+    struct launch own = *launch, plain = *launch;
+    enum reach starts = follow_command(&own, entrypoint, container->command);
+    launch->python_source = "the image";
+    if (starts == REACH_YES) {
+        launch->environment = own.environment;
+        launch->python = own.python;
+        launch->cwd = own.cwd;
+        return;
     }
+    if (follow_command(&plain, entrypoint, names_of(fs->arena, "python3")) == REACH_YES) {
+        launch->environment = plain.environment;
+        launch->python = text_eq(plain.python, "python3") ? NULL : plain.python;
+    } else if (entrypoint.len) {
+        struct str script = fs_text(fs, entrypoint.items[0]);
+        if (str_starts(script, "#!") && str_has(script, "LD_LIBRARY_PATH"))
+            launch_unknown(launch, entrypoint.items[0], launch_line_of(script, "LD_LIBRARY_PATH"), "ENTRYPOINT");
+    }
+    /* Such as `poetry run`, which has packages of its own. */
+    if (starts == REACH_MAYBE && container->command.len)
+        launch->environment =
+            environment_add(fs->arena, launch->environment,
+                            (struct environment){"PYTHONPATH", environment_get(launch->environment, "PYTHONPATH"),
+                                                 .statement = "the image's CMD", .unknown = true});
 }
 
 static void start_by_engine(struct launch *launch, const struct container *container)

@@ -16,9 +16,17 @@ struct launch_request {
     const struct environment *outside; /* whyload's own, under --root too */
 };
 
-/* A line of a job script that fails. */
+/* A line of a job script that fails, or that changes the files which a later Python meets. */
 struct mishap {
-    enum { MISHAP_MODULE, MISHAP_SOURCE, MISHAP_CONDA, MISHAP_NO_PATH, MISHAP_INSTALLS } kind;
+    enum {
+        MISHAP_MODULE,
+        MISHAP_SOURCE,
+        MISHAP_CONDA,
+        MISHAP_NO_PATH,
+        MISHAP_INSTALLS,
+        MISHAP_STAGES_LIBRARIES,
+        MISHAP_STAGES_MODULES,
+    } kind;
     const char *subject;
     struct environment place;
     bool ends_job;
@@ -37,7 +45,8 @@ struct launch {
     /* For a step of a job script. */
     struct job *job;
     struct environment place;
-    bool guessed; /* some of the arguments are unknown */
+    bool guessed;                      /* some of the arguments, or the working directory, are unknown */
+    const struct environment *written; /* each `name` is a path that an earlier line copies or unpacks to */
     const struct mishap *mishaps;
     const struct environment *before_step, *step_rule; /* the script's variables, and the rule that keeps them back */
 };
@@ -45,8 +54,10 @@ struct launch {
 struct job {
     VEC(struct launch) steps; /* each Python that it starts */
     struct environment export_rule;
-    const char *gpu_type; /* that it asks for, or NULL */
+    struct environment unchecked; /* the first Python past the limit, if its `file` is set */
+    const char *gpu_type;         /* that it asks for, or NULL */
     bool for_slurm;
+    bool module_program_hangs;
 };
 
 /* launcher.c. On false, `*problem` says why. */
@@ -86,6 +97,11 @@ const char *launch_container(struct launch *launch, const char *unused);
 /* slurm.c. The launch becomes the first step, if there is one. */
 const char *launch_job(struct launch *launch, const char *path);
 bool launch_is_job(struct fs *fs, const char *path);
+/* job_steps.c */
+/* From the launch's working directory, which may not exist yet. */
+const char *launch_path(const struct launch *launch, const char *path);
+/* The earlier line that may make or change `path`, or NULL. */
+const struct environment *job_writer_of(const struct launch *step, const char *path);
 /* windows.c */
 const char *launch_windows(struct launch *launch);
 /* systemd.c */

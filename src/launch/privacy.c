@@ -6,6 +6,10 @@
 /* A shorter value is no credential, and would be met by chance. Up to WORD_LIMIT it counts only as a whole word. */
 enum { VALUE_LEAST = 4, WORD_LIMIT = 8, PLAIN_WORD_LIMIT = 24 };
 
+/* A generated key is at least this long, and has no run of so many small letters. */
+enum { KEY_LEAST = 16, SYLLABLES = 5 };
+
+#define BLANKS " \t\r\n"
 #define WITHHELD "..."
 #define TOKEN_ENDS " \t\r\n\"'`<>()[]{},;"
 
@@ -61,6 +65,22 @@ static const char *shown_url(struct arena *arena, struct str url)
     }
     buffer_add(&shown, str_of(asks ? "?" WITHHELD : ""));
     return buffer_text(&shown);
+}
+
+static bool starts_address(const char *at)
+{
+    while (is_name_char(*at) || *at == '-')
+        at++;
+    return text_starts(at, "://");
+}
+
+/* A password may hold any punctuation, so the address ends only after the word's last at sign. */
+static struct str address_at(const char *at)
+{
+    size_t len = strcspn(at, BLANKS), host = len;
+    while (host && at[host - 1] != '@')
+        host--;
+    return (struct str){at, host + strcspn(at + host, BLANKS "\"';<>)]")};
 }
 
 bool url_may_be_shown(const char *url)
@@ -140,37 +160,138 @@ static const char *without_secrets(const struct censor *c, const char *text)
     return buffer_text(&shown);
 }
 
-static const char *shown_word(const struct censor *c, struct str word)
+/* Whether the name says that its value is a credential: HF_TOKEN, apiKey, --password. KeyError and tokenizer do not. */
+static bool names_a_secret(struct arena *arena, struct str name)
 {
-    size_t sign = 0;
-    while (sign < word.len && word.ptr[sign] != '=' && !str_starts(str_drop(word, sign), "://"))
-        sign++;
-    const char *whole = text_copy(c->arena, word);
-    if (sign == word.len)
-        return whole;
-    if (word.ptr[sign] == ':')
-        return shown_url(c->arena, word);
-    const char *value = whole + sign + 1, *name = text_copy(c->arena, str_take(word, sign));
-    /* A comparison, as in torch==2.5.1, and a small number, as in code=35, set nothing private. */
-    size_t digits = strspn(value, "0123456789");
-    if (!sign || !is_name_char(whole[sign - 1]) || !*value || *value == '=' || variable_may_be_shown(name) ||
-        (digits && digits < VALUE_LEAST && !is_name_char(value[digits])) || is_public(c, str_of(value)))
-        return text_concat(c->arena, str_of(name), "=",
-                           str_of(text_has(value, "://") ? shown_url(c->arena, str_of(value)) : value));
-    return text_format(c->arena, "%s=" WITHHELD, name);
+    const char *lower = text_lower(arena, text_copy(arena, name));
+    names words = list_of(arena, "secret-words");
+    vec_each (word, words)
+        for (const char *at = lower; (at = strstr(at, *word)); at++) {
+            const char *after = at + strlen(*word) + (at[strlen(*word)] == 's');
+            if (!*after || *after == '_' || *after == '-')
+                return true;
+        }
+    return false;
+}
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+/* A quoted value may hold blanks. Any other may hold punctuation, so it goes to the end of its word. */
+static struct str value_at(const char *at)
+{
+    bool escaped = *at == '\\' && is_quote(at[1]);
+    const char *end = at + escaped;
+    if (is_quote(*end)) {
+        char quote = *end++;
+        for (; *end && *end != '\n' && *end != quote; end++)
+            end += !escaped && *end == '\\' && end[1];
+        return (struct str){at, (size_t)(end - at) + (*end == quote)};
+    }
+    struct str value = {at, strcspn(at, BLANKS)};
+    while (value.len && strchr("\"')]},", value.ptr[value.len - 1]))
+        value.len--;
+    return value;
+}
+
+/* A generated key changes between letters, capitals and digits far more often than a name does. */
+static bool looks_generated(struct str word)
+{
+    size_t digits = 0, capitals = 0, hexadecimal = 0, run = 0, longest = 0;
+    for (size_t i = 0; i < word.len; i++) {
+        char c = word.ptr[i];
+        digits += is_digit(c);
+        capitals += c >= 'A' && c <= 'Z';
+        hexadecimal += is_digit(c) || (c >= 'a' && c <= 'f');
+        run = c >= 'a' && c <= 'z' ? run + 1 : 0;
+        longest = run > longest ? run : longest;
+    }
+    bool mixed = word.len >= KEY_LEAST && digits > 1 && capitals > 1 && longest && longest < SYLLABLES;
+    return mixed || (word.len >= 2 * (size_t)KEY_LEAST && hexadecimal == word.len);
+}
+
+static bool holds_key(struct str name)
+{
+    bool is_symbol = str_starts(name, "_");
+    while (name.len && !is_symbol) {
+        struct str part = str_cut(&name, '_');
+        while (part.len)
+            if (looks_generated(str_cut(&part, '-')))
+                return true;
+    }
+    return false;
+}
+
+/* A comparison, as in torch==2.5.1, and a small number, as in code=35, set nothing private. */
+static bool is_plain_value(const struct censor *c, struct str name, struct str value)
+{
+    size_t digits = strspn(value.ptr, "0123456789");
+    bool small = digits && digits < VALUE_LEAST && (digits == value.len || strchr(",;()", value.ptr[digits]));
+    return !value.len || *value.ptr == '=' || *value.ptr == '<' || variable_may_be_shown(text_copy(c->arena, name)) ||
+           small || is_public(c, (struct str){value.ptr, strcspn(value.ptr, TOKEN_ENDS)});
+}
+
+/* `end` is just past the name. Gives the value that is to be withheld, or an empty one. */
+static struct str private_value(const struct censor *c, struct str name, const char *end)
+{
+    const char *sign = end + (*end == '\\' && is_quote(end[1]));
+    sign += is_quote(*sign);
+    sign += strspn(sign, " ");
+    bool paired = *sign == ':' || *sign == '=', assigned = *end == '=';
+    bool leads = str_starts(name, "--") || str_among(name, "Bearer bearer");
+    if (!assigned && ((!paired && (!leads || *end != ' ')) || (paired && sign[1] == *sign)))
+        return (struct str){0};
+    struct str value = value_at(assigned ? end + 1 : sign + paired + strspn(sign + paired, " "));
+    if (str_among(name, "Bearer bearer") || names_a_secret(c->arena, name)) {
+        bool header = *sign == ':' && !is_quote(*value.ptr) && !is_quote(*end) &&
+                      text_among(text_lower(c->arena, text_copy(c->arena, name)),
+                                 "authorization proxy-authorization cookie set-cookie");
+        value.len = header ? strcspn(value.ptr, "\r\n") : value.len;
+        return *value.ptr == '=' || *value.ptr == '<' || (!paired && *value.ptr == '-') ? (struct str){0} : value;
+    }
+    return assigned && c->fs && !is_plain_value(c, name, value) && !starts_address(value.ptr) ? value : (struct str){0};
+}
+
+/* Without `fs`, the text is whyload's own, and only what is plainly a credential goes. */
+static const char *without_shapes(const struct censor *c, const char *text)
+{
+    struct buffer shown = {.arena = c->arena};
+    for (const char *at = text; *at;) {
+        struct str name = {at, 0};
+        while (is_name_char(at[name.len]) || at[name.len] == '-')
+            name.len++;
+        if (!name.len) {
+            buffer_put(&shown, *at++);
+        } else if (starts_address(at)) {
+            struct str address = address_at(at);
+            buffer_add(&shown, str_of(shown_url(c->arena, address)));
+            at += address.len;
+        } else {
+            struct str value = private_value(c, name, at + name.len);
+            bool in_path =
+                (at > text && strchr("/\\?@", at[-1])) || text_starts(at + name.len, ".so") || at[name.len] == '@';
+            buffer_add(&shown, c->fs && !in_path && holds_key(name) ? str_of(WITHHELD) : name);
+            at += name.len;
+            if (value.len) {
+                buffer_format(&shown, "%.*s" WITHHELD, (int)(value.ptr - at), at);
+                at = value.ptr + value.len;
+            }
+        }
+    }
+    return buffer_text(&shown);
+}
+
+const char *privacy_mask(struct arena *arena, const char *text)
+{
+    return text ? without_shapes(&(struct censor){.arena = arena}, text) : NULL;
 }
 
 const char *privacy_withhold(const struct launch *launch, names public_names, const char *text)
 {
     struct censor c = {.arena = launch->request.fs->arena, .fs = launch->request.fs, .public_names = public_names};
-    struct buffer shown = {.arena = c.arena};
     add_secrets(&c, launch->environment);
     add_secrets(&c, launch->request.current);
-    for (text = without_secrets(&c, text); *text;) {
-        struct str word = {text, strcspn(text, " \t\r\n")};
-        buffer_add(&shown, str_of(shown_word(&c, word)));
-        buffer_add(&shown, (struct str){text + word.len, text[word.len] != '\0'});
-        text += word.len + (text[word.len] != '\0');
-    }
-    return buffer_text(&shown);
+    return without_shapes(&c, without_secrets(&c, text));
 }

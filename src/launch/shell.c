@@ -192,9 +192,11 @@ static enum reach read_for(struct cursor *c, enum reach reach)
     for (struct str word; (word = take_word(c)).len && reach;) {
         struct expansion item = shell_expand(shell, word);
         unknown |= item.unknown;
+        const char *pattern =
+            strchr(item.text, '*') && shell->seeks_python ? launch_path(shell->launch, item.text) : item.text;
         names_extend(shell->arena, &items,
-                     *item.text == '/' && strchr(item.text, '*') ? fs_glob(shell->fs, "/", item.text + 1)
-                                                                 : names_of(shell->arena, item.text));
+                     *pattern == '/' && strchr(pattern, '*') ? fs_glob(shell->fs, "/", pattern + 1)
+                                                             : shell_fields(shell, word, item));
     }
     while (!str_is(peek_word(c), "do") && c->at < c->end && *c->at != '\n')
         skip_token(c);
@@ -261,8 +263,27 @@ static enum reach read_simple(struct cursor *c, enum reach reach)
     shell->line = line;
     shell->statement = shell_shown_command(shell, words);
     enum reach succeeds = shell_command(shell, words, reach);
+    before.written = shell->launch->written;
     *shell->launch = piped ? before : *shell->launch;
     return succeeds;
+}
+
+/* What runs in a shell of its own sets nothing for the rest, but in a job it may start Python and write files. */
+static void read_apart(struct cursor *c, enum reach (*read)(struct cursor *c, enum reach reach), enum reach reach)
+{
+    struct shell_reader *shell = c->shell;
+    struct launch before = *shell->launch;
+    struct cursor outer = *c;
+    const char *front = shell->front;
+    bool stops_at_error = shell->stops_at_error;
+    read(c, before.job && shell->seeks_python ? reach : REACH_NO);
+    before.written = shell->launch->written;
+    *shell->launch = c->abandoned ? *shell->launch : before;
+    shell->front = front;
+    shell->stops_at_error = stops_at_error;
+    c->going = outer.going;
+    c->turn = outer.turn;
+    c->loop = outer.loop;
 }
 
 static enum reach read_compound(struct cursor *c, enum reach reach)
@@ -286,11 +307,15 @@ static enum reach read_compound(struct cursor *c, enum reach reach)
         take_sign(c, ")");
         return define_function(c, name, reach);
     }
-    bool subshell = take_sign(c, "(");
-    if (!subshell && !take_keyword(c, "{"))
+    if (take_sign(c, "(")) {
+        read_apart(c, read_list, reach);
+        take_sign(c, ")");
+        return REACH_MAYBE;
+    }
+    if (!take_keyword(c, "{"))
         return read_simple(c, reach);
-    enum reach result = read_list(c, subshell ? REACH_NO : reach);
-    return (subshell ? take_sign(c, ")") : take_keyword(c, "}")) && !subshell ? result : REACH_MAYBE;
+    enum reach result = read_list(c, reach);
+    return take_keyword(c, "}") ? result : REACH_MAYBE;
 }
 
 static enum reach read_command(struct cursor *c, enum reach reach)
@@ -320,7 +345,8 @@ static enum reach read_chain(struct cursor *c, enum reach reach)
         } else if (take_sign(c, "||")) {
             result = opposite(both(opposite(result), opposite(read_command(c, both(reach, opposite(result))))));
         } else if (take_sign(c, "|")) {
-            read_command(c, REACH_NO);
+            take_sign(c, "&");
+            read_apart(c, read_command, reach);
             result = REACH_MAYBE;
         } else {
             return result;

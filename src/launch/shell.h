@@ -63,6 +63,8 @@ const char *shell_word_end(const char *at, const char *end);
 /* As it is written, but for the commands within it. */
 const char *shell_shown_word(struct shell_reader *shell, const char *word);
 struct expansion shell_expand(struct shell_reader *shell, struct str word);
+/* The values of one word: outside quotes, a script's variable gives one for each word in it. */
+names shell_fields(struct shell_reader *shell, struct str word, struct expansion value);
 /* The words from `first` on. */
 struct arguments shell_arguments(struct shell_reader *shell, names words, size_t first);
 
@@ -86,6 +88,10 @@ const char *shell_program(struct shell_reader *shell, const char *program);
 
 /* slurm.c */
 enum reach shell_follow_srun(struct shell_reader *shell, names words);
+
+/* job_steps.c */
+/* Notes where the command puts files, if it is one that copies, unpacks or builds. */
+void shell_note_writing(struct shell_reader *shell, names command);
 /* The launch, as shell_follow has left it, is a step of the job. */
 void shell_note_step(struct shell_reader *shell, enum reach starts, const char *program);
 void shell_note_mishap(struct shell_reader *shell, int kind, const char *subject, enum reach reach);

@@ -113,13 +113,17 @@ static enum reach test(struct shell_reader *shell, names words)
     return count && count < 64 ? any : REACH_MAYBE;
 }
 
+static void forget(struct shell_reader *shell, const char *name, bool exports)
+{
+    shell_assign(shell, name, (struct expansion){shell_value(shell, name).text, true}, exports, REACH_MAYBE);
+}
+
 void shell_forget_paths(struct shell_reader *shell)
 {
-    names variables = names_words(shell->arena, "LD_LIBRARY_PATH PATH");
     shell->has_conda = true;
     shell->front = NULL;
-    vec_each (name, variables)
-        shell_assign(shell, *name, (struct expansion){shell_value(shell, *name).text, true}, true, REACH_MAYBE);
+    forget(shell, "LD_LIBRARY_PATH", true);
+    forget(shell, "PATH", true);
 }
 
 static const char *from_here(struct shell_reader *shell, const char *path)
@@ -156,7 +160,10 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
         return;
     shell->has_conda |= text_has(path, "conda.sh") || text_has(path, "mamba.sh");
     if (!given.unknown && strchr(given.text, '/') && !fs_exists(shell->fs, path) && shell->launch->job) {
-        shell_note_mishap(shell, MISHAP_SOURCE, path, reach);
+        if (job_writer_of(shell->launch, path))
+            shell_forget_paths(shell);
+        else
+            shell_note_mishap(shell, MISHAP_SOURCE, path, reach);
         return;
     }
     reach = given.unknown ? REACH_MAYBE : reach;
@@ -192,17 +199,29 @@ static void declare(struct shell_reader *shell, names words, enum reach reach)
         const char *name = text_copy(shell->arena, (struct str){word, strcspn(word, "+=")});
         if (*word == '-')
             continue;
-        if (plain.unknown)
+        if (plain.unknown) {
             shell_forget_paths(shell);
-        else if (text_eq(verb, "unset"))
+            forget(shell, "PYTHONPATH", true);
+        } else if (text_eq(verb, "unset")) {
             shell_assign(shell, word,
                          (struct expansion){reach == REACH_YES ? NULL : shell_value(shell, word).text, false}, false,
                          reach);
-        else /* What a local hides is not brought back, so it is unknown from here on. */
+        } else { /* What a local hides is not brought back, so it is unknown from here on. */
             assign_word(shell, plain.text, exports,
                         text_eq(verb, "local") && environment_get(shell->launch->environment, name) ? REACH_MAYBE
                                                                                                     : reach);
+        }
     }
+}
+
+/* `read`, `getopts` and their kin give values to the names among their words. */
+static void take_input(struct shell_reader *shell, names words)
+{
+    forget(shell, "REPLY", false);
+    forget(shell, "OPTARG", false);
+    for (size_t i = 1; i < words.len && shell_spend(shell, 1); i++)
+        if (is_name_char(*words.items[i]))
+            forget(shell, words.items[i], false);
 }
 
 static bool changes_paths(const char *name, const char *second)
@@ -215,12 +234,12 @@ static bool changes_paths(const char *name, const char *second)
 }
 
 /* A job goes on after each Python, with the variables that it had. */
-static void run_other(struct shell_reader *shell, names words, enum reach reach)
+static void run_other(struct shell_reader *shell, names words, struct arguments command, enum reach reach)
 {
-    if (shell_call(shell, words.items[0], shell_arguments(shell, words, 1), reach) || !shell->seeks_python)
+    if (shell_call(shell, words.items[0], (struct arguments){names_after(command.words, 1), command.unknown}, reach) ||
+        !shell->seeks_python)
         return;
     struct launch before = *shell->launch;
-    struct arguments command = shell_arguments(shell, words, 0);
     enum reach starts = shell_follow(shell, command.words);
     bool named =
         !shell_arguments(shell, (names){words.items, words.len < 2 ? 1 : 1 + text_eq(words.items[0], "exec"), 0}, 0)
@@ -230,9 +249,12 @@ static void run_other(struct shell_reader *shell, names words, enum reach reach)
         return;
     }
     shell->launch->guessed = command.unknown;
+    struct str program = str_of(shell_shown_word(shell, words.items[0]));
     if (starts)
-        shell_note_step(shell, named || assigned_name(words.items[0]) ? starts : REACH_MAYBE, words.items[0]);
+        shell_note_step(shell, named ? starts : REACH_MAYBE, text_copy(shell->arena, str_cut(&program, '=')));
+    before.written = shell->launch->written;
     *shell->launch = before;
+    shell_note_writing(shell, command.words);
     if (names_has(&command.words, "install") &&
         (starts || text_among(words.items[0], "pip pip3 uv conda mamba micromamba")))
         shell_note_mishap(shell, MISHAP_INSTALLS, NULL, REACH_YES);
@@ -259,14 +281,58 @@ static void set_options(struct shell_reader *shell, names words)
     shell->positional.unknown |= text_eq(first, "--");
 }
 
-enum reach shell_command(struct shell_reader *shell, names words, enum reach reach)
+static enum reach change_folder(struct shell_reader *shell, struct expansion folder)
+{
+    struct expansion old = shell_value(shell, "PWD");
+    bool unknown = folder.unknown || !folder.text || (old.unknown && *folder.text != '/');
+    shell_assign(shell, "OLDPWD", old, false, REACH_YES);
+    if (folder.text && !folder.unknown)
+        shell->launch->cwd = path_tidy(shell->arena, from_here(shell, folder.text));
+    shell_assign(shell, "PWD", (struct expansion){shell->launch->cwd, unknown}, false, REACH_YES);
+    return REACH_YES;
+}
+
+/* `expanded` is NULL unless the words have been expanded already. */
+static enum reach run_command(struct shell_reader *shell, names words, const struct arguments *expanded,
+                              enum reach reach);
+
+/* Before a command, they hold for that command alone, and its own words do not see them. */
+static enum reach run_with_assignments(struct shell_reader *shell, names words, enum reach reach)
+{
+    size_t count = 0;
+    while (count < words.len && assigned_name(words.items[count]))
+        count++;
+    names command = names_after(words, count);
+    const struct environment *before = shell->launch->environment;
+    struct arguments expanded = shell_arguments(shell, command, 0);
+    for (size_t i = 0; i < count; i++)
+        assign_word(shell, words.items[i], command.len, command.len ? REACH_YES : reach);
+    if (!command.len)
+        return REACH_YES;
+    shell->statement = shell_shown_command(shell, command);
+    enum reach succeeds = run_command(shell, command, &expanded, reach);
+    for (size_t i = 0; i < count && !shell->started && shell_spend(shell, 1); i++) {
+        const char *name = text_copy(shell->arena, (struct str){words.items[i], assigned_name(words.items[i])});
+        const struct environment *old = environment_find(before, name);
+        shell->launch->environment =
+            environment_add(shell->arena, shell->launch->environment,
+                            old ? *old : (struct environment){.name = name, .unexported = true, .file = shell->file});
+    }
+    return succeeds;
+}
+
+static enum reach run_command(struct shell_reader *shell, names words, const struct arguments *expanded,
+                              enum reach reach)
 {
     const char *name = words.items[0], *second = words.len > 1 ? words.items[1] : "";
     if (text_starts(name, "__conda_setup=") && text_has(name, "$('")) {
         shell_conda_hook(shell, name, reach);
-    } else if (assigned_name(vec_last(words)) && assigned_name(name)) {
-        vec_each (word, words)
-            assign_word(shell, *word, false, reach);
+    } else if (assigned_name(name)) {
+        return run_with_assignments(shell, words, reach);
+    } else if (text_among(name, "read readarray mapfile getopts") ||
+               (text_eq(name, "printf") && text_eq(second, "-v"))) {
+        take_input(shell, words);
+        return REACH_MAYBE;
     } else if (text_among(name, "export declare typeset readonly local unset")) {
         declare(shell, words, reach);
     } else if (text_among(name, "[ [[ test")) {
@@ -284,13 +350,19 @@ enum reach shell_command(struct shell_reader *shell, names words, enum reach rea
         set_options(shell, words);
     } else if (text_eq(name, "shift")) {
         shell->positional.unknown = true;
-    } else if (text_eq(name, "cd") && shell->seeks_python && *second) {
-        struct expansion folder = shell_expand(shell, str_of(second));
-        shell->launch->cwd = folder.unknown ? shell->launch->cwd : from_here(shell, folder.text);
-        shell_assign(shell, "PWD", (struct expansion){shell->launch->cwd, folder.unknown}, false, reach);
+    } else if (text_among(name, "cd pushd") && shell->seeks_python && *second) {
+        return change_folder(shell, text_eq(second, "-") ? shell_value(shell, "OLDPWD")
+                                                         : shell_expand(shell, str_of(vec_last(words))));
+    } else if (text_eq(name, "popd") && shell->seeks_python) {
+        return change_folder(shell, shell_value(shell, "OLDPWD"));
     } else {
-        run_other(shell, words, reach);
+        run_other(shell, words, expanded ? *expanded : shell_arguments(shell, words, 0), reach);
         return text_among(name, "true : false") ? truth(*name != 'f') : REACH_MAYBE;
     }
     return REACH_YES;
+}
+
+enum reach shell_command(struct shell_reader *shell, names words, enum reach reach)
+{
+    return run_command(shell, words, NULL, reach);
 }

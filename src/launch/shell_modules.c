@@ -72,7 +72,8 @@ static void take_answer(struct shell_reader *shell, struct str answer, enum reac
 
 bool shell_ask_modules(struct shell_reader *shell, names words, enum reach reach)
 {
-    const char *program = shell->launch->job ? module_program(shell) : NULL;
+    struct job *job = shell->launch->job;
+    const char *program = job && !job->module_program_hangs ? module_program(shell) : NULL;
     struct arguments given = shell_arguments(shell, words, 1);
     if (!program || given.unknown || !shell_spend(shell, STEPS_IN_CALL))
         return false;
@@ -92,6 +93,7 @@ bool shell_ask_modules(struct shell_reader *shell, names words, enum reach reach
     names_extend(shell->arena, &call.arguments, names_words(shell->arena, changes ? "sh" : "sh load"));
     names_extend(shell->arena, &call.arguments, given.words);
     struct ending ending = os_run(shell->arena, &call);
+    job->module_program_hangs = ending.timed_out;
     if (ending.problem || ending.timed_out || ending.signal || ending.status > 1)
         return false;
     if (ending.status || str_has(ending.output, "test 0 = 1"))

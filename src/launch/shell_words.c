@@ -165,6 +165,13 @@ struct expansion shell_expand(struct shell_reader *shell, struct str word)
     return (struct expansion){buffer_text(&e.text), e.unknown};
 }
 
+names shell_fields(struct shell_reader *shell, struct str word, struct expansion value)
+{
+    bool splits = shell->seeks_python && !value.unknown && str_starts(word, "$") && !str_has(word, "\"") &&
+                  !str_has(word, "'") && shell_spend_on_text(shell, strlen(value.text));
+    return splits ? names_words(shell->arena, value.text) : names_of(shell->arena, value.text);
+}
+
 struct arguments shell_arguments(struct shell_reader *shell, names words, size_t first)
 {
     struct arguments arguments = {0};
@@ -173,7 +180,7 @@ struct arguments shell_arguments(struct shell_reader *shell, names words, size_t
         struct expansion one = shell_expand(shell, str_of(words.items[i]));
         if (shell_spend(shell, all ? shell->positional.words.len : 0))
             names_extend(shell->arena, &arguments.words,
-                         all ? shell->positional.words : names_of(shell->arena, one.text));
+                         all ? shell->positional.words : shell_fields(shell, str_of(words.items[i]), one));
         arguments.unknown |= all ? shell->positional.unknown : one.unknown;
     }
     return arguments;

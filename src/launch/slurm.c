@@ -1,8 +1,6 @@
 /* A job script, by the rules of sbatch(1) and srun(1). */
 #include "launch/shell.h"
 
-enum { STEP_LIMIT = 64 };
-
 /* Those whose value may be the next word. */
 #define VALUED_OPTIONS                                                                                             \
     "-A -B -C -D -G -J -M -N -S -T -W -a -b -c -d -e -i -m -n -o -p -q -r -t -w -x --account --array --chdir "     \
@@ -140,9 +138,9 @@ const char *launch_job(struct launch *launch, const char *given)
     if (!text.len)
         return "the file is empty, too large, or cannot be read";
     if (memchr(text.ptr, 0, text.len))
-        return "it holds NUL bytes; if it was saved as UTF-16, save it as UTF-8";
+        return "the file holds NUL bytes; if it was saved as UTF-16, save it as UTF-8";
     if (str_has(text, "\r\n"))
-        return "it has Windows line ends, which sbatch and the shell refuse; save it with Unix line ends";
+        return "the file has Windows line ends (CRLF), which sbatch and the shell refuse; save it with Unix line ends";
     launch->job = arena_new(fs->arena, struct job);
     launch->cwd = fs->cwd;
     launch->environment = environment_assign(fs->arena, launch->request.current, launch->request.assignments);
@@ -158,7 +156,7 @@ const char *launch_job(struct launch *launch, const char *given)
     shell.positional.unknown = true;
     shell_read(&shell, path, text, REACH_YES);
     if (!shell_spend(&shell, 0))
-        return "it is more than whyload reads";
+        return "the script is too long or too deeply nested for whyload to read";
     if (launch->job->steps.len)
         *launch = launch->job->steps.items[0];
     return NULL;
@@ -186,50 +184,10 @@ enum reach shell_follow_srun(struct shell_reader *shell, names words)
         launch->environment = NULL;
     }
     export_listed(launch, before, &rule);
-    /* What it would meet once that is mended is checked too. */
+    /* What it would meet once that is fixed is checked too. */
     if (launch->step_rule && words.len && !strchr(words.items[0], '/') && !shell_value(shell, "PATH").text) {
         launch->environment = before;
         shell_note_mishap(shell, MISHAP_NO_PATH, words.items[0], REACH_YES);
     }
     return shell_follow(shell, words);
-}
-
-/* Asking Python for its version is no work. */
-void shell_note_step(struct shell_reader *shell, enum reach starts, const char *program)
-{
-    struct launch step = *shell->launch;
-    struct job *job = step.job;
-    const char *first = step.arguments.len ? step.arguments.items[0] : "";
-    bool installs =
-        text_starts(path_name(first), "pip") ||
-        (text_eq(first, "-m") && step.arguments.len > 1 && text_among(step.arguments.items[1], "pip venv virtualenv"));
-    if (starts == REACH_YES && (installs || text_among(first, "-V --version")))
-        return;
-    step.place = (struct environment){
-        .file = shell->file, .line = shell->line, .statement = text_format(shell->arena, "%s ...", path_name(program))};
-    step.python_source = text_format(shell->arena, "%s:%zu", shell->file, shell->line);
-    step.unfollowed = starts == REACH_YES ? NULL : program;
-    step.python = starts == REACH_YES ? step.python : NULL;
-    vec_each (known, job->steps)
-        if (known->place.line == step.place.line && known->place.file == step.place.file &&
-            text_eq(known->arguments.len ? known->arguments.items[0] : "", first))
-            return;
-    if (job->steps.len == STEP_LIMIT)
-        shell_give_up(shell);
-    else
-        vec_push(shell->arena, &job->steps, step);
-}
-
-void shell_note_mishap(struct shell_reader *shell, int kind, const char *subject, enum reach reach)
-{
-    struct launch *launch = shell->launch;
-    if (!launch->job || !shell->seeks_python || reach != REACH_YES)
-        return;
-    struct mishap *mishap = arena_new(shell->arena, struct mishap);
-    *mishap = (struct mishap){kind,
-                              subject,
-                              {.file = shell->file, .statement = shell->statement, .line = shell->line},
-                              shell->stops_at_error && !shell->tested,
-                              launch->mishaps};
-    launch->mishaps = mishap;
 }

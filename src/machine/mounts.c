@@ -1,4 +1,4 @@
-/* What Apptainer lets in from the host: the home and working folders, and with a GPU the driver's libraries. */
+/* What Apptainer lets in from the host: the directories that it binds, and with a GPU the driver's libraries. */
 #include "machine/mounts.h"
 
 #include "binary/ld_cache.h"
@@ -10,6 +10,73 @@ static void mount_folder(struct machine *host, struct source *overlay, const cha
     /* It refuses to cover the image's system. */
     if (!text_among(real, "/ /etc /bin /mnt /usr /var /opt /sbin /lib /lib64"))
         overlay_add(overlay, path_tidy(host->arena, path), host->fs->source, real);
+}
+
+static void bind_path(struct machine *host, struct source *overlay, const char *from, const char *to)
+{
+    from = fs_absolute(host->fs, from);
+    to = *to ? to : from;
+    if (*to == '/' && to[1] && fs_exists(host->fs, from))
+        overlay_add(overlay, path_tidy(host->arena, to), host->fs->source, fs_real(host->fs, from));
+}
+
+/* SOURCE[:DESTINATION[:OPTIONS]] */
+static void bind_pair(struct machine *host, struct source *overlay, struct str pair)
+{
+    const char *from = text_copy(host->arena, str_trim(str_cut(&pair, ':')));
+    if (*from)
+        bind_path(host, overlay, from, text_copy(host->arena, str_trim(str_cut(&pair, ':'))));
+}
+
+/* type=bind,source=PATH,destination=PATH, one to a line. */
+static void bind_mounts(struct machine *host, struct source *overlay, struct str mounts)
+{
+    for (struct str line; str_line(&mounts, &line);) {
+        const char *from = NULL, *to = "";
+        while (line.len) {
+            struct str value = str_cut(&line, ','), key = str_cut(&value, '=');
+            from = str_among(key, "source src") ? text_copy(host->arena, value) : from;
+            to = str_among(key, "destination dst target") ? text_copy(host->arena, value) : to;
+        }
+        if (from)
+            bind_path(host, overlay, from, to);
+    }
+}
+
+static void bind_by_settings(struct machine *host, struct source *overlay)
+{
+    names files =
+        names_words(host->arena, "/etc/apptainer/apptainer.conf /usr/local/etc/apptainer/apptainer.conf "
+                                 "/etc/singularity/singularity.conf /usr/local/etc/singularity/singularity.conf");
+    struct str rest = {0};
+    bool binds_tmp = true;
+    vec_each (file, files)
+        rest = rest.len ? rest : fs_text(host->fs, *file);
+    for (struct str line; str_line(&rest, &line);) {
+        struct str key = str_trim(str_cut(&line, '='));
+        if (str_is(key, "bind path"))
+            bind_pair(host, overlay, line);
+        binds_tmp &= !str_is(key, "mount tmp") || !str_is(str_trim(line), "no");
+    }
+    if (binds_tmp) {
+        bind_path(host, overlay, "/tmp", "");
+        bind_path(host, overlay, "/var/tmp", "");
+    }
+}
+
+static void bind_by_variables(struct machine *host, struct source *overlay)
+{
+    names variables = names_words(host->arena, "SINGULARITY_BIND SINGULARITY_BINDPATH SINGULARITY_MOUNT "
+                                               "APPTAINER_BIND APPTAINER_BINDPATH APPTAINER_MOUNT");
+    vec_each (name, variables) {
+        const char *value = environment_get(host->launch.environment, *name);
+        struct str rest = str_of(value ? value : "");
+        if (text_ends(*name, "MOUNT"))
+            bind_mounts(host, overlay, rest);
+        else
+            while (rest.len)
+                bind_pair(host, overlay, str_cut(&rest, ','));
+    }
 }
 
 static names bound_names(struct machine *host, const struct maker *maker)
@@ -47,6 +114,8 @@ static void mount_libraries(struct machine *host, struct source *overlay, const 
 const struct source *mounts_of_apptainer(struct machine *host, const struct source *image, bool with_gpus)
 {
     struct source *overlay = source_overlay(host->arena, image);
+    bind_by_settings(host, overlay);
+    bind_by_variables(host, overlay);
     mount_folder(host, overlay, host->home);
     mount_folder(host, overlay, host->fs->cwd);
     const struct maker *maker = hardware_maker(host);

@@ -120,3 +120,27 @@ const char *snapshot_read(struct arena *arena, struct str text, struct snapshot 
     json_object_put(document);
     return problem;
 }
+
+/* A snapshot with no targets has a verdict for each package that it chose, whose subject starts with the name. */
+static bool tells_of(struct arena *arena, const struct snapshot *snapshot, const char *target)
+{
+    const char *wanted = text_replace(arena, text_lower(arena, target), "-", "_");
+    vec_each (verdict, snapshot->verdicts) {
+        struct str subject = str_of(verdict->subject ? verdict->subject : "");
+        const char *name = text_lower(arena, text_copy(arena, str_cut(&subject, ' ')));
+        if (text_eq(wanted, text_replace(arena, name, "-", "_")))
+            return true;
+    }
+    return names_has(&snapshot->targets, target);
+}
+
+const char *snapshot_silence(struct arena *arena, const struct snapshot *snapshot, names targets)
+{
+    if (!snapshot->python && !snapshot->verdicts.items[0].words)
+        return "no Python was found there, so nothing was checked";
+    vec_each (target, targets)
+        if (!tells_of(arena, snapshot, *target))
+            return text_format(arena, "the snapshot did not check %s; take one there with: whyload snapshot %s",
+                               *target, *target);
+    return NULL;
+}

@@ -18,6 +18,9 @@ struct snapshot {
 /* NULL, or why `text` is no snapshot. */
 const char *snapshot_read(struct arena *arena, struct str text, struct snapshot *snapshot);
 
+/* Why it does not tell whether `targets` work there, or NULL if it does. */
+const char *snapshot_silence(struct arena *arena, const struct snapshot *snapshot, names targets);
+
 /* From the likeliest root cause on. */
 enum aspect { ASPECT_VARIABLE, ASPECT_DRIVER, ASPECT_GPU, ASPECT_PACKAGE, ASPECT_LIBRARY, ASPECT_PYTHON, ASPECT_COUNT };
 

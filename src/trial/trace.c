@@ -1,7 +1,9 @@
 /* What each process of a command has loaded, from the watcher's news. */
 #include "trial/trace.h"
 
-/* A job may start millions of processes. Those that have been quiet longest are forgotten. */
+#include <stdio.h>
+
+/* A job may start millions of processes. Those that are least likely to matter are forgotten. */
 enum { PROCESS_LIMIT = 256 };
 
 struct listener {
@@ -9,6 +11,7 @@ struct listener {
     struct machine *machine;
     uint64_t clock;
     bool keeps_one; /* for a GPU library that it went without */
+    size_t lost;
 };
 
 static struct trace *trace_of(struct listener *l, uint32_t process)
@@ -19,15 +22,51 @@ static struct trace *trace_of(struct listener *l, uint32_t process)
     return NULL;
 }
 
+enum worth { WORTH_ENDED_WELL, WORTH_ENDED_AFTER_FAILURE, WORTH_RUNNING, WORTH_KEPT };
+
+static enum worth worth_of(struct trace *trace)
+{
+    struct file_status status;
+    char path[32];
+    if (trace->kept)
+        return WORTH_KEPT;
+    snprintf(path, sizeof path, "/proc/%u", trace->process);
+    trace->has_ended = trace->has_ended || !trace->process || os_status(path, &status) == FILE_ABSENT;
+    if (!trace->has_ended)
+        return WORTH_RUNNING;
+    vec_each (load, trace->loads)
+        if ((*load)->error && !trace_has_loaded(trace, (*load)->replay.name))
+            return WORTH_ENDED_AFTER_FAILURE;
+    return WORTH_ENDED_WELL;
+}
+
+static struct trace *least_wanted(struct listener *l, const struct trace *spared)
+{
+    struct trace *least = NULL;
+    enum worth lowest = WORTH_KEPT;
+    for (struct trace *trace = l->store; trace < l->store + PROCESS_LIMIT; trace++)
+        if (!trace->last_heard)
+            return trace;
+    for (struct trace *trace = l->store; trace < l->store + PROCESS_LIMIT; trace++) {
+        if (trace == spared || (lowest == WORTH_ENDED_WELL && trace->last_heard > least->last_heard))
+            continue;
+        enum worth worth = worth_of(trace);
+        if (!least || worth < lowest || (worth == lowest && trace->last_heard < least->last_heard)) {
+            least = trace;
+            lowest = worth;
+        }
+    }
+    l->lost += lowest > WORTH_ENDED_WELL;
+    return least;
+}
+
 /* A process that starts another program keeps its number, and what it loaded before stays on record. */
 static struct trace *new_trace(struct listener *l, uint32_t process, const struct trace *spared)
 {
-    struct trace *oldest = NULL, *earlier = trace_of(l, process);
+    struct trace *earlier = trace_of(l, process);
     if (earlier)
         earlier->process = 0;
-    for (struct trace *trace = l->store; trace < l->store + PROCESS_LIMIT; trace++)
-        if (trace != spared && !trace->kept && (!oldest || trace->last_heard < oldest->last_heard))
-            oldest = trace;
+    struct trace *oldest = least_wanted(l, spared);
     arena_release(&oldest->arena);
     *oldest = (struct trace){.process = process, .last_heard = ++l->clock};
     return oldest;
@@ -164,7 +203,7 @@ struct traces trace_command(struct machine *machine, struct program program)
     struct listener *l = arena_new(arena, struct listener);
     l->machine = machine;
     struct watched watched = os_watch(arena, program, hear, l);
-    struct traces result = {.ending = watched.ending, .heard = watched.heard};
+    struct traces result = {.ending = watched.ending, .heard = watched.heard, .lost = l->lost};
     if (watched.unstarted.kind) {
         result.unstarted = arena_new(arena, struct trace);
         take_program(result.unstarted, &watched.unstarted);

@@ -23,12 +23,13 @@ struct trace {
     struct map by_name, seen;
     struct heard_load *latest;
     uint64_t turns, last_heard;
-    bool kept;
+    bool kept, has_ended;
 };
 
 struct traces {
     struct ending ending;
-    bool heard; /* the command could be watched */
+    bool heard;  /* the command could be watched */
+    size_t lost; /* processes that were forgotten, though they were running or a load had failed in them */
     VEC(struct trace *) latest_first;
     struct trace *unstarted; /* a program whose own libraries did not load, or NULL */
 };

@@ -18,6 +18,9 @@ WORKING_BASHRC = [
     f"source ~/setup {LIB}",
     "source <(sed s/^/export\\ / ~/vars)",
     "export $(cat ~/vars)",
+    'while read -r line; do export "$line"; done < ~/vars',
+    'while IFS== read -r name value; do export "$name=$value"; done < ~/vars',
+    "read -r line < ~/vars\nexport LD_LIBRARY_PATH=${line#*=}",
 ]
 
 
@@ -36,7 +39,7 @@ def test_a_bashrc_that_works_gets_no_error(broken, text):
     broken.write("home/.bashrc", text + "\n")
     report = answer(broken, "terminal")
     assert works_in(broken, "bash", "-ic") and report["ok"]
-    assert ("undecided" in codes(report, "warning")) == ("$(" in text or "<(" in text)
+    assert ("undecided" in codes(report, "warning")) == any(sign in text for sign in ("$(", "<(", "read "))
 
 
 def test_windows_line_ends_in_a_bashrc_are_named_and_the_command_mends_them(broken):

@@ -103,3 +103,61 @@ def test_markdown_names_no_user_and_mangles_no_name(broken, user, hidden):
     shown = "<user>" if hidden else user
     assert f"=/scratch/{shown}_runs/local:/usr/local/nvidia/lib:/home/<user>/lib" in text
     assert "nvidia-cublas-cu12" in text and "geo 1.0" in text and "~/zork/lib" in text and SECRET not in text
+
+
+@pytest.mark.parametrize("command", ["python train.py", "srun python train.py", "apptainer exec a.sif python train.py"])
+def test_a_variable_that_a_job_sets_for_one_command(broken, command):
+    broken.add("home/train.py", "import geo")
+    broken.add("home/job.sh", f"#!/bin/sh\npython train.py\nHF_TOKEN={SECRET} {command}\n")
+    assert all(
+        "libzork" in text for words in ("check", "snapshot") for text in in_every_format(broken, words, "job.sh")
+    )
+
+
+NOT_FOUND = "libzork.so.1: cannot open shared object file: No such file or directory"
+SHAPES = [
+    'PASSWORD="two {}"',
+    "jdbc:sqlserver://db.example;user=me;password={}",
+    "code=35,NAME={}",
+    "['torch==2.1','NAME={}']",
+    "Authorization: Bearer {}",
+    "Authorization: Basic {}",
+    '{{"api_key": "{}"}}',
+    "{{'clientSecret': '{}'}}",
+    "--password {}",
+    "token = {}",
+]
+
+
+def test_a_credential_of_any_usual_shape(broken):
+    for shape in SHAPES:
+        text = broken.whyload("explain", "--text-only", f"{NOT_FOUND} {shape.format('swordfish')} end").stdout
+        assert NOT_FOUND in text and "swordfish" not in text, shape
+    broken.add("site/app.py", f"raise ValueError('hf_{SECRET} --password swordfish {'0a1b' * 10} was refused')")
+    assert broken.report("test", "app")["steps"][0]["error"] == "ValueError: ... --password ... ... was refused"
+
+
+def test_names_and_symbols_are_no_credentials(broken):
+    said = "KeyError: 'bias'; tokenizer: slow; _ZN3c104cuda9SetDeviceEi cuMemcpy3DPeerAsync cublasLtMatmul_v2"
+    broken.add("site/app.py", f"raise ValueError({said!r})")
+    assert broken.report("test", "app")["steps"][0]["error"] == f"ValueError: {said}"
+
+
+def test_markdown_quotes_only_what_was_understood(broken):
+    broken.add("site/app.py", f"raise ImportError('open sesame {NOT_FOUND} and then swordfish')")
+    text = broken.whyload("test", "app", "--markdown").stdout
+    assert "libzork.so.1: cannot open" in text and "sesame" not in text and "swordfish" not in text
+
+
+def test_an_address_in_a_variable_that_is_shown(broken):
+    env = {"XLA_FLAGS": "--xla_dump_to=s3://me:swordfish@store.example/dumps"}
+    for words in ["snapshot"], ["--markdown"]:
+        text = broken.whyload(*words, "geo", env=env).stdout
+        assert "store.example/dumps" in text and "swordfish" not in text
+
+
+def test_the_users_name_inside_a_longer_word(broken):
+    broken.add("home/JSmithTrain.py", "import geo")
+    env = {"USER": "jsmith", "LD_LIBRARY_PATH": "/data/myjsmithruns2/lib"}
+    text = broken.whyload("JSmithTrain.py", "--markdown", env=env).stdout
+    assert "=/data/<user>2/lib" in text and "smith" not in text.lower()

@@ -205,3 +205,38 @@ def test_a_variable_that_the_script_sets_is_the_one_that_counts(broken):
     broken.add("home/bad/libzork.so.1", "not a library")
     report = explained(broken, "sh", "-c", f"LD_LIBRARY_PATH=$HOME/bad:$HOME/zork/lib {broken.python} -c 'import geo'")
     assert codes(report, "error") == ["library-shadowed"]
+
+
+def test_a_fork_beside_a_thread_that_opens_libraries_does_not_hang(broken):
+    source = """#include <dlfcn.h>
+        #include <pthread.h>
+        static void *again(void *unused) { for (;;) dlopen("libm.so.6", RTLD_NOW); }
+        void start(void) { pthread_t thread; pthread_create(&thread, 0, again, 0); }"""
+    broken.add("home/libopener.so", {"source": source})
+    code = """import ctypes, os, signal
+ctypes.CDLL("./libopener.so").start()
+for _ in range(300):
+    if not os.fork():
+        signal.alarm(10)
+        ctypes.CDLL("libm.so.6")
+        os._exit(0)
+    if os.wait()[1]:
+        os._exit(1)
+os._exit(0)"""
+    assert broken.start(WHYLOAD, "run", "--", broken.python, "-c", code).returncode == 0
+
+
+@pytest.mark.parametrize("order", ["fail(); others()", "others(); exec('oeg tropmi'[::-1])"])
+def test_a_failure_is_explained_among_hundreds_of_other_processes(broken, order):
+    code = f"""import ctypes, os, subprocess, sys
+def fail():
+    subprocess.run([sys.executable, "-c", "import geo"], stderr=subprocess.DEVNULL)
+def others():
+    for _ in range(300):
+        if not os.fork():
+            ctypes.CDLL("libm.so.6")
+            os._exit(0)
+        os.wait()
+{order}
+sys.exit(1)"""
+    assert "library-off-path" in broken.start(WHYLOAD, "run", "--", broken.python, "-c", code).stderr

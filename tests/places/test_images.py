@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import random
+import resource
 import subprocess
 import tarfile
 
@@ -227,3 +228,62 @@ def test_progress_only_on_a_terminal(tmp_path):
         [WHYLOAD, "--root", tmp_path / "image", "list"], stderr=theirs, stdout=subprocess.DEVNULL, check=True
     )
     assert b"50%" in os.read(ours, 1 << 16) and not whyload(tmp_path / "image", "list").stderr
+
+
+def test_a_layer_must_match_its_digest(image, tmp_path):
+    image.add({f"{RUNTIME}/.wh.libcudart.so.12": b"", "notes": b"a long remark"})
+    docker, changed = image.save("docker-archive"), tmp_path / "changed.tar"
+    changed.write_bytes(docker.read_bytes().replace(b"a long remark", b"a LONG remark"))
+    assert not report(docker, "torch")["ok"] and refused(whyload(changed, "torch"), "layer 2 does not match")
+    changed.write_bytes(docker.read_bytes().replace(b"PATH=/venv", b"PATH=/vent"))
+    assert refused(whyload(changed, "torch"), "digest")
+    small = [path for path in image.folder.glob("blobs/*/*") if path.read_bytes().startswith(b"\x1f\x8b")]
+    min(small, key=lambda path: path.stat().st_size).write_bytes(b"")
+    assert refused(whyload(image.folder, "torch"), "layer 2 does not match")
+    changed.write_bytes(layer({"etc/a": b"a", "etc/b": b"b"})[:1024])
+    assert refused(whyload(changed), "cut short")
+
+
+def test_the_python_is_the_one_that_cmd_starts(root, tmp_path):
+    root.write("venv/bin/serve", "#!/venv/bin/python\n").chmod(0o755)
+    root.write("usr/bin/start.sh", "#!/bin/sh\nexport PATH=/venv/bin:$PATH\nexec python main.py\n").chmod(0o755)
+    root.add("usr/bin/python3", {"link": SERIES})
+    image = Image(tmp_path / "image", root.top, path="/usr/bin")
+    for command in ["/bin/sh", "-c", "/venv/bin/python main.py"], ["/venv/bin/serve"], ["start.sh"]:
+        assert report(image.set(*(f"--config.cmd={word}" for word in command)).folder, "torch", "--strict")["ok"]
+    assert codes(report(image.set("--config.cmd=bash").folder, "torch"), "error") == ["module-missing"]
+    unfollowed = report(image.set("--config.cmd=poetry", "--config.cmd=run", "--config.cmd=serve").folder, "torch")
+    assert unfollowed["ok"] and "undecided" in codes(unfollowed, "warning")
+
+
+@pytest.mark.parametrize(
+    ("member", "attributes", "readers"),
+    [
+        (f"{RUNTIME}/libcudart.so.12", {"mode": 0o600}, {"root"}),
+        (f"{RUNTIME}/libcudart.so.12", {"mode": 0o640, "gid": 44}, {"root", "app", "7:video"}),
+        (RUNTIME, {"mode": 0o700, "uid": 1000}, {"root", "app", "1000:7"}),
+    ],
+)
+def test_the_images_user_must_be_able_to_read(image, member, attributes, readers):
+    image.add({"etc/passwd": b"root:x:0:0::/:/\napp:x:1000:1000::/:/\n", "etc/group": b"video:x:44:me,app\n"})
+    image.add({member: None if member == RUNTIME else library_bytes("libcudart.so.12", {})}, **attributes)
+    users = "root", "app", "1000:7", "7:video"
+    assert {user for user in users if report(image.set(f"--config.user={user}").folder, "torch")["ok"]} == readers
+
+
+def test_other_forms_of_zstd_and_a_limit_on_file_sizes(root, tmp_path):
+    plain, packed = subprocess.check_output(["tar", "-c", "-C", root.top, "."]), tmp_path / "packed"
+    skippable = b"\x50\x2a\x4d\x18\4\0\0\0abcd"
+    packed.write_bytes(skippable + subprocess.check_output(["zstd", "-1", "--long=28"], input=plain))
+    assert report(packed, "torch", "--python", "/venv")["ok"]
+    capped = whyload(packed, "torch", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
+    assert refused(capped, "ulimit -f")
+
+
+def test_apptainer_binds_what_its_variables_name(root, tmp_path):
+    root.write(".singularity.d/env/10-docker.sh", 'export PATH="/venv/bin:/usr/bin"\n')
+    path, env = squashed(root), {"PYTHONPATH": "/data"}
+    (tmp_path / "mine.py").touch()
+    assert codes(report(path, "mine", env=env), "error") == ["module-missing"]
+    assert report(path, "mine", env={**env, "APPTAINER_BIND": f"/nowhere,{tmp_path}:/data:ro"})["ok"]
+    assert report(path, "mine", env={**env, "APPTAINER_MOUNT": f"type=bind,source={tmp_path},destination=/data"})["ok"]

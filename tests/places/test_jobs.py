@@ -131,3 +131,57 @@ def test_the_other_commands_take_a_job(broken):
     assert broken.start(WHYLOAD, "geo", "--env-from", "slurm:job.sbatch").returncode == 1
     assert broken.start(WHYLOAD, "fix", "--yes", "job.sbatch").returncode == 0
     assert broken.start("bash", "job.sbatch").returncode == 0
+
+
+LIB = "$HOME/zork/lib"
+SECOND_FAILS = [
+    "python -u fine.py && python -u train.py",
+    "for script in fine.py train.py; do python -u $script; done",
+    "for script in *.py; do python $script; done",
+    f"for libs in {LIB} /nowhere; do LD_LIBRARY_PATH=$libs python train.py; done",
+    'step() { python -u "$1"; }\nstep fine.py\nstep train.py',
+    'ALL="fine.py train.py"\nfor script in $ALL; do python $script; done',
+    "python fine.py\n( cd zork; python ../train.py )",
+    "python fine.py\necho | python train.py",
+    "python fine.py\nSEED=1 python train.py rate=1",
+    f"go() {{ python train.py; }}\nLD_LIBRARY_PATH={LIB} go\ngo",
+    'python fine.py\nRUN="python -u train.py"\n$RUN',
+]
+
+
+@pytest.mark.parametrize("script", SECOND_FAILS)
+def test_every_python_is_checked(broken, script):
+    broken.write("home/fine.py", "")
+    report = check(broken, ACTIVE + script)
+    assert broken.start("bash", "job.sbatch").returncode and codes(report, "error") == ["library-off-path"]
+
+
+def test_a_sweep_gets_one_verdict_and_too_many_pythons_are_undecided(broken):
+    start = f"{ACTIVE}export LD_LIBRARY_PATH={LIB}\n"
+    sweep = f"for seed in {' '.join(map(str, range(100)))}; do SEED=$seed python train.py $seed; done"
+    assert len(check(broken, start + sweep, "--strict")["checked"]) == 1
+    report = check(broken, start + "python -c 1\n" * 65)
+    assert report["ok"] and codes(report, "warning") == ["undecided"] and lines(report) == {69}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "mkdir stage\ntar -xf libs.tar -C stage\nexport LD_LIBRARY_PATH=$PWD/stage\npython train.py",
+        "mkdir stage\ncd stage\ntar xf ../libs.tar\nLD_LIBRARY_PATH=$PWD python ../train.py",
+        f"mkdir stage\ncp {LIB}/libzork.so.1 stage/libzork.so.1\nLD_LIBRARY_PATH=stage python train.py",
+        f"export LD_LIBRARY_PATH={LIB}\nmkdir stage\ncp train.py stage/main.py\npython stage/main.py",
+        f"export LD_LIBRARY_PATH={LIB}\nmkdir stage\ncd stage\npython ../train.py",
+        "mkdir stage\ncp /dev/null stage/mine.py\nPYTHONPATH=stage python -c 'import mine'",
+    ],
+)
+def test_files_that_the_job_stages_are_no_error(broken, script):
+    broken.start("tar", "-cf", "libs.tar", "-C", "zork/lib", ".")
+    assert check(broken, f"set -e\n{ACTIVE}{script}")["ok"]
+    assert broken.start("bash", "job.sbatch").returncode == 0
+
+
+def test_staging_elsewhere_excuses_nothing(broken):
+    script = "mkdir logs\ntar -xf data.tar\ncp train.py logs\nLD_LIBRARY_PATH=$HOME/zork python train.py"
+    assert codes(check(broken, ACTIVE + script), "error") == ["library-off-path"]
+    assert "absent.py, which does not exist" in check(broken, ACTIVE + "python absent.py")["error"]

@@ -141,3 +141,25 @@ def test_no_node_holds_up_another(broken):
     why = {each["node"]: each["why"] for each in report["unreached"]}
     assert "No route" in why["down"] and "5 s" in why["slow"] and "cut short" in why["garbled"]
     assert not list(scratch.iterdir())
+
+
+def test_a_snapshot_answers_only_for_what_it_checked(tmp_path):
+    machine, good = Machine(tmp_path), json.loads((STORED / "good.json").read_text())
+    machine.write("nodes/a.json", json.dumps(good | {"targets": []}))
+    assert ask(machine, "fleet", "torch", "--from", tmp_path / "nodes")["ok"]
+    assert "did not check jax" in ask(machine, "fleet", "jax", "--from", tmp_path / "nodes")["unreached"][0]["why"]
+    assert refused(machine.start(WHYLOAD, "diff", STORED / "good.json", STORED / "good.json", "jax"), "did not check")
+    assert machine.start(WHYLOAD, "snapshot", "-o", tmp_path / "nodes/b.json", env={"PATH": "/nowhere"}).returncode == 0
+    assert "no Python" in ask(machine, "fleet", "--from", tmp_path / "nodes")["unreached"][0]["why"]
+
+
+def test_the_number_of_gpus_is_a_difference(tmp_path):
+    machine, good = Machine(tmp_path), json.loads((STORED / "good.json").read_text())
+    gpu = good["machine"]["gpus"][0]
+    sides = [machine.write(f"{n}.json", json.dumps(good | {"machine": {"gpus": [gpu] * n}})) for n in (8, 7)]
+    assert [(each["a"][:3], each["b"][:3]) for each in ask(machine, "diff", *sides)["differences"]] == [("8 x", "7 x")]
+
+
+def test_a_private_file_stays_private(broken):
+    broken.write("mine.json", "").chmod(0o600)
+    assert save(broken, broken.path("mine.json"), "geo").stat().st_mode & 0o777 == 0o600

@@ -10,12 +10,13 @@ import tarfile
 from machine import SCHEMA, WHYLOAD
 
 
-def layer(members):
-    """A tar file from paths to bytes, to None for a folder, or to (tarfile's type, target)."""
+def layer(members, **attributes):
+    """A tar file from paths to bytes, to None for a folder, or to (tarfile's type, target), each with `attributes`."""
     with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
         for name, content in members.items():
             info = tarfile.TarInfo(name)
-            info.mode = 0o755
+            for attribute, value in {"mode": 0o755, **attributes}.items():
+                setattr(info, attribute, value)
             if isinstance(content, bytes):
                 info.size = len(content)
             else:
@@ -42,8 +43,8 @@ class Image:
         self.umoci("config", "--image", self.name, *settings)
         return self
 
-    def add(self, members):
-        (path := self.folder.with_suffix(".layer")).write_bytes(layer(members))
+    def add(self, members, **attributes):
+        (path := self.folder.with_suffix(".layer")).write_bytes(layer(members, **attributes))
         self.umoci("raw", "add-layer", "--image", self.name, path)
         return self
 

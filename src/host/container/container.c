@@ -1,6 +1,9 @@
 /* Which kind of image a file is. */
 #include "host/container/container.h"
 
+#include "base/unpack.h"
+#include "host/thread.h"
+
 /* The Singularity Image Format: a header, and then descriptors of the parts. */
 enum { SIF_MARK_AT = 32, SIF_COUNT_AT = 88, SIF_TABLE_AT = 96, SIF_HEADER = 104 };
 enum { PART_SIZE = 585, PART_LIMIT = 4096, PART_PARTITION = 0x4004, PART_USED_AT = 4, PART_OFFSET_AT = 17 };
@@ -9,11 +12,15 @@ enum { PART_LENGTH_AT = 25, PART_SYSTEM_AT = 201, PART_ROLE_AT = 205, SYSTEM_SQU
 void meter_add(struct meter *meter, uint64_t bytes)
 {
     enum { WORTH_SHOWING = 64 << 20 };
+    if (meter->monitor)
+        monitor_enter(meter->monitor);
     uint64_t before = meter->done;
     meter->done += bytes;
     if (meter->progress && meter->total >= WORTH_SHOWING &&
         meter->done * 100 / meter->total != before * 100 / meter->total)
         meter->progress((unsigned)(meter->done * 100 / meter->total));
+    if (meter->monitor)
+        monitor_leave(meter->monitor);
 }
 
 static uint64_t number_at(const char *bytes, size_t at, size_t size)
@@ -44,14 +51,25 @@ static bool read_sif(struct container *container, struct extent file, const char
     return members_fail(container->files, "it is damaged, or has no system partition");
 }
 
+/* With no digest and no checksum, only its closing block of zeros tells that a tar file is whole. */
+static bool is_whole(struct extent file)
+{
+    char start[8], end[512], zeros[sizeof end] = {0};
+    return file.size >= sizeof end && handle_read(file.file, 0, start, sizeof start) &&
+           handle_read(file.file, file.size - sizeof end, end, sizeof end) &&
+           (unpack_is_packed((struct str){start, sizeof start}) || !memcmp(end, zeros, sizeof end));
+}
+
 static bool read_archive(struct container *container, struct extent file, const char *choice)
 {
     struct meter meter = {container->progress, 0, file.size};
     if (!tar_read(container->files, file, &meter))
         return false;
-    if (!oci_is_store(&container->files->source))
-        return members_find(container->files, str_of("/etc")) || members_find(container->files, str_of("/usr")) ||
-               members_fail(container->files, "it is an archive, but holds no image and no system");
+    if (!oci_is_store(&container->files->source)) {
+        if (!members_find(container->files, str_of("/etc")) && !members_find(container->files, str_of("/usr")))
+            return members_fail(container->files, "it is an archive, but holds no image and no system");
+        return is_whole(file) || members_fail(container->files, "it is cut short");
+    }
     container->outer = container->files;
     container->files = members_new(container->outer->arena);
     return oci_read(container, &container->outer->source, NULL, choice);

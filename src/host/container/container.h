@@ -26,6 +26,7 @@ void container_close(struct container *container);
 struct meter {
     progress_hook progress;
     uint64_t done, total;
+    struct monitor *monitor; /* while threads share it; or NULL */
 };
 
 void meter_add(struct meter *meter, uint64_t bytes);
@@ -34,6 +35,11 @@ bool tar_read(struct members *into, struct extent archive, struct meter *meter);
 /* oci.c. The layers and settings that `store` describes. `folder` is the host's, if the store is one. */
 bool oci_is_store(const struct source *store);
 bool oci_read(struct container *container, const struct source *store, const char *folder, const char *choice);
+/* digest.c. `digest` is as in sha256:HEX. One of an unknown algorithm, or NULL, fits anything. */
+bool digest_fits_text(const char *digest, struct str text);
+bool digest_fits_file(const char *digest, struct extent file, struct meter *meter);
+/* user.c. From now on the files are those that the image's USER may read. */
+void container_become_user(struct container *container);
 /* squashfs.c */
 bool squashfs_read(struct container *container, struct extent partition);
 void squashfs_close(struct squashed *squashed);

@@ -1,7 +1,9 @@
 /* From `docker save`'s manifest.json, or the OCI's index.json, to one image's settings and layers. */
 #include "base/json.h"
+#include "base/unpack.h"
 #include "host/container/container.h"
 #include "host/fs.h"
+#include "host/thread.h"
 
 enum { LAYER_LIMIT = 512, LOOK_LIMIT = 1024, JSON_LIMIT = 4 << 20 };
 
@@ -24,6 +26,18 @@ struct store {
     VEC(struct variant) variants;
     size_t looks;
     struct buffer room;
+    bool damaged; /* a document differs from its digest */
+};
+
+struct layer {
+    struct extent data;
+    const char *digest; /* of the bytes as they are stored, or NULL */
+    bool sound;
+};
+
+struct verification {
+    struct layer *layers;
+    struct meter *meter;
 };
 
 bool oci_is_store(const struct source *store)
@@ -33,14 +47,25 @@ bool oci_is_store(const struct source *store)
            (!store->status(store, "/manifest.json", &status) && store->status(store, "/etc", &status));
 }
 
+/* A blob's name is its digest, and so is that of the settings in Docker's older form. */
+static const char *digest_in(struct arena *arena, const char *path)
+{
+    struct str name = str_of(path_name(path)), stem = str_cut(&name, '.');
+    const char *algorithm = path_name(path_folder(arena, path));
+    if (text_among(algorithm, "sha256 sha512"))
+        return text_format(arena, "%s:%s", algorithm, path_name(path));
+    return stem.len == 64 && str_is(name, "json") ? text_format(arena, "sha256:%.*s", STR_ARG(stem)) : NULL;
+}
+
 /* Indexes can name each other, so there is an end to looking. */
 static struct json_object *document(struct store *store, const char *path)
 {
     struct file *file = path && ++store->looks <= LOOK_LIMIT ? fs_find(store->fs, path, NULL) : NULL;
     struct str text;
-    return file && fs_status(store->fs, file)->size <= JSON_LIMIT && !fs_read(store->fs, path, &store->room, &text)
-               ? json_read(text)
-               : NULL;
+    if (!file || fs_status(store->fs, file)->size > JSON_LIMIT || fs_read(store->fs, path, &store->room, &text))
+        return NULL;
+    store->damaged |= !digest_fits_text(digest_in(store->arena, path), text);
+    return json_read(text);
 }
 
 static const char *blob_of(struct arena *arena, struct json_object *descriptor)
@@ -133,7 +158,8 @@ static const struct variant *choose(struct store *store, const char *choice, con
     return anys == 1 ? any : natives == 1 ? native : NULL;
 }
 
-static void read_settings(struct container *container, struct store *store, const struct variant *variant)
+/* Gives the digests of the layers once they are unpacked. */
+static names read_settings(struct container *container, struct store *store, const struct variant *variant)
 {
     store->looks = 0;
     struct json_object *whole = document(store, variant->settings), *settings = json_member(whole, "config");
@@ -143,7 +169,9 @@ static void read_settings(struct container *container, struct store *store, cons
     container->command = json_texts(store->arena, json_member(settings, "Cmd"));
     container->folder = json_field(store->arena, settings, "WorkingDir");
     container->user = json_field(store->arena, settings, "User");
+    names digests = json_texts(store->arena, json_member(json_member(whole, "rootfs"), "diff_ids"));
     json_object_put(whole);
+    return digests;
 }
 
 static bool find_layer(struct container *container, struct store *store, const char *folder, const char *path,
@@ -160,6 +188,36 @@ static bool find_layer(struct container *container, struct store *store, const c
     return true;
 }
 
+/* Docker's older form gives no digest of a compressed layer, and then the compressor's own checksum must do. */
+static const char *digest_of(struct arena *arena, const char *path, struct extent data, const char *unpacked)
+{
+    char start[8] = {0};
+    const char *named = digest_in(arena, path);
+    bool packed = data.size >= sizeof start && handle_read(data.file, data.offset, start, sizeof start) &&
+                  unpack_is_packed((struct str){start, sizeof start});
+    return named || packed ? named : unpacked;
+}
+
+static void verify_layer(void *context, size_t index)
+{
+    struct verification *all = context;
+    struct layer *layer = &all->layers[index];
+    layer->sound = digest_fits_file(layer->digest, layer->data, all->meter);
+}
+
+static bool verify_layers(struct members *files, struct layer *layers, size_t count, struct meter *meter)
+{
+    meter->monitor = monitor_new(files->arena);
+    thread_share(files->arena, thread_capacity(), count, verify_layer, &(struct verification){layers, meter});
+    for (size_t i = 0; i < count; i++)
+        if (!layers[i].sound)
+            return members_fail(files, text_format(files->arena,
+                                                   "it is damaged: layer %zu does not match its digest; save or copy "
+                                                   "the image again",
+                                                   i + 1));
+    return true;
+}
+
 bool oci_read(struct container *container, const struct source *source, const char *folder, const char *choice)
 {
     struct members *files = container->files;
@@ -172,14 +230,23 @@ bool oci_read(struct container *container, const struct source *source, const ch
     const struct variant *variant = choose(&store, choice, &problem);
     if (!variant || variant->layers.len > LAYER_LIMIT)
         return members_fail(files, variant ? "it has over 512 layers, which is more than whyload reads" : problem);
-    read_settings(container, &store, variant);
-    struct extent *layers = arena_array(files->arena, struct extent, variant->layers.len);
-    for (size_t i = 0;
-         i < variant->layers.len && find_layer(container, &store, folder, variant->layers.items[i], &layers[i]); i++)
-        meter.total += layers[i].size;
+    names unpacked = read_settings(container, &store, variant);
+    struct layer *layers = arena_array(files->arena, struct layer, variant->layers.len);
+    for (size_t i = 0; i < variant->layers.len; i++) {
+        const char *path = variant->layers.items[i];
+        if (!find_layer(container, &store, folder, path, &layers[i].data))
+            return false;
+        layers[i].digest = digest_of(files->arena, path, layers[i].data, i < unpacked.len ? unpacked.items[i] : NULL);
+        meter.total += layers[i].data.size * (layers[i].digest ? 2 : 1);
+    }
     for (size_t i = 0; i < variant->layers.len && !files->problem; i++) {
         files->top.layer = ++files->layer;
-        tar_read(files, layers[i], &meter);
+        tar_read(files, layers[i].data, &meter);
     }
+    if (store.damaged)
+        members_fail(files, "it is damaged: its manifest or its settings do not match their digest");
+    if (files->problem || !verify_layers(files, layers, variant->layers.len, &meter))
+        return false;
+    container_become_user(container);
     return !files->problem;
 }

@@ -127,6 +127,7 @@ static bool take_entry(struct tar *tar, struct archive *archive, struct archive_
         return false;
     member->mode = (uint16_t)archive_entry_perm(entry);
     member->owner = (uint32_t)archive_entry_uid(entry);
+    member->group = (uint32_t)archive_entry_gid(entry);
     member->link = type == AE_IFLNK ? text_copy(tar->into->arena, str_of(link)) : NULL;
     return type != AE_IFREG || take_data(tar, archive, entry, &member->data);
 }

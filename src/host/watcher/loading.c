@@ -9,8 +9,8 @@
 /* The process that whyload knows all this of, and how many objects it had loaded when it last said. */
 static long introduced;
 static unsigned long long objects_told;
-/* Found once, since a copy of a process may call dlerror where the loader's lock is held for ever. */
-static any_function next_dlerror;
+/* Found once, since a copy of a process may call these where the loader's lock is held for ever. */
+static any_function next_dlopen, next_dlclose, next_dlerror;
 
 struct walk {
     long pipe;
@@ -51,11 +51,12 @@ static const char *catch_up(long pipe, const void *caller)
     else if (introduced != process)
         news_write(pipe, NEWS_FORKED, (uint32_t)introduced, (const char *[NEWS_FIELDS]){0});
     introduced = process;
-    dl_iterate_phdr(count_object, &walk);
+    if (!objects_walk(count_object, &walk))
+        return NULL;
     if (walk.ever >= walk.count && walk.ever - objects_told < walk.count)
         walk.skipped = walk.count - (walk.ever - objects_told);
-    objects_told = walk.ever;
-    dl_iterate_phdr(tell_object, &walk);
+    if (objects_walk(tell_object, &walk))
+        objects_told = walk.ever;
     return walk.caller_name;
 }
 
@@ -80,14 +81,15 @@ __attribute__((noinline)) static void tell_of_load(const char *name, int flags, 
 STANDS_IN void *dlopen(const char *name, int flags)
 {
     tell_of_load(name, flags, __builtin_return_address(0));
-    void *(*next)(const char *, int) = (void *(*)(const char *, int))next_function("dlopen");
-    return next ? next(name, flags) : NULL;
+    next_dlopen = next_dlopen ? next_dlopen : next_function("dlopen");
+    return next_dlopen ? ((void *(*)(const char *, int))next_dlopen)(name, flags) : NULL;
 }
 
 STANDS_IN int dlclose(void *handle)
 {
     tell_of_load(NULL, 0, NULL);
-    return ((int (*)(void *))next_function("dlclose"))(handle);
+    next_dlclose = next_dlclose ? next_dlclose : next_function("dlclose");
+    return ((int (*)(void *))next_dlclose)(handle);
 }
 
 STANDS_IN char *dlerror(void)
@@ -105,6 +107,9 @@ __attribute__((constructor)) static void begin(void)
 {
     int error = errno;
     launching_start();
+    objects_start();
+    next_dlopen = next_function("dlopen");
+    next_dlclose = next_function("dlclose");
     next_dlerror = next_function("dlerror");
     news_tell(address.pipe, NEWS_BEGUN, (const char *)getauxval(AT_EXECFN));
     if (syscall(SYS_getppid) == address.whyload)

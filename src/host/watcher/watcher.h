@@ -29,6 +29,12 @@ bool news_tell(const char *path, enum news_kind kind, const char *first);
 /* With the working folder and the search path, on which its loads depend. */
 bool news_of_program(long pipe, enum news_kind kind, const char *path, char *const *environment, const char *last);
 
+/* objects.c */
+struct dl_phdr_info;
+void objects_start(void);
+/* As dl_iterate_phdr, but never across a fork. False if it could not. */
+bool objects_walk(int (*visit)(struct dl_phdr_info *object, size_t size, void *context), void *context);
+
 /* next.c. The function that would have been called without us, or NULL. */
 any_function next_function(const char *name);
 
