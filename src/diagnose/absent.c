@@ -1,6 +1,7 @@
 /* library-wrong-version and library-missing: no copy on the machine would do. */
 #include "binary/soname.h"
 #include "diagnose/maker.h"
+#include "diagnose/providers.h"
 #include "machine/places.h"
 #include "machine/system.h"
 
@@ -21,6 +22,8 @@ static const char *needer_label(struct diagnosis *d, const struct fault *fault)
     if (needer_path(fault))
         return owner_label(d->plan, fault->step->name && strchr(fault->step->name, '/') ? fault->step->name
                                                                                         : needer_path(fault));
+    if (fault->step->mark.later && fault->step->caller && fault->step->caller != d->run->ctypes)
+        return owner_label(d->plan, fault->step->caller->path);
     return module && module->file.path ? owner_label(d->plan, module->file.path) : "the program";
 }
 
@@ -124,6 +127,27 @@ static void report_plain(struct diagnosis *d, fault_list faults, names others)
         show_file(d, finding, EVIDENCE_LOOKED_FOR, first->failure->need->name);
 }
 
+static void add_provision(struct diagnosis *d, struct finding *finding, const struct fault *fault)
+{
+    const struct provision *provision = provision_for(d, fault);
+    if (!provision)
+        return;
+    names wanted = {0};
+    vec_each (requirement, provision->requirements)
+        vec_push(d->arena, &wanted, requirement->name);
+    const char *list = text_list(d->arena, wanted, 3), *name = provision->package->name;
+    if (finding->code == CODE_LIBRARY_MISSING)
+        finding->cause->library_missing.provision = provision;
+    else
+        finding->cause->library_wrong_version.provision = provision;
+    if (provision->extras.len)
+        show_line(d, finding, EVIDENCE_BECAUSE, "%s was installed without [%s], which brings %s", name,
+                  names_join(d->arena, provision->extras, ","), list);
+    else
+        show_line(d, finding, EVIDENCE_BECAUSE, "%s requires %s, which %s not installed", name, list,
+                  wanted.len > 1 ? "are" : "is");
+}
+
 /* Any version would answer, if ldconfig or the linker knew of it. */
 static void report_sought(struct diagnosis *d, struct fault *fault)
 {
@@ -133,10 +157,11 @@ static void report_sought(struct diagnosis *d, struct fault *fault)
                    name_all(d, names_of(d->arena, text_copy(d->arena, soname_stem(fault_subject(fault)))), (names){0});
     struct finding *finding =
         others.len ? diagnosis_add(d, CAUSE(library_missing, .unlisted = others.items[0]), fault->severity,
-                                   "%s needs %s, which is not among the libraries that the system lists", who, stem)
+                                   "%s needs %s, which is not in the system's list of libraries", who, stem)
                    : diagnosis_add(d, CAUSE(library_missing, 0), fault->severity,
                                    "%s needs %s, which is not on this machine", who, stem);
     finding_claim_one(d, finding, fault);
+    add_provision(d, finding, fault);
     show_other_versions(d, finding, others);
 }
 
@@ -172,9 +197,10 @@ static void report_group(struct diagnosis *d, struct fault *first, fault_list gr
         causes_of(maker)->report_absent(d, faults, others, needer_label(d, first));
     else
         report_plain(d, faults, others);
+    add_provision(d, vec_last(d->findings), first);
     if (places_of(d->machine)->partial)
         show_line(d, vec_last(d->findings), EVIDENCE_NOTE,
-                  "there are more folders than whyload searches, so a copy may have been missed");
+                  "this machine has more directories than whyload searches, so it may have missed a copy");
 }
 
 void diagnose_absent(struct diagnosis *d)

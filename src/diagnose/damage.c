@@ -1,10 +1,19 @@
 /* package-damaged: a package lists a file that is gone, or that something has replaced. */
+#include "binary/soname.h"
 #include "diagnose/family.h"
+
+bool symbol_bears_name(struct arena *arena, const char *symbol, const char *library)
+{
+    struct str stem = soname_stem(path_name(library));
+    stem = str_drop(stem, str_starts(stem, "lib") ? 3 : 0);
+    stem = str_cut(&stem, '_');
+    return stem.len > 1 && text_has(text_lower(arena, symbol), text_lower(arena, text_copy(arena, stem)));
+}
 
 static struct finding *report_lost(struct diagnosis *d, struct package *owner, enum severity severity)
 {
     return diagnosis_add(d, CAUSE(package_damaged, owner), severity,
-                         "%s %s is installed, but some of its files are gone", owner->name, owner->version);
+                         "%s %s is installed, but some of its files are missing", owner->name, owner->version);
 }
 
 struct finding *report_damaged(struct diagnosis *d, const struct listed_file *file, enum severity severity)
@@ -87,6 +96,13 @@ static bool is_only_change(struct diagnosis *d, const struct listed_file *altere
     return true;
 }
 
+/* A package whose requirements are not met has a likelier reason to lack a symbol. */
+static bool is_strained(struct diagnosis *d, const struct listed_file *file)
+{
+    const struct layer *layer = file ? map_get(&d->run->log.stack.by_record, str_of(file->owner->record)) : NULL;
+    return layer && layer->strained;
+}
+
 /* Images are often stripped or patched throughout, so a mere change counts only beside a file that is as it was. */
 static const struct object *altered_provider(struct diagnosis *d, const struct failure *failure)
 {
@@ -100,6 +116,9 @@ static const struct object *altered_provider(struct diagnosis *d, const struct f
         if (!altered)
             continue;
         bool beside = named || (own && (altered->owner == own->owner || is_only_change(d, altered)));
+        if (!named && failure->symbol && is_strained(d, own) &&
+            !symbol_bears_name(d->arena, failure->symbol, altered->path))
+            beside = false;
         if (altered->condition >= CONDITION_BROKEN || (i ? beside && !own_altered : failure->looked_up))
             return suspect;
     }

@@ -40,6 +40,8 @@ void show_other_versions(struct diagnosis *d, struct finding *finding, names oth
 /* shadows.c. True if another copy of some library cures these symbol faults, which it has then claimed. */
 bool diagnose_shadow(struct diagnosis *d, fault_list faults);
 /* damage.c */
+/* As ncclCommSplit does that of libnccl. */
+bool symbol_bears_name(struct arena *arena, const char *symbol, const char *library);
 struct finding *report_damaged(struct diagnosis *d, const struct listed_file *file, enum severity severity);
 void show_damage(struct diagnosis *d, struct finding *finding, const struct listed_file *file);
 /* requirements.c */

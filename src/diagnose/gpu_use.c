@@ -93,8 +93,9 @@ PRINTF_LIKE(3) static struct gpu_answer answer(const struct diagnosis *d, enum g
 static struct gpu_answer answer_for_carriers(const struct diagnosis *d, struct carriers found, const char *name)
 {
     const struct maker *maker = d->run->maker;
-    vec_each (gpu, run_hardware(d->run)->gpus)
-        if (!gpu->target && !gpu->minor)
+    gpu_list gpus = gpus_in_question(d);
+    vec_each (gpu, gpus)
+        if (!gpu->target && (!gpu->minor || gpu == gpus.items))
             return answer(d, GPU_UNCHECKED, "GPU not checked, because its model is unknown: give --gpu");
     if (is_in_doubt(d))
         return answer(d, GPU_UNCHECKED, "It may not be able to use %s", name);

@@ -28,6 +28,13 @@ struct maker_causes {
     void (*report_absent)(struct diagnosis *d, fault_list faults, names others, const char *who);
     /* What `faults` lack, in a word or two, given a `copy` that would cure the first. */
     const char *(*name_wanted)(struct diagnosis *d, fault_list faults, const char *copy);
+    /* Whether the distribution holds the library that `fault` lacks, in the version that it wants. */
+    bool (*provides)(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault);
+    /* By a distribution's name: above 1 for a build that runs here, the newer the more; below 0 for one that does not.
+     */
+    long (*variant_fit)(struct diagnosis *d, const char *key);
+    /* Why the library at `path` cannot run on this machine, to follow its name; or NULL. */
+    const char *(*misfit)(struct diagnosis *d, const char *path);
     /* Variables that people set for its tools in vain. */
     void (*check_settings)(struct diagnosis *d, const struct environment *environment);
     /* The real driver would not start, and said `error`. */

@@ -1,5 +1,6 @@
 /* library-off-path: a fitting copy is on the machine, where this process does not look. */
 #include "diagnose/maker.h"
+#include "diagnose/providers.h"
 #include "machine/places.h"
 
 enum { CHOICE_LIMIT = 3 };
@@ -66,7 +67,7 @@ static void show_why_not(struct diagnosis *d, struct finding *finding, const str
                   path_name(parent->path));
     else if (!show_sharer(d, finding, copy) && maker_wheels_folder(d->arena, copy))
         show_line(d, finding, EVIDENCE_NOTE,
-                  "pip installed it, but the search path built into the code that needs it leaves that wheel out");
+                  "the wheel is installed, but the RPATH of the code that needs it does not lead there");
     vec_each (attempt, fault->failure->need->attempts)
         if (attempt->outcome == OUTCOME_OTHER_PROCESSOR || attempt->outcome == OUTCOME_OTHER_CLASS)
             show_line(d, finding, EVIDENCE_PASSED_OVER, "%s, which is built for %s", fs_spelt(d->fs, attempt->path),
@@ -101,7 +102,7 @@ static void report_found(struct diagnosis *d, fault_list faults, substitute_list
         text_eq(image_soname(copy), fault_subject(first));
     if (finding->cause->library_off_path.stale_cache) {
         show_line(d, finding, EVIDENCE_NOTE,
-                  "/etc/ld.so.conf names that folder, but ldconfig has not run since the file came");
+                  "/etc/ld.so.conf names that directory, but ldconfig has not run since the file was added");
     } else if (opaque) {
         show_line(d, finding, EVIDENCE_UNLESS, "earlier code loads it, by a name that whyload cannot work out");
         show_import(d, finding, opaque->at, NULL);
@@ -153,6 +154,17 @@ static void check_reliance(struct diagnosis *d, struct build *build)
     finding->cause->build = build;
 }
 
+static names copies_for(struct diagnosis *d, const struct fault *fault)
+{
+    const struct failure *failure = fault->failure;
+    names kept = {0}, copies = copies_fit(d->run, failure->need->name, failure->object ? failure->object->path : NULL,
+                                          toolkit_wanted(d->run, fault));
+    vec_each (copy, copies)
+        if (!provision_is_better(d, fault, *copy))
+            vec_push(d->arena, &kept, *copy);
+    return kept;
+}
+
 void diagnose_off_path(struct diagnosis *d)
 {
     VEC(struct wish) wishes = {0};
@@ -169,9 +181,7 @@ void diagnose_off_path(struct diagnosis *d)
             continue;
         if (d->plan->notes_unseen && fault->severity == SEVERITY_NOTE)
             continue;
-        const char *near = failure->object ? failure->object->path : NULL;
-        vec_push(d->arena, &wishes,
-                 {fault, copies_fit(d->run, failure->need->name, near, toolkit_wanted(d->run, fault))});
+        vec_push(d->arena, &wishes, {fault, copies_for(d, fault)});
         vec_each (copy, vec_last(wishes).copies) {
             answer_list *answers = answers_at(d, &homes, home_of(d, *copy));
             if (!answers->len || vec_last(*answers).fault != fault)

@@ -79,6 +79,20 @@ static struct package *distribution_owning(struct packages *packages, const char
     return first_owner(fs, packages->listless, path);
 }
 
+/* Where a variant of the package has overwritten a library, the size tells whose it is now. */
+static struct package *last_writer(struct packages *packages, struct package *owner, const char *path)
+{
+    struct fs *fs = packages->fs;
+    int64_t listed = owner && is_native_file(str_of(path)) ? package_recorded_size(fs, owner, path) : -1;
+    struct file *file = listed < 0 ? NULL : fs_find(fs, path, NULL);
+    if (file && (int64_t)fs_status(fs, file)->size != listed)
+        vec_each (other, packages->python)
+            if (!strncmp((*other)->key, owner->key, strcspn(owner->key, "-")) &&
+                package_recorded_size(fs, *other, path) == (int64_t)fs_status(fs, file)->size)
+                return *other;
+    return owner;
+}
+
 struct package *packages_distribution(struct packages *packages, const char *path)
 {
     if (!packages || !path)
@@ -88,7 +102,8 @@ struct package *packages_distribution(struct packages *packages, const char *pat
     struct package **known = map_get(&packages->distributions, str_of(path));
     if (!known) {
         known = arena_new(fs->arena, struct package *);
-        *known = distribution_owning(packages, fs_real_folder(fs, path));
+        const char *real = fs_real_folder(fs, path);
+        *known = last_writer(packages, distribution_owning(packages, real), real);
         *map_at(fs->arena, &packages->distributions, str_of(text_copy(fs->arena, str_of(path)))) = known;
     }
     return *known;

@@ -1,6 +1,42 @@
 /* Remedies for a library that is absent, or of no use as it is. */
+#include "diagnose/providers.h"
 #include "machine/system.h"
 #include "remedy/offers.h"
+
+/* A build that came from no index cannot be named again, so then the extras' requirements are. */
+static void offer_provision(const struct remedy *r, struct finding *finding, const struct provision *provision)
+{
+    const struct package *package = provision->package;
+    bool by_extras = provision->extras.len && is_from_index(r->plan, package),
+         vendors = maker_product(r->machine, finding->libraries.items[0]);
+    const char *extras = names_join(r->arena, provision->extras, ",");
+    names requirements = {0};
+    if (by_extras)
+        vec_push(r->arena, &requirements, text_format(r->arena, "%s[%s]==%s", package->name, extras, package->version));
+    vec_each (requirement, provision->requirements)
+        if (!by_extras)
+            vec_push(r->arena, &requirements, requirement_text(r->arena, requirement));
+    const struct installation *installation =
+        installation_of(r->plan, installer_of(r->plan, package), requirements, NULL);
+    const char *summary = *extras ? text_format(r->arena, "install %s with [%s]", package->name, extras)
+                                  : text_format(r->arena, "install what %s requires", package->name);
+    if (vendors)
+        offer_installation_and_fix(r, finding, summary, installation);
+    else
+        offer_installation(r, finding, summary, installation);
+}
+
+/* True if no other advice is called for. A vendor's remedy already keeps to the plain requirements. */
+static bool offer_provisions(const struct remedy *r, struct finding *finding, const struct provision *provision)
+{
+    bool vendors = maker_product(r->machine, finding->libraries.items[0]);
+    if (!provision || (vendors && !provision->extras.len) ||
+        installer_of(r->plan, provision->package) == INSTALLER_CONDA)
+        return false;
+    for (const struct provision *each = provision; each; each = each->other)
+        offer_provision(r, finding, each);
+    return !vendors && finding->libraries.len == 1;
+}
 
 static void offer_linux_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause)
 {
@@ -8,7 +44,7 @@ static void offer_linux_library(const struct remedy *r, struct finding *finding,
     const struct build *build = finding->cause->build;
     if (cause->unlisted && !offer_system_packages(r, finding, cause->also))
         offer_as_root(r, finding,
-                      text_format(r->arena, "add %s to a file in /etc/ld.so.conf.d, and then have the list made again",
+                      text_format(r->arena, "add %s to a file in /etc/ld.so.conf.d, and then update the list",
                                   path_folder(r->arena, cause->unlisted)),
                       "ldconfig");
     if (cause->unlisted)
@@ -16,7 +52,7 @@ static void offer_linux_library(const struct remedy *r, struct finding *finding,
     if (maker_product(r->machine, name))
         remedies_of(maker_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
     else if (build && build->package && build->framework->variants && text_starts(name, build->framework->variants))
-        offer_installation(r, finding, "move to a release that has this variant",
+        offer_installation(r, finding, "upgrade to a version that has this build",
                            installation_later(r->plan, build->package, NULL));
     else
         offer_ways_to_library(r, finding, cause->also);
@@ -24,6 +60,8 @@ static void offer_linux_library(const struct remedy *r, struct finding *finding,
 
 void remedy_library_missing(const struct remedy *r, struct finding *finding, const struct absent_library *cause)
 {
+    if (offer_provisions(r, finding, cause->provision))
+        return;
     if (run_on_windows(r->run))
         offer_windows_library(r, finding, cause);
     else if (on_macos(r))
@@ -59,8 +97,8 @@ void remedy_library_unusable(const struct remedy *r, struct finding *finding, co
     } else if (!offer_python_again(r, finding, cause->path)) {
         offer_pin_of(r, finding, cause->cure);
         offer(r, finding,
-              text_format(r->arena, "replace %s with a whole copy that is built for %s", fs_spelt(r->fs, cause->path),
-                          image_processor(r->arena, r->run->process->loader->native)),
+              text_format(r->arena, "replace %s with a complete copy that is built for %s",
+                          fs_spelt(r->fs, cause->path), image_processor(r->arena, r->run->process->loader->native)),
               NULL);
     }
 }
@@ -75,7 +113,7 @@ void remedy_library_mislabelled(const struct remedy *r, struct finding *finding,
     vec_each (path, cause->paths)
         system |= !r->machine->home || !path_below(*path, r->machine->home);
     struct fix *fix =
-        offer(r, finding, "once the right version is installed, and only then, remove the false names and check again",
+        offer(r, finding, "once the right version is installed, and only then, remove the wrong links and check again",
               text_format(r->arena, "%s%s", system ? system_as_root(r->machine) : "",
                           quote_command(r->arena, SHELL_POSIX, removal)));
     fix->needs_root = system;

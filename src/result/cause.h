@@ -27,10 +27,11 @@ struct nothing {
 };
 
 struct absent_library {
-    const char *toolkit;  /* the release to take it from */
-    const char *too_old;  /* the copy that loads in its place */
-    const char *unlisted; /* a copy that find_library does not know of */
-    names also;           /* other versions, for which the package has other builds */
+    const char *toolkit;               /* the release to take it from */
+    const char *too_old;               /* the copy that loads in its place */
+    const char *unlisted;              /* a copy that find_library does not know of */
+    names also;                        /* other versions, for which the package has other builds */
+    const struct provision *provision; /* the package's own requirements or extras that would bring it */
 };
 
 struct stray_library {

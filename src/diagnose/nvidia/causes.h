@@ -19,6 +19,9 @@ void nvidia_check_conditions(struct diagnosis *d, const struct hardware *hardwar
 /* libraries.c */
 void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, const char *who);
 const char *nvidia_name_wanted(struct diagnosis *d, fault_list faults, const char *copy);
+bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault);
+long nvidia_variant_fit(struct diagnosis *d, const char *key);
+const char *nvidia_misfit(struct diagnosis *d, const char *path);
 /* code.c */
 void nvidia_check_code(struct diagnosis *d, struct view view);
 /* cudnn.c */

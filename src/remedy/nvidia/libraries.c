@@ -84,7 +84,7 @@ void nvidia_offer_libraries(const struct remedy *r, struct finding *finding, con
         return;
     }
     offer_installation_and_fix(r, finding,
-                               requirements.len ? "install what it needs into this environment"
+                               requirements.len ? "install the missing libraries into this environment"
                                                 : text_format(r->arena, "add CUDA %s for this environment only", cuda),
                                installation);
 }
@@ -113,8 +113,7 @@ void nvidia_offer_for_absent(const struct remedy *r, struct finding *finding, co
     if (finding->code == CODE_LIBRARY_WRONG_VERSION || !finding->fixes.len)
         offer_build(r, finding, &maker_nvidia, NULL);
     if (!finding->fixes.len)
-        offer(r, finding, "have the NVIDIA driver upgraded; this one is too old for that CUDA", NULL)->needs_root =
-            true;
+        offer(r, finding, "upgrade the NVIDIA driver, which is too old for that CUDA version", NULL)->needs_root = true;
 }
 
 void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, const struct rival_copy *cause)

@@ -1,0 +1,164 @@
+#include "diagnose/providers.h"
+#include "binary/soname.h"
+#include "diagnose/maker.h"
+#include "diagnose/overlaps.h"
+
+enum { LIBRARY_LIMIT = 64, EXTRA_LIMIT = 64, SHORTEST_NAME = 3 };
+
+static const struct package *needer_of(struct diagnosis *d, const struct fault *fault)
+{
+    const struct build *build = fault_build(d->run, fault);
+    const struct step *step = fault->step;
+    const char *path = text_has(step->name, "/") && fault->failure->need != &step->load->need ? step->name
+                       : step->caller && step->caller != d->run->ctypes && step->mark.later   ? step->caller->path
+                       : step->at.module ? step->at.module->file.path
+                                         : NULL;
+    return build && build->package ? build->package : packages_distribution(d->plan->packages, path);
+}
+
+static const char *bare_name(struct diagnosis *d, const char *key)
+{
+    names words = list_of(d->arena, "variant-words");
+    names_extend(d->arena, &words, list_of(d->arena, "part-words"));
+    const char *name = project_of_key(d->arena, key, words);
+    return text_starts(name, "lib") ? name + 3 : name;
+}
+
+/* Metadata lists no files, so the names must tell: mlx-cpu brings libmlx. A part of the package's own project, such as
+ * NAME-core, may bring any library; but only where it is plainly required, since extras also name stubs and tools. */
+static bool brings(struct diagnosis *d, const struct package *package, const struct requirement *requirement,
+                   const struct fault *fault, bool plain)
+{
+    const char *library = fault_subject(fault);
+    const struct maker *maker = maker_of_library(d->machine, library);
+    if (packages_named(d->plan->packages->python, requirement->key))
+        return false;
+    if (maker)
+        return causes_of(maker)->provides && causes_of(maker)->provides(d, requirement, fault);
+    const char *name = bare_name(d, requirement->key),
+               *stem = bare_name(d, package_key(d->arena, text_copy(d->arena, soname_stem(library))));
+    return (strlen(name) >= SHORTEST_NAME &&
+            (text_eq(name, stem) || text_starts(stem, text_format(d->arena, "%s-", name)))) ||
+           (plain && text_eq(name, bare_name(d, package->key)));
+}
+
+/* With a NULL `extra`, the plain ones. */
+static requirement_list requirements_under(struct diagnosis *d, const struct package *package, const char *extra)
+{
+    requirement_list chosen = {0}, all = package_requirements(d->fs, package);
+    vec_each (requirement, all)
+        if (text_has(requirement->marker, "extra") == (extra != NULL) && !requirement->url &&
+            marker_holds(d->plan->python, requirement->marker, extra) == HOLDS)
+            vec_push(d->arena, &chosen, *requirement);
+    return chosen;
+}
+
+static const struct requirement *bringer_among(struct diagnosis *d, const struct package *package,
+                                               requirement_list requirements, const struct fault *fault, bool plain)
+{
+    vec_each (requirement, requirements)
+        if (brings(d, package, requirement, fault, plain))
+            return requirement;
+    return NULL;
+}
+
+static names extras_of(struct diagnosis *d, const struct package *package)
+{
+    names extras = {0};
+    requirement_list all = package_requirements(d->fs, package);
+    vec_each (requirement, all) {
+        struct str rest = str_after(str_of(requirement->marker ? requirement->marker : ""), "extra");
+        size_t start = rest.len ? strcspn(rest.ptr, "'\"") : 0;
+        if (start < rest.len && extras.len < EXTRA_LIMIT)
+            names_add_once(
+                d->arena, &extras,
+                text_copy(d->arena, (struct str){rest.ptr + start + 1, strcspn(rest.ptr + start + 1, "'\"")}));
+    }
+    return extras;
+}
+
+/* The more, the better. A build for the CPU suits a machine with no GPU; of those for a GPU, one that the driver runs.
+ */
+static long suitability(struct diagnosis *d, const struct requirement *requirement, size_t among)
+{
+    gpu_list gpus = hardware_usable(d->machine);
+    const struct maker_causes *causes = gpus.len ? causes_of(gpus.items[0].maker) : NULL;
+    long fit = causes && causes->variant_fit ? causes->variant_fit(d, requirement->key) : 0;
+    return 1000 * (fit ? fit : text_has(requirement->key, "cpu")) - (long)among;
+}
+
+/* The extra that suits best, among those that `except` does not name. */
+static const char *best_extra(struct diagnosis *d, const struct package *package, const struct fault *fault,
+                              names except, const struct requirement **bringer)
+{
+    const char *best = NULL;
+    long most = 0;
+    names extras = extras_of(d, package);
+    vec_each (extra, extras) {
+        requirement_list requirements = requirements_under(d, package, *extra);
+        const struct requirement *found = bringer_among(d, package, requirements, fault, false);
+        if (!found || names_has(&except, found->key) || (best && suitability(d, found, requirements.len) <= most))
+            continue;
+        best = *extra;
+        most = suitability(d, found, requirements.len);
+        *bringer = found;
+    }
+    return best;
+}
+
+static void add_requirement(struct diagnosis *d, struct provision *provision, const struct requirement *requirement)
+{
+    vec_each (known, provision->requirements)
+        if (text_eq(known->key, requirement->key))
+            return;
+    vec_push(d->arena, &provision->requirements, *requirement);
+}
+
+static bool take_in(struct diagnosis *d, struct provision *provision, const struct fault *fault, names except)
+{
+    const struct package *package = provision->package;
+    const struct requirement *bringer = bringer_among(d, package, requirements_under(d, package, NULL), fault, true);
+    const char *extra = bringer ? NULL : best_extra(d, package, fault, except, &bringer);
+    if (extra)
+        names_add_once(d->arena, &provision->extras, extra);
+    if (bringer)
+        add_requirement(d, provision, bringer);
+    return bringer;
+}
+
+const struct provision *provision_for(struct diagnosis *d, const struct fault *fault)
+{
+    struct package *package = d->plan->python ? (struct package *)needer_of(d, fault) : NULL;
+    /* conda and the systems' packagers go by lists of their own. */
+    if (!package || fault->severity == SEVERITY_NOTE || packages_holder(d->plan->packages, package) != package ||
+        maker_is_driver(d->machine, fault_subject(fault)))
+        return NULL;
+    struct provision *provision = arena_new(d->arena, struct provision), *other = arena_new(d->arena, struct provision);
+    provision->package = other->package = package;
+    bool vendors = maker_of_library(d->machine, fault_subject(fault));
+    /* A vendor's library may come with another one, which is listed. */
+    if (!take_in(d, provision, fault, (names){0}) && !vendors)
+        return NULL;
+    if (!vendors && provision->extras.len &&
+        take_in(d, other, fault, names_of(d->arena, provision->requirements.items[0].key)))
+        provision->other = other;
+    for (size_t i = 0; vendors && i < d->faults.len && i < LIBRARY_LIMIT; i++) {
+        const struct fault *next = d->faults.items[i];
+        if (fault_is_absence(next) && next->severity != SEVERITY_NOTE && needer_of(d, next) == package &&
+            maker_of_library(d->machine, fault_subject(next)) && !maker_is_driver(d->machine, fault_subject(next)))
+            take_in(d, provision, next, (names){0});
+    }
+    return provision->requirements.len ? provision : NULL;
+}
+
+/* A toolkit that is installed for everybody saves a download. Another environment's copy may be of any build, and goes
+ * when that environment does. */
+bool provision_is_better(struct diagnosis *d, const struct fault *fault, const char *copy)
+{
+    if (!d->plan->python || path_below(fs_real(d->fs, copy), fs_real(d->fs, d->plan->python->prefix)))
+        return false;
+    bool of_environment = text_has(copy, "-packages/") || text_has(copy, "/pkgs/") ||
+                          fs_is_folder(d->fs, path_join(d->arena, path_folder(d->arena, copy), "../conda-meta"));
+    bool made_by_fix = list_matches(d->arena, "beside", path_name(path_folder(d->arena, path_folder(d->arena, copy))));
+    return (!maker_of_library(d->machine, copy) || (of_environment && !made_by_fix)) && provision_for(d, fault);
+}
