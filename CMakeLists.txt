@@ -42,7 +42,8 @@ set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-unuse
              $<$<BOOL:${WHYLOAD_WERROR}>:-Werror>)
 include(cmake/watcher.cmake)
 
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv docs/codes/*.md python/embedded/*.py)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv data/packages/*.yaml docs/codes/*.md
+     python/embedded/*.py)
 string(REPLACE ";" "|" embedded_list "${embedded}")
 add_custom_command(
   OUTPUT embedded.c

@@ -57,6 +57,21 @@ function(build_expat)
   target_link_libraries(whyload_libraries INTERFACE expat)
 endfunction()
 
+# whyload only parses.
+function(build_libyaml)
+  unpack_source(libyaml)
+  set(parts api.c parser.c reader.c scanner.c)
+  list(TRANSFORM parts PREPEND "${source}/src/")
+  add_library(yaml STATIC ${parts})
+  add_notice(libyaml "${source}/License")
+  target_compile_options(yaml PRIVATE -w)
+  target_compile_definitions(yaml PRIVATE YAML_DECLARE_STATIC YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2
+                                          YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
+  target_include_directories(yaml PRIVATE "${source}/include")
+  target_include_directories(whyload_libraries SYSTEM INTERFACE "${source}/include")
+  target_link_libraries(whyload_libraries INTERFACE yaml)
+endfunction()
+
 # whyload only unpacks.
 function(build_zlib)
   unpack_source(zlib)
@@ -117,6 +132,13 @@ function(add_libraries)
     target_compile_definitions(whyload_libraries INTERFACE XML_STATIC)
   else()
     build_expat()
+  endif()
+
+  find_library(YAML_LIBRARY libyaml.a)
+  find_path(YAML_HEADERS yaml.h)
+  use_system_copy("${YAML_LIBRARY}" yaml_parser_parse "${YAML_HEADERS}" "libyaml-dev;libyaml")
+  if(NOT found)
+    build_libyaml()
   endif()
 
   # These two come before zlib and zstd, which they use.

@@ -17,6 +17,9 @@ set(zlib_source z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz zlib-1.3.1
 set(zstd_source libz/libzstd/libzstd_1.5.7+dfsg.orig.tar.xz zstd-1.5.7
                 0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5
                 232037627d9d8bd80033e4316bdb62f737c9968f)
+set(libyaml_source liby/libyaml/libyaml_0.2.5.orig.tar.gz libyaml-0.2.5
+                   fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e
+                   db474288fde305468602e051d963c6936ef5a9ae)
 
 set(libarchive_source liba/libarchive/libarchive_3.7.4.orig.tar.xz libarchive-3.7.4
                       f887755c434a736a609cbd28d87ddbfbe9d6a3bb5b703c22c02f6af80a802735

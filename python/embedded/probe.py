@@ -59,63 +59,6 @@ def start_driver(name):
         raise RuntimeError("CUDA error " + str(status))
 
 
-def try_torch(work):
-    # type: (str) -> None
-    torch = load("torch")
-    square = torch.ones(1, 1, 16, 16, device="xpu" if getattr(torch.version, "xpu", None) else "cuda")
-    if work == "product":
-        square = square.matmul(square)
-    elif work == "convolution":
-        square = torch.nn.functional.conv2d(square, square[:, :, :3, :3])
-    else:
-        square = square.lgamma()  # compiled by NVRTC when first called
-    square.sum().item()
-
-
-def try_tensorflow(work):
-    # type: (str) -> None
-    tf = load("tensorflow")
-    eager = getattr(tf, "executing_eagerly", bool)()
-    if eager:
-        tf.config.set_soft_device_placement(False)
-    with tf.device("/gpu:0"):
-        square = tf.ones((1, 16, 16, 1))
-        if work == "product":
-            square = tf.matmul(square[0, :, :, 0], square[0, :, :, 0])
-        elif work == "convolution":
-            square = tf.nn.conv2d(square, tf.ones((3, 3, 1, 1)), [1, 1, 1, 1], "SAME")
-        elif eager and tuple(int(part) for part in tf.__version__.split(".")[:2]) >= (2, 5):
-            square = tf.function(lambda x: tf.pow(x + 1, x), jit_compile=True)(square)
-    square.numpy() if eager else tf.Session().run(square)
-
-
-def try_jax(work):
-    # type: (str) -> None
-    jax = load("jax")
-    square = jax.device_put(load("numpy").ones((1, 1, 16, 16), "float32"), jax.devices("gpu")[0])
-    if work == "product":
-        square = jax.numpy.matmul(square, square)
-    elif work == "convolution":
-        square = jax.lax.conv(square, square[:, :, :3, :3], (1, 1), "SAME")
-    else:
-        square = jax.jit(jax.numpy.sin)(square)
-    square.block_until_ready()
-
-
-def try_cupy(work):
-    # type: (str) -> None
-    cupy = load("cupy")
-    square = cupy.ones((16, 16))
-    if work == "convolution":
-        square = cupy.fft.fft(square)
-    (square.dot(square) if work == "product" else cupy.sin(square)).get()
-
-
-def try_dpctl(work):
-    # type: (str) -> None
-    load("dpctl").SyclQueue().wait()
-
-
 KERNEL = 'extern "C" __global__ void fill(int *p) { *p = 1; }\n'
 EXTENSION = "#include <Python.h>\nint fill(void) { return Py_IsInitialized(); }\n"
 
@@ -129,43 +72,20 @@ def scratch_file(name, text):
     return path
 
 
-def build_python(target):
-    # type: (str) -> None
+def build_python():
+    # type: () -> None
     include, source = own_module("sysconfig").get_paths()["include"], scratch_file("fill.c", EXTENSION)
     command = os.environ.get("CC", "gcc").split() + ["-shared", "-fPIC", "-I", include, source, "-o", source + ".so"]
     own_module("subprocess").check_call(command)
 
 
-def build_torch(target):
-    # type: (str) -> None
-    """As a setup.py does, with its tests of the compilers. PyTorch's own headers would take a minute."""
-    version, tools = load("torch").version, load("torch.utils.cpp_extension")
-    for_gpu = version.cuda or getattr(version, "hip", None)
-    sources = [scratch_file("fill.cpp", EXTENSION)] + ([scratch_file("kernel.cu", KERNEL)] if for_gpu else [])
-    os.chdir(os.path.dirname(sources[0]))
-    extension = (tools.CUDAExtension if for_gpu else tools.CppExtension)("fill", list(map(os.path.basename, sources)))
-    commands = {"build_ext": tools.BuildExtension}
-    load("setuptools").setup(name="fill", ext_modules=[extension], cmdclass=commands, script_args=["-q", "build_ext"])
-
-
-def build_triton(target):
-    # type: (str) -> None
-    builder, source = load("triton.runtime.build")._build, scratch_file("fill.c", EXTENSION)
-    lists = builder.__code__.co_argcount - len(builder.__defaults__ or ()) - 3
-    builder("fill", source, os.path.dirname(source), *[[] for _ in range(lists)])
-
-
-def build_cupy(target):
-    # type: (str) -> None
-    source = "#include <cuda_fp16.h>\n" * target.startswith(("sm", "-")) + KERNEL
-    arch = "75" if target == "-" else target.replace("sm_", "")
-    headers = load("cupy._core.core").assemble_cupy_compiler_options(())
-    load("cupy.cuda.compiler").compile_using_nvrtc(source, tuple(headers), arch)
-
-
-def build_pycuda(target):
-    # type: (str) -> None
-    load("pycuda.compiler").compile(KERNEL, no_extern_c=True, arch="sm_75" if target == "-" else target)
+def run_test(source, target):
+    # type: (str, str) -> None
+    """One from a package's file."""
+    scope = {"KERNEL": KERNEL, "EXTENSION": EXTENSION, "scratch_file": scratch_file, "__name__": "whyload_test"}  # type: Any
+    scope["target"] = target if target.startswith(("sm_", "gfx")) else None
+    # Compilers of kernels read a function's source from its file.
+    exec(compile(source, scratch_file("whyload_test_%d.py" % abs(hash(source)), source), "exec"), scope)
 
 
 def report_objects():
@@ -223,8 +143,8 @@ def forbid(scripts):
         sys.meta_path.insert(0, guard)
 
 
-def run_step(kind, what):
-    # type: (str, str) -> None
+def run_step(kind, what, value):
+    # type: (str, str, str) -> None
     if kind == "path":
         sys.path[:] = [what] + [entry for entry in sys.path if entry]
     elif kind in ("import", "part"):
@@ -232,7 +152,7 @@ def run_step(kind, what):
     elif kind in ("from", "attribute"):
         take_name(kind, *what.split())
     elif kind == "set":
-        os.environ[what.split()[0]] = os.environ.pop("WHYLOAD_VALUE_" + what.split()[1])
+        os.environ[what] = value
     elif kind == "compile":
         with open(what, "rb") as source:
             compile(source.read(), what, "exec", 0, True)
@@ -247,9 +167,10 @@ def run_step(kind, what):
         open_library(what)
     elif kind == "driver":
         start_driver(what)
+    elif value:
+        run_test(value, what.split()[1])
     else:
-        framework, work = what.split()
-        globals()[("build_" if kind == "build" else "try_") + framework](work)
+        build_python()
 
 
 def print_error():
@@ -276,16 +197,17 @@ def last_error_line(error):
 
 def is_our_mistake(error, trace):
     # type: (BaseException, Any) -> bool
-    """This release lacks what the probe calls, which says nothing of the GPU."""
+    """This release lacks what its test calls, which says nothing of the GPU."""
     while trace.tb_next:
         trace = trace.tb_next
-    return isinstance(error, (AttributeError, TypeError)) and trace.tb_frame.f_globals is globals()
+    return isinstance(error, (AttributeError, TypeError)) and trace.tb_frame.f_globals.get("__name__") == "whyload_test"
 
 
 def main():
     # type: () -> None
     split = sys.argv.index("--")
     scripts, steps = sys.argv[3:split], list(zip(sys.argv[split + 1 :: 2], sys.argv[split + 2 :: 2]))
+    values = [os.environ.pop("WHYLOAD_VALUE_%d" % number, "") for number in range(len(steps))]
     scope = {}  # type: Any
     exec(sys.argv[1], scope)
     observer = scope["Observer"](lambda *fields: write("@seen", fields), sys.argv[2].split())
@@ -298,9 +220,9 @@ def main():
         say("start", str(number))
         needed = observer.on = kind in ("import", "from", "attribute", "open", "ctypes")
         try:
-            run_step(kind, what)
+            run_step(kind, what, values[number])
         except BaseException as error:
-            if kind in ("gpu", "build") and is_our_mistake(error, sys.exc_info()[2]):
+            if is_our_mistake(error, sys.exc_info()[2]):
                 say("skipped", str(number))
                 continue
             observer.explain(error, sys.exc_info()[2])

@@ -4,9 +4,9 @@
 enum status command_advise(struct cli *c)
 {
     const struct framework *framework =
-        c->options.words.len == 1 ? framework_of_project(c->arena, c->options.words.items[0]) : NULL;
+        c->options.words.len == 1 ? framework_of_project(c->engine.machine, c->options.words.items[0]) : NULL;
     struct plan plan;
-    if (!framework)
+    if (!framework || !framework->project)
         return cli_refuse(c, text_format(c->arena, "advise takes one of %s",
                                          text_list(c->arena, frameworks_projects(c->arena), SIZE_MAX)));
     if (!engine_plan(&c->engine, request_for(c->options.request, (names){0}), &plan))

@@ -106,6 +106,8 @@ static enum status run_command(struct cli *c, names arguments)
     complete_request(options);
     if (!cli_open(c, &c->engine, options->choice) || !take_targets(&c->engine, &options->request, command))
         return cli_refuse(c, c->engine.problem);
+    if ((problem = frameworks_problem(c->engine.machine)))
+        return cli_refuse(c, problem);
     c->printer = cli_printer_for(c, &c->engine);
     return command->run(c);
 }

@@ -84,7 +84,7 @@ void show_file_found(struct diagnosis *d, struct finding *finding, enum evidence
 
 bool show_sharer(struct diagnosis *d, struct finding *finding, const char *path)
 {
-    const struct framework *sharer = framework_sharing(d->arena, path);
+    const struct framework *sharer = framework_sharing(d->machine, path);
     if (sharer)
         show_line(d, finding, EVIDENCE_NOTE, "%s loads it by itself, if %s is imported first", sharer->title,
                   sharer->module);

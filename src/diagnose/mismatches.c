@@ -101,7 +101,7 @@ static void check_objects(struct diagnosis *d, const struct interface *interface
         if (package == provider || map_get(settled, str_of(package ? package->record : path)) ||
             (!own && !package_requirement(d->plan->python, package, interface->key)))
             continue;
-        enum vintage vintage = interface->vintage(object->image);
+        enum vintage vintage = interface_vintage(interface, object->image);
         if (vintage)
             map_add(d->arena, settled, package ? package->record : path);
         if (vintage == VINTAGE_OLD)
@@ -120,13 +120,13 @@ static void check_interface(struct diagnosis *d, const struct interface *interfa
 
 void diagnose_mismatches(struct diagnosis *d)
 {
-    const struct interface *interface;
     if (d->plan->no_symbols)
         return;
     vec_each (build, d->run->builds)
         if ((*build)->framework->linked && (*build)->version)
             check_companions(d, *build);
-    for (size_t i = 0; d->plan->packages && (interface = frameworks_interface(i)); i++) {
+    interface_list interfaces = d->plan->packages ? frameworks_interfaces(d->machine) : (interface_list){0};
+    vec_each (interface, interfaces) {
         const struct package *provider = packages_named(d->plan->packages->python, interface->key);
         if (provider && version_field(provider->version, 0) >= interface->major)
             check_interface(d, interface, provider);

@@ -173,7 +173,10 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
                             recipe,
                             build ? build_label(d->arena, build) : "Python",
                             {0},
-                            d->plan->compiles ? SEVERITY_ERROR : SEVERITY_WARNING};
+                            d->plan->compiles ||
+                                    (recipe.needed == COMPILES_ALWAYS && hardware_has_gpu(run_hardware(d->run)))
+                                ? SEVERITY_ERROR
+                                : SEVERITY_WARNING};
     if (recipe.host) {
         c.host = host_compiler_named(d->fs, d->run->variables, recipe.host);
         check_host(d, &c);
@@ -199,11 +202,10 @@ void diagnose_toolchains(struct diagnosis *d)
         return;
     }
     vec_each (build, d->run->builds) {
-        struct recipe recipe = (*build)->framework->recipe && (d->plan->compiles || (*build)->framework->always_builds)
-                                   ? (*build)->framework->recipe(d->run, *build)
-                                   : (struct recipe){0};
+        struct recipe recipe = d->plan->compiles || (*build)->framework->builds_unasked ? build_recipe(d->run, *build)
+                                                                                        : (struct recipe){0};
         any |= recipe.product || (*build)->compiler.essential;
-        if (recipe.product)
+        if (recipe.product && (d->plan->compiles || recipe.needed))
             check_recipe(d, *build, recipe);
     }
     if (d->plan->compiles && !any)

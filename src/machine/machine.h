@@ -22,6 +22,7 @@ struct machine {
     struct launch *terminal;
     const struct card_list *cards;
     struct places *places;
+    struct registry *registry; /* of package files */
 };
 
 /* `launch` may be NULL. */

@@ -1,18 +1,44 @@
-/* Where frameworks look for ROCm's compiler. */
-#include "packages/model.h"
+/* ROCm's SDK wheels: preload_libraries in rocm_sdk/__init__.py, over the table in rocm_sdk/_dist_info.py. */
+#include "packages/loads.h"
 
-const char *amd_root(const struct run *run)
+struct sdk_library {
+    const char *folder, *pattern;
+};
+
+/* A row is LibraryEntry(short name, package, pattern for Linux, pattern for Windows[, directory on Linux]). A library
+ * that a system lacks has an empty pattern. */
+static struct sdk_library library_named(const struct model *m, struct str rows, const char *name)
 {
-    struct fs *fs = run->plan.machine->fs;
-    const char *root = run_getenv(run, run_getenv(run, "ROCM_HOME") ? "ROCM_HOME" : "ROCM_PATH"),
-               *hipcc = find_program(fs, run->variables, "hipcc");
-    names wheels = names_words(run->arena, "_rocm_sdk_devel _rocm_sdk_core");
-    vec_each (wheel, wheels) {
-        names folders = finder_find(run->plan.python, run->plan.python->path, str_of(*wheel)).folders;
-        root = root || !folders.len ? root : folders.items[0];
+    bool windows = m->fs->windows;
+    for (struct str rest = rows; (rest = str_after(rest, "LibraryEntry(")).ptr;) {
+        struct str row = rest;
+        names cells = literals_quoted(m->arena, str_cut(&row, ')'));
+        if (cells.len >= 4 && text_eq(cells.items[0], name))
+            return (struct sdk_library){windows         ? "bin"
+                                        : cells.len > 4 ? cells.items[4]
+                                                        : "lib",
+                                        cells.items[2 + windows]};
     }
-    if (root || !hipcc)
-        return root ? root : fs_exists(fs, "/opt/rocm") ? "/opt/rocm" : NULL;
-    root = path_folder(run->arena, path_folder(run->arena, fs_real(fs, hipcc)));
-    return text_eq(path_name(root), "hip") ? path_folder(run->arena, root) : root;
+    /* Without a row, the name is that of the file but for capitals. */
+    struct buffer pattern = {.arena = m->arena};
+    for (const char *c = name; *c; c++)
+        buffer_format(&pattern, *c >= 'a' && *c <= 'z' ? "[%c%c]" : "%c", *c, *c - 'a' + 'A');
+    return (struct sdk_library){windows ? "bin" : "lib",
+                                text_format(m->arena, windows ? "%s*.dll" : "lib%s.so.?", buffer_text(&pattern))};
+}
+
+void rocm_sdk_preload(const struct model *m, names short_names)
+{
+    names entries = scan_sys_path(m->scan), own = finder_find(m->plan->python, entries, str_of("rocm_sdk")).folders;
+    struct str rows = own.len ? fs_text(m->fs, path_join(m->arena, own.items[0], "_dist_info.py")) : str_of("");
+    vec_each (name, short_names) {
+        struct sdk_library library = library_named(m, rows, *name);
+        names found = {0};
+        vec_each (entry, entries)
+            if (!found.len && *library.pattern)
+                found =
+                    fs_glob(m->fs, *entry, text_format(m->arena, "_rocm_sdk_*/%s/%s", library.folder, library.pattern));
+        if (found.len && !m->scan->raising)
+            scan_open_library(m->scan, found.items[0], true, false);
+    }
 }

@@ -1,130 +1,57 @@
-#include "packages/model.h"
+/* Brings the package files into a run: as the scan imports and calls, and at first use. */
+#include "packages/loads.h"
 
-#define LISTED(name) &framework_##name,
-static const struct framework *const frameworks[] = {FRAMEWORKS(LISTED)};
-
-const struct interface *frameworks_interface(size_t index)
+static struct package_file *files_under(const struct model *m, const char *module)
 {
-    return index ? NULL : &interface_numpy;
+    return map_get(&registry_of(m->plan->machine)->by_top, (struct str){module, strcspn(module, ".")});
 }
 
-const struct framework *framework_sharing(struct arena *arena, const char *path)
+static bool is_within(const char *module, const char *package)
 {
-    for (size_t i = 0; i < countof(frameworks); i++)
-        if (frameworks[i]->shares &&
-            text_has(path, text_format(arena, "/%s/%s/", frameworks[i]->module, frameworks[i]->shares)))
-            return frameworks[i];
-    return NULL;
-}
-
-const struct framework *framework_of_project(struct arena *arena, const char *name)
-{
-    const char *key = package_key(arena, name);
-    for (size_t i = 0; i < countof(frameworks); i++) {
-        const char *project = frameworks[i]->project;
-        if (project && (text_eq(key, project) || text_eq(key, frameworks[i]->alias) ||
-                        text_starts(key, text_format(arena, "%s-", project))))
-            return frameworks[i];
-    }
-    return NULL;
-}
-
-names frameworks_projects(struct arena *arena)
-{
-    names projects = {0};
-    table releases = table_open(arena, "releases");
-    vec_each (row, releases)
-        names_add_once(arena, &projects, row_get(row, "project"));
-    return projects;
-}
-
-static struct build *describe(struct arena *arena, const struct plan *plan, const struct framework *framework,
-                              struct module_file file)
-{
-    struct build *build = arena_new(arena, struct build);
-    build->framework = framework;
-    build->folder = file.folders.items[0];
-    build->package = packages_distribution(plan->packages, file.path);
-    build->version = build->package ? build->package->version : NULL;
-    framework->describe(plan, build);
-    /* No build for a Mac has CUDA any more, so that is no mark against one. */
-    if (plan->python->image->macho && build->accelerator == ACCELERATOR_NONE)
-        build->accelerator = ACCELERATOR_OTHER;
-    return build;
-}
-
-struct build *run_build(const struct run *run, const char *module)
-{
-    vec_each (build, run->builds)
-        if (text_eq((*build)->framework->module, module))
-            return *build;
-    return NULL;
-}
-
-struct build *run_build_of(const struct run *run, const char *path)
-{
-    path = path ? fs_real_folder(run->plan.machine->fs, path) : NULL;
-    vec_each (build, run->builds)
-        if (text_starts(path, fs_real(run->plan.machine->fs, (*build)->folder)) &&
-            strchr("/.", path[strlen(fs_real(run->plan.machine->fs, (*build)->folder))]))
-            return *build;
-    return NULL;
+    return text_starts(module, package) && strchr(".", module[strlen(package)]);
 }
 
 static struct build *build_in_play(const struct model *m, const struct framework *framework)
 {
     struct build *build = run_build(m->run, framework->module);
     const struct module *top = build ? NULL : scan_find(m->scan, module_top_name(m->arena, framework->module));
-    if (top && top->file.path && top->file.folders.len) {
-        build = describe(m->arena, m->plan, framework, top->file);
+    if (top && (build = build_describe(m->arena, m->plan, framework, top->file, 0)))
         vec_push(m->arena, &m->run->builds, build);
-    }
     return build;
 }
 
-static bool call_pathfinder(const struct model *m, struct str function, const char *argument)
+static const struct framework *framework_around(const struct model *m, struct package_file *file, const char *module)
 {
-    if (argument && str_is(function, "load_nvidia_dynamic_lib"))
-        pathfinder_open(m, argument, NULL, FATE_DEFERRED);
-    return true;
+    return is_within(module, file->module) ? registry_open(m->plan->machine, file) : NULL;
+}
+
+static bool stands_in(const struct framework *framework, const struct module *module, struct str function)
+{
+    vec_each (stand_in, framework->stand_ins)
+        if (stand_in_fits(stand_in, module, function))
+            return true;
+    return false;
 }
 
 bool frameworks_call(const struct model *m, struct module *module, struct str function, const char *argument)
 {
-    if (text_starts(module->name, "cuda.pathfinder"))
-        return call_pathfinder(m, function, argument);
-    struct str top = {module->name, strcspn(module->name, ".")};
-    for (size_t i = 0; i < countof(frameworks); i++) {
-        struct build *build =
-            frameworks[i]->call && str_is(top, frameworks[i]->module) ? build_in_play(m, frameworks[i]) : NULL;
-        if (build)
-            return frameworks[i]->call(m, build, module, function, argument);
+    for (struct package_file *file = files_under(m, module->name); file; file = file->sibling) {
+        const struct framework *framework = framework_around(m, file, module->name);
+        struct build *build = framework && stands_in(framework, module, function) ? build_in_play(m, framework) : NULL;
+        if (build && loads_call(m, build, module, function, argument))
+            return true;
     }
     return false;
 }
 
 void frameworks_importing(const struct model *m, const char *module)
 {
-    struct str top = {module, strcspn(module, ".")};
-    for (size_t i = 0; i < countof(frameworks) && module[top.len]; i++) {
-        struct build *build =
-            frameworks[i]->importing && str_is(top, frameworks[i]->module) ? build_in_play(m, frameworks[i]) : NULL;
+    for (struct package_file *file = files_under(m, module); file; file = file->sibling) {
+        const struct framework *framework = text_eq(module, file->module) ? NULL : framework_around(m, file, module);
+        struct build *build = framework && framework->hooks_imports ? build_in_play(m, framework) : NULL;
         if (build)
-            frameworks[i]->importing(m, build, module);
+            loads_importing(m, build, module);
     }
-}
-
-/* A framework that some package merely tries to import is not one that the program runs on. */
-static bool is_used(const struct model *m, const struct framework *framework)
-{
-    const struct module *module = scan_find(m->scan, framework->module);
-    return module && module->escapes & 1u << EXCEPTION_IMPORT;
-}
-
-static bool knows_first_use(const struct model *m, const struct framework *framework)
-{
-    enum loader_kind kind = m->run->process->loader->kind;
-    return framework->first_use && kind != LOADER_DYLD && (kind != LOADER_WINDOWS || !framework->linux_only);
 }
 
 /* The frameworks say whose GPUs it is for, and failing them the libraries that it wants. */
@@ -145,36 +72,68 @@ void frameworks_settle_makers(struct run *run)
     run->maker = run->maker ? run->maker : makers[0];
 }
 
+/* A framework that some package merely tries to import is not one that the program runs on. */
+static bool is_used(const struct model *m, const char *name)
+{
+    const struct module *module = scan_find(m->scan, name);
+    return module && module->escapes & 1u << EXCEPTION_IMPORT;
+}
+
+static build_list builds_used(const struct model *m)
+{
+    build_list used = {0};
+    vec_each (file, registry_of(m->plan->machine)->files) {
+        const struct framework *framework = is_used(m, (*file)->module) ? registry_open(m->plan->machine, *file) : NULL;
+        struct build *build = framework ? build_in_play(m, framework) : NULL;
+        if (build)
+            vec_push(m->arena, &used, build);
+    }
+    builds_sort(used.items, used.len);
+    return used;
+}
+
+static void find_kernels(const struct model *m, struct build *build)
+{
+    struct query q = query_start(m->arena, m->plan, build, m->run);
+    names patterns = query_list(&q, build->variant, "kernels", AS_PATTERN);
+    vec_each (pattern, patterns)
+        build->kernels = build->kernels ? build->kernels : run_object(m->run, path_name(*pattern));
+}
+
+static void use_first(struct model model, struct build *build)
+{
+    const struct framework *framework = build->framework;
+    enum loader_kind kind = model.run->process->loader->kind;
+    model.mark = (struct mark){.build = build};
+    loads_at(&model, build, "imported");
+    model.mark = (struct mark){.build = build, .later = true, .says = framework->says};
+    loads_at(&model, build, "first-use");
+    if (build->accelerator == ACCELERATOR_GPU && kind != LOADER_DYLD &&
+        (kind != LOADER_WINDOWS || !framework->linux_only))
+        loads_at(&model, build, "first-gpu-use");
+    find_kernels(&model, build);
+}
+
+/* Of a package that is not for GPUs, the later stages need only what it may still have to say. */
+static bool stays_in_play(const struct build *build)
+{
+    const struct node *file = build->framework->file;
+    return build->framework->for_gpu || build->absent_modules.len || node_get(file, "tests") ||
+           node_get(file, "compile") || node_get(file, "import_warnings");
+}
+
 void frameworks_first_use(struct model model)
 {
     struct run *run = model.run;
-    size_t kept = 0;
-    vec_each (build, run->builds)
-        if (is_used(&model, (*build)->framework))
-            run->builds.items[kept++] = *build;
-    run->builds.len = kept;
-    for (size_t i = 0; i < countof(frameworks) && model.scan; i++) {
-        struct build *build = is_used(&model, frameworks[i]) ? build_in_play(&model, frameworks[i]) : NULL;
-        struct model own = model;
-        own.mark = (struct mark){.build = build, .later = true, .says = frameworks[i]->says};
-        if (build && build->accelerator == ACCELERATOR_GPU && knows_first_use(&model, frameworks[i]))
-            frameworks[i]->first_use(&own, build);
+    build_list used = model.scan ? builds_used(&model) : (build_list){0};
+    run->builds.len = 0;
+    vec_each (build, used) {
+        use_first(model, *build);
+        if (stays_in_play(*build))
+            vec_push(model.arena, &run->builds, *build);
     }
     if (run->process->loader->kind != LOADER_DYLD)
         nvidia_first_use(model);
     if (run->process->loader->kind <= LOADER_MUSL)
         intel_first_use(model);
-}
-
-build_list frameworks_installed(const struct plan *plan)
-{
-    struct arena *arena = plan->machine->arena;
-    build_list builds = {0};
-    for (size_t i = 0; i < countof(frameworks); i++) {
-        struct module_file file =
-            finder_find(plan->python, plan->python->path, str_of(module_top_name(arena, frameworks[i]->module)));
-        if (file.path && file.folders.len)
-            vec_push(arena, &builds, describe(arena, plan, frameworks[i], file));
-    }
-    return builds;
 }

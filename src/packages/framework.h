@@ -1,4 +1,4 @@
-/* What each GPU framework does by code that the scan cannot follow, and what it was built for. One file each. */
+/* What the package files say: what a package was built for, and what it does by code that the scan cannot follow. */
 #ifndef WHYLOAD_PACKAGES_FRAMEWORK_H
 #define WHYLOAD_PACKAGES_FRAMEWORK_H
 
@@ -17,12 +17,16 @@ struct compiler {
     bool xla, wants_libdevice, wants_ptxas;
     bool essential;        /* ordinary programs compile something */
     bool driver_assembles; /* it can have the driver do the work of ptxas */
+    bool hands_ptx;        /* it compiles for the newest GPU that its compiler knows, and the driver does the rest */
     bool shipped;          /* its wheel holds all of this */
 };
 
+enum compiling { COMPILES_ON_REQUEST, COMPILES_USUALLY, COMPILES_ALWAYS };
+
 /* How a framework has the machine's compilers build something. A text that is NULL is not needed. */
 struct recipe {
-    const char *product;       /* "an extension", "a kernel" */
+    const char *product; /* "an extension", "a kernel" */
+    enum compiling needed;
     const char *host;          /* the command for the host's code, as the framework works it out */
     const char *host_variable; /* that chooses it */
     unsigned standard;         /* of C++, as in 17; 0 for C */
@@ -41,101 +45,133 @@ struct recipe {
     bool headers_by_search;       /* it looks in wheels and conda's folders too, and compiles with NVRTC */
 };
 
+/* A Python module that is needed at first use, and is not there. */
+struct absent_module {
+    const char *name;
+    const char *requirement, *feature; /* each may be NULL */
+    enum fate fate;
+};
+
 /* One installed framework. */
 struct build {
     const struct framework *framework;
-    const char *folder; /* of its top-level package */
+    const char *folder; /* of its package */
+    const char *site;   /* the entry of sys.path that holds that */
     struct package *package;
     const char *version;
     enum accelerator accelerator;
     const struct maker *maker;   /* of the GPUs that it is for; NULL unless it is for some */
     const char *toolkit, *cudnn; /* as fully as its files tell; NULL if they do not */
     const char *archs;           /* "6.0 9.0+PTX" from its own description, or NULL */
+    const char *least_system;    /* the oldest version of the system on which it uses the GPU, or NULL */
     struct compiler compiler;
     const struct object *kernels; /* the library that holds its GPU code */
-    bool preloaded;
     const char *relies_on; /* a call that the program is taken to make, without which its libraries are not found */
+    VEC(struct absent_module) absent_modules;
+    bool switched_off; /* the program has told it to leave the GPU alone */
+
+    const struct node *variant; /* the entry of `builds` that fits, or NULL */
+    VEC(const struct node *) done;
 };
 
-struct model;
-struct module;
+/* A function of the package that an entry of `loads` stands in for. */
+struct stand_in {
+    struct str module, function; /* the first is empty for any module */
+    const struct node *entry;
+};
 
+/* One package file. docs/packages.md has the meaning of each key. */
 struct framework {
     const char *module; /* whose import brings it into play */
     const char *title;
-    const char *project;   /* in releases.tsv, or NULL */
-    const char *says;      /* when a library fails at first use; see struct mark */
-    const char *outcome;   /* of that, for the program */
-    bool linux_only;       /* what it does at first use is not known for Windows */
-    bool has_work;         /* python/embedded/probe.py can try it on a GPU */
-    const char *alias;     /* another name that people give its project, which is also conda's; or NULL */
+    names distributions, parts; /* patterns */
+    const char *project;        /* in releases.tsv, or NULL */
+    const char *says;           /* when a library fails at first use; see struct mark */
+    const char *outcome;        /* of that, for the program */
+    const char *alias;          /* its name in conda, or NULL */
+    const char *shares;         /* its folder of libraries that importing it loads, and that other packages count on */
+    const char *linked;         /* how the names of the libraries begin that its companions link */
+    const char *variants;       /* how the names of its own libraries begin, where it has one for each toolkit */
+    const char *or_import;      /* a framework whose import does what `relies_on` does */
+    long order;
+    bool for_gpu;          /* it is a GPU package at all */
+    bool mostly_cpu;       /* most people run it on the CPU */
+    bool helper;           /* it mostly comes in with other packages */
+    bool first_use;        /* the file says what it opens at first use of the GPU */
+    bool linux_only;       /* that is not known for Windows */
     bool one_conda_build;  /* conda has no build of it for the CPU */
     bool exact_toolkit;    /* its wheels bring the very release of the toolkit that they were compiled with */
     bool compiles_kernels; /* ordinary programs use the run-time compilers that it loads */
-    bool always_builds;    /* ordinary programs follow its recipe, so a plain check warns */
+    bool builds_unasked;   /* ordinary programs may follow its recipe */
     bool needs_no_gpu;     /* it works on the processor too, through a driver */
-    const char *shares;    /* its folder of libraries that importing it loads, and that other packages count on */
-    const char *linked;    /* how the names of the libraries begin that its companions link */
-    const char *variants;  /* how the names of its own libraries begin, where it has one for each toolkit */
-    const char *or_import; /* a framework whose import does what `relies_on` does */
-    void (*describe)(const struct plan *plan, struct build *build);
-    /* Stands in for a function of the package, if it knows it. `argument` is the first, if that is known text. */
-    bool (*call)(const struct model *m, struct build *build, struct module *module, struct str function,
-                 const char *argument);
-    /* Just before one of its modules is imported. */
-    void (*importing)(const struct model *m, struct build *build, const char *module);
-    void (*first_use)(const struct model *m, struct build *build);
-    /* NULL if it builds nothing with the machine's compilers. */
-    struct recipe (*recipe)(const struct run *run, const struct build *build);
+
+    const struct node *file;
+    VEC(struct stand_in) stand_ins;
+    bool hooks_imports;
 };
 
 typedef VEC(struct build *) build_list;
+typedef VEC(const struct framework *) framework_list;
 
 /* A package's C interface, which extensions are built against and which a major release of it broke. */
 struct interface {
     const char *key, *title;
     long major;
-    const char *says; /* with {version} to fill in */
-    enum vintage { VINTAGE_NONE, VINTAGE_OLD, VINTAGE_NEW } (*vintage)(const struct image *image);
+    const char *says;                         /* with {version} to fill in */
+    const char *marker, *new_text, *old_text; /* in the constants of extensions */
 };
 
-extern const struct interface interface_numpy;
+typedef VEC(struct interface) interface_list;
 
-/* framework.c */
-/* Every framework on this interpreter's path. */
-build_list frameworks_installed(const struct plan *plan);
-/* NULL past the last. */
-const struct interface *frameworks_interface(size_t index);
+enum vintage { VINTAGE_NONE, VINTAGE_OLD, VINTAGE_NEW };
+
+enum test_needs { NEEDS_GPU, NEEDS_MPS, NEEDS_NOTHING, NEEDS_COMPILERS };
+
+/* One real call. */
+struct package_test {
+    const char *name, *source;
+    enum test_needs needs;
+};
+
+typedef VEC(struct package_test) test_list;
+
+/* registry.c. A file is parsed when it is first asked for, and once for each machine. */
+/* What is wrong with the files of WHYLOAD_DATA, or NULL. */
+const char *frameworks_problem(struct machine *machine);
+/* NULL if the module has no file. */
+const struct framework *framework_named(struct machine *machine, const char *module);
+/* By the name of its module, its project or one of its distributions; or NULL. */
+const struct framework *framework_of_project(struct machine *machine, const char *name);
 /* The framework that loads the library at `path` for other packages, or NULL. */
-const struct framework *framework_sharing(struct arena *arena, const char *path);
-/* By the name of its project, in any of its forms; or NULL. */
-const struct framework *framework_of_project(struct arena *arena, const char *name);
+const struct framework *framework_sharing(struct machine *machine, const char *path);
 /* Those that releases.tsv knows. */
 names frameworks_projects(struct arena *arena);
+
+/* builds.c */
+/* Every GPU package on this interpreter's path that has a file. */
+build_list frameworks_installed(const struct plan *plan);
 /* The build that `path` is a part of, or NULL. */
 struct build *run_build_of(const struct run *run, const char *path);
 struct build *run_build(const struct run *run, const char *module);
 
-static inline void build_is_for(struct build *build, const struct maker *maker)
-{
-    build->accelerator = ACCELERATOR_GPU;
-    build->maker = maker;
-}
+/* interfaces.c */
+interface_list frameworks_interfaces(struct machine *machine);
+/* Which side of the break a native file was built for. */
+enum vintage interface_vintage(const struct interface *interface, const struct image *image);
+
+/* recipe.c. Its `product` is NULL if the package builds nothing with the machine's compilers. */
+struct recipe build_recipe(const struct run *run, const struct build *build);
+
+/* tests.c */
+test_list build_tests(const struct run *run, const struct build *build);
+/* Whether a line that its import prints says that a part of it is missing. */
+bool framework_warns(struct arena *arena, const struct framework *framework, const char *line);
 
 /* gpu_modules.c */
 /* The modules to check when the user names none: frameworks, and other packages that are built for CUDA. */
 names frameworks_gpu_modules(const struct plan *plan);
 
-/* helpers.c. The release of the toolkit that a binary's needs point to, or NULL. */
+/* linked.c. The release of the toolkit that a binary's needs point to, or NULL. */
 const char *toolkit_linked(const struct plan *plan, const char *path);
 
-/* In the order in which they are checked. Each has a file of its name. */
-#define FRAMEWORKS(EACH) \
-    EACH(torch)          \
-    EACH(tensorflow)     \
-    EACH(jax)            \
-    EACH(cupy) EACH(numba) EACH(onnxruntime) EACH(pycuda) EACH(triton) EACH(bitsandbytes) EACH(ctranslate2) EACH(dpctl)
-
-#define FRAMEWORK_DECLARED(name) extern const struct framework framework_##name;
-FRAMEWORKS(FRAMEWORK_DECLARED)
 #endif

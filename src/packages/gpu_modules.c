@@ -1,16 +1,19 @@
 /* Which of the installed packages are meant for a GPU. */
-#include "packages/framework.h"
+#include "packages/registry.h"
 #include "python/naming.h"
 
 /* Packages with no model are known by what they ask for: a CUDA wheel, or a framework, beside native code of their own.
  */
-static bool asks_for_gpu(const struct plan *plan, const struct package *package)
+static bool asks_for_gpu(const struct plan *plan, const struct package *package, framework_list exporters)
 {
     requirement_list requirements = package_requirements(plan->machine->fs, package);
-    vec_each (requirement, requirements)
-        if ((text_starts(requirement->key, "nvidia-cu") || text_eq(requirement->key, "torch")) &&
-            marker_holds(plan->python, requirement->marker, NULL) != HOLDS_NOT)
+    vec_each (requirement, requirements) {
+        bool telling = text_starts(requirement->key, "nvidia-cu");
+        vec_each (exporter, exporters)
+            telling |= names_has(&(*exporter)->distributions, requirement->key);
+        if (telling && marker_holds(plan->python, requirement->marker, NULL) != HOLDS_NOT)
             return true;
+    }
     return text_has(package->version, "+cu") || text_has(package->key, "-cuda") || text_ends(package->key, "-gpu") ||
            text_has(package->version, "+rocm") || text_has(package->version, "+xpu") || text_has(package->key, "-rocm");
 }
@@ -19,18 +22,36 @@ static void add_native_modules(const struct plan *plan, const struct package *pa
 {
     names own = package_natives(plan->machine->fs, package).len ? package_modules(plan->python, package) : (names){0};
     vec_each (module, own)
-        if (!text_starts(*module, "jax_") && !strchr(*module, '.'))
+        if (!strchr(*module, '.'))
             names_add_once(plan->machine->arena, modules, *module);
 }
 
-/* Numba and the CPU build of ONNX Runtime mostly come in as helpers of other packages. */
+static bool matches_one(struct arena *arena, names patterns, const struct package *package)
+{
+    vec_each (pattern, patterns)
+        if (text_matches(package->key, package_key(arena, *pattern)))
+            return true;
+    return false;
+}
+
+/* The CPU build of a helper counts where it is all there is, or has taken the place of a twin. */
 static bool is_meant_for_gpu(const struct plan *plan, const struct build *build, size_t installed)
 {
-    if (build->accelerator == ACCELERATOR_GPU)
+    if (build->accelerator == ACCELERATOR_GPU || !build->framework->helper)
         return true;
-    if (build->framework == &framework_onnxruntime)
-        return installed == 1 || packages_named(plan->packages->python, "onnxruntime-gpu");
-    return build->framework != &framework_numba;
+    size_t twins = 0;
+    vec_each (package, plan->packages->python)
+        twins += matches_one(plan->machine->arena, build->framework->distributions, *package);
+    return build->accelerator != ACCELERATOR_UNKNOWN && (installed == 1 || twins > 1);
+}
+
+static bool is_part_of(struct arena *arena, build_list builds, const struct package *package)
+{
+    vec_each (build, builds)
+        if (((*build)->package && text_eq((*build)->package->key, package->key)) ||
+            matches_one(arena, (*build)->framework->parts, package))
+            return true;
+    return false;
 }
 
 names frameworks_gpu_modules(const struct plan *plan)
@@ -40,13 +61,10 @@ names frameworks_gpu_modules(const struct plan *plan)
     vec_each (build, builds)
         if (is_meant_for_gpu(plan, *build, builds.len))
             vec_push(plan->machine->arena, &modules, (*build)->framework->module);
-    struct map modelled = {0};
-    vec_each (build, builds)
-        if ((*build)->package)
-            map_add(plan->machine->arena, &modelled, (*build)->package->key);
+    framework_list exporters = registry_with(plan->machine, "exports");
     vec_each (package, plan->packages->python)
-        if (!map_get(&modelled, str_of((*package)->key)) && !maker_has_wheel((*package)->key) &&
-            !text_starts((*package)->key, "numba") && asks_for_gpu(plan, *package))
+        if (!maker_has_wheel((*package)->key) && asks_for_gpu(plan, *package, exporters) &&
+            !is_part_of(plan->machine->arena, builds, *package))
             add_native_modules(plan, *package, &modules);
     return modules;
 }

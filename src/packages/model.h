@@ -1,4 +1,4 @@
-/* What a framework's model works with. Only packages/ and simulate/ include this, as it opens the scan. */
+/* What the loads of a package file work with. Only packages/ and simulate/ include this, as it opens the scan. */
 #ifndef WHYLOAD_PACKAGES_MODEL_H
 #define WHYLOAD_PACKAGES_MODEL_H
 
@@ -40,34 +40,23 @@ void frameworks_importing(const struct model *m, const char *module);
 void frameworks_first_use(struct model model);
 void frameworks_settle_makers(struct run *run);
 
-/* helpers.c */
-const char *build_path(const struct plan *plan, const struct build *build, const char *relative);
-struct str build_text(const struct plan *plan, const struct build *build, const char *relative);
-/* The quoted text that follows `key` in a Python or C file; NULL if the value is anything else. */
-const char *quoted_after(struct arena *arena, struct str source, const char *key);
-/* Every quoted text in `source`. */
-names quoted_texts(struct arena *arena, struct str source);
-/* Opens, for certain, each file of the build that matches. Gives the first one's object, or NULL. */
-struct object *open_own(const struct model *m, const struct build *build, const char *pattern, bool global);
-/* Opens the toolkit's libraries of these `stems` by name, as they are called in the build's CUDA release. */
-void open_toolkit(const struct model *m, const struct build *build, const char *stems, struct object *caller);
-
-/* torch.c. For packages that hold code for several makers and follow PyTorch; without it, the machine's. */
-const struct maker *maker_of_torch(const struct plan *plan);
-
 /* nvidia.c */
 /* What NVIDIA's libraries open by themselves: cuDNN's parts, NVRTC's builtins, the driver. */
 void nvidia_first_use(struct model model);
 
-/* amd.c. The root of ROCm, as PyTorch and CuPy look for it; or NULL. */
-const char *amd_root(const struct run *run);
-
 /* intel.c. What the SYCL runtime opens by itself: its adapters, Level Zero and the driver. */
 void intel_first_use(struct model model);
 
-/* pathfinder.c */
-/* As cuda.pathfinder.load_nvidia_dynamic_lib. `cuda` is the release whose name to report if none is found. */
+/* The named mechanisms. */
+/* pathfinder.c. As load_nvidia_dynamic_lib. With no `cuda`, it gives NULL if it finds no such library. */
 struct step *pathfinder_open(const struct model *m, const char *stem, const char *cuda, enum fate fate);
+
+/* preload.c. `source` lists the wheels, and `function` is the code that opens `path`. */
+void retry_after_preload(const struct model *m, const struct build *build, const char *path, struct str source,
+                         struct str function);
+
+/* amd.c */
+void rocm_sdk_preload(const struct model *m, names short_names);
 
 /* xla.c */
 enum ptxas_search { PTXAS_PATH_FIRST, PTXAS_FLAG_FIRST, PTXAS_ROOT_FIRST };

@@ -17,10 +17,13 @@ static bool lists_any(const struct run *run, const struct package *package, cons
 static bool asks_for_gpu_package(const struct run *run, const struct package *package)
 {
     requirement_list requirements = package_requirements(run->plan.machine->fs, package);
-    vec_each (requirement, requirements)
-        if (packages_named(run->plan.packages->python, requirement->key) &&
-            (maker_has_wheel(requirement->key) || framework_of_project(run->arena, requirement->key)))
+    vec_each (requirement, requirements) {
+        if (!packages_named(run->plan.packages->python, requirement->key))
+            continue;
+        const struct framework *framework = framework_of_project(run->plan.machine, requirement->key);
+        if (maker_has_wheel(requirement->key) || (framework && framework->for_gpu))
             return true;
+    }
     return false;
 }
 
@@ -40,7 +43,7 @@ bool reader_suspects_gpu(const struct run *run)
     vec_each (each, run->log.stack.layers) {
         const struct layer *layer = *each;
         if (layer->named && (asks_for_gpu_package(run, layer->package) ||
-                             lists_any(run, layer->package, "cuda gpu opencl vulkan triton rocm", false)))
+                             lists_any(run, layer->package, list_text(run->arena, "gpu-words"), false)))
             return true;
         vec_each (file, layer->natives)
             if (hints_at_gpu(run, file->path))

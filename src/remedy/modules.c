@@ -16,7 +16,7 @@ static names unmet_requirements(const struct remedy *r, const struct package *pa
 void remedy_module_missing(const struct remedy *r, struct finding *finding, const struct missing_module *cause)
 {
     const char *module = cause->name;
-    const struct framework *framework = framework_of_project(r->arena, module);
+    const struct framework *framework = framework_named(r->machine, module);
     const struct requirement *declared =
         package_requirement(r->plan->python, cause->importer, package_key(r->arena, module));
     /* The index's namesake is not what was asked for by address. */
@@ -38,7 +38,7 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
     if (cause->other_python && !cause->importer)
         offer(r, finding, "use the Python that has it", shell_word(r->plan, cause->other_python));
     names unmet = requirement || declared ? (names){0} : unmet_requirements(r, cause->importer);
-    if (framework && text_eq(framework->module, module) && !declared)
+    if (framework && framework->project && !declared)
         offer(r, finding, "see which release suits this machine",
               text_format(r->arena, "whyload advise %s%s", module, r->machine_options));
     else if (requirement)

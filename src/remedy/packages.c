@@ -45,7 +45,7 @@ static void offer_matching(const struct remedy *r, struct finding *finding, cons
 static void offer_required(const struct remedy *r, struct finding *finding, const struct mismatch *cause)
 {
     const struct package *package = cause->package, *companion = cause->companion;
-    const struct framework *framework = framework_of_project(r->arena, companion->key);
+    const struct framework *framework = framework_of_project(r->machine, companion->key);
     bool holds = framework && framework->linked;
     if (!holds && !cause->requirement->url)
         offer_installation(r, finding,

@@ -43,9 +43,7 @@ static void add_steps_of(struct agenda *a, const struct target *script)
             add_task(a, "folder", step->name);
         else if (sure && step->kind == STEP_VARIABLE && step->value && *step->value && *step->name &&
                  !strpbrk(step->name, " =\t\n"))
-            vec_push(
-                arena, &a->tasks,
-                {.kind = "set", .what = text_format(arena, "%s %zu", step->name, a->tasks.len), .value = step->value});
+            vec_push(arena, &a->tasks, {.kind = "set", .what = step->name, .value = step->value});
     }
 }
 
@@ -67,24 +65,43 @@ static void add_later(struct agenda *a, bool has_driver)
     }
 }
 
-static void add_work(struct agenda *a, bool has_gpu)
+static void add_test(struct agenda *a, const char *kind, const struct build *build, const char *word,
+                     const char *source)
+{
+    vec_push(
+        a->d->arena, &a->tasks,
+        {.kind = kind, .what = text_format(a->d->arena, "%s %s", build->framework->module, word), .value = source});
+}
+
+/* Only Apple silicon has MPS, and a Python under Rosetta does not reach it. */
+static bool has_mps(const struct diagnosis *d)
+{
+    const struct macho *python = d->plan->python->image->macho;
+    return python && python->cpu == MACHO_ARM64;
+}
+
+static void add_tests(struct agenda *a, bool has_gpu)
 {
     struct diagnosis *d = a->d;
-    names works = names_words(d->arena, "product convolution kernel");
     gpu_list gpus = run_hardware(d->run)->gpus;
+    const char *target = gpus.len && gpus.items[0].target ? gpus.items[0].target : "-";
     bool builds = false;
     vec_each (each, d->run->builds) {
-        const struct framework *framework = (*each)->framework;
-        bool has_device = has_gpu || (framework->needs_no_gpu && run_getenv(d->run, "OCL_ICD_FILENAMES"));
-        vec_each (work, works)
-            if (has_device && (*each)->maker && framework->has_work &&
-                (!framework->needs_no_gpu || work == works.items))
-                add_task(a, "gpu", text_format(d->arena, "%s %s", framework->module, *work));
-        builds |= framework->recipe || (*each)->compiler.essential;
-        if (d->plan->compiles && framework->recipe)
-            add_task(a, "build",
-                     text_format(d->arena, "%s %s", framework->module,
-                                 gpus.len && gpus.items[0].target ? gpus.items[0].target : "-"));
+        const struct build *build = *each;
+        bool has_device = has_gpu || (build->framework->needs_no_gpu && run_getenv(d->run, "OCL_ICD_FILENAMES"));
+        test_list tests = build_tests(d->run, build);
+        builds |= build->compiler.essential;
+        vec_each (test, tests) {
+            builds |= test->needs == NEEDS_COMPILERS;
+            if (test->needs == NEEDS_COMPILERS && d->plan->compiles)
+                add_test(a, "build", build, target, test->source);
+            else if (test->needs == NEEDS_NOTHING)
+                add_test(a, "call", build, test->name, test->source);
+            else if (test->needs == NEEDS_MPS
+                         ? has_mps(d)
+                         : test->needs == NEEDS_GPU && has_device && build->maker && !d->plan->python->image->macho)
+                add_test(a, "gpu", build, test->name, test->source);
+        }
     }
     if (d->plan->compiles && !builds)
         add_task(a, "build", "python -");
@@ -106,7 +123,7 @@ task_list trial_tasks(struct diagnosis *d)
     add_later(&a, has_driver);
     if (has_driver && driver)
         add_task(&a, "driver", driver);
-    add_work(&a, has_gpu);
+    add_tests(&a, has_gpu);
     return a.tasks;
 }
 
@@ -144,6 +161,7 @@ const char *task_title(struct arena *arena, const struct task *task)
     const char *verb = text_among(task->kind, "import compile") ? task->kind
                        : text_eq(task->kind, "driver")          ? "start"
                        : text_eq(task->kind, "gpu")             ? "on the GPU:"
+                       : text_eq(task->kind, "call")            ? "call"
                                                                 : "load";
     return text_format(arena, "%s %s", verb, path_name(task->what));
 }

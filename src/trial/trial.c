@@ -78,10 +78,10 @@ static struct program program_for(const struct plan *plan, const struct trial *t
     if (!trial->title && plan_loader(plan)->kind == LOADER_GLIBC)
         environment =
             environment_set(arena, environment_set(arena, environment, "LD_DEBUG_OUTPUT", NULL), "LD_DEBUG", "files");
-    vec_each (task, trial->tasks)
-        if (task->value)
-            environment = environment_set(
-                arena, environment, text_format(arena, "WHYLOAD_VALUE_%s", strchr(task->what, ' ') + 1), task->value);
+    for (size_t i = 0; i < trial->tasks.len; i++)
+        if (trial->tasks.items[i].value)
+            environment = environment_set(arena, environment, text_format(arena, "WHYLOAD_VALUE_%zu", i),
+                                          trial->tasks.items[i].value);
     struct program program = {.arguments = names_of(arena, plan->python->executable),
                               .environment = environment_list(arena, environment),
                               .folder = trial->aloof && scratch ? scratch : plan->machine->fs->cwd,

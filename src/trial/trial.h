@@ -9,7 +9,7 @@
 
 struct task {
     const char *kind, *what; /* as python/embedded/probe.py takes them */
-    const char *value;       /* of a variable; it may be a secret, so it is no argument */
+    const char *value;       /* of a variable, or the source of a test; it may be a secret, so it is no argument */
     enum task_state state;
     const char *error;
     struct str output; /* that was printed while it ran */

@@ -16,6 +16,7 @@ from machine import CHECKOUT
         ("report/new.c", '#include "result/cause.h"', "it has the result"),
         ("remedy/new.c", 'const char *name = "libtorch_cpu.so";', "names the package"),
         ("remedy/nvidia/new.c", "int is_numpy;", "names the package numpy"),
+        ("packages/new.c", 'const char *name = "onnxruntime-gpu";', "names the package onnxruntime"),
         ("machine/new.c", "int cuda_major;", "names cuda outside"),
         ("trial/new.c", "finding->severity = SEVERITY_NOTE;", "only finding_revise"),
         ("python/new.c", "#include <unistd.h>", "only host/"),

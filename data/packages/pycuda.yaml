@@ -1,0 +1,20 @@
+# Its extension links what it needs, and SourceModule runs the nvcc that is on PATH.
+format: 1
+title: PyCUDA
+order: 7
+distributions: [pycuda]
+builds:
+  - {vendor: nvidia, toolkit: {linked: "_driver*{ext}"}}
+compile:
+  - {needed: usually, gpu_compiler: nvcc}
+tests:
+  - name: copy
+    run: |
+      import pycuda.autoinit, pycuda.driver
+      pycuda.driver.memset_d32(pycuda.driver.mem_alloc(4), 1, 1)
+      pycuda.driver.Context.synchronize()
+  - name: source
+    needs: compile
+    run: |
+      import pycuda.compiler
+      pycuda.compiler.compile(KERNEL, no_extern_c=True, arch=target or "sm_75")
