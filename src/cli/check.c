@@ -1,6 +1,7 @@
 /* `check`, and the other commands that print verdicts. */
 #include "cli/cli.h"
 #include "host/change.h"
+#include "install/commands.h"
 
 static bool is_untried(verdict_list verdicts)
 {
@@ -32,11 +33,26 @@ static bool wants_test(const struct cli *c)
     return text_among(text_lower(c->arena, os_read_answer(c->arena)), "y yes");
 }
 
+/* NULL unless `fix` has something to apply. */
+static const char *fix_command(const struct cli *c, verdict_list verdicts)
+{
+    const struct engine *e = &c->engine;
+    vec_each (verdict, verdicts)
+        vec_each (finding, verdict->findings)
+            vec_each (fix, (*finding)->fixes)
+                if ((*finding)->severity == SEVERITY_ERROR && e->source->here &&
+                    (fix->pin || fix->drops || (fix->installation && !fix->installation->by_hand)))
+                    return text_format(c->arena, "whyload fix%s%s", c->options.request.all ? " --all" : "",
+                                       repeat_arguments(e->machine->fs, e->choice, c->options.request));
+    return NULL;
+}
+
 enum status command_check(struct cli *c)
 {
     verdict_list verdicts = {0};
     if (!engine_check(&c->engine, c->options.request, &verdicts))
         return cli_refuse(c, c->engine.problem);
+    c->printer.fix_command = fix_command(c, verdicts);
     report_verdicts(&c->printer, cli_shown(c, verdicts));
     if (c->printer.format != FORMAT_TEXT || !is_untried(verdicts))
         return cli_status(c, verdicts);
@@ -57,6 +73,7 @@ enum status command_test(struct cli *c)
     if (!engine_check(&c->engine, c->options.request, &verdicts) ||
         !engine_try(&c->engine, c->options.request, verdicts, &trials))
         return cli_refuse(c, c->engine.problem);
+    c->printer.fix_command = fix_command(c, verdicts);
     report_trials(&c->printer, cli_shown(c, verdicts), trial_rows(c->arena, trials));
     return cli_status(c, verdicts);
 }

@@ -25,20 +25,19 @@ static const char *route_of(struct diagnosis *d, const struct attempt *attempt)
         return text_format(d->arena, "through the entry %s of LD_LIBRARY_PATH",
                            *attempt->entry ? attempt->entry : "that is empty");
     case VIA_RPATH:
-    case VIA_RUNPATH:
-        return text_format(d->arena, "through the search path built into %s", path_name(attempt->owner->path));
+    case VIA_RUNPATH: return text_format(d->arena, "through the RPATH of %s", path_name(attempt->owner->path));
     case VIA_CACHE: return "through the system's list of libraries (ld.so.cache)";
-    case VIA_DEFAULT: return "in a system folder";
+    case VIA_DEFAULT: return "in a system directory";
     case VIA_DLL_FOLDER: return "beside the DLL that was opened";
     case VIA_PROGRAM_FOLDER: return "beside the program";
-    case VIA_ADDED_FOLDER: return "in a folder that was added to the DLL search";
-    case VIA_WORKING_FOLDER: return "in the working folder";
+    case VIA_ADDED_FOLDER: return "in a directory that was added to the DLL search";
+    case VIA_WORKING_FOLDER: return "in the working directory";
     case VIA_PATH_VARIABLE:
         return text_format(d->arena, "through the entry %s of PATH", fs_spelt(d->fs, attempt->entry));
     case VIA_DYLD_VARIABLE: return text_format(d->arena, "through the entry %s of DYLD_LIBRARY_PATH", attempt->entry);
-    case VIA_FALLBACK: return "in a fallback folder";
+    case VIA_FALLBACK: return "in a fallback directory";
     case VIA_PRELOAD: return d->fs->macos ? "through DYLD_INSERT_LIBRARIES" : "through LD_PRELOAD";
-    case VIA_PIN: return "through a pin";
+    case VIA_PIN: return "through a preload rule";
     default: return "by its full path";
     }
 }
@@ -177,7 +176,7 @@ static const char *occasion_of(struct diagnosis *d, const struct fault *fault)
                            owner_label(d->plan, step->name));
     return fault->sure                   ? NULL
            : step->fate == FATE_DEFERRED ? "only if that part is used"
-                                         : "if the import comes to it, which its files do not settle";
+                                         : "whyload cannot tell whether the import loads this library";
 }
 
 void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault)

@@ -126,6 +126,49 @@ static bool take_in(struct diagnosis *d, struct provision *provision, const stru
     return bringer;
 }
 
+/* An extra that holds nothing but the vendor's wheels, for the same toolkit as those that are chosen. */
+static bool is_sibling(const struct provision *provision, requirement_list requirements)
+{
+    const char *suffix = strrchr(provision->requirements.items[0].key, '-');
+    vec_each (requirement, requirements) {
+        if (!maker_has_wheel(requirement->key) || !suffix || !text_ends(requirement->key, suffix))
+            return false;
+        vec_each (known, provision->requirements)
+            if (text_eq(known->key, requirement->key))
+                return false;
+    }
+    return requirements.len;
+}
+
+/* A vendor's wheel requires others, so a library that no extra lists comes with one that is listed. */
+static bool take_in_siblings(struct diagnosis *d, struct provision *provision)
+{
+    size_t before = provision->extras.len;
+    names extras = extras_of(d, provision->package);
+    vec_each (extra, extras) {
+        requirement_list requirements = requirements_under(d, provision->package, *extra);
+        if (!is_sibling(provision, requirements))
+            continue;
+        names_add_once(d->arena, &provision->extras, *extra);
+        add_requirement(d, provision, requirements.items);
+    }
+    return provision->extras.len > before;
+}
+
+/* All of the vendor's libraries that the package lacks, or none. */
+static bool take_in_vendors(struct diagnosis *d, struct provision *provision, const struct maker *maker)
+{
+    bool all = true;
+    for (size_t i = 0; i < d->faults.len && i < LIBRARY_LIMIT; i++) {
+        const struct fault *fault = d->faults.items[i];
+        if (fault_is_absence(fault) && fault->severity != SEVERITY_NOTE &&
+            maker_of_library(d->machine, fault_subject(fault)) == maker &&
+            !maker_is_driver(d->machine, fault_subject(fault)) && needer_of(d, fault) == provision->package)
+            all &= take_in(d, provision, fault, (names){0});
+    }
+    return provision->requirements.len && (all || !provision->extras.len || take_in_siblings(d, provision));
+}
+
 const struct provision *provision_for(struct diagnosis *d, const struct fault *fault)
 {
     struct package *package = d->plan->python ? (struct package *)needer_of(d, fault) : NULL;
@@ -135,20 +178,14 @@ const struct provision *provision_for(struct diagnosis *d, const struct fault *f
         return NULL;
     struct provision *provision = arena_new(d->arena, struct provision), *other = arena_new(d->arena, struct provision);
     provision->package = other->package = package;
-    bool vendors = maker_of_library(d->machine, fault_subject(fault));
-    /* A vendor's library may come with another one, which is listed. */
-    if (!take_in(d, provision, fault, (names){0}) && !vendors)
+    const struct maker *maker = maker_of_library(d->machine, fault_subject(fault));
+    if (maker)
+        return take_in_vendors(d, provision, maker) ? provision : NULL;
+    if (!take_in(d, provision, fault, (names){0}))
         return NULL;
-    if (!vendors && provision->extras.len &&
-        take_in(d, other, fault, names_of(d->arena, provision->requirements.items[0].key)))
+    if (provision->extras.len && take_in(d, other, fault, names_of(d->arena, provision->requirements.items[0].key)))
         provision->other = other;
-    for (size_t i = 0; vendors && i < d->faults.len && i < LIBRARY_LIMIT; i++) {
-        const struct fault *next = d->faults.items[i];
-        if (fault_is_absence(next) && next->severity != SEVERITY_NOTE && needer_of(d, next) == package &&
-            maker_of_library(d->machine, fault_subject(next)) && !maker_is_driver(d->machine, fault_subject(next)))
-            take_in(d, provision, next, (names){0});
-    }
-    return provision->requirements.len ? provision : NULL;
+    return provision;
 }
 
 /* A toolkit that is installed for everybody saves a download. Another environment's copy may be of any build, and goes

@@ -7,6 +7,8 @@ static void put(const struct printer *p, enum colour colour, struct str text)
 {
     static const char *const codes[] = {
         [BOLD] = "1", [DIM] = "2", [RED] = "1;31", [YELLOW] = "1;33", [GREEN] = "1;32", [CYAN] = "36"};
+    if (p->lines)
+        return;
     if (p->colour && colour != PLAIN)
         fprintf(p->stream, "\033[%sm%.*s\033[0m", codes[colour], STR_ARG(text));
     else
@@ -41,7 +43,23 @@ void print_text(const struct printer *p, enum colour colour, const char *format,
 
 void print_line(const struct printer *p)
 {
-    fputc('\n', p->stream);
+    if (p->lines)
+        ++*p->lines;
+    else
+        fputc('\n', p->stream);
+}
+
+static void put_blanks(const struct printer *p, size_t count)
+{
+    if (!p->lines)
+        fprintf(p->stream, "%*s", (int)count, "");
+}
+
+/* What cannot be broken at a blank, the terminal breaks. */
+static void count_overflow(const struct printer *p, size_t columns)
+{
+    if (p->lines && columns)
+        *p->lines += (columns - 1) / p->width;
 }
 
 void print_wrapped(const struct printer *p, enum colour colour, size_t column, size_t indent, const char *text)
@@ -55,11 +73,14 @@ void print_wrapped(const struct printer *p, enum colour colour, size_t column, s
         if (cut >= rest.len)
             break;
         put(p, colour, str_take(rest, cut));
-        fprintf(p->stream, "\n%*s", (int)indent, "");
+        count_overflow(p, column + cut);
+        print_line(p);
+        put_blanks(p, indent);
         rest = str_drop(rest, cut + 1);
         column = indent;
     }
     put(p, colour, rest);
+    count_overflow(p, column + rest.len);
     print_line(p);
 }
 
@@ -72,8 +93,9 @@ void print_row(const struct printer *p, const char *label, const char *text)
 
 void print_command(const struct printer *p, size_t indent, const char *command)
 {
-    fprintf(p->stream, "%*s", (int)indent, "");
+    put_blanks(p, indent);
     put(p, CYAN, str_of(inert(p, command)));
+    count_overflow(p, indent + strlen(command));
     print_line(p);
 }
 

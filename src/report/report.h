@@ -15,10 +15,12 @@ struct printer {
     struct arena *arena;
     FILE *stream;
     enum format format;
-    bool windows;          /* the examined machine is, so paths are spelt its way */
-    const char *home;      /* shown as ~ */
-    const char *workspace; /* under GitHub Actions, its checkout; else NULL */
-    size_t width;          /* 0 for no wrapping */
+    bool windows;            /* the examined machine is, so paths are spelt its way */
+    const char *home;        /* shown as ~ */
+    const char *workspace;   /* under GitHub Actions, its checkout; else NULL */
+    const char *fix_command; /* `whyload fix` for what was checked, where it has something to apply; or NULL */
+    size_t *lines;           /* if set, lines are counted here and nothing is written */
+    size_t width;            /* 0 for no wrapping */
     bool colour, verbose, strict;
 };
 
@@ -42,7 +44,7 @@ PRINTF_LIKE(2) void print_problem(struct arena *arena, const char *format, ...);
 /* evidence.c */
 const char *evidence_label(struct arena *arena, const struct finding *finding, const struct evidence *evidence);
 
-/* text.c */
+/* text.c, outcomes.c and finding.c */
 void report_verdicts(const struct printer *p, verdict_list verdicts);
 /* As JSON. */
 void report_refusal(const struct printer *p, const char *problem);

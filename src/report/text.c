@@ -1,182 +1,142 @@
-/* Findings for a person at a terminal. */
-#include "base/map.h"
-#include "report/report.h"
+/* A report for a person at a terminal. It fits one screen; the first line says whether it works, and the last what to
+ * type. */
+#include "report/text.h"
 
-enum { FIX_INDENT = 8, SUBJECT_LIMIT = 8 };
+enum { SCREEN_LINES = 24, SCREEN_COLUMNS = 80, UNTRIED_LINES = 2, MOST_LISTED = 8 };
 
-void text_fix(const struct printer *p, const struct fix *fix, const char *label)
+struct page {
+    verdict_list verdicts;
+    const struct verdict *fullest; /* whose context is given; NULL where nothing on this machine was checked */
+    const char *hint;
+    finding_list findings; /* that are to be shown */
+};
+
+struct layout {
+    enum detail first, others;
+    size_t listed; /* findings; the rest are counted */
+};
+
+static finding_list shown_of(const struct printer *p, verdict_list verdicts, bool notes_too)
 {
-    print_text(p, GREEN, "  %-5s ", label);
-    print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT,
-                  text_format(p->arena, "%s%s", fix->summary,
-                              !fix->needs_root ? ""
-                              : p->windows     ? " (needs an administrator)"
-                                               : " (needs root)"));
-    vec_each (command, fix->commands)
-        print_command(p, FIX_INDENT + 2, *command);
+    finding_list shown = {0}, all = verdicts_findings(p->arena, verdicts);
+    vec_each (finding, all)
+        if ((*finding)->severity != SEVERITY_NOTE || (*finding)->ignored || p->verbose || notes_too)
+            vec_push(p->arena, &shown, *finding);
+    return shown;
 }
 
-void text_finding(const struct printer *p, const struct finding *finding)
+static void print_step(const struct printer *p, const char *words, const char *command)
 {
-    const char *tag = text_format(p->arena, "%s[%s]:", severity_name(finding->severity), code_name(finding->code));
-    print_text(p,
-               finding->severity == SEVERITY_ERROR     ? RED
-               : finding->severity == SEVERITY_WARNING ? YELLOW
-                                                       : DIM,
-               "%s ", tag);
-    print_wrapped(p, BOLD, strlen(tag) + 1, 4, finding->message);
-    vec_each (evidence, finding->evidence)
-        print_row(p, evidence_label(p->arena, finding, evidence),
-                  evidence->line && evidence->path
-                      ? text_format(p->arena, "%s:%zu: %s", spelt(p, path_in_site(evidence->path)), evidence->line,
-                                    evidence->text)
-                  : evidence->text ? evidence->text
-                                   : spelt(p, evidence->path));
-    if (finding->fixes.len || finding->avoid.len)
-        print_line(p);
-    vec_each (fix, finding->fixes)
-        text_fix(p, fix, fix == finding->fixes.items ? "fix" : fix->follows ? "then" : "or");
-    vec_each (text, finding->avoid) {
-        print_text(p, YELLOW, "  avoid ");
-        print_wrapped(p, PLAIN, FIX_INDENT, FIX_INDENT, *text);
-    }
-    if (p->workspace && finding->severity != SEVERITY_NOTE)
-        annotate(p, finding);
+    print_text(p, PLAIN, "%s", words);
+    print_command(p, 0, command);
 }
 
-static void print_outcome(const struct printer *p, const struct verdict *verdict)
+/* NULL where the first fix takes more than one line, or words alone describe it. */
+static const char *only_command(const struct finding *finding)
 {
-    enum colour colour = findings_count(verdict->findings, SEVERITY_ERROR)     ? RED
-                         : findings_count(verdict->findings, SEVERITY_WARNING) ? YELLOW
-                                                                               : GREEN;
-    const char *start = text_format(p->arena, "%s%s", verdict->subject, verdict_joint(verdict));
-    print_text(p, BOLD, "%s", start);
-    print_wrapped(p, colour, strlen(start), 4, verdict->words);
+    const struct fix *fix = finding->fixes.items;
+    bool alone = finding->fixes.len && fix->commands.len == 1 && (finding->fixes.len == 1 || !fix[1].follows);
+    return alone ? fix->commands.items[0] : NULL;
 }
 
-static void print_context(const struct printer *p, const struct verdict *verdict, const char *hint)
+static void print_next_step(const struct printer *p, const struct finding *first)
 {
-    names parts = {0};
-    names_extend(p->arena, &parts, verdict->context);
-    if (hint)
-        vec_push(p->arena, &parts, hint);
-    if (parts.len)
-        print_wrapped(p, DIM, 0, 0, names_join(p->arena, parts, " \u00b7 "));
-}
-
-void text_headline(const struct printer *p, const struct verdict *verdict)
-{
-    print_outcome(p, verdict);
-    print_context(p, verdict, NULL);
-}
-
-static bool is_shown(const struct printer *p, const struct finding *finding)
-{
-    return finding->severity != SEVERITY_NOTE || finding->ignored || p->verbose;
-}
-
-static const char *in_plural(struct arena *arena, const char *words)
-{
-    static const char *const forms[][2] = {
-        {"imports", "import"}, {"loads", "load"}, {"has ", "have "}, {"finds its", "find their"}, {"its ", "their "}};
-    for (size_t i = 0; i < countof(forms); i++)
-        if (text_starts(words, forms[i][0]))
-            words = text_format(arena, "%s%s", forms[i][1], words + strlen(forms[i][0]));
-    return words;
-}
-
-/* The first sentence of a verdict says whether it works. The rest, which may be empty, is about the GPU. */
-static const char *rest_of(const struct verdict *verdict)
-{
-    return text_has(verdict->words, ". ") ? strstr(verdict->words, ". ") + 2 : "";
-}
-
-static const char *outcome_of(struct arena *arena, const struct verdict *verdict)
-{
-    const char *end = strstr(verdict->words, ". ");
-    return end ? text_copy(arena, (struct str){verdict->words, (size_t)(end - verdict->words)}) : verdict->words;
-}
-
-static void add_rest(struct buffer *line, verdict_list group, const char *rest, bool of_all)
-{
-    names subjects = {0};
-    vec_each (verdict, group)
-        if (text_eq(rest_of(verdict), rest))
-            vec_push(line->arena, &subjects, verdict->subject);
-    const char *who = text_list(line->arena, subjects, SUBJECT_LIMIT);
-    bool several = subjects.len > 1, all = of_all && subjects.len == group.len;
-    if (!text_starts(rest, "It "))
-        buffer_format(line, ". %s%s%s", rest, all ? "" : " for ", all ? "" : who);
-    else if (all)
-        buffer_format(line, ". %s %s", several ? "Each" : "It", rest + 3);
+    if (p->fix_command)
+        print_step(p, "To fix this, run: ", p->fix_command);
+    else if (only_command(first))
+        print_step(p, "Start with: ", only_command(first));
     else
-        buffer_format(line, ". %s %s", who, several ? in_plural(line->arena, rest + 3) : rest + 3);
+        print_step(p, "To learn more, run: ", text_format(p->arena, "whyload explain %s", code_name(first->code)));
 }
 
-/* Targets with one outcome share a line. `counted` more are not named. */
-static void print_group(const struct printer *p, verdict_list group, size_t counted)
+/* True if -v would show more. */
+static bool print_findings(const struct printer *p, const struct page *page, struct layout layout)
 {
-    struct verdict shared = group.items[0];
-    struct buffer line = {.arena = p->arena};
-    names subjects = {0}, rests = {0};
-    vec_each (verdict, group) {
-        vec_push(p->arena, &subjects, verdict->subject);
-        if (*rest_of(verdict))
-            names_add_once(p->arena, &rests, rest_of(verdict));
+    struct printed last = {0};
+    bool left_out = page->findings.len > layout.listed;
+    for (size_t i = 0; i < page->findings.len && i < layout.listed; i++) {
+        if (i < 2 || layout.others != DETAIL_HEADLINE)
+            print_line(p);
+        last = text_finding_in(p, page->findings.items[i], i ? layout.others : layout.first);
+        left_out |= last.left_out;
     }
-    if (counted)
-        vec_push(p->arena, &subjects, text_format(p->arena, "%zu more with native code", counted));
-    const char *outcome = outcome_of(p->arena, &shared);
-    buffer_format(&line, "%s", subjects.len > 1 ? in_plural(p->arena, outcome) : outcome);
-    vec_each (rest, rests)
-        add_rest(&line, group, *rest, !counted);
-    shared.subject = text_list(p->arena, subjects, counted ? SIZE_MAX : SUBJECT_LIMIT);
-    shared.words = buffer_text(&line);
-    print_outcome(p, &shared);
+    if (page->findings.len > layout.listed)
+        print_wrapped(p, DIM, 0, 0, text_format(p->arena, "and %zu more", page->findings.len - layout.listed));
+    if (findings_count(page->findings, SEVERITY_ERROR) && (page->findings.len > 1 || !last.ends_in_command)) {
+        print_line(p);
+        print_next_step(p, page->findings.items[0]);
+    }
+    return left_out;
 }
 
-static void print_outcomes(const struct printer *p, verdict_list verdicts)
+static void print_head(const struct printer *p, const struct page *page, bool left_out)
 {
-    VEC(verdict_list *) groups = {0};
-    struct map by_outcome = {0};
-    size_t counted = 0;
-    const char *of_counted = NULL;
-    vec_each (verdict, verdicts) {
-        if (verdict->one_of_many && !p->verbose && verdicts.len > 1) {
-            of_counted = outcome_of(p->arena, verdict);
-            counted++;
-        } else if (verdict->words) {
-            void **group = map_at(p->arena, &by_outcome, str_of(outcome_of(p->arena, verdict)));
-            if (!*group || p->verbose)
-                vec_push(p->arena, &groups, *group = arena_new(p->arena, verdict_list));
-            vec_push(p->arena, (verdict_list *)*group, *verdict);
-        }
+    const char *hint = !left_out    ? page->hint
+                       : page->hint ? text_format(p->arena, "%s \u00b7 -v shows more", page->hint)
+                                    : "-v shows more";
+    text_outcomes(p, page->verdicts);
+    text_context(p, page->fullest, hint);
+}
+
+/* The same screen is assumed for a pipe, since what it holds is mostly pasted somewhere to be read. */
+static bool fits(const struct printer *p, const struct page *page, struct layout layout, bool *left_out)
+{
+    size_t lines = findings_count(page->findings, SEVERITY_ERROR) ? 0 : UNTRIED_LINES;
+    struct printer counter = *p;
+    counter.lines = &lines;
+    counter.width = p->width ? p->width : SCREEN_COLUMNS;
+    *left_out = print_findings(&counter, page, layout);
+    print_head(&counter, page, *left_out);
+    /* One line is the prompt's, and the last may be broken in two by the words before its command. */
+    return lines + 2 <= SCREEN_LINES;
+}
+
+/* The first finding is the gravest, so the others give way first. */
+static struct layout layout_for(const struct printer *p, const struct page *page, bool *left_out)
+{
+    static const enum detail choices[][2] = {{DETAIL_USUAL, DETAIL_USUAL},     {DETAIL_SHORT, DETAIL_SHORT},
+                                             {DETAIL_SHORT, DETAIL_LEAST},     {DETAIL_ONE_FIX, DETAIL_LEAST},
+                                             {DETAIL_LEAST, DETAIL_LEAST},     {DETAIL_SHORT, DETAIL_HEADLINE},
+                                             {DETAIL_ONE_FIX, DETAIL_HEADLINE}};
+    struct layout layout = {.listed = MOST_LISTED};
+    for (size_t i = 0; i < countof(choices); i++) {
+        layout.first = choices[i][0];
+        layout.others = choices[i][1];
+        if (fits(p, page, layout, left_out))
+            return layout;
     }
-    const verdict_list *with_counted = counted ? map_get(&by_outcome, str_of(of_counted)) : NULL;
-    vec_each (group, groups)
-        print_group(p, **group, *group == with_counted ? counted : 0);
-    if (counted && !with_counted)
-        print_wrapped(p, GREEN, 0, 4,
-                      text_format(p->arena, "%zu %spackage%s with native code: %s", counted, groups.len ? "other " : "",
-                                  counted > 1 ? "s" : "", of_counted));
+    layout.first = DETAIL_LEAST;
+    while (!fits(p, page, layout, left_out) && layout.listed > 1)
+        layout.listed--;
+    return layout;
+}
+
+static void print_page(const struct printer *p, const struct page *page)
+{
+    bool left_out = false;
+    struct layout layout =
+        p->verbose ? (struct layout){DETAIL_PROOF, DETAIL_PROOF, SIZE_MAX} : layout_for(p, page, &left_out);
+    print_head(p, page, left_out);
+    print_findings(p, page, layout);
+    vec_each (finding, page->findings)
+        if (p->workspace && (*finding)->severity != SEVERITY_NOTE)
+            annotate(p, *finding);
 }
 
 static void text_verdicts(const struct printer *p, verdict_list verdicts)
 {
-    const struct verdict *fullest = NULL;
-    const char *hint = NULL;
-    finding_list findings = verdicts_findings(p->arena, verdicts);
+    struct page page = {.verdicts = verdicts};
     vec_each (verdict, verdicts) {
-        fullest = verdict->words && (!fullest || verdict->uses_gpu) ? verdict : fullest;
-        hint = hint ? hint : verdict->hint;
+        page.fullest = verdict->words && (!page.fullest || verdict->uses_gpu) ? verdict : page.fullest;
+        page.hint = page.hint ? page.hint : verdict->hint;
     }
-    print_outcomes(p, verdicts);
-    if (fullest)
-        print_context(p, fullest, hint);
-    vec_each (finding, findings) {
-        if (!is_shown(p, *finding) && fullest)
-            continue;
-        if (fullest || finding != findings.items)
+    page.findings = shown_of(p, verdicts, !page.fullest);
+    if (page.fullest) {
+        print_page(p, &page);
+        return;
+    }
+    vec_each (finding, page.findings) {
+        if (finding != page.findings.items)
             print_line(p);
         text_finding(p, *finding);
     }
@@ -184,14 +144,9 @@ static void text_verdicts(const struct printer *p, verdict_list verdicts)
 
 void text_untried(const struct printer *p, verdict_list verdicts, const char *command)
 {
-    finding_list findings = verdicts_findings(p->arena, verdicts);
-    bool any_shown = false;
-    vec_each (finding, findings)
-        any_shown |= is_shown(p, *finding);
-    if (any_shown)
+    if (shown_of(p, verdicts, false).len)
         print_line(p);
-    print_text(p, PLAIN, "The import was not run%s", command ? "; to run it: " : "");
-    print_command(p, 0, command ? command : "");
+    print_step(p, command ? "The import was not run; to run it: " : "The import was not run", command ? command : "");
 }
 
 void report_verdicts(const struct printer *p, verdict_list verdicts)

@@ -18,8 +18,6 @@ static void write_json(const struct printer *p, verdict_list verdicts, task_rows
 static void write_tasks(const struct printer *p, task_rows tasks)
 {
     vec_each (task, tasks) {
-        if (task->state <= TASK_PASSED && task->minor && !p->verbose)
-            continue;
         print_text(p, task->state == TASK_PASSED ? GREEN : task->state ? RED : DIM, "%-8s", state_names[task->state]);
         print_wrapped(p, PLAIN, 8, 8, task->title);
     }
@@ -32,7 +30,7 @@ void report_trials(const struct printer *p, verdict_list verdicts, task_rows tas
         write_json(p, verdicts, tasks);
         return;
     }
-    if (p->format == FORMAT_TEXT && (p->verbose || !verdicts_ok(verdicts, true)))
+    if (p->format == FORMAT_TEXT && p->verbose)
         write_tasks(p, tasks);
     report_verdicts(p, verdicts);
 }

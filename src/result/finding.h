@@ -57,6 +57,9 @@ size_t findings_count(finding_list findings, enum severity severity);
 finding_list findings_sorted(struct arena *arena, finding_list findings);
 const char *severity_name(enum severity severity);
 
+/* readable.c. With each C++ symbol as a person would write it. */
+const char *text_demangled(struct arena *arena, const char *text);
+
 /* severity.c. What is learnt after a finding was made. */
 enum revision {
     REVISION_MAY_BE_CURED,  /* by code that whyload cannot follow */

@@ -84,7 +84,7 @@ def test_colour_and_wrapping(chain):
 
 def test_bare_check_list_and_advise(tmp_path):
     machine = machine_for(tmp_path, "healthy-torch")
-    assert len(machine.whyload().stdout.splitlines()) == 2
+    assert len(machine.whyload().stdout.splitlines()) == 3
     report = machine.report("list")
     assert report["gpus"] == [
         {"name": "NVIDIA GeForce RTX 3090", "compute_capability": "8.6", "maker": "NVIDIA", "target": "sm_86"}
