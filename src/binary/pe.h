@@ -79,7 +79,7 @@ struct bytes pe_section(const struct pe *pe, const char *name);
 const char *pe_file_version(struct arena *arena, const struct pe *pe);
 const char *pe_machine_name(struct arena *arena, const struct pe *pe);
 
-enum pe_directory_kind { PE_EXPORTS = 0, PE_IMPORTS = 1, PE_RESOURCES = 2, PE_DELAY_IMPORTS = 13 };
+enum pe_directory_kind { PE_EXPORTS = 0, PE_IMPORTS = 1, PE_RESOURCES = 2, PE_CERTIFICATES = 4, PE_DELAY_IMPORTS = 13 };
 
 struct pe_directory {
     uint32_t address, size;

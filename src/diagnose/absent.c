@@ -3,6 +3,7 @@
 #include "diagnose/maker.h"
 #include "diagnose/providers.h"
 #include "machine/places.h"
+#include "machine/suites.h"
 #include "machine/system.h"
 
 enum { FOLDER_LIMIT = 3, RIVAL_LIMIT = 256 };
@@ -90,6 +91,11 @@ static const char *name_all(struct diagnosis *d, names sonames, names also)
     const char *title = system_title(d->machine, sonames.items[0]), *list = text_list(d->arena, sonames, 6);
     vec_each (soname, sonames)
         title = text_eq(system_title(d->machine, *soname), title) ? title : NULL;
+    names all = {0};
+    names_extend(d->arena, &all, sonames);
+    names_extend(d->arena, &all, also);
+    if (title && suite_label(d->machine, all))
+        return text_format(d->arena, "a shared build of %s", suite_label(d->machine, all));
     return !title || text_starts(title, "lib") ? list
            : also.len                          ? title
                                                : text_format(d->arena, "%s (%s)", title, list);

@@ -80,4 +80,5 @@ void diagnose_builds(struct diagnosis *d)
         else if ((*build)->maker)
             check_maker(d, *build, gpus);
     }
+    diagnose_translation(d);
 }

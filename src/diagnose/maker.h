@@ -63,6 +63,9 @@ bool build_is_condemned(const struct diagnosis *d);
  * one. */
 enum severity severity_for(struct view view, const struct gpu *gpu, bool another_fits);
 
+/* macos.c. Late, since it is only the background to what else is wrong. */
+void diagnose_translation(struct diagnosis *d);
+
 /* toolchain.c */
 void diagnose_toolchains(struct diagnosis *d);
 PRINTF_LIKE(4)

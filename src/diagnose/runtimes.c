@@ -14,6 +14,7 @@ static void show_copies(struct diagnosis *d, struct finding *finding, object_lis
             path);
     }
     const struct object *from = vec_last(copies)->first_need->from;
+    finding->cause->runtime_duplicated.copies = copies;
     finding->cause->runtime_duplicated.loaded_for = from ? from->path : NULL;
 }
 
@@ -55,6 +56,17 @@ static void check_pythons(struct diagnosis *d)
     show_copies(d, finding, pythons);
 }
 
+/* A package may choose among builds of its extension by a test that cannot be followed, and then loads one of them. */
+static bool may_be_loaded(struct diagnosis *d, const struct object *object)
+{
+    vec_each (step, d->run->log.loads)
+        if (!(*step)->failed && (*step)->source != STEP_LISTED && (*step)->fate != FATE_DEFERRED)
+            vec_each (member, (*step)->load->tree)
+                if (*member == object)
+                    return true;
+    return false;
+}
+
 /* Wheels each bring their own GNU runtime, and those live together. Intel's and LLVM's stop the program. */
 static void check_openmp(struct diagnosis *d)
 {
@@ -62,9 +74,11 @@ static void check_openmp(struct diagnosis *d)
     size_t strict = 0;
     vec_each (object, d->run->process->objects) {
         const char *name = path_name((*object)->image->file->path);
-        if ((*object)->when == WHEN_OPTIONAL || !text_matches(name, "lib*omp*") || text_matches(name, "lib*comp*"))
+        if (!text_matches(name, "lib*omp*") || text_matches(name, "lib*comp*"))
             continue;
         bool intel = image_exports((*object)->image, "__kmpc_fork_call");
+        if ((*object)->when == WHEN_OPTIONAL && ((*object)->image->format == IMAGE_ELF || !may_be_loaded(d, *object)))
+            continue;
         strict += intel;
         if (intel || image_exports((*object)->image, "GOMP_parallel_start") ||
             image_exports((*object)->image, "GOMP_parallel"))

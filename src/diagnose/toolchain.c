@@ -62,6 +62,27 @@ static void check_host(struct diagnosis *d, const struct compilation *c)
                          "the C library's headers, such as stdlib.h, are not installed");
 }
 
+/* The embeddable Python has neither the headers nor the library that the linker needs. */
+static void check_python_files_on_windows(struct diagnosis *d, const struct compilation *c)
+{
+    const struct python *python = d->plan->python;
+    const char *header = path_join(d->arena, python->base_prefix, "Include/Python.h");
+    bool has_header = fs_exists(d->fs, header),
+         has_library = fs_glob(d->fs, path_join(d->arena, python->base_prefix, "libs"), "python3*.lib").len ||
+                       fs_glob(d->fs, path_join(d->arena, python->prefix, "libs"), "python3*.lib").len;
+    if (has_header && has_library)
+        return;
+    struct finding *finding =
+        report_toolchain(d, c, CAUSE(headers_missing, NEED_PYTHON_HEADERS),
+                         "%s compiles code as it runs, and this Python lacks the files for that", c->who);
+    if (!has_header)
+        show_file(d, finding, EVIDENCE_MISSING, header);
+    if (!has_library)
+        show_file(d, finding, EVIDENCE_MISSING, path_join(d->arena, python->base_prefix, "libs/python3.lib"));
+    show_line(d, finding, EVIDENCE_MAY_SAY,
+              has_header ? "Failed to find Python libs" : "include file 'Python.h' not found");
+}
+
 static void check_python_headers(struct diagnosis *d, const struct compilation *c)
 {
     const struct python *python = d->plan->python;
@@ -177,6 +198,11 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
                                     (recipe.needed == COMPILES_ALWAYS && hardware_has_gpu(run_hardware(d->run)))
                                 ? SEVERITY_ERROR
                                 : SEVERITY_WARNING};
+    if (run_on_windows(d->run)) {
+        if (recipe.python_headers)
+            check_python_files_on_windows(d, &c);
+        return;
+    }
     if (recipe.host) {
         c.host = host_compiler_named(d->fs, d->run->variables, recipe.host);
         check_host(d, &c);
@@ -195,12 +221,12 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
 void diagnose_toolchains(struct diagnosis *d)
 {
     bool judged = d->run->process->loader->kind <= LOADER_MUSL, any = false;
-    if (!d->plan->python || (!judged && !d->plan->compiles))
+    if (!d->plan->python)
         return;
-    if (!judged) {
+    if (!judged && d->plan->compiles)
         diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING, "compilers are judged from their files only on Linux");
+    if (!judged && !run_on_windows(d->run))
         return;
-    }
     vec_each (build, d->run->builds) {
         struct recipe recipe = d->plan->compiles || (*build)->framework->builds_unasked ? build_recipe(d->run, *build)
                                                                                         : (struct recipe){0};

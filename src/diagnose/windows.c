@@ -1,6 +1,7 @@
 /* Causes that exist only on Windows. */
 #include "loader/windows.h"
 #include "diagnose/launchers.h"
+#include "diagnose/windows.h"
 
 static bool was_on_path(struct diagnosis *d, const char *copy)
 {
@@ -38,68 +39,45 @@ static void check_python_dll(struct diagnosis *d, struct fault *fault)
     finding_claim_one(d, finding, fault);
 }
 
-/* Other programs' private copies are no cure: the runtime's parts must be of one release. */
-static void check_runtime_missing(struct diagnosis *d, struct fault *first)
+static bool is_unsigned(const struct object *object)
 {
-    fault_list faults = {0};
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
-            windows_is_visual_cpp(fault_subject(*fault)) && (*fault)->severity == first->severity)
-            vec_push(d->arena, &faults, *fault);
-    struct finding *finding =
-        diagnosis_add(d, CAUSE(library_missing, 0), first->severity,
-                      "the Visual C++ runtime is not installed, or is too old to have %s", fault_subject(first));
-    finding_claim(d, finding, faults);
+    return object->when != WHEN_OPTIONAL && text_has(object->path, "-packages/") &&
+           !pe_directory(object->image->pe, PE_CERTIFICATES).size;
 }
 
-/* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
-static bool needs_new_mutex(const struct pe *pe)
+/* It lets an unsigned file through if Microsoft's service knows that file, which only a real import shows. */
+static void check_app_control(struct diagnosis *d)
 {
-    bool locks = false, initialises = false;
-    vec_each (import, pe->imports)
-        for (uint32_t i = 0; windows_is_visual_cpp(import->name) && i < import->count; i++) {
-            locks |= str_is(pe_imported(pe, import, i).name, "_Mtx_lock");
-            initialises |= str_is(pe_imported(pe, import, i).name, "_Mtx_init_in_situ");
-        }
-    return pe->linker_major == 14 && pe->linker_minor >= 40 && locks && !initialises;
-}
-
-static void check_runtime_age(struct diagnosis *d)
-{
-    const struct object *runtime = process_find(d->run->process, "msvcp140.dll");
-    const char *version =
-        runtime && !windows_is_wines(runtime->image) ? pe_file_version(d->arena, runtime->image->pe) : NULL;
-    if (!version || version_compare(version, "14.40") >= 0)
+    object_list blocked = {0};
+    names owners = {0};
+    if (!d->fs->source->here || d->plan->all_imported || !os_enforces_app_control())
         return;
     vec_each (object, d->run->process->objects)
-        vec_each (need, (*object)->needs) {
-            if ((*need)->to != runtime || (*object)->when == WHEN_OPTIONAL || !needs_new_mutex((*object)->image->pe))
-                continue;
-            struct finding *finding =
-                diagnosis_add(d, CAUSE(library_wrong_version, .too_old = runtime->path), SEVERITY_WARNING,
-                              "%s was built for Visual C++ runtime 14.%u, and the one that loads is %s",
-                              owner_label(d->plan, (*object)->path), (*object)->image->pe->linker_minor, version);
-            show_line(d, finding, EVIDENCE_MAY_SAY,
-                      "A dynamic link library (DLL) initialization routine failed (error 1114), or it crashes");
-            show_file_found(d, finding, EVIDENCE_IN_USE, runtime->path, &runtime->first_need->how);
-            vec_push(d->arena, &finding->libraries, "msvcp140.dll");
-            return;
+        if (is_unsigned(*object)) {
+            vec_push(d->arena, &blocked, *object);
+            names_add_once(d->arena, &owners, owner_label(d->plan, (*object)->path));
         }
+    if (!blocked.len)
+        return;
+    struct finding *finding = diagnosis_add(
+        d, CAUSE(library_unusable, .path = blocked.items[0]->path, .flaw = FLAW_UNSIGNED), SEVERITY_WARNING,
+        "Smart App Control is on, and may block the unsigned DLLs of %s", text_list(d->arena, owners, 3));
+    show_line(d, finding, EVIDENCE_MAY_SAY, "An Application Control policy has blocked this file (WinError 4551)");
+    show_file(d, finding, EVIDENCE_FILE, blocked.items[0]->path);
+    show_line(d, finding, EVIDENCE_NOTE, "`whyload test` shows whether Windows really blocks one");
+    vec_push(d->arena, &finding->libraries, object_name(blocked.items[0]));
+    finding->doubtful = true;
 }
 
 void diagnose_windows(struct diagnosis *d)
 {
     if (!run_on_windows(d->run))
         return;
-    vec_each (fault, d->faults) {
-        if ((*fault)->claimed || (*fault)->failure->kind != FAILURE_NOT_FOUND)
-            continue;
-        if (windows_is_visual_cpp(fault_subject(*fault)))
-            check_runtime_missing(d, *fault);
-        else
+    check_visual_cpp(d);
+    vec_each (fault, d->faults)
+        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND)
             check_python_dll(d, *fault);
-    }
-    check_runtime_age(d);
+    check_app_control(d);
     vec_each (build, d->run->builds)
         if ((*build)->framework->linux_only && (*build)->accelerator == ACCELERATOR_GPU)
             diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,

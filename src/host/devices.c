@@ -53,6 +53,14 @@ bool os_device_withheld(const char *path)
 {
     return false;
 }
+
+bool os_enforces_app_control(void)
+{
+    DWORD state = 0, size = sizeof state;
+    return !RegGetValueW(HKEY_LOCAL_MACHINE, L"SYSTEM\\CurrentControlSet\\Control\\CI\\Policy",
+                         L"VerifiedAndReputablePolicyState", RRF_RT_REG_DWORD, NULL, &state, &size) &&
+           state == 1;
+}
 #else
 #include <errno.h>
 #include <unistd.h>
@@ -66,5 +74,10 @@ display_adapters os_display_adapters(struct arena *arena)
 bool os_device_withheld(const char *path)
 {
     return access(path, R_OK | W_OK) != 0 && errno == EPERM;
+}
+
+bool os_enforces_app_control(void)
+{
+    return false;
 }
 #endif

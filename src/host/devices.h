@@ -1,4 +1,4 @@
-/* What only the running system can tell about its GPUs. */
+/* What only the running system can tell about its GPUs, and about what it lets a process use. */
 #ifndef WHYLOAD_HOST_DEVICES_H
 #define WHYLOAD_HOST_DEVICES_H
 
@@ -16,5 +16,7 @@ typedef VEC(struct display_adapter) display_adapters;
 display_adapters os_display_adapters(struct arena *arena);
 /* Whether this process's cgroup denies a device file, as against the file's own permissions. */
 bool os_device_withheld(const char *path);
+/* Whether Windows' Smart App Control blocks files, as against being off or only watching. */
+bool os_enforces_app_control(void);
 
 #endif

@@ -30,6 +30,8 @@ bool windows_ships(const char *name);
 /* Bound through a manifest to a folder of WinSxS. */
 bool windows_is_side_by_side(const char *name);
 bool windows_is_visual_cpp(const char *name);
+/* The oldest Visual C++ runtime that runs today's code. */
+#define VISUAL_CPP_LEAST "14.40"
 /* Wine makes up what its own DLLs lack, so their exports prove nothing. */
 bool windows_is_wines(const struct image *image);
 

@@ -2,6 +2,7 @@
 #include "base/quote.h"
 #include "base/version.h"
 #include "binary/soname.h"
+#include "machine/suites.h"
 
 static const char *release_value(struct machine *machine, const char *key)
 {
@@ -107,14 +108,6 @@ static table rows_for(struct machine *machine, struct library_wish wish, struct 
             vec_push(machine->arena, &found, rows->items[i]);
     }
     return found;
-}
-
-static const struct row *suite_of(struct machine *machine, const char *soname)
-{
-    vec_each (row, *machine_table(machine, "suites"))
-        if (str_among(soname_stem(path_name(soname)), row_get(row, "libraries")))
-            return row;
-    return NULL;
 }
 
 /* RPM and apk install by the library's own name, so they need no table. */

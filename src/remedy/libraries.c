@@ -81,7 +81,7 @@ void remedy_library_wrong_version(const struct remedy *r, struct finding *findin
 void remedy_library_unusable(const struct remedy *r, struct finding *finding, const struct unusable_library *cause)
 {
     const struct package *owner = packages_owner(r->plan->packages, cause->path);
-    if (on_macos(r) && offer_macos_repair(r, finding, cause))
+    if (on_macos(r) ? offer_macos_repair(r, finding, cause) : offer_windows_repair(r, finding, cause))
         return;
     if (cause->flaw != FLAW_IN_FILE) {
         offer(r, finding,

@@ -22,19 +22,3 @@ void remedy_static_tls(const struct remedy *r, struct finding *finding, const st
     offer_preload(r, finding, "start it with that very file loaded first", cause->path);
     advise_against(r, finding, "exporting LD_PRELOAD for every program");
 }
-
-void remedy_runtime_duplicated(const struct remedy *r, struct finding *finding, const struct second_runtime *cause)
-{
-    if (cause->python) {
-        offer(r, finding,
-              text_format(r->arena, "rebuild %s against %s, without linking a Python library",
-                          cause->loaded_for ? path_name(cause->loaded_for) : "it",
-                          fs_spelt(r->fs, r->plan->python->executable)),
-              NULL);
-        return;
-    }
-    offer(r, finding,
-          "install all numerical packages from one source, pip or one conda channel, so that they share a runtime",
-          NULL);
-    advise_against(r, finding, "KMP_DUPLICATE_LIB_OK=TRUE: it hides the message, and results may be wrong");
-}

@@ -1,6 +1,8 @@
 /* Remedies for macOS. */
 #include "loader/dyld.h"
-#include "remedy/offers.h"
+#include "machine/apple/mac.h"
+#include "machine/suites.h"
+#include "remedy/desktop.h"
 
 /* Any edit breaks a signature, and on Arm a file with a broken one ends the process. NULL `options` only signs. */
 static void add_edit(const struct remedy *r, struct fix *fix, const char *path, const char *options)
@@ -63,6 +65,35 @@ void offer_macos_search(const struct remedy *r, struct finding *finding, substit
                    "copying the library into /usr/local/lib: it goes stale there, and other programs pick it up");
 }
 
+static void offer_native_python(const struct remedy *r, struct finding *finding)
+{
+    const struct python *python = r->plan->python;
+    const char *beside = shell_word(r->plan, python->virtual_environment || python->conda
+                                                 ? text_format(r->arena, "%s-arm64", python->prefix)
+                                                 : "venv-arm64");
+    offer(r, finding, "make a new environment with a Python for Apple silicon, and install the packages there",
+          python->conda ? text_format(r->arena, "CONDA_SUBDIR=osx-arm64 %s create -c conda-forge -p %s python=%s pip",
+                                      conda_program(r->plan), beside, python->series)
+                        : text_format(r->arena, "uv venv --seed --python cpython-%s-macos-aarch64-none %s",
+                                      python->series, beside));
+}
+
+/* Apple silicon can have two Homebrews, each with libraries for one processor, and `brew` may be either. */
+struct fix *offer_brew(const struct remedy *r, struct finding *finding, const char *summary, const char *formula)
+{
+    bool translated = mac_translates(r->machine, r->run->process->loader->native),
+         has_intel = fs_exists(r->fs, "/usr/local/bin/brew");
+    const char *brew = translated                                       ? "arch -x86_64 /usr/local/bin/brew"
+                       : has_intel && mac_has_apple_silicon(r->machine) ? "/opt/homebrew/bin/brew"
+                                                                        : "brew";
+    if (translated && !has_intel && r->plan->python)
+        offer_native_python(r, finding);
+    if (translated)
+        summary = text_format(r->arena, "%s; this Python runs under Rosetta, so %s", summary,
+                              has_intel ? "use the Homebrew for Intel" : "first install the Homebrew for Intel");
+    return offer(r, finding, summary, text_format(r->arena, "%s install %s", brew, shell_word(r->plan, formula)));
+}
+
 static bool offer_formula(const struct remedy *r, struct finding *finding)
 {
     const struct need *need = finding->cause->faults.len ? finding->cause->faults.items[0]->failure->need : NULL;
@@ -74,8 +105,8 @@ static bool offer_formula(const struct remedy *r, struct finding *finding)
         struct str rest = text_starts(attempt->path, home) ? str_of(attempt->path + strlen(home)) : (struct str){0};
         if (!rest.len || attempt->outcome != OUTCOME_ABSENT)
             continue;
-        offer(r, finding, "install it with Homebrew, which is where it is looked for",
-              text_format(r->arena, "brew install %s", shell_word(r->plan, text_copy(r->arena, str_cut(&rest, '/')))));
+        offer_brew(r, finding, "install it with Homebrew, where it is looked for",
+                   text_copy(r->arena, str_cut(&rest, '/')));
         return true;
     }
     return false;
@@ -83,12 +114,42 @@ static bool offer_formula(const struct remedy *r, struct finding *finding)
 
 void offer_macos_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause)
 {
-    if (!offer_formula(r, finding))
+    const char *formula = row_get(suite_of(r->machine, finding->libraries.items[0]), "brew");
+    if (offer_suite(r, finding) || offer_formula(r, finding))
+        return;
+    if (formula && mac_translates(r->machine, r->run->process->loader->native))
+        offer_brew(r, finding, "install it with Homebrew", formula);
+    else
         offer_ways_to_library(r, finding, cause->also);
+}
+
+/* An installer takes the wheel that fits the system it runs on, so these files were put here from elsewhere. */
+static void offer_for_this_mac(const struct remedy *r, struct finding *finding, const char *path, const char *what)
+{
+    const struct package *owner = packages_owner(r->plan->packages, path);
+    if (owner)
+        offer_installation(
+            r, finding, text_format(r->arena, "reinstall %s on this Mac, if it has a build for %s", owner->name, what),
+            installation_again(r->plan, owner, NULL, NULL));
+    else
+        offer(r, finding, text_format(r->arena, "replace %s with a build for %s", path_name(path), what), NULL);
 }
 
 bool offer_macos_repair(const struct remedy *r, struct finding *finding, const struct unusable_library *cause)
 {
+    if (cause->flaw == FLAW_TRANSLATED) {
+        offer_native_python(r, finding);
+        if (finding->cause->faults.len)
+            offer_for_this_mac(r, finding, cause->path, "Intel Macs");
+        return true;
+    }
+    if (cause->least_system) {
+        offer_for_this_mac(r, finding, cause->path,
+                           text_format(r->arena, "macOS %s", r->run->process->loader->version));
+        offer(r, finding, text_format(r->arena, "update macOS to %s or later", cause->least_system), NULL)->needs_root =
+            true;
+        return true;
+    }
     const struct image *image = image_open(&r->machine->images, cause->path);
     if (!image || !image->macho)
         return false;

@@ -41,6 +41,8 @@ bool cures_with(const struct remedy *r, const struct finding *finding, const cha
 void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_list cure);
 /* An empty one, for this Python and the package that has the finding. */
 struct pin *new_pin(const struct remedy *r, const struct finding *finding);
+/* For a cause that is no failure of the loader: whether the same check no longer finds it under `plan`. */
+bool finding_goes(const struct remedy *r, const struct finding *finding, struct plan plan);
 /* Only if the simulation passes with it. */
 void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary);
 
@@ -66,7 +68,8 @@ void offer_windows_search(const struct remedy *r, struct finding *finding, subst
 void offer_windows_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause);
 void offer_macos_search(const struct remedy *r, struct finding *finding, substitute_list cure);
 void offer_macos_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause);
-/* These two are false where they have nothing to say. */
+/* These three are false where they have nothing to say. */
+bool offer_windows_repair(const struct remedy *r, struct finding *finding, const struct unusable_library *cause);
 bool offer_windows_runtime(const struct remedy *r, struct finding *finding);
 bool offer_macos_repair(const struct remedy *r, struct finding *finding, const struct unusable_library *cause);
 

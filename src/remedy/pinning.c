@@ -131,8 +131,7 @@ static struct plan with_pin(const struct remedy *r, const struct pin *pin)
     return plan;
 }
 
-/* For a cause that is no failure of the loader: the same check must no longer find it. */
-static bool finding_goes(const struct remedy *r, const struct finding *finding, struct plan plan)
+bool finding_goes(const struct remedy *r, const struct finding *finding, struct plan plan)
 {
     struct arena scratch = {0};
     struct diagnosis *after = diagnose(run_plan(&scratch, plan));

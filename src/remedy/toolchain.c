@@ -63,6 +63,19 @@ static void offer_host_part(const struct remedy *r, struct finding *finding, con
         offer(r, finding, "install the C library's development package", NULL)->needs_root = true;
 }
 
+/* Any full Python of the same series has the two directories, and they work wherever they are copied. */
+static void offer_python_files(const struct remedy *r, struct finding *finding)
+{
+    const struct python *python = r->plan->python;
+    offer(r, finding,
+          text_format(r->arena,
+                      "copy the directories `include` and `libs` of a full Python %s (from python.org, or `uv python "
+                      "install %s`) into %s",
+                      python->series, python->series, fs_spelt(r->fs, python->base_prefix)),
+          NULL);
+    advise_against(r, finding, "mixing up `libs` and `Lib`: they are two directories, and both are needed");
+}
+
 static void offer_for(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)
 {
     if (cause->variable && (cause->value || !cause->newest_gcc))
@@ -72,6 +85,8 @@ static void offer_for(const struct remedy *r, struct finding *finding, const str
     if (cause->need == NEED_NINJA)
         offer_installation(r, finding, "install it into this environment, which must be active",
                            installation_of(r->plan, installer_of(r->plan, NULL), names_of(r->arena, "ninja"), NULL));
+    else if (cause->need == NEED_PYTHON_HEADERS && run_on_windows(r->run))
+        offer_python_files(r, finding);
     else if (cause->need < NEED_NINJA)
         offer_host_part(r, finding, cause);
     else

@@ -1,6 +1,6 @@
 /* Remedies for Windows. */
 #include "loader/windows.h"
-#include "remedy/offers.h"
+#include "remedy/desktop.h"
 
 static void offer_path(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
@@ -41,28 +41,6 @@ void offer_windows_search(const struct remedy *r, struct finding *finding, subst
     advise_against(r, finding, "copying DLLs into System32: they go stale there, and other programs pick them up");
 }
 
-static void offer_visual_cpp(const struct remedy *r, struct finding *finding, const char *path)
-{
-    uint16_t machine = r->run->process->loader->native->pe->machine;
-    const char *system = windows_of(r->run->process)->system_folder;
-    if (path && r->plan->python && r->plan->python->conda && path_below(path, r->plan->python->prefix) &&
-        !text_has(path, "-packages/"))
-        offer_installation(r, finding, "update this environment's copy",
-                           installation_of(r->plan, INSTALLER_CONDA, names_of(r->arena, "vc14_runtime>=14.40"), NULL));
-    else if (path && !path_below(path, system))
-        offer(r, finding,
-              text_format(r->arena, "upgrade %s, which brings the old copy, or import it last",
-                          owner_label(r->plan, path)),
-              NULL);
-    else
-        offer(r, finding, "install Microsoft's current Visual C++ Redistributable",
-              text_format(r->arena, "winget install Microsoft.VCRedist.2015+.%s",
-                          machine == PE_ARM64  ? "arm64"
-                          : machine == PE_I386 ? "x86"
-                                               : "x64"))
-            ->needs_root = true;
-}
-
 void offer_windows_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause)
 {
     const char *name = finding->libraries.items[0];
@@ -72,7 +50,7 @@ void offer_windows_library(const struct remedy *r, struct finding *finding, cons
         offer_visual_cpp(r, finding, cause->too_old);
     else if (maker_product(r->machine, name))
         remedies_of(maker_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
-    else
+    else if (!offer_suite(r, finding))
         offer(r, finding,
               source ? source
                      : text_format(r->arena, "install what provides %s, or rebuild what needs it against what is here",
@@ -83,7 +61,23 @@ void offer_windows_library(const struct remedy *r, struct finding *finding, cons
 
 bool offer_windows_runtime(const struct remedy *r, struct finding *finding)
 {
-    return windows_is_visual_cpp(finding->libraries.items[0]) &&
-           offer(r, finding,
-                 "update the Visual C++ runtime that is in use; this one is older than the code that needs it", NULL);
+    const struct failure *failure = finding->cause->faults.len ? finding->cause->faults.items[0]->failure : NULL;
+    if (!windows_is_visual_cpp(finding->libraries.items[0]))
+        return false;
+    offer_visual_cpp(r, finding, failure && failure->provider ? failure->provider->path : NULL);
+    return true;
+}
+
+bool offer_windows_repair(const struct remedy *r, struct finding *finding, const struct unusable_library *cause)
+{
+    if (cause->flaw != FLAW_UNSIGNED)
+        return false;
+    offer(r, finding, "if Windows blocks a file, run the program in WSL2", NULL);
+    offer(r, finding,
+          "turn off Smart App Control, under Windows Security, App & browser control; some versions of Windows cannot "
+          "turn it on again",
+          NULL)
+        ->needs_root = true;
+    advise_against(r, finding, "reinstalling the package: most Python packages are not signed");
+    return true;
 }

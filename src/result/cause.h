@@ -44,7 +44,7 @@ struct stray_library {
 struct unusable_library {
     const char *path;
     substitute_list cure;
-    enum { FLAW_IN_FILE, FLAW_NO_EXECUTION, FLAW_NO_ACCESS, FLAW_UNSIGNED } flaw;
+    enum { FLAW_IN_FILE, FLAW_NO_EXECUTION, FLAW_NO_ACCESS, FLAW_UNSIGNED, FLAW_TRANSLATED } flaw;
     const char *repeated_run_path;
     const char *least_system; /* the version of macOS that it was built for, where this one is older */
 };

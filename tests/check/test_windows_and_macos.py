@@ -115,14 +115,97 @@ def test_delay_load_does_not_stop_the_import(windows):
 
 def test_visual_cpp_missing(windows):
     windows.package(needs={"MSVCP140.dll": ["x"], "VCRUNTIME140_1.dll": ["y"]})
-    assert windows.check().commands == ["winget install Microsoft.VCRedist.2015+.x64"]
+    assert windows.check().commands[0] == "winget install Microsoft.VCRedist.2015+.x64"
 
 
-@pytest.mark.parametrize(("version", "codes"), [("14.29.1.0", ["warning library-wrong-version"]), ("14.42.1.0", [])])
+def install(machine, name, version, *paths, tag=None):
+    info = f"{name}-{version}.dist-info"
+    machine.write(f"{info}/METADATA", f"Name: {name}\nVersion: {version}\n")
+    machine.write(f"{info}/RECORD", "".join(f"{path},,\n" for path in paths))
+    machine.write(f"{info}/WHEEL", f"Tag: py3-none-{tag}\n" if tag else "")
+
+
+def package_that_locks(machine, code=""):
+    machine.package(code, needs={"MSVCP140.dll": ["_Mtx_lock"]}, linker=(14, 41))
+    install(machine, "pkg", "1.0", "pkg/__init__.py", "pkg/ext.pyd")
+
+
+def runtime(version):
+    return pe_file(["_Mtx_lock"], version=f"{version}.1.0")
+
+
+@pytest.mark.parametrize(
+    ("version", "codes"),
+    [("14.29", ["error library-wrong-version"]), ("14.38", ["warning library-wrong-version"]), ("14.42", [])],
+)
 def test_visual_cpp_version(windows, version, codes):
-    windows.package(needs={"MSVCP140.dll": ["_Mtx_lock"]}, linker=(14, 41))
-    windows.write("/Windows/System32/msvcp140.dll", pe_file(["_Mtx_lock"], version=version))
-    assert windows.check().codes == codes
+    package_that_locks(windows)
+    windows.write("/Windows/System32/msvcp140.dll", runtime(version))
+    report = windows.check()
+    assert report.codes == codes
+    assert not codes or report.commands[0].startswith("winget install Microsoft.VCRedist")
+
+
+def test_an_old_runtime_beside_python_is_overruled(windows):
+    package_that_locks(windows)
+    windows.write("/Windows/System32/msvcp140.dll", runtime("14.42"))
+    windows.write("/Python/msvcp140.dll", runtime("14.26"))
+    first, second = windows.check().fixes
+    assert first["verified"] and " fix " in first["command"] and "System32" in first["summary"]
+    assert second["command"].startswith("ren ")
+
+
+@pytest.mark.parametrize("system", [None, "14.29"])
+def test_a_current_runtime_in_another_package_serves(windows, system):
+    package_that_locks(windows)
+    if system:
+        windows.write("/Windows/System32/msvcp140.dll", runtime(system))
+    for name, version in ("old", "14.26"), ("new", "14.44"):
+        windows.write(f"{name}/msvcp140.dll", runtime(version))
+        install(windows, name, "1.0", f"{name}/msvcp140.dll")
+    first = windows.check().fixes[0]
+    assert first["verified"] and "site-packages\\new" in first["summary"] and not first["needs_root"]
+
+
+def test_ffmpeg_is_named_with_a_version_that_fits(windows):
+    windows.package(needs={"avutil-58.dll": ["x"], "avcodec-60.dll": ["y"]})
+    report = windows.check()
+    assert "a shared build of FFmpeg 6," in report.text
+    assert report.commands[0].startswith("winget install Gyan.FFmpeg.Shared --version 6.")
+
+
+@pytest.mark.parametrize(("second", "fix"), [("libiomp5md.dll", " fix "), ("libomp140.x86_64.dll", "other>1.0")])
+def test_two_openmp_runtimes_on_windows(windows, second, fix):
+    """One package opens its runtime by path. The other has a build for each kind of processor."""
+    windows.write("first/__init__.py", "import ctypes\nctypes.CDLL(__file__[:-11] + 'libiomp5md.dll')")
+    windows.write("first/libiomp5md.dll", pe_file(["__kmpc_fork_call"]))
+    windows.write("other/__init__.py", "if wide():\n    from . import ext")
+    windows.write("other/ext.pyd", pe_file(["PyInit_ext"], needs={second: ["__kmpc_fork_call"]}))
+    windows.write(f"other/{second}", pe_file(["__kmpc_fork_call"]))
+    install(windows, "first", "1.0", "first/__init__.py", "first/libiomp5md.dll")
+    install(windows, "other", "1.0", "other/__init__.py", "other/ext.pyd", f"other/{second}")
+    report = windows.check("other", "first") if second == "libiomp5md.dll" else windows.check("first", "other")
+    assert report.codes == ["warning runtime-duplicated"] and fix in report.commands[0]
+
+
+def test_a_python_without_the_files_for_compiling(windows):
+    windows.package()
+    assert "error headers-missing" in windows.check("pkg", "--compile").codes
+    windows.write("/Python/include/Python.h")
+    assert "libs\\python3.lib" in windows.check("pkg", "--compile").text
+    windows.write("/Python/libs/python310.lib")
+    assert windows.check("pkg", "--compile").codes == ["warning undecided"]
+
+
+def test_a_card_that_is_not_listed_may_be_there(windows):
+    windows.write("torch/__init__.py", "from torch._C import *\n")
+    windows.write("torch/_C.pyd", pe_file(["PyInit__C"]))
+    windows.write("torch/version.py", "\n__version__ = '2.9.1+rocm7.0'\ncuda = None\nhip = '7.0.1'\n")
+    windows.write("/Windows/System32/nvcuda.dll", pe_file())
+    assert windows.check("torch").codes == ["warning undecided"]
+    windows.write("/Windows/System32/amdhip64_7.dll", pe_file())
+    assert windows.check("torch").codes == []
+    assert windows.check("torch", "--gpu", "RTX 4090").codes == ["error gpu-arch-unsupported"]
 
 
 def test_extension_for_another_python(windows):
@@ -261,10 +344,49 @@ def test_unsigned_on_arm(mac):
     assert mac.check().commands == [f"codesign --force --sign - {mac.site}/pkg/ext.so"]
 
 
-def test_repeated_run_path(tmp_path):
-    mac = Mac(tmp_path, "15.4")
-    mac.package(rpaths=["@loader_path", "@loader_path"])
-    assert mac.check().codes == ["warning library-unusable"]
+@pytest.mark.parametrize(("system", "sdk", "warns"), [("15.3", 14, 0), ("15.4", 14, 1), ("26.1", 14, 0), ("26.1", 26, 1)])
+def test_repeated_run_path(tmp_path, system, sdk, warns):
+    mac = Mac(tmp_path, system)
+    mac.package(rpaths=["@loader_path", "@loader_path"], sdk=sdk)
+    assert mac.check().codes == ["warning library-unusable"] * warns
+
+
+@pytest.mark.parametrize(
+    ("tag", "codes"),
+    [("macosx_15_0_arm64", ["error library-unusable"]), ("macosx_13_0_arm64", []), (None, ["warning library-unusable"])],
+)
+def test_a_file_for_a_later_macos(mac, tag, codes):
+    mac.package(least=15)
+    install(mac, "pkg", "1.0", "pkg/__init__.py", "pkg/ext.so", tag=tag)
+    assert mac.check().codes == codes
+
+
+@pytest.fixture
+def rosetta(tmp_path):
+    mac = Mac(tmp_path, cpus="x86_64")
+    mac.write("/System/Library/dyld/dyld_shared_cache_arm64e")
+    return mac
+
+
+def test_an_arm_package_under_rosetta(rosetta):
+    rosetta.package()
+    report = rosetta.check()
+    assert report.codes == ["error library-unusable"] and "Rosetta" in report.text
+    assert "macos-aarch64" in report.commands[0]
+
+
+def test_homebrew_under_rosetta(rosetta):
+    rosetta.package(cpus="x86_64", needs=["/usr/local/opt/libomp/lib/libomp.dylib"])
+    rosetta.library("/opt/homebrew/opt/libomp/lib/libomp.dylib")
+    first, second = rosetta.check().commands
+    assert "macos-aarch64" in first and second == "arch -x86_64 /usr/local/bin/brew install libomp"
+    rosetta.write("/usr/local/bin/brew")
+    assert rosetta.check().commands == [second]
+
+
+def test_ffmpeg_from_homebrew(mac):
+    mac.package(needs=["@rpath/libavutil.58.dylib"])
+    assert mac.check().commands[0].startswith("brew install ffmpeg@6")
 
 
 def test_second_python(mac):
@@ -274,10 +396,12 @@ def test_second_python(mac):
 
 
 def test_two_openmp_runtimes(mac):
-    mac.package(needs=["/opt/a/libomp.dylib", "/opt/b/libomp.dylib"])
+    mac.package(needs=["@loader_path/a/libomp.dylib", "@loader_path/b/libomp.dylib"])
     for folder in "ab":
-        mac.library(f"/opt/{folder}/libomp.dylib", exports=["__kmpc_fork_call"])
-    assert mac.check().codes == ["warning runtime-duplicated"]
+        mac.library(f"pkg/{folder}/libomp.dylib", exports=["__kmpc_fork_call"])
+    report = mac.check()
+    assert report.codes == ["warning runtime-duplicated"]
+    assert report.commands[0] == f"export DYLD_LIBRARY_PATH={mac.site}/pkg/a" and report.fixes[0]["verified"]
 
 
 def test_no_cuda_on_a_current_mac(mac):

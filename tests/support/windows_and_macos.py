@@ -55,7 +55,18 @@ def pe_file(exports=(), needs=None, delayed=None, machine=0x8664, program=False,
 
 
 def macho_slice(
-    cpu="arm64", kind=6, name=None, needs=(), weak=(), passes_on=(), rpaths=(), exports=(), uses=(), sdk=14, signed=True
+    cpu="arm64",
+    kind=6,
+    name=None,
+    needs=(),
+    weak=(),
+    passes_on=(),
+    rpaths=(),
+    exports=(),
+    uses=(),
+    sdk=14,
+    signed=True,
+    least=11,
 ):
     """`uses` holds (symbol, the place of its library in `needs` from 1 up), with 0 for a flat lookup."""
 
@@ -69,7 +80,7 @@ def macho_slice(
         for code, text in links + [(0x8000001F, n) for n in passes_on]
     ]
     commands += [command(0x8000001C, struct.pack("<I", 12), path) for path in rpaths]
-    commands.append(command(0x32, struct.pack("<4I", 1, 11 << 16, sdk << 16, 0)))
+    commands.append(command(0x32, struct.pack("<4I", 1, least << 16, sdk << 16, 0)))
     strings, symbols = b"\0", b""
     for symbol, place in [*((symbol, None) for symbol in sorted(exports)), *uses]:
         defined = place is None

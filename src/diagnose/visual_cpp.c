@@ -1,0 +1,90 @@
+/* Microsoft's Visual C++ runtime, where it is missing or older than the code that uses it. */
+#include "diagnose/windows.h"
+#include "loader/windows.h"
+
+static void report_missing(struct diagnosis *d, struct fault *first)
+{
+    fault_list faults = {0};
+    vec_each (fault, d->faults)
+        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
+            windows_is_visual_cpp(fault_subject(*fault)) && (*fault)->severity == first->severity)
+            vec_push(d->arena, &faults, *fault);
+    struct finding *finding =
+        diagnosis_add(d, CAUSE(library_missing, 0), first->severity,
+                      "the Visual C++ runtime is not installed, or is too old to have %s", fault_subject(first));
+    finding_claim(d, finding, faults);
+}
+
+/* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
+static bool needs_new_mutex(const struct pe *pe)
+{
+    bool locks = false, initialises = false;
+    if (pe->linker_major != 14 || pe->linker_minor < 40)
+        return false;
+    vec_each (import, pe->imports)
+        for (uint32_t i = 0; windows_is_visual_cpp(import->name) && i < import->count; i++) {
+            locks |= str_is(pe_imported(pe, import, i).name, "_Mtx_lock");
+            initialises |= str_is(pe_imported(pe, import, i).name, "_Mtx_init_in_situ");
+        }
+    return locks && !initialises;
+}
+
+/* A package that the program came for is sure to be called, and a mere dependency may not be. */
+static bool is_in_use(struct diagnosis *d, const struct object *object)
+{
+    const struct package *owner = packages_distribution(d->plan->packages, object->path);
+    vec_each (target, d->plan->targets) {
+        const struct import *module = target->kind == TARGET_MODULE ? log_module(&d->run->log, target->name) : NULL;
+        if (owner && module && module->file.path &&
+            packages_distribution(d->plan->packages, module->file.path) == owner)
+            return true;
+    }
+    return run_build_of(d->run, object->path);
+}
+
+static const struct object *crashing_object(struct diagnosis *d, const struct object *runtime)
+{
+    const struct object *found = NULL;
+    vec_each (object, d->run->process->objects)
+        vec_each (need, (*object)->needs) {
+            if ((*need)->to != runtime || (*object)->when == WHEN_OPTIONAL || !needs_new_mutex((*object)->image->pe))
+                continue;
+            if (is_in_use(d, *object))
+                return *object;
+            found = found ? found : *object;
+        }
+    return found;
+}
+
+/* Microsoft asks for 14.40. The crash itself is on record up to 14.36. */
+static void check_age(struct diagnosis *d)
+{
+    const struct object *runtime = process_find(d->run->process, "msvcp140.dll");
+    const char *version =
+        runtime && !windows_is_wines(runtime->image) ? pe_file_version(d->arena, runtime->image->pe) : NULL;
+    const struct object *object =
+        version && version_compare(version, VISUAL_CPP_LEAST) < 0 ? crashing_object(d, runtime) : NULL;
+    if (!object)
+        return;
+    bool sure = version_compare_series(version, "14.36") <= 0 && is_in_use(d, object) && !d->plan->all_imported;
+    struct finding *finding = diagnosis_add(
+        d, CAUSE(library_wrong_version, .too_old = runtime->path), sure ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "%s needs Visual C++ runtime %s or later, and an old msvcp140.dll (%s) is loaded",
+        owner_label(d->plan, object->path), VISUAL_CPP_LEAST, version_head(d->arena, version, 2));
+    show_line(d, finding, EVIDENCE_MAY_SAY,
+              "A dynamic link library (DLL) initialization routine failed (error 1114), or Python crashes");
+    show_file_found(d, finding, EVIDENCE_IN_USE, runtime->path, &runtime->first_need->how);
+    show_file_briefly(d, finding, EVIDENCE_NEEDED_BY, object->path);
+    vec_push(d->arena, &finding->libraries, "msvcp140.dll");
+    finding->cause->build = run_build_of(d->run, object->path);
+    finding->doubtful = !sure;
+}
+
+void check_visual_cpp(struct diagnosis *d)
+{
+    vec_each (fault, d->faults)
+        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
+            windows_is_visual_cpp(fault_subject(*fault)))
+            report_missing(d, *fault);
+    check_age(d);
+}
