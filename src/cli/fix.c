@@ -6,7 +6,7 @@ static bool is_new(struct fixer *f, struct choice choice)
 {
     struct arena *arena = f->c->arena;
     const char *key = text_format(arena, "%s %s %s", finding_key(arena, choice.finding), choice.fix->summary,
-                                  choice.installation ? names_join(arena, choice.installation->requirements, " ")
+                                  choice.installation ? names_join(arena, vec_last(choice.installation->steps), " ")
                                   : choice.fix->pin   ? names_join(arena, choice.fix->pin->libraries, " ")
                                                       : "");
     bool known = names_has(&f->tried, key);

@@ -1,7 +1,12 @@
 /* One step of `fix`, as a transaction. */
 #include "cli/fixer.h"
 #include "host/change.h"
-#include "install/install.h"
+#include "install/installer.h"
+
+struct install {
+    struct install_session *session;
+    struct resolution resolution;
+};
 
 static const struct plan *plan_of(const struct fixer *f)
 {
@@ -71,17 +76,22 @@ static witness_list witnesses_of(struct fixer *f, struct touch touch)
 }
 
 /* Gives why the step must go, or NULL. */
-static const char *make_and_try(struct fixer *f, struct choice choice, struct install *install, bool *target_gained)
+static const char *make_and_try(struct fixer *f, struct choice choice, const struct install *install,
+                                bool *target_gained)
 {
-    const char *problem = choice.installation ? install_prepare(&f->journal, install) : NULL;
+    struct prepared prepared = choice.installation
+                                   ? installer_prepare(install->session, &f->journal, &install->resolution)
+                                   : (struct prepared){0};
+    const char *problem = prepared.obstacle;
     if (problem)
         return problem;
     witness_list witnesses =
-        witnesses_of(f, choice.installation ? install->touch : touch_of_pins(f->c->arena, choice.fix));
+        witnesses_of(f, choice.installation ? prepared.touch : touch_of_pins(f->c->arena, choice.fix));
     trial_list before = try_all(f, choice.target, witnesses);
     if (os_interrupted())
         return "interrupted";
-    if ((problem = choice.installation ? install_apply(&f->journal, install) : apply_pin(&f->journal, choice.fix)))
+    if ((problem = choice.installation ? installer_apply(install->session, &f->journal, &prepared)
+                                       : apply_pin(&f->journal, choice.fix)))
         return problem;
     if (!fixer_look(f))
         return "the environment could no longer be read";
@@ -106,7 +116,7 @@ static void settle(struct fixer *f, struct choice choice)
     report_kept(&f->talk, choice.installation ? undo_bytes_held(&f->journal) : 0, cli_arguments(f->c));
 }
 
-static void carry_out(struct fixer *f, struct choice choice, struct install *install)
+static void carry_out(struct fixer *f, struct choice choice, const struct install *install)
 {
     size_t first = f->journal.changes.len;
     struct standing before = f->now;
@@ -142,8 +152,17 @@ bool fixer_take_step(struct fixer *f, struct choice choice)
     if ((f->problem = open_journal(f)))
         return false;
     report_plan(&f->talk, choice.finding, choice.fix, proposal_of(&f->journal, choice.fix, choice.installation));
-    if (choice.installation && !o->choice.root)
-        resolution = resolve(plan_of(f), choice.installation);
+    struct install_session *session = installer_open(plan_of(f), (struct install_listener){0});
+    if (choice.installation && !o->choice.root) {
+        names addresses = installer_needs_consent(session, &choice.installation->order);
+        vec_each (address, addresses)
+            if (!o->dry_run && agreed(f))
+                installer_allow(session, *address);
+        resolution = installer_resolve(session, &choice.installation->order);
+        if (!resolution.failure && !resolution.moves.len)
+            resolution.obstacle = "the installer finds nothing to change";
+    }
+    installer_close(session);
     if (os_interrupted())
         return false;
     names changes = {0};
@@ -153,7 +172,8 @@ bool fixer_take_step(struct fixer *f, struct choice choice)
     if (!resolution.obstacle && !o->dry_run && !agreed(f))
         return false;
     if (!resolution.obstacle && !o->dry_run)
-        carry_out(f, choice, &(struct install){.installation = choice.installation, .swap.moves = resolution.moves});
+        carry_out(f, choice, &(struct install){session, resolution});
+    installer_close(session);
     report_alternative(&f->talk, choice.finding, choice.fix);
     return !f->problem && !os_interrupted();
 }

@@ -20,7 +20,7 @@ static const char *wait_for_lock(struct engine *e, const struct plan *plan)
         if (!tries)
             engine_notice(
                 e, "waiting for another `whyload fix` or `whyload undo` on %s to end; it may be asking a question",
-                plan->python->lasting_prefix);
+                fs_spelt(plan->machine->fs, plan->python->lasting_prefix));
         if (tries == LOCK_SECONDS * TRIES_A_SECOND)
             return "another whyload is still changing this environment";
         os_sleep(1000 / TRIES_A_SECOND);
@@ -34,32 +34,46 @@ static const char *half_written(const struct python *python)
     return path_join(python->fs->arena, pins_folder(python), JOURNAL_NAME OS_TEMPORARY_SUFFIX);
 }
 
+const char *changing_lock(struct engine *e, const struct plan *plan)
+{
+    const char *problem = wait_for_lock(e, plan);
+    if (problem || !pins_folder(plan->python))
+        return problem;
+    os_hold_interrupts();
+    os_match_access(pins_folder(plan->python));
+    os_remove(half_written(plan->python));
+    return NULL;
+}
+
 static const char *finish_pending(struct engine *e, struct journal *journal)
 {
-    const char *problem = undo_changes(journal, journal->settled);
-    if (problem)
-        return text_format(e->arena, "an earlier whyload was cut off, and its change is still there: %s", problem);
-    engine_notice(e, "an earlier whyload was cut off in the middle of a change to %s, which is now taken back",
-                  journal->plan->python->lasting_prefix);
+    const struct plan *plan = journal->plan;
+    const char *prefix = fs_spelt(plan->machine->fs, plan->python->lasting_prefix),
+               *problem = undo_last_fix(journal, true).obstacle;
+    if (problem || (problem = undo_fix(journal, journal->settled)))
+        return text_format(e->arena,
+                           "an earlier whyload was interrupted, and its change cannot be rolled back: %s. To keep the "
+                           "packages as they are, run: whyload undo --forget --python %s",
+                           problem, shell_word(plan, plan->python->executable));
+    engine_notice(e, "an earlier whyload was interrupted while it changed %s; that change is now rolled back", prefix);
+    vec_each (text, journal->undone.kept)
+        engine_notice(e, "kept %s", fs_spelt(plan->machine->fs, *text));
+    if (journal->undone.rescued)
+        engine_notice(e, "files that may hold your own changes are saved in %s",
+                      fs_spelt(plan->machine->fs, journal->undone.rescued));
     return NULL;
 }
 
 const char *changing_begin(struct engine *e, const struct plan *plan, bool forget, struct journal *journal,
                            bool *recovered)
 {
-    const char *problem = wait_for_lock(e, plan);
+    const char *problem = changing_lock(e, plan);
     *recovered = false;
-    if (problem || !pins_folder(plan->python))
+    if (problem || !pins_folder(plan->python) || (problem = journal_open(journal, plan)) ||
+        journal->settled == journal->changes.len || forget)
         return problem;
-    os_hold_interrupts();
-    os_match_access(pins_folder(plan->python));
-    os_remove(half_written(plan->python));
-    if ((problem = journal_open(journal, plan)) || journal->settled == journal->changes.len || forget)
-        return problem;
-    unsigned number = vec_last(journal->changes).fix;
-    problem = finish_pending(e, journal);
-    *recovered = !journal->changes.len || vec_last(journal->changes).fix != number;
-    return problem;
+    *recovered = true;
+    return finish_pending(e, journal);
 }
 
 static bool has_file(const struct python *python, const char *name)
@@ -83,12 +97,14 @@ void changing_tell_unfinished(struct engine *e, const struct plan *plan)
         return;
     struct lock *lock = os_try_lock(e->arena, lock_of(plan));
     if (!lock) {
-        engine_notice(e, "another whyload is changing %s just now", plan->python->lasting_prefix);
+        engine_notice(e, "another whyload is changing %s just now",
+                      fs_spelt(plan->machine->fs, plan->python->lasting_prefix));
         return;
     }
     os_unlock(lock);
     engine_notice(e,
-                  "an earlier whyload was cut off in the middle of a change to %s; to roll that back, run: whyload "
+                  "an earlier whyload was interrupted while it changed %s; to roll that back, run: whyload "
                   "undo --python %s",
-                  plan->python->lasting_prefix, shell_word(plan, plan->python->executable));
+                  fs_spelt(plan->machine->fs, plan->python->lasting_prefix),
+                  shell_word(plan, plan->python->executable));
 }

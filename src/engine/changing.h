@@ -4,10 +4,9 @@
 #include "engine/engine.h"
 #include "install/journal.h"
 
-/*
- * Takes the lock, holds interrupts, and unless `forget` rolls back what a killed run left pending. `*recovered` is set
- * if that was all of its fix. Gives NULL, or what went wrong.
- */
+/* Takes the environment's lock, and holds interrupts. Each gives NULL, or what went wrong. */
+const char *changing_lock(struct engine *e, const struct plan *plan);
+/* Also opens the journal, and unless `forget` rolls back what a killed run left pending, which sets `*recovered`. */
 const char *changing_begin(struct engine *e, const struct plan *plan, bool forget, struct journal *journal,
                            bool *recovered);
 /* For any other command: gives a notice if a killed run left a change pending, and changes nothing. */

@@ -1,7 +1,6 @@
 /* `preview`, and wheels as targets: the environment as it would be, with nothing installed. */
 #include "install/preview.h"
 #include "engine/engine.h"
-#include "host/change.h"
 #include "host/program.h"
 #include "python/wheel.h"
 
@@ -48,16 +47,17 @@ bool engine_lay_wheels_over(struct engine *e, struct request *request)
     return engine_refresh(e);
 }
 
-static const char *read_wishes(struct engine *e, struct request request, names files, struct wishes *wishes)
+static const char *read_requirements(struct engine *e, struct request request, names files,
+                                     struct requirement_lines *wanted)
 {
     const char *problem = e->choice.root ? "preview starts the installer, so run it on that machine itself"
                           : request.targets.len || files.len
                               ? NULL
                               : "preview needs what would be installed, as in: whyload preview -r requirements.txt";
     vec_each (word, request.targets)
-        problem = problem ? problem : wishes_add(e->machine->fs, wishes, *word, e->machine->fs->cwd);
+        problem = problem ? problem : requirements_add(e->machine->fs, wanted, *word, e->machine->fs->cwd);
     vec_each (file, files)
-        problem = problem ? problem : wishes_read(e->machine->fs, wishes, *file);
+        problem = problem ? problem : requirements_read(e->machine->fs, wanted, *file);
     return problem;
 }
 
@@ -74,18 +74,19 @@ static records installs_of(struct arena *arena, move_list moves)
     return installs;
 }
 
-static bool judge(struct engine *e, struct request request, const struct plan *plan, struct wishes wishes,
-                  const char *scratch, verdict_list *verdicts, records *installs)
+static bool judge(struct engine *e, struct request request, const struct plan *plan, struct requirement_lines wanted,
+                  struct install_session *session, verdict_list *verdicts, records *installs)
 {
     struct source *overlay = source_overlay(e->arena, e->source);
-    struct preview preview = preview_lay_over(overlay, plan, wishes, scratch);
+    struct preview preview = preview_lay_over(session, wanted, overlay);
     if (os_interrupted() || preview.problem)
         return !os_interrupted() && engine_refuse(e, "%s", preview.problem);
     vec_each (source, preview.sources)
         vec_push(e->arena, &e->remarks,
-                 engine_remark(
-                     *plan, *source, CAUSE(undecided, 0),
-                     text_format(e->arena, "%s has only a source, and building that would run its code", *source)));
+                 engine_remark(*plan, *source, CAUSE(undecided, 0),
+                               text_format(e->arena,
+                                           "%s has only a source distribution, and building that would run its code",
+                                           *source)));
     e->source = overlay;
     request.all = request.may_be_empty = true;
     *installs = installs_of(e->arena, preview.moves);
@@ -94,20 +95,19 @@ static bool judge(struct engine *e, struct request request, const struct plan *p
 
 bool engine_preview(struct engine *e, struct request request, names files, verdict_list *verdicts, records *installs)
 {
-    struct wishes wishes = {0};
+    struct requirement_lines wanted = {.environment = e->own};
     struct plan plan;
-    const char *problem = read_wishes(e, request, files, &wishes);
+    const char *problem = read_requirements(e, request, files, &wanted);
     if (problem)
         return engine_refuse(e, "%s", problem);
     request.targets = (names){0};
     if (!engine_plan(e, request, &plan))
         return false;
     os_hold_interrupts();
-    const char *scratch = os_temporary_folder(e->arena);
-    bool judged = scratch ? judge(e, request, &plan, wishes, scratch, verdicts, installs)
-                          : engine_refuse(e, "no scratch folder can be made; set TMPDIR");
+    struct install_session *session = installer_open(&plan, (struct install_listener){0});
+    bool judged = judge(e, request, &plan, wanted, session, verdicts, installs);
     fs_close(e->machine->fs);
-    os_remove_tree(e->arena, scratch);
+    installer_close(session);
     os_release_interrupts();
     return judged;
 }

@@ -1,4 +1,4 @@
-/* Changing the host's files. Only `remedy/` and `trial/` use these, and `cli/` to lock and to ask. */
+/* Changing the host's files. Only `install/` changes an environment with these. */
 #ifndef WHYLOAD_HOST_CHANGE_H
 #define WHYLOAD_HOST_CHANGE_H
 
@@ -13,6 +13,8 @@ const char *os_make_folder(const char *path);
 const char *os_make_link(const char *path, const char *target);
 /* A file or a link, with its mode and time. It replaces `to`. */
 const char *os_move(struct arena *arena, const char *from, const char *to);
+/* A second name for a file or a link: a hard link, or with `may_copy` a copy where the disk has no hard links. */
+const char *os_duplicate(struct arena *arena, const char *from, const char *to, bool may_copy);
 const char *os_set_mode(const char *path, uint32_t mode);
 /* A file, a link or an empty folder. One that is already gone is no error. */
 const char *os_remove(const char *path);
@@ -37,6 +39,8 @@ bool os_others_may_write(struct arena *arena, const char *path, uint32_t trusted
 /* tree.c. No link is followed. */
 /* All that is below `folder`, relative to it, each folder before what it holds. */
 os_entries os_list_tree(struct arena *arena, const char *folder);
+/* With those above it. */
+const char *os_make_folders(struct arena *arena, const char *path);
 /* `path` may be NULL. */
 void os_remove_tree(struct arena *arena, const char *path);
 bool os_exists(const char *path);

@@ -72,6 +72,13 @@ const char *os_move(struct arena *arena, const char *from, const char *to)
     return problem ? problem : os_remove(from);
 }
 
+const char *os_duplicate(struct arena *arena, const char *from, const char *to, bool may_copy)
+{
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0)
+        return NULL;
+    return may_copy ? copy_file(arena, from, to) : failure(true);
+}
+
 const char *os_set_mode(const char *path, uint32_t mode)
 {
     return failure(chmod(path, (mode_t)mode) < 0);

@@ -30,6 +30,8 @@ static bool take_output(struct job *job)
     buffer_add(kept, text);
     if (job->program->streams == STREAMS_OVERHEARD)
         fwrite(text.ptr, 1, text.len, stderr);
+    if (job->program->heard && text.len)
+        job->program->heard(job->program->context, text);
     if (job->program->heartbeat && str_has(text, job->program->heartbeat))
         job->started = time(NULL);
     return text.len;

@@ -17,8 +17,10 @@ struct program {
     names environment; /* as NAME=VALUE */
     const char *folder;
     enum streams streams;
-    unsigned seconds;      /* 0 for no limit */
-    const char *heartbeat; /* output that starts the time again, or NULL */
+    unsigned seconds;                                /* 0 for no limit */
+    const char *heartbeat;                           /* output that starts the time again, or NULL */
+    void (*heard)(void *context, struct str output); /* is given the output as it comes; may be NULL */
+    void *context;
     bool despite_interrupt;
     bool tidies_up; /* so it is asked to stop before it is made to */
     bool reads_us;  /* its input is whyload's own executable, on Linux */

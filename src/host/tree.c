@@ -28,6 +28,14 @@ os_entries os_list_tree(struct arena *arena, const char *folder)
     return (os_entries){tree.items + 1, tree.len - 1, tree.len - 1};
 }
 
+const char *os_make_folders(struct arena *arena, const char *path)
+{
+    if (os_exists(path) || !path[1])
+        return NULL;
+    const char *problem = os_make_folders(arena, path_folder(arena, path));
+    return problem ? problem : os_make_folder(path);
+}
+
 void os_remove_tree(struct arena *arena, const char *path)
 {
     struct file_status status;

@@ -69,6 +69,16 @@ const char *os_move(struct arena *arena, const char *from, const char *to)
     return failure(!replace_file(win32_long_path(&source, from), win32_long_path(&final, to)));
 }
 
+const char *os_duplicate(struct arena *arena, const char *from, const char *to, bool may_copy)
+{
+    struct wide_path source, temporary, final;
+    if (CreateHardLinkW(win32_long_path(&final, to), win32_long_path(&source, from), NULL))
+        return NULL;
+    win32_long_path(&temporary, text_format(arena, "%s" OS_TEMPORARY_SUFFIX, to));
+    return failure(!may_copy || !CopyFileW(source.text, temporary.text, FALSE) ||
+                   !replace_file(temporary.text, final.text));
+}
+
 /* Here a new file or folder takes its access from the folder that holds it. */
 const char *os_set_mode(const char *path, uint32_t mode)
 {

@@ -1,5 +1,5 @@
 /* Commands as the examined machine's shell takes them. */
-#include "install/commands.h"
+#include "install/backend.h"
 
 static enum shell shell_of(const struct plan *plan)
 {
@@ -34,15 +34,27 @@ const char *variable_without(const struct plan *plan, const char *name, const ch
     return kept.len ? names_join(fs->arena, kept, fs->windows ? ";" : ":") : NULL;
 }
 
+const char *shell_line(const struct plan *plan, names words)
+{
+    names spelt = {0};
+    vec_each (word, words)
+        vec_push(plan->machine->arena, &spelt, fs_spelt(plan->machine->fs, *word));
+    return quote_command(plan->machine->arena, shell_of(plan), spelt);
+}
+
+const char *python_snippet(const struct plan *plan, const char *code)
+{
+    return shell_of(plan) == SHELL_POSIX ? text_replace(plan->machine->arena, code, "'", "\"") : code;
+}
+
 names installation_commands(const struct plan *plan, const struct installation *installation)
 {
     struct arena *arena = plan->machine->arena;
     names commands = {0};
-    vec_each (step, installation->steps) {
-        names words = {0};
-        vec_each (word, *step)
-            vec_push(arena, &words, fs_spelt(plan->machine->fs, *word));
-        vec_push(arena, &commands, quote_command(arena, shell_of(plan), words));
-    }
+    if (environment_nonempty(plan->environment, UV_OWN_CHOICE) && !installation->new_folder &&
+        wheel_tool_of(plan) == &uv_tool && order_index(plan, &installation->order))
+        vec_push(arena, &commands, shell_set(plan, UV_OWN_CHOICE, NULL));
+    vec_each (step, installation->steps)
+        vec_push(arena, &commands, shell_line(plan, *step));
     return commands;
 }

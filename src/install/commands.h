@@ -1,76 +1,89 @@
-/* Commands that change packages or variables, as the examined machine takes them. */
+/* Commands that change packages or environment variables, as the examined machine takes them. */
 #ifndef WHYLOAD_INSTALL_COMMANDS_H
 #define WHYLOAD_INSTALL_COMMANDS_H
 
 #include "base/quote.h"
 #include "base/version.h"
+#include "install/order.h"
 #include "process/plan.h"
 
-enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA };
+typedef VEC(names) argv_list;
 
-/* Commands that change packages. */
+/* An order, and the commands that say the same without asking an index. */
 struct installation {
-    enum installer installer;
-    VEC(names) steps;
-    const char *new_folder; /* an environment that the steps create, or NULL */
-    bool by_hand;           /* `whyload fix --install` leaves it to the user */
-    /* What the steps come to, for pip and uv. */
-    names requirements, removals;
-    const char *index;
-    const char *file;                    /* of requirements, for a preview, in which nothing may be built; or NULL */
-    const struct package *repaired;      /* the same release goes in again */
+    struct order order;
+    argv_list steps;
+    const char *new_folder;              /* an environment that the steps create, or NULL */
+    bool by_hand;                        /* `whyload fix --install` leaves it to the user */
     const struct installation *narrower; /* disturbs less, and so is tried first; or NULL */
 };
 
 /* commands.c */
 const char *shell_word(const struct plan *plan, const char *word);
+const char *shell_line(const struct plan *plan, names words);
 /* The command that sets a variable; with a NULL value, that unsets it. */
 const char *shell_set(const struct plan *plan, const char *name, const char *value);
 /* A list of folders without `entry`, however that is spelt there; NULL if nothing is left. */
 const char *variable_without(const struct plan *plan, const char *name, const char *entry);
+/* Python source that is written with single quotes, in the quotes that this shell passes on unchanged. */
+const char *python_snippet(const struct plan *plan, const char *code);
 names installation_commands(const struct plan *plan, const struct installation *installation);
 
-/* installer.c */
-enum installer installer_of(const struct plan *plan, const struct package *package);
-/* `requirements` as pip takes them, or as conda does if that is the `installer`. `index` may be NULL. */
-struct installation *installation_of(const struct plan *plan, enum installer installer, names requirements,
-                                     const char *index);
-/* The same release again, past every cache. `remove_first` and `options` may be NULL. */
+/* installation.c */
+struct installation *installation_of_order(const struct plan *plan, struct order order);
+/* `requirements` are in pip's syntax; one on a package that conda installed goes to conda. `index` may be NULL. */
+struct installation *installation_of_wheels(const struct plan *plan, names requirements, const char *index);
+struct installation *installation_of_conda(const struct plan *plan, names specs);
+/* One or the other: by whichever installed `package`, which may be NULL. */
+struct installation *installation_like(const struct plan *plan, const struct package *package, names requirements,
+                                       const char *index);
+/* The same version again, past every cache. `remove_first` and `options` may be NULL. */
 struct installation *installation_again(const struct plan *plan, const struct package *package,
                                         const struct package *remove_first, const char *options);
-/* A later release, with `held`, which may be NULL, staying as it is. */
+/* A later version, with `held`, which may be NULL, staying as it is. */
 struct installation *installation_later(const struct plan *plan, const struct package *package,
                                         const struct package *held);
-/* False for one from a folder, a repository, an address or setup.py: the index may hold a stranger's of that name. */
-bool is_from_index(const struct plan *plan, const struct package *package);
-/* "reinstall it", with what the user must add if the index may not have that build. */
-const char *reinstall_summary(const struct plan *plan, const struct package *package, const char *summary);
-/* `conda create` and so on: the program that the user has. */
-const char *conda_program(const struct plan *plan);
-struct installation *installation_by(const struct plan *plan, enum installer installer, names command);
-/* The start of a command such as `python -m pip install`. */
-names installer_command(const struct plan *plan, enum installer installer, const char *verb);
-names removal_command(const struct plan *plan, enum installer installer);
-
 /* Takes `old`, which shares its files, out first. */
 struct installation *installation_in_place_of(const struct plan *plan, struct installation *installation,
                                               const struct package *old);
 /* A conda environment that holds only libraries, beside the user's own. */
 struct installation *installation_beside(const struct plan *plan, const char *name, names packages);
-bool has_conda(const struct plan *plan);
+/* "reinstall it", with what the user must add if the index may not have that build. */
+const char *reinstall_summary(const struct plan *plan, const struct package *package, const char *summary);
+
+/* origin.c. `package` may be NULL only here. */
+bool is_from_conda(const struct plan *plan, const struct package *package);
+/* False for one from a folder, a repository, an address or setup.py: the index may hold a stranger's of that name. */
+bool is_from_index(const struct plan *plan, const struct package *package);
+bool is_from_folder(const struct plan *plan, const struct package *package);
+/* What to give pip for a package that did not come from an index. An address that may hold a credential is withheld. */
+#define WITHHELD_ADDRESS "{url}"
+names direct_source(const struct plan *plan, const struct package *package);
 /* What goes into the environment of `uv run --with` is thrown away. */
 const char *lasting_python(const struct plan *plan);
 
+/* conda.c */
+bool has_conda(const struct plan *plan);
+/* The program that the user has, or should get. */
+const char *conda_program(const struct plan *plan);
+
+/* wheels_render.c. `python -m pip install`, or what does that here. */
+names wheel_install_command(const struct plan *plan);
+
+/* The older spelling of is_from_conda and installation_like. */
+enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA };
+enum installer installer_of(const struct plan *plan, const struct package *package);
+struct installation *installation_of(const struct plan *plan, enum installer installer, names requirements,
+                                     const char *index);
+names installer_command(const struct plan *plan, enum installer installer, const char *verb);
+
 /* project.c */
 struct project {
-    enum { PROJECT_NONE, PROJECT_UV, PROJECT_POETRY, PROJECT_PIXI } kind;
+    const struct project_tool *tool; /* NULL if no project governs the environment */
     const char *folder;
 };
 
 struct project project_of(const struct plan *plan);
-names project_command(const struct plan *plan, struct project project, const char *verb);
-struct installation *project_addition(const struct plan *plan, struct project project, enum installer installer,
-                                      names requirements, const char *index);
 
 /* family.c. `version` is the framework's, with its variant after `+` if it has one. */
 /* The release of `member` that goes with it, or NULL if that is no member of its family. */

@@ -3,8 +3,7 @@
 #include "host/change.h"
 #include "python/stored.h"
 
-static const char *const kind_names[] = {"folder", "file", "link", "swap", "packages", "environment"};
-static const char *const installer_names[] = {"pip", "uv", "conda"};
+static const char *const kind_names[] = {"folder", "file", "link", "swap", "packages", "environment", "project"};
 
 static size_t index_of(const char *const *list, size_t count, const char *name)
 {
@@ -22,7 +21,23 @@ const char *journal_read_file(const struct journal *journal, const char *path)
 
 const char *journal_cannot_write(const struct journal *journal, const char *path, const char *problem)
 {
-    return problem ? text_format(journal->arena, "cannot write %s: %s", path, problem) : NULL;
+    return problem
+               ? text_format(journal->arena, "cannot write %s: %s", fs_spelt(journal->plan->machine->fs, path), problem)
+               : NULL;
+}
+
+const char *journal_rescue(struct journal *journal, const char *kind, const char *path, const char *file)
+{
+    struct arena *arena = journal->arena;
+    const char *to = NULL;
+    for (unsigned number = 1; !to || os_exists(to); number++) {
+        const char *folder = text_format(arena, "%s/" BACKUPS_NAME "/kept-%u", journal->folder, number);
+        bool taken = os_exists(folder) && !text_eq(folder, journal->undone.rescued);
+        to = taken ? NULL : text_format(arena, "%s/%s/%s", folder, kind, path_in_site(path));
+        journal->undone.rescued = to ? folder : journal->undone.rescued;
+    }
+    const char *problem = os_make_folders(arena, path_folder(arena, to));
+    return journal_cannot_write(journal, to, problem ? problem : os_move(arena, file, to));
 }
 
 /* A record inside an environment is about that environment, wherever it has been moved and however it is reached. */
@@ -30,7 +45,11 @@ static void follow_move(const struct journal *journal, struct change *change)
 {
     const struct python *python = journal->plan->python;
     const char *prefix = python->lasting_prefix, *below = path_below(change->path, change->prefix);
-    if (below && path_below(journal->folder, prefix) && change->kind != CHANGE_ENVIRONMENT)
+    if (change->kind == CHANGE_PROJECT) {
+        struct project project = project_of(journal->plan);
+        if (project.tool && path_below(change->prefix, path_folder(journal->arena, change->path)))
+            change->path = path_join(journal->arena, project.folder, path_name(change->path));
+    } else if (below && path_below(journal->folder, prefix) && change->kind != CHANGE_ENVIRONMENT)
         change->path = path_join(journal->arena, prefix, below);
     else if (!path_below(change->path, journal->folder) &&
              path_below(change->path, fs_real(python->fs, journal->folder)))
@@ -44,7 +63,6 @@ static bool read_change(struct journal *journal, struct json_object *entry)
 {
     struct arena *arena = journal->arena;
     size_t kind = index_of(kind_names, countof(kind_names), stored_text(arena, entry, "kind"));
-    size_t installer = index_of(installer_names, countof(installer_names), stored_text(arena, entry, "installer"));
     struct change change = {
         .kind = (enum change_kind)kind,
         .fix = (unsigned)json_object_get_int(json_member(entry, "fix")),
@@ -54,7 +72,7 @@ static bool read_change(struct journal *journal, struct json_object *entry)
         .after = stored_text(arena, entry, "after"),
         .packages_before = stored_texts(arena, entry, "packages_before"),
         .packages_after = stored_texts(arena, entry, "packages_after"),
-        .installer = (enum installer)(installer % countof(installer_names)),
+        .installer = stored_text(arena, entry, "installer"),
     };
     if (kind == countof(kind_names) || !change.prefix || !change.path)
         return false;
@@ -64,7 +82,7 @@ static bool read_change(struct journal *journal, struct json_object *entry)
     journal->fix = change.fix + 1;
     /* A record is only ever about its own folder, or the folders that were made to hold it. */
     if (kind == CHANGE_SWAP)
-        return path_below(change.path, path_join(arena, journal->folder, ASIDE_NAME));
+        return path_below(change.path, path_join(arena, journal->folder, BACKUPS_NAME));
     return kind >= CHANGE_PACKAGES || path_below(change.path, journal->folder) ||
            (kind == CHANGE_FOLDER &&
             (text_eq(change.path, journal->folder) || path_below(journal->folder, change.path)));
@@ -95,8 +113,10 @@ static bool adopt_folders(struct journal *journal, const char *folder)
 }
 
 /* The user's site folder is BASE/lib/pythonX.Y/site-packages, and on Windows BASE/PythonXY/site-packages. */
-static const char *base_of(struct arena *arena, const struct python *python, const char *folder)
+const char *environment_base(const struct python *python)
 {
+    struct arena *arena = python->fs->arena;
+    const char *folder = pins_folder(python);
     if (!text_eq(folder, python->user_site))
         return python->lasting_prefix;
     folder = path_folder(arena, path_folder(arena, folder));
@@ -110,8 +130,9 @@ const char *journal_open(struct journal *journal, const struct plan *plan)
     const char *folder = pins_folder(plan->python);
     *journal = (struct journal){.plan = plan, .arena = arena, .folder = folder};
     if (!folder)
-        return "this Python's packages cannot be changed by this user, and it does not read the user's own site folder";
-    journal->base = base_of(arena, plan->python, folder);
+        return "this Python's packages cannot be changed by this user, and it does not read the user's own site "
+               "directory";
+    journal->base = environment_base(plan->python);
     const char *path = path_join(arena, folder, JOURNAL_NAME), *text = journal_read_file(journal, path);
     struct json_object *stored = text ? json_read(str_of(text)) : NULL, *changes = json_member(stored, "changes"),
                        *pending = json_member(stored, "pending");
@@ -121,14 +142,15 @@ const char *journal_open(struct journal *journal, const struct plan *plan)
         sound = read_change(journal, json_object_array_get_idx(changes, i));
     size_t from = (size_t)json_object_get_int64(json_member(pending, "from"));
     journal->settled = pending && from < journal->changes.len ? from : journal->changes.len;
-    journal->pending_here = (uint64_t)json_object_get_int64(json_member(pending, "inode"));
+    for (size_t i = journal->settled; i < journal->changes.len; i++)
+        journal->changes.items[i].was_pending = true;
     json_object_put(stored);
     if (!text)
         adopt_folders(journal, folder);
     return sound ? NULL
-                 : text_format(arena, "%s %s", path,
+                 : text_format(arena, "%s %s", fs_spelt(plan->machine->fs, path),
                                format > JOURNAL_FORMAT ? "was written by a later whyload"
-                                                       : "is damaged, or was moved from another folder");
+                                                       : "is damaged, or was moved from another directory");
 }
 
 static void write_change(struct arena *arena, struct json_object *entry, const struct change *change)
@@ -145,7 +167,7 @@ static void write_change(struct arena *arena, struct json_object *entry, const s
         stored_add_texts(arena, entry, "packages_before", change->packages_before);
     if (change->kind == CHANGE_PACKAGES) {
         stored_add_texts(arena, entry, "packages_after", change->packages_after);
-        stored_add_text(arena, entry, "installer", installer_names[change->installer]);
+        stored_add_text(arena, entry, "installer", change->installer);
     }
 }
 
@@ -156,10 +178,7 @@ const char *journal_save(struct journal *journal)
     json_object_object_add(stored, "format", json_object_new_int(JOURNAL_FORMAT));
     if (journal->settled < journal->changes.len) {
         struct json_object *pending = json_object_new_object();
-        struct file_status folder = {0};
-        os_status(path_join(journal->arena, journal->folder, "."), &folder);
         json_object_object_add(pending, "from", json_object_new_int64((int64_t)journal->settled));
-        json_object_object_add(pending, "inode", json_object_new_int64((int64_t)folder.inode));
         json_object_object_add(stored, "pending", pending);
     }
     json_object_object_add(stored, "changes", changes);

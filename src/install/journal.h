@@ -9,20 +9,29 @@
 #include "install/commands.h"
 
 #define JOURNAL_NAME "_whyload_undo.json"
-#define ASIDE_NAME "_whyload_undo"
+#define BACKUPS_NAME "_whyload_undo"
 
-enum { JOURNAL_FORMAT = 2 };
+enum { JOURNAL_FORMAT = 3 };
 
-enum change_kind { CHANGE_FOLDER, CHANGE_FILE, CHANGE_LINK, CHANGE_SWAP, CHANGE_PACKAGES, CHANGE_ENVIRONMENT };
+enum change_kind {
+    CHANGE_FOLDER,
+    CHANGE_FILE,
+    CHANGE_LINK,
+    CHANGE_SWAP,
+    CHANGE_PACKAGES,
+    CHANGE_ENVIRONMENT,
+    CHANGE_PROJECT
+};
 
 struct change {
     enum change_kind kind;
     unsigned fix;                          /* changes of one `whyload fix` share a number, and are undone together */
     const char *prefix;                    /* of the interpreter that it was for */
-    const char *path;                      /* for a swap, the folder that holds what was set aside */
+    const char *path;                      /* for a swap, the folder that holds the backups */
     const char *before, *after;            /* a file's text or a link's target; NULL where there was or will be none */
     names packages_before, packages_after; /* all that were installed, and would be */
-    enum installer installer;
+    const char *installer;
+    bool was_pending; /* when the record was read */
 };
 
 struct journal {
@@ -31,11 +40,18 @@ struct journal {
     const char *folder;
     const char *base; /* the environment, or the user's own folder of Python things: nothing outside it is changed */
     VEC(struct change) changes;
-    size_t settled;        /* the changes after these are pending */
-    uint64_t pending_here; /* the folder's inode when they were made, which a forged record cannot know */
+    size_t settled; /* the changes after these are pending */
     unsigned fix;
-    names kept; /* what was left alone, because the user has changed it or something now needs it */
+    struct undone {
+        names steps;         /* what was rolled back, in words */
+        names kept;          /* what the fix brought and stays, because the user has edited it or something needs it */
+        names left;          /* what the user has replaced or removed since */
+        const char *rescued; /* the directory of the files that may be the user's work, or NULL */
+    } undone;
 };
+
+#define RESCUED_OLD "before-the-fix"
+#define RESCUED_CHANGED "changed-since"
 
 /* journal.c. Those that give a text give NULL, or what went wrong. */
 const char *journal_open(struct journal *journal, const struct plan *plan);
@@ -51,8 +67,13 @@ const char *journal_mark(const struct journal *journal);
 const char *journal_read_file(const struct journal *journal, const char *path);
 const char *journal_cannot_write(const struct journal *journal, const char *path, const char *problem);
 
+/* Moves `file` to where the user can find it: `kind` is a RESCUED_ name, and `path` is its place below that. */
+const char *journal_rescue(struct journal *journal, const char *kind, const char *path, const char *file);
+/* The directory that a change stays inside: the environment, or the user's own directory of Python things. */
+const char *environment_base(const struct python *python);
+
 /* pin.c */
-/* Adds the fix's pin, and takes out the one that it drops. */
+/* Adds the fix's preload rule, and takes out the one that it drops. */
 const char *apply_pin(struct journal *journal, const struct fix *fix);
 void forget_bytecode(const struct journal *journal);
 
@@ -68,20 +89,22 @@ bool environment_is_shared(const struct plan *plan);
 /* undo.c */
 struct last_fix {
     size_t first;             /* of its changes */
-    names steps;              /* what undoing it does, in words */
-    names moved;              /* the packages that it changed */
+    struct undone would_be;   /* what undoing it would do */
     const char *other_python; /* the prefix of the interpreter that it was for, if not this one */
     const char *obstacle;     /* why it cannot be undone as things stand, or NULL */
+    bool was_cut_off;
 };
 
-struct last_fix undo_last_fix(const struct journal *journal);
-/* Takes back the changes from `first` on, latest first. */
+/* With `pending_only`, just the part of it that a killed run left unverified. */
+struct last_fix undo_last_fix(const struct journal *journal, bool pending_only);
+/* Rolls back the changes from `first` on, latest first, and leaves what the user has changed since. */
+const char *undo_fix(struct journal *journal, size_t first);
+/* The same for changes that this very run has made, which always go. */
 const char *undo_changes(struct journal *journal, size_t first);
-/* Whether taking back the pending changes needs nothing but moving this user's own files, on this very disk. */
-bool undo_pending_is_plain(const struct journal *journal);
-/* The size of all that is set aside. */
+/* The size of all the backups. */
 uint64_t undo_bytes_held(const struct journal *journal);
-/* Keeps every installation for good, and deletes what was set aside. */
+bool undo_can_forget(const struct journal *journal);
+/* Keeps every installation for good, and deletes the backups. */
 const char *undo_forget(struct journal *journal);
 
 #endif

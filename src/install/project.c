@@ -1,5 +1,7 @@
-/* Environments that a project's manifest governs: the next sync reverts whatever is not in it. */
-#include "install/commands.h"
+/* Which project governs an environment, and what its tools have in common. */
+#include "install/project.h"
+
+#include "host/change.h"
 
 static bool has_file(const struct plan *plan, const char *folder, const char *name)
 {
@@ -16,114 +18,192 @@ static const char *folder_with(const struct plan *plan, const char *name)
     return NULL;
 }
 
+/* Poetry names an environment outside its project NAME-HASH-pyX.Y. */
+static bool is_poetrys_own(const char *prefix)
+{
+    return text_matches(path_name(prefix), "*-????????[-]py3.*") || text_has(prefix, "/pypoetry/virtualenvs/");
+}
+
 struct project project_of(const struct plan *plan)
 {
     struct fs *fs = plan->machine->fs;
     const char *prefix = plan->python->lasting_prefix, *parent = path_folder(fs->arena, prefix),
-               *chosen = environment_nonempty(plan->environment, "UV_PROJECT_ENVIRONMENT"),
-               *near = chosen ? folder_with(plan, "uv.lock") : NULL;
+               *chosen = fs_path(fs, environment_nonempty(plan->environment, "UV_PROJECT_ENVIRONMENT")),
+               *near = chosen ? folder_with(plan, uv_project.lock) : NULL;
     bool usual = text_eq(path_name(prefix), ".venv");
     if (text_ends(parent, "/.pixi/envs"))
-        return (struct project){PROJECT_PIXI, path_folder(fs->arena, path_folder(fs->arena, parent))};
+        return (struct project){&pixi_project, path_folder(fs->arena, path_folder(fs->arena, parent))};
     if (near && text_eq(fs_real(fs, path_join(fs->arena, near, chosen)), fs_real(fs, prefix)))
-        return (struct project){PROJECT_UV, near};
-    if (usual && !chosen && has_file(plan, parent, "uv.lock"))
-        return (struct project){PROJECT_UV, parent};
-    if (usual && has_file(plan, parent, "poetry.lock"))
-        return (struct project){PROJECT_POETRY, parent};
-    near = text_has(prefix, "/pypoetry/virtualenvs/") ? folder_with(plan, "poetry.lock") : NULL;
-    return (struct project){near ? PROJECT_POETRY : PROJECT_NONE, near};
+        return (struct project){&uv_project, near};
+    if (usual && !chosen && has_file(plan, parent, uv_project.lock))
+        return (struct project){&uv_project, parent};
+    if (usual && has_file(plan, parent, poetry_project.lock))
+        return (struct project){&poetry_project, parent};
+    near = is_poetrys_own(prefix) ? folder_with(plan, poetry_project.lock) : NULL;
+    return (struct project){near ? &poetry_project : NULL, near};
+}
+
+const char *project_elsewhere(const struct plan *plan)
+{
+    return !project_of(plan).tool && is_poetrys_own(plan->python->lasting_prefix)
+               ? "this environment belongs to a Poetry project; run whyload in that project's directory"
+               : NULL;
+}
+
+const char *project_manifest(const struct plan *plan, struct project project)
+{
+    const char *own = project.tool->own_manifest;
+    return path_join(plan->machine->arena, project.folder,
+                     own && has_file(plan, project.folder, own) ? own : "pyproject.toml");
+}
+
+const char *project_lock(const struct plan *plan, struct project project)
+{
+    return path_join(plan->machine->arena, project.folder, project.tool->lock);
 }
 
 names project_command(const struct plan *plan, struct project project, const char *verb)
 {
     struct arena *arena = plan->machine->arena;
-    names command = names_words(arena, text_format(arena,
-                                                   project.kind == PROJECT_UV     ? "uv %s --project"
-                                                   : project.kind == PROJECT_PIXI ? "pixi %s --manifest-path"
-                                                                                  : "poetry %s -C",
-                                                   verb));
+    names command =
+        names_words(arena, text_format(arena, "%s %s %s", project.tool->name, verb, project.tool->folder_option));
     vec_push(arena, &command, project.folder);
     return command;
 }
 
-/* Neither uv nor pixi has an option for all that their manifests can say. `lines` are parted by `|`. */
-static names append_lines(const struct plan *plan, const char *manifest, const char *lines)
+struct resolution project_call(struct install_session *s, struct project project, names command, bool only_output)
+{
+    const char *lock = path_join(s->arena, s->plan->python->lasting_prefix, ".lock");
+    bool was_there = os_exists(lock);
+    struct resolution result = tool_run(s, (struct tool_call){.who = project.tool->name,
+                                                              .command = command,
+                                                              .folder = project.folder,
+                                                              .settings = project.tool->settings(s->plan),
+                                                              .only_output = only_output,
+                                                              .downloads = true});
+    if (!was_there)
+        os_remove(lock);
+    return uv_classify(s->arena, result);
+}
+
+/* As a requirement in a string, a key, or the last part of a table's name. */
+bool project_names(const struct plan *plan, struct project project, const char *key)
 {
     struct arena *arena = plan->machine->arena;
-    names command = names_of(arena, lasting_python(plan));
-    vec_push(arena, &command, "-Ic");
-    vec_push(arena, &command, "import sys; print(*sys.argv[2:], sep=chr(10), file=open(sys.argv[1], \"a\"))");
-    vec_push(arena, &command, manifest);
-    names_extend(arena, &command, names_split(arena, lines, "|"));
+    struct str rest = fs_text(plan->machine->fs, project_manifest(plan, project));
+    for (struct str line; str_line(&rest, &line);) {
+        line = str_trim(str_cut(&line, '#'));
+        if (str_starts(line, "name") || str_starts(line, "description") || str_has(line, "never'"))
+            continue;
+        names pieces = names_split(arena, text_copy(arena, line), "\"'");
+        vec_each (piece, pieces) {
+            const char *start = str_starts(line, "[") && strrchr(*piece, '.') ? strrchr(*piece, '.') + 1 : *piece;
+            if (text_eq(package_key(arena, text_copy(arena, (struct str){start, strcspn(start, " =<>!~[];(@")})), key))
+                return true;
+        }
+    }
+    return false;
+}
+
+static names snippet_command(const struct plan *plan, struct project project, const char *code)
+{
+    names command = names_of(plan->machine->arena, lasting_python(plan));
+    vec_push(plan->machine->arena, &command, "-IBc");
+    vec_push(plan->machine->arena, &command, python_snippet(plan, code));
+    vec_push(plan->machine->arena, &command, project_manifest(plan, project));
     return command;
 }
 
-/* pixi is told each package's index in the manifest. */
-static void add_to_pixi(const struct plan *plan, struct project project, struct installation *installation,
-                        names requirements, const char *index)
+names manifest_append(const struct plan *plan, struct project project, const char *lines)
 {
-    struct arena *arena = plan->machine->arena;
-    bool own = has_file(plan, project.folder, "pixi.toml");
-    const char *manifest = path_join(arena, project.folder, own ? "pixi.toml" : "pyproject.toml");
-    struct str text = fs_text(plan->machine->fs, manifest);
-    struct buffer lines = {.arena = arena};
-    names removal = project_command(plan, project, "remove --pypi --no-install");
-    size_t bare = removal.len;
-    vec_each (each, requirements) {
-        struct requirement wanted;
-        if (!requirement_parse(arena, *each, &wanted))
-            continue;
-        const char *bounds = requirement_bounds(arena, &wanted) + strlen(wanted.name);
-        if (str_has(text, text_format(arena, "\n%s =", wanted.name)) ||
-            str_has(text, text_format(arena, ".%s]", wanted.name)) ||
-            (!own && str_has(text, text_format(arena, "\"%s", wanted.name))))
-            vec_push(arena, &removal, wanted.name);
-        buffer_format(&lines, "|[%spypi-dependencies.%s]|version = \"%s\"|index = \"%s\"", own ? "" : "tool.pixi.",
-                      wanted.name, *bounds ? bounds : "*", index);
-    }
-    if (removal.len > bare)
-        vec_push(arena, &installation->steps, removal);
-    vec_push(arena, &installation->steps, append_lines(plan, manifest, buffer_text(&lines)));
-    vec_push(arena, &installation->steps, project_command(plan, project, "install"));
+    names command = snippet_command(plan, project,
+                                    "import sys; print('', *sys.argv[2:], sep=chr(10), file=open(sys.argv[1], 'a'))");
+    names_extend(plan->machine->arena, &command, names_split(plan->machine->arena, lines, "|"));
+    return command;
 }
 
-/*
- * uv takes every package that it can from an index that is not `explicit`. So the index is written first, and nothing
- * is resolved until the project names it for these packages alone.
- */
-struct installation *project_addition(const struct plan *plan, struct project project, enum installer installer,
-                                      names requirements, const char *index)
+names manifest_insert(const struct plan *plan, struct project project, const char *start, const char *line)
+{
+    names command = snippet_command(
+        plan, project,
+        "import os, sys; path, at, new = map(os.fsencode, sys.argv[1:]); text = b'\\n' + open(path, 'rb').read(); "
+        "open(path, 'wb').write(text.replace(b'\\n' + at, b'\\n' + at + b'\\n' + new, 1)[1:])");
+    vec_push(plan->machine->arena, &command, start);
+    vec_push(plan->machine->arena, &command, line);
+    return command;
+}
+
+/* Windows PowerShell drops the double quotes of an argument. */
+const char *toml_string(const struct plan *plan, const char *text)
+{
+    return text_format(plan->machine->arena,
+                       !plan->machine->fs->windows ? "\"%s\""
+                       : strchr(text, '\'')        ? "'''%s '''"
+                                                   : "'%s'",
+                       text);
+}
+
+names requirements_served(const struct plan *plan, const struct order *order, bool served)
 {
     struct arena *arena = plan->machine->arena;
-    struct installation *installation = arena_new(arena, struct installation);
-    const char *manifest = path_join(arena, project.folder, "pyproject.toml"),
-               *name = index ? index_name(plan->machine, index) : NULL;
-    names command = project_command(
-        plan, project, project.kind == PROJECT_PIXI && installer != INSTALLER_CONDA ? "add --pypi" : "add");
-    *installation = (struct installation){.installer = installer, .by_hand = true};
-    if (index && project.kind == PROJECT_PIXI) {
-        add_to_pixi(plan, project, installation, requirements, index);
-        return installation;
+    names keys = order_served(plan, order, order_index(plan, order)), chosen = {0};
+    vec_each (text, order->requirements)
+        if (served == (requirement_key(arena, *text) && names_has(&keys, requirement_key(arena, *text))))
+            vec_push(arena, &chosen, *text);
+    return chosen;
+}
+
+static const char *string_after(struct arena *arena, struct str text, const char *lead)
+{
+    struct str rest = str_after(text, lead);
+    return rest.len ? text_copy(arena, str_cut(&rest, '"')) : NULL;
+}
+
+/* The tools write these files themselves, always in the same form. */
+struct str lock_entry(struct arena *arena, struct str lock, const char *key, const char *version)
+{
+    while ((lock = str_after(lock, "[[package]]")).len) {
+        struct str entry = str_take(lock, lock.len - str_find(lock, "[[package]]").len);
+        const char *name = string_after(arena, entry, "\nname = \"");
+        if (name && text_eq(package_key(arena, name), key) &&
+            (!version || is_same_version(arena, string_after(arena, entry, "\nversion = \""), version)))
+            return entry;
     }
-    names_extend(arena, &command, requirements);
-    if (index && project.kind == PROJECT_POETRY) {
-        names source = project_command(plan, project, "source add --priority=explicit");
-        names_extend(arena, &source, names_words(arena, text_format(arena, "%s %s", name, index)));
-        vec_push(arena, &installation->steps, source);
-    } else if (index && project.kind == PROJECT_UV && !str_has(fs_text(plan->machine->fs, manifest), index)) {
-        vec_push(arena, &installation->steps,
-                 append_lines(
-                     plan, manifest,
-                     text_format(arena, "|[[tool.uv.index]]|name = \"%s\"|url = \"%s\"|explicit = true", name, index)));
+    return (struct str){0};
+}
+
+const char *lock_index(struct arena *arena, struct str entry)
+{
+    const char *address = string_after(arena, entry, "\nsource = { registry = \"");
+    address = address ? address : string_after(arena, str_find(entry, "\ntype = \"legacy\""), "\nurl = \"");
+    /* Anything else is a directory of wheels, which the tool's own settings name. */
+    return text_has(address, "://") ? address : NULL;
+}
+
+static struct str read_lock(struct install_session *s, struct project project)
+{
+    struct buffer text = {.arena = s->arena};
+    return str_of(os_read(project_lock(s->plan, project), FS_TEXT_LIMIT, &text) ? "" : buffer_text(&text));
+}
+
+void lock_describe(struct install_session *s, struct project project, move_list moves)
+{
+    struct str lock = moves.len ? read_lock(s, project) : (struct str){0};
+    vec_each (move, moves) {
+        struct str entry = move->to && !move->index ? lock_entry(s->arena, lock, move->key, move->to) : (struct str){0};
+        bool locked = entry.len;
+        move->index = move->index || !move->to
+                          ? move->index
+                          : lock_index(s->arena, locked ? entry : lock_entry(s->arena, lock, move->key, NULL));
+        while (!move->address && (entry = str_find(entry, "\"sha256:")).len) {
+            entry = str_drop(entry, 1);
+            names_add_once(s->arena, &move->hashes, text_copy(s->arena, str_cut(&entry, '"')));
+        }
     }
-    if (index)
-        names_extend(arena, &command,
-                     names_words(arena, project.kind == PROJECT_UV
-                                            ? text_format(arena, "--frozen --index %s=%s", name, index)
-                                            : text_format(arena, "--source %s", name)));
-    vec_push(arena, &installation->steps, command);
-    if (index && project.kind == PROJECT_UV)
-        vec_push(arena, &installation->steps, project_command(plan, project, "sync --inexact"));
-    return installation;
+}
+
+struct available lock_versions(struct install_session *s, const char *key)
+{
+    const char *index = lock_index(s->arena, lock_entry(s->arena, read_lock(s, s->project), key, NULL));
+    return wheel_tool_of(s->plan)->versions(s, key, index);
 }

@@ -3,67 +3,26 @@
 
 #include "host/change.h"
 
-static const char *whole(const struct journal *journal, const char *path)
-{
-    return path_join(journal->arena, journal->base, path);
-}
-
-static const char *aside_path(const struct journal *journal, const struct swap *swap, const struct swapped_file *file)
-{
-    return text_format(journal->arena, "%s/%zu", swap->folder, (size_t)(file - swap->files.items));
-}
-
 static const char *move(const struct journal *journal, const char *from, const char *to, const char *about)
 {
-    const char *problem = os_move(journal->arena, from, to);
-    return problem ? text_format(journal->arena, "cannot move %s: %s", about, problem) : NULL;
+    const char *problem = os_make_folders(journal->arena, path_folder(journal->arena, to));
+    problem = problem ? problem : os_move(journal->arena, from, to);
+    return problem
+               ? text_format(journal->arena, "cannot move %s: %s", fs_spelt(journal->plan->machine->fs, about), problem)
+               : NULL;
+}
+
+static bool is_folder(const char *path)
+{
+    struct file_status status;
+    return !os_status(path, &status) && status.kind == FILE_FOLDER;
 }
 
 /* remove() would take a file or a link as well. */
 static void remove_if_empty(const char *path)
 {
-    struct file_status status;
-    if (!os_status(path, &status) && status.kind == FILE_FOLDER)
+    if (is_folder(path))
         os_remove(path);
-}
-
-static const char *make_folders(const struct journal *journal, const char *path)
-{
-    if (os_exists(path) || !path[1])
-        return NULL;
-    const char *problem = make_folders(journal, path_folder(journal->arena, path));
-    return problem ? problem : journal_cannot_write(journal, path, os_make_folder(path));
-}
-
-static const char *move_into_place(const struct journal *journal, const char *from, const char *path)
-{
-    const char *problem = make_folders(journal, path_folder(journal->arena, path));
-    return problem ? problem : move(journal, from, path, path);
-}
-
-names swap_bytecode_of(const struct journal *journal, struct map *listings, const char *path)
-{
-    struct arena *arena = journal->arena;
-    if (!text_ends(path, ".py"))
-        return (names){0};
-    const char *cache = path_join(arena, path_folder(arena, path), "__pycache__");
-    void **slot = map_at(arena, listings, str_of(cache));
-    struct map *by_stem = *slot;
-    if (!by_stem) {
-        os_entries entries = {0};
-        *slot = by_stem = arena_new(arena, struct map);
-        os_list(arena, whole(journal, cache), FS_FOLDER_LIMIT, &entries);
-        vec_each (entry, entries) {
-            void **found = map_at(arena, by_stem, (struct str){entry->name, strcspn(entry->name, ".")});
-            *found = *found ? *found : arena_new(arena, names);
-            vec_push(arena, (names *)*found, path_join(arena, cache, entry->name));
-        }
-    }
-    const names *cached = map_get(by_stem, (struct str){path_name(path), strlen(path_name(path)) - strlen(".py")});
-    names compiled =
-        python_at_least(journal->plan->python, "3") ? (names){0} : names_of(arena, text_format(arena, "%sc", path));
-    names_extend(arena, &compiled, cached ? *cached : (names){0});
-    return compiled;
 }
 
 /* The new files are looked at first, so that a folder which is about to be filled again keeps its mode. */
@@ -81,103 +40,167 @@ const char *swap_in(const struct journal *journal, const struct swap *swap)
 {
     const char *problem = swap_save(journal, swap);
     struct map used = folders_in_use(journal, swap);
-    vec_each (file, swap->files)
-        if (!problem && file->aside)
-            problem =
-                move(journal, whole(journal, file->path), aside_path(journal, swap, file), whole(journal, file->path));
+    vec_each (file, swap->files) {
+        const char *path = swap_whole(journal, file->path);
+        problem = problem || !file->backup ? problem : move(journal, path, swap_backup_path(journal, swap, file), path);
+    }
     for (size_t i = swap->emptied.len; !problem && i--;)
         if (!map_get(&used, str_of(swap->emptied.items[i].path)))
-            remove_if_empty(whole(journal, swap->emptied.items[i].path));
-    vec_each (file, swap->files)
+            remove_if_empty(swap_whole(journal, swap->emptied.items[i].path));
+    vec_each (file, swap->files) {
+        const char *path = swap_whole(journal, file->path);
         if (!problem && file->mark)
-            problem = move_into_place(journal, path_join(journal->arena, swap->staged, file->path),
-                                      whole(journal, file->path));
-    os_remove_tree(journal->arena, path_join(journal->arena, swap->folder, "new"));
-    return problem;
+            problem = move(journal, path_join(journal->arena, swap->staged, file->path), path, path);
+    }
+    os_remove_tree(journal->arena, path_join(journal->arena, swap->folder, SWAP_STAGE));
+    return problem ? problem : swap_set_half_done(journal, swap, false);
+}
+
+struct rollback {
+    struct journal *journal;
+    const struct swap *swap;
+    struct since *since;
+    struct arena *arena;
+    struct map back; /* the paths whose old file is in its place: it had not been moved yet, or has been put back */
+    struct map listings;
+};
+
+static bool is_in(const struct map *map, const char *key)
+{
+    return key && map_get(map, str_of(key));
+}
+
+/* A package that the swap only overwrote in part gets its files back unless the user has replaced or removed it. */
+static bool goes_back(const struct rollback *r, const char *package)
+{
+    if (!package || move_of(r->swap->moves, package))
+        return !is_in(&r->since->staying, package);
+    return is_in(&r->since->present, package) && !is_in(&r->since->later, package);
+}
+
+static bool is_wanted_back(const struct rollback *r, const struct swapped_file *file)
+{
+    bool wanted = goes_back(r, file->package);
+    vec_each (sharer, file->sharers)
+        wanted |= goes_back(r, *sharer);
+    return wanted && !is_in(&r->since->protected, file->path);
 }
 
 /* Windows lets a file that is in use be moved, though not deleted. */
-static const char *discard(const struct journal *journal, const struct swap *swap, const struct swapped_file *file)
+static const char *discard(const struct rollback *r, const struct swapped_file *file)
 {
-    const char *path = whole(journal, file->path);
+    const char *path = swap_whole(r->journal, file->path);
     return os_remove(path)
-               ? move(journal, path, text_format(journal->arena, "%s-new", aside_path(journal, swap, file)), path)
+               ? move(r->journal, path,
+                      text_format(r->arena, "%s/%zu-new", r->swap->folder, (size_t)(file - r->swap->files.items)), path)
                : NULL;
 }
 
-static bool is_left_alone(const struct swapped_file *file, const struct map *staying)
+static bool is_its_own_backup(const char *path, const char *backup)
 {
-    return map_get(staying, str_of(file->package)) || map_get(staying, str_of(file->path));
-}
-
-/* With `aside` set and nothing aside, the old file is in its place: it had not been moved yet, or has been put back. */
-static bool is_back(const struct journal *journal, const struct swap *swap, const struct swapped_file *file)
-{
-    return file->aside && !os_exists(aside_path(journal, swap, file));
+    struct file_status now, old;
+    return backup && !os_status(path, &now) && !os_status(backup, &old) && now.inode == old.inode &&
+           now.device == old.device;
 }
 
 /* Bytecode is written anew by any import, so it is never taken for the user's work. */
-static const char *take_new_files_out(struct journal *journal, const struct swap *swap, const struct map *staying)
+static const char *take_out(struct rollback *r, const struct swapped_file *file)
 {
-    struct map restored = {0}, listings = {0};
-    vec_each (file, swap->files)
-        if (is_back(journal, swap, file))
-            map_add(journal->arena, &restored, file->path);
-    vec_each (file, swap->files) {
-        if (is_left_alone(file, staying) || map_get(&restored, str_of(file->path)))
+    const char *path = swap_whole(r->journal, file->path), *backup = swap_backup_path(r->journal, r->swap, file);
+    os_remove(text_format(r->arena, "%s" OS_TEMPORARY_SUFFIX, path));
+    if (is_its_own_backup(path, backup)) {
+        map_add(r->arena, &r->back, file->path);
+        return os_remove(backup);
+    }
+    const char *now = is_folder(path) ? NULL : since_mark(r->arena, r->since, path);
+    if (!now)
+        return NULL;
+    if (text_eq(now, file->mark) || text_ends(path, ".pyc"))
+        return discard(r, file);
+    if (!file->package || !goes_back(r, file->package))
+        return NULL;
+    if (backup && text_eq(now, swap_mark(r->arena, backup)))
+        return discard(r, file);
+    return journal_rescue(r->journal, RESCUED_CHANGED, file->path, path);
+}
+
+static const char *take_new_files_out(struct rollback *r)
+{
+    vec_each (file, r->swap->files)
+        if (file->backup && !os_exists(swap_backup_path(r->journal, r->swap, file)))
+            map_add(r->arena, &r->back, file->path);
+    vec_each (file, r->swap->files) {
+        if (is_in(&r->back, file->path) || is_in(&r->since->protected, file->path) ||
+            is_in(&r->since->whole, file->package))
             continue;
-        const char *path = whole(journal, file->path), *now = swap_mark(journal->arena, path), *problem;
-        struct file_status status;
-        os_remove(text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, path));
-        if (now && !os_status(path, &status) && status.kind == FILE_FOLDER)
-            continue;
-        if (now && !text_eq(now, file->mark) && !text_ends(path, ".pyc"))
-            names_add_once(journal->arena, &journal->kept, path);
-        else if (now && (problem = discard(journal, swap, file)))
+        const char *problem = take_out(r, file);
+        if (problem)
             return problem;
-        names compiled = swap_bytecode_of(journal, &listings, file->path);
+        names compiled =
+            is_in(&r->back, file->path) ? (names){0} : swap_bytecode_of(r->journal, &r->listings, file->path);
         vec_each (each, compiled)
-            if (!map_get(&restored, str_of(*each)))
-                os_remove(whole(journal, *each));
+            if (!is_in(&r->back, *each) && !is_in(&r->since->protected, *each))
+                os_remove(swap_whole(r->journal, *each));
     }
     return NULL;
 }
 
-static void restore_folders(const struct journal *journal, const struct swap *swap)
+static void remove_new_folders(const struct rollback *r)
 {
     struct map old = {0};
-    vec_each (folder, swap->emptied)
-        map_add(journal->arena, &old, folder->path);
-    vec_each (file, swap->files) {
-        const char *cache = path_join(journal->arena, path_folder(journal->arena, file->path), "__pycache__");
-        if (text_ends(file->path, ".py") && map_add(journal->arena, &old, cache))
-            remove_if_empty(whole(journal, cache));
+    vec_each (folder, r->swap->emptied)
+        map_add(r->arena, &old, folder->path);
+    vec_each (file, r->swap->files) {
+        const char *cache = path_join(r->arena, path_folder(r->arena, file->path), "__pycache__");
+        if (text_ends(file->path, ".py") && map_add(r->arena, &old, cache))
+            remove_if_empty(swap_whole(r->journal, cache));
     }
-    for (size_t i = swap->made.len; i--;)
-        remove_if_empty(whole(journal, swap->made.items[i]));
+    for (size_t i = r->swap->made.len; i--;)
+        remove_if_empty(swap_whole(r->journal, r->swap->made.items[i]));
+    /* Those of a package that stays away would import, as a namespace. */
+    for (size_t i = r->swap->emptied.len; r->since->staying.len && i--;)
+        remove_if_empty(swap_whole(r->journal, r->swap->emptied.items[i].path));
 }
 
-/* A folder is made again only to take a file, since its package may be one that stays away. */
-static const char *put_back(const struct journal *journal, const struct swap *swap, const struct map *staying)
+/* An old file that cannot go back may hold the user's own patch, so it is kept where the user can find it. */
+static const char *put_back(const struct rollback *r, const struct swapped_file *file)
 {
-    const char *problem = NULL;
-    vec_each (file, swap->files)
-        if (!problem && file->aside && !is_left_alone(file, staying) && !is_back(journal, swap, file) &&
-            !os_exists(whole(journal, file->path)))
-            problem = move_into_place(journal, aside_path(journal, swap, file), whole(journal, file->path));
-    vec_each (folder, swap->emptied) {
+    const char *path = swap_whole(r->journal, file->path), *backup = swap_backup_path(r->journal, r->swap, file);
+    if (!backup || !os_exists(backup))
+        return NULL;
+    if (is_wanted_back(r, file) && !os_exists(path))
+        return move(r->journal, backup, path, path);
+    if (text_ends(path, ".pyc") || !file->package || (!move_of(r->swap->moves, file->package) && !file->mark) ||
+        text_eq(swap_mark(r->arena, backup), swap_mark(r->arena, path)))
+        return NULL;
+    return journal_rescue(r->journal, RESCUED_OLD, file->path, backup);
+}
+
+static void restore_modes(const struct rollback *r)
+{
+    vec_each (folder, r->swap->emptied) {
         struct file_status status;
-        const char *path = whole(journal, folder->path);
+        const char *path = swap_whole(r->journal, folder->path);
         if (!os_status(path, &status) && status.kind == FILE_FOLDER && status.mode != folder->mode)
             os_set_mode(path, folder->mode);
     }
-    return problem;
 }
 
-const char *swap_out(struct journal *journal, const struct swap *swap, const struct map *staying)
+const char *swap_out(struct journal *journal, const struct swap *swap, struct since *since)
 {
-    const char *problem = take_new_files_out(journal, swap, staying);
-    if (!problem)
-        restore_folders(journal, swap);
-    return problem ? problem : put_back(journal, swap, staying);
+    struct rollback r = {.journal = journal, .swap = swap, .since = since, .arena = journal->arena};
+    names staying = {0};
+    vec_each (each, swap->moves)
+        if (is_in(&since->staying, each->key))
+            vec_push(r.arena, &staying, each->key);
+    const char *problem = swap_save_staying(journal, swap, staying);
+    problem = problem ? problem : swap_set_half_done(journal, swap, true);
+    problem = problem ? problem : take_new_files_out(&r);
+    if (problem)
+        return problem;
+    remove_new_folders(&r);
+    vec_each (file, swap->files)
+        problem = problem ? problem : put_back(&r, file);
+    restore_modes(&r);
+    return problem;
 }

@@ -3,7 +3,35 @@
 #include "install/swap.h"
 #include "python/stored.h"
 
+/* The list has the second name while files are on the move. Renaming it works on a full disk too. */
 #define LIST_NAME "list.json"
+#define HALF_DONE_NAME "moving.json"
+#define STAYING_NAME "staying.txt"
+
+const char *swap_whole(const struct journal *journal, const char *path)
+{
+    return path_join(journal->arena, journal->base, path);
+}
+
+const char *swap_backup_path(const struct journal *journal, const struct swap *swap, const struct swapped_file *file)
+{
+    return file->backup ? text_format(journal->arena, "%s/%zu", swap->folder, file->backup - 1) : NULL;
+}
+
+const char *swap_begin(struct journal *journal, move_list moves, struct swap *swap)
+{
+    struct arena *arena = journal->arena;
+    const char *backups = path_join(arena, journal->folder, BACKUPS_NAME),
+               *problem = journal_make_folder(journal, backups);
+    *swap = (struct swap){.before = installed_now(journal)};
+    vec_each (move, moves)
+        vec_push(arena, &swap->moves, *move);
+    for (size_t number = journal->changes.len; !swap->folder || os_exists(swap->folder); number++)
+        swap->folder = text_format(arena, "%s/%zu", backups, number);
+    struct change change = {.kind = CHANGE_SWAP, .path = swap->folder, .packages_before = swap->before};
+    problem = problem ? problem : journal_record(journal, change);
+    return problem ? problem : journal_cannot_write(journal, swap->folder, os_make_folder(swap->folder));
+}
 
 /* It tells an edit from none, and outlasts a copy of the environment, as a time or an inode would not. */
 const char *swap_mark(struct arena *arena, const char *path)
@@ -40,13 +68,21 @@ const char *swap_save(const struct journal *journal, const struct swap *swap)
         stored_add_text(arena, entry, "name", move->key);
         stored_add_text(arena, entry, "before", move->from);
         stored_add_text(arena, entry, "after", move->to);
+        if (move->by_conda) {
+            json_object_object_add(entry, "conda", json_object_new_boolean(true));
+            stored_add_text(arena, entry, "build_before", move->from_build);
+            stored_add_text(arena, entry, "build_after", move->to_build);
+        }
     }
     vec_each (file, swap->files) {
         struct json_object *entry = stored_add_entry(files);
         stored_add_text(arena, entry, "path", file->path);
         stored_add_text(arena, entry, "package", file->package);
         stored_add_text(arena, entry, "mark", file->mark);
-        json_object_object_add(entry, "aside", json_object_new_boolean(file->aside));
+        if (file->backup)
+            json_object_object_add(entry, "backup", json_object_new_int64((int64_t)file->backup - 1));
+        if (file->sharers.len)
+            stored_add_texts(arena, entry, "sharers", file->sharers);
     }
     vec_each (folder, swap->emptied) {
         struct json_object *entry = stored_add_entry(emptied);
@@ -54,11 +90,28 @@ const char *swap_save(const struct journal *journal, const struct swap *swap)
         json_object_object_add(entry, "mode", json_object_new_int((int)folder->mode));
     }
     stored_add_texts(arena, stored, "made", swap->made);
-    const char *path = path_join(arena, swap->folder, LIST_NAME);
+    json_object_object_add(stored, "unmarked", json_object_new_boolean(swap->unmarked));
+    const char *path = path_join(arena, swap->folder, HALF_DONE_NAME);
     const char *problem =
         os_write(arena, path, str_of(json_object_to_json_string_ext(stored, JSON_C_TO_STRING_NOSLASHESCAPE)));
     json_object_put(stored);
     return journal_cannot_write(journal, path, problem);
+}
+
+const char *swap_set_half_done(const struct journal *journal, const struct swap *swap, bool half_done)
+{
+    const char *from = path_join(journal->arena, swap->folder, half_done ? LIST_NAME : HALF_DONE_NAME),
+               *to = path_join(journal->arena, swap->folder, half_done ? HALF_DONE_NAME : LIST_NAME);
+    return os_exists(from) ? journal_cannot_write(journal, to, os_move(journal->arena, from, to)) : NULL;
+}
+
+const char *swap_save_staying(const struct journal *journal, const struct swap *swap, names staying)
+{
+    const char *path = path_join(journal->arena, swap->folder, STAYING_NAME);
+    return journal_cannot_write(journal, path,
+                                staying.len
+                                    ? os_write(journal->arena, path, str_of(names_join(journal->arena, staying, " ")))
+                                    : os_remove(path));
 }
 
 static bool stays_inside(struct arena *arena, const char *path)
@@ -66,25 +119,41 @@ static bool stays_inside(struct arena *arena, const char *path)
     return path && *path != '/' && !strchr(path, '\\') && !text_has(text_format(arena, "/%s/", path), "/../");
 }
 
+/* In format 2 a backup has the number of its entry. */
+static struct swapped_file read_file(struct arena *arena, struct json_object *entry, size_t index)
+{
+    struct json_object *backup = json_member(entry, "backup");
+    return (struct swapped_file){.path = stored_text(arena, entry, "path"),
+                                 .package = stored_text(arena, entry, "package"),
+                                 .sharers = stored_texts(arena, entry, "sharers"),
+                                 .backup = backup ? (size_t)json_object_get_int64(backup) + 1
+                                           : json_object_get_boolean(json_member(entry, "aside")) ? index + 1
+                                                                                                  : 0,
+                                 .mark = stored_text(arena, entry, "mark")};
+}
+
 static bool read_list(struct arena *arena, struct json_object *stored, struct swap *swap)
 {
     struct json_object *packages = json_member(stored, "packages"), *files = json_member(stored, "files"),
                        *emptied = json_member(stored, "emptied");
-    bool sound = json_object_get_int(json_member(stored, "format")) == JOURNAL_FORMAT;
+    int format = json_object_get_int(json_member(stored, "format"));
+    bool sound = format >= 2 && format <= JOURNAL_FORMAT;
     for (size_t i = 0; sound && i < json_count(packages); i++) {
         struct json_object *entry = json_object_array_get_idx(packages, i);
         vec_push(arena, &swap->moves,
-                 {stored_text(arena, entry, "name"), stored_text(arena, entry, "before"),
-                  stored_text(arena, entry, "after")});
+                 {.key = stored_text(arena, entry, "name"),
+                  .from = stored_text(arena, entry, "before"),
+                  .to = stored_text(arena, entry, "after"),
+                  .by_conda = json_object_get_boolean(json_member(entry, "conda")),
+                  .from_build = stored_text(arena, entry, "build_before"),
+                  .to_build = stored_text(arena, entry, "build_after")});
         sound = vec_last(swap->moves).key && (vec_last(swap->moves).from || vec_last(swap->moves).to);
     }
     for (size_t i = 0; sound && i < json_count(files); i++) {
-        struct json_object *entry = json_object_array_get_idx(files, i);
-        vec_push(arena, &swap->files,
-                 {stored_text(arena, entry, "path"), stored_text(arena, entry, "package"),
-                  json_object_get_boolean(json_member(entry, "aside")), stored_text(arena, entry, "mark")});
-        sound = stays_inside(arena, vec_last(swap->files).path) && vec_last(swap->files).package;
+        vec_push(arena, &swap->files, read_file(arena, json_object_array_get_idx(files, i), i));
+        sound = stays_inside(arena, vec_last(swap->files).path);
     }
+    swap->unmarked = json_object_get_boolean(json_member(stored, "unmarked"));
     for (size_t i = 0; sound && i < json_count(emptied); i++) {
         struct json_object *entry = json_object_array_get_idx(emptied, i);
         vec_push(arena, &swap->emptied,
@@ -97,19 +166,29 @@ static bool read_list(struct arena *arena, struct json_object *stored, struct sw
     return sound;
 }
 
+/* Format 2 had one name for the list, so there any pending swap may be half done. */
 const char *swap_open(const struct journal *journal, const struct change *change, struct swap *swap)
 {
-    const char *path = path_join(journal->arena, change->path, LIST_NAME), *text = journal_read_file(journal, path);
+    struct arena *arena = journal->arena;
+    bool moving = os_exists(path_join(arena, change->path, HALF_DONE_NAME));
+    const char *path = path_join(arena, change->path, moving ? HALF_DONE_NAME : LIST_NAME),
+               *text = journal_read_file(journal, path),
+               *staying = moving ? journal_read_file(journal, path_join(arena, change->path, STAYING_NAME)) : NULL;
     struct json_object *stored = text ? json_read(str_of(text)) : NULL;
-    *swap = (struct swap){.folder = change->path};
-    bool sound = text ? read_list(journal->arena, stored, swap) : !os_exists(path);
+    *swap = (struct swap){.folder = change->path,
+                          .half_done = moving ||
+                                       (change->was_pending && json_object_get_int(json_member(stored, "format")) == 2),
+                          .staying = names_words(arena, staying ? staying : ""),
+                          .before = change->packages_before};
+    bool sound = text ? read_list(arena, stored, swap) : !os_exists(path);
     json_object_put(stored);
-    return sound ? NULL : text_format(journal->arena, "%s is damaged", path);
+    return sound ? NULL : text_format(arena, "%s is damaged", fs_spelt(journal->plan->machine->fs, path));
 }
 
 /* The list goes first: without it nothing is taken for a file still to be put back. */
 void swap_discard(struct arena *arena, const char *folder)
 {
     os_remove(path_join(arena, folder, LIST_NAME));
+    os_remove(path_join(arena, folder, HALF_DONE_NAME));
     os_remove_tree(arena, folder);
 }

@@ -2,170 +2,110 @@
 #include "host/change.h"
 #include "install/swap.h"
 
-#include <stdlib.h>
-
-struct planner {
-    struct journal *journal;
-    struct swap *swap;
-    struct arena *arena;
-    struct fs *fs;
-    struct map listed; /* by real path, so that lib64 and lib count once; each value is its number, plus 1 */
-    struct map listings;
-    package_list staged;
+struct new_files {
+    const char *top;
+    os_entries tree;
+    package_list packages;
+    struct map owners; /* by path, below `top` */
 };
 
-static const char *whole(const struct planner *p, const char *path)
+static struct new_files read_stage(struct lister *l)
 {
-    return path_join(p->arena, p->journal->base, path);
-}
-
-static void list_file(struct planner *p, struct swapped_file file)
-{
-    struct file_status status;
-    void **number = map_at(p->arena, &p->listed, str_of(fs_real_folder(p->fs, whole(p, file.path))));
-    file.aside = !os_status(whole(p, file.path), &status) && status.kind != FILE_FOLDER;
-    if (*number || (!file.aside && !file.mark))
-        return;
-    vec_push(p->arena, &p->swap->files, file);
-    *number = (void *)p->swap->files.len;
-}
-
-static const struct package *owner_among(const struct planner *p, const struct map *owners, const char *path)
-{
-    const struct package *owner = map_get(owners, str_of(path));
-    return owner ? owner : p->staged.items[0];
-}
-
-static const char *list_new_files(struct planner *p)
-{
-    const char *top = fs_real(p->fs, p->swap->staged);
-    os_entries tree = os_list_tree(p->arena, top);
-    struct map owners = {0};
-    vec_each (entry, tree) {
+    struct new_files new = {.top = fs_real(l->fs, l->swap->staged)};
+    new.tree = os_list_tree(l->arena, new.top);
+    vec_each (entry, new.tree) {
         package_list found = entry->kind == FILE_FOLDER && text_ends(entry->name, "-packages")
-                                 ? packages_in_site(p->fs, path_join(p->arena, top, entry->name))
+                                 ? packages_in_site(l->fs, path_join(l->arena, new.top, entry->name))
                                  : (package_list){0};
         vec_each (package, found) {
-            if (!move_of(p->swap->moves, (*package)->key))
+            if (!move_of(l->swap->moves, (*package)->key))
                 continue;
-            names files = package_files(p->fs, *package, "");
-            vec_push(p->arena, &p->staged, *package);
+            names files = package_files(l->fs, *package, "");
+            vec_push(l->arena, &new.packages, *package);
             vec_each (file, files)
-                *map_at(p->arena, &owners, str_of(*file)) = *package;
+                if (path_below(*file, new.top))
+                    *map_at(l->arena, &new.owners, str_of(path_below(*file, new.top))) = *package;
         }
     }
-    vec_each (move, p->swap->moves)
-        if (move->to && !packages_named(p->staged, move->key))
-            return text_format(p->arena, "the installer is set up to put %s somewhere outside this environment",
-                               move->key);
-    vec_each (entry, tree) {
-        const char *path = path_join(p->arena, top, entry->name);
-        if (entry->kind == FILE_FOLDER && !fs_is_folder(p->fs, whole(p, entry->name)))
-            vec_push(p->arena, &p->swap->made, entry->name);
-        else if (entry->kind != FILE_FOLDER && !text_eq(entry->name, ".lock"))
-            list_file(p, (struct swapped_file){entry->name, owner_among(p, &owners, path)->key,
-                                               .mark = swap_mark(p->arena, path)});
-    }
-    return NULL;
+    return new;
 }
 
-/* With its paths spelt from `base`. NULL for one in a folder that this change does not write, which it only hides. */
-static const struct package *within_base(const struct planner *p, const struct package *package)
+/* Bytecode belongs with its source. */
+static const char *owner_of(struct arena *arena, const struct new_files *new, const char *path)
 {
-    vec_each (site, p->journal->plan->python->site_folders) {
-        if (!path_below(*site, p->journal->base) || text_starts(*site, "/usr/lib") ||
-            !text_eq(fs_real(p->fs, *site), package->folder))
-            continue;
-        struct package *spelt = arena_new(p->arena, struct package);
-        *spelt = *package;
-        spelt->folder = *site;
-        spelt->record = path_join(p->arena, *site, path_name(package->record));
-        return spelt;
-    }
-    return NULL;
+    const struct package *owner = map_get(&new->owners, str_of(path));
+    if (!owner && text_has(path, "/__pycache__/"))
+        owner =
+            map_get(&new->owners, str_of(text_format(arena, "%s/%.*s.py", path_folder(arena, path_folder(arena, path)),
+                                                     (int)strcspn(path_name(path), "."), path_name(path))));
+    return (owner ? owner : new->packages.items[0])->key;
+}
+
+static bool is_new_file(const struct os_entry *entry)
+{
+    return entry->kind != FILE_FOLDER && !text_eq(entry->name, ".lock");
+}
+
+static bool is_replaced(const struct lister *l, const struct package *package)
+{
+    return !package->build && move_of(l->swap->moves, package->key);
 }
 
 /* A file that a package which stays lists too is that package's as well. */
-static struct map files_that_stay(const struct planner *p)
+static void list_old_files(struct lister *l)
 {
+    package_list packages = packages_now(l->journal, l->fs);
     struct map staying = {0};
-    vec_each (package, p->journal->plan->packages->python) {
-        names files = move_of(p->swap->moves, (*package)->key) ? (names){0} : package_files(p->fs, *package, "");
-        vec_each (file, files)
-            map_add(p->arena, &staying, *file);
+    vec_each (package, packages) {
+        names paths =
+            is_replaced(l, *package) || (*package)->build ? (names){0} : package_paths(l->journal, l->fs, *package);
+        vec_each (path, paths)
+            map_add(l->arena, &staying, *path);
     }
-    return staying;
+    vec_each (package, packages) {
+        names paths = is_replaced(l, *package) ? package_paths(l->journal, l->fs, *package) : (names){0};
+        vec_each (path, paths)
+            if (!map_get(&staying, str_of(*path)))
+                lister_add_old(l, *path, (*package)->key);
+    }
 }
 
-static const char *list_old_files(struct planner *p)
+void swap_list_files(const struct journal *journal, struct swap *swap)
 {
-    struct map staying = files_that_stay(p);
-    vec_each (each, p->journal->plan->packages->python) {
-        const struct package *package = move_of(p->swap->moves, (*each)->key) ? within_base(p, *each) : NULL;
-        if (!package)
+    struct lister l = lister_open(journal, swap);
+    struct new_files new = read_stage(&l);
+    vec_each (entry, new.tree) {
+        if (entry->kind == FILE_FOLDER && !fs_is_folder(l.fs, swap_whole(journal, entry->name)))
+            vec_push(l.arena, &swap->made, entry->name);
+        if (!is_new_file(entry) || !new.packages.len)
             continue;
-        names files = package_files(p->fs, package, "");
-        os_entries own = os_list_tree(p->arena, package->record);
-        if (!files.len)
-            return text_format(p->arena, "%s has no list of its files, so they cannot be set aside", package->name);
-        vec_each (entry, own)
-            vec_push(p->arena, &files, path_join(p->arena, package->record, entry->name));
-        vec_each (file, files)
-            if (path_below(*file, p->journal->base) && !map_get(&staying, str_of(fs_real_folder(p->fs, *file))))
-                list_file(p, (struct swapped_file){path_below(*file, p->journal->base), package->key, false, NULL});
+        const char *owner = owner_of(l.arena, &new, entry->name);
+        lister_add(&l, entry->name, owner)->mark = swap_mark(l.arena, path_join(l.arena, new.top, entry->name));
+        lister_add_old(&l, entry->name, owner);
     }
-    return NULL;
+    list_old_files(&l);
+    lister_add_bytecode(&l);
+    lister_add_old_folders(&l);
 }
 
-static void list_bytecode(struct planner *p)
+static bool same_header(struct fs *fs, const struct package *a, const struct package *b, const char *header)
 {
-    for (size_t i = 0, count = p->swap->files.len; i < count; i++) {
-        struct swapped_file source = p->swap->files.items[i];
-        names compiled = swap_bytecode_of(p->journal, &p->listings, source.path);
-        vec_each (path, compiled)
-            list_file(p, (struct swapped_file){*path, source.package, false, NULL});
-    }
+    return text_eq(names_join(fs->arena, package_headers(fs, a, header), " "),
+                   names_join(fs->arena, package_headers(fs, b, header), " "));
 }
 
-static int compare_depths(const void *a, const void *b)
+static struct str wheel_tags(struct fs *fs, const struct package *package)
 {
-    return strcmp(((const struct emptied_folder *)a)->path, ((const struct emptied_folder *)b)->path);
-}
-
-/* An empty folder would import, as a namespace. Those below a site folder go if they turn out empty. */
-static void list_old_folders(struct planner *p)
-{
-    struct map seen = {0};
-    vec_each (file, p->swap->files)
-        for (const char *folder = path_folder(p->arena, file->path);
-             file->aside && text_has(folder, "-packages/") && map_add(p->arena, &seen, folder);
-             folder = path_folder(p->arena, folder)) {
-            struct file_status status;
-            if (!os_status(whole(p, folder), &status) && status.kind == FILE_FOLDER)
-                vec_push(p->arena, &p->swap->emptied, {folder, status.mode});
-        }
-    if (p->swap->emptied.len)
-        qsort(p->swap->emptied.items, p->swap->emptied.len, sizeof *p->swap->emptied.items, compare_depths);
-}
-
-static bool same_header(const struct planner *p, const struct package *a, const struct package *b, const char *header)
-{
-    return text_eq(names_join(p->arena, package_headers(p->fs, a, header), " "),
-                   names_join(p->arena, package_headers(p->fs, b, header), " "));
-}
-
-static struct str wheel_tags(const struct planner *p, const struct package *package)
-{
-    return str_trim(str_find(fs_text(p->fs, path_join(p->arena, package->record, "WHEEL")), "Tag:"));
+    return str_trim(str_find(fs_text(fs, path_join(fs->arena, package->record, "WHEEL")), "Tag:"));
 }
 
 /* Nothing records which index a wheel came from, and another may hold a stranger's of the same name and version. */
-static bool is_same_wheel(const struct planner *p, const struct package *old, const struct package *new)
+static bool is_same_wheel(struct fs *fs, const struct package *old, const struct package *new)
 {
-    if (!str_eq(wheel_tags(p, old), wheel_tags(p, new)))
-        return same_header(p, old, new, "Summary") && same_header(p, old, new, "Author") &&
-               same_header(p, old, new, "Author-email");
-    struct map before = package_hashes(p->fs, old), after = package_hashes(p->fs, new);
+    if (!str_eq(wheel_tags(fs, old), wheel_tags(fs, new)))
+        return same_header(fs, old, new, "Summary") && same_header(fs, old, new, "Author") &&
+               same_header(fs, old, new, "Author-email");
+    struct map before = package_hashes(fs, old), after = package_hashes(fs, new);
     for (uint32_t i = 0; i < after.cap; i++) {
         struct str path = {after.slots[i].key, after.slots[i].key_len};
         bool installers_own =
@@ -176,33 +116,47 @@ static bool is_same_wheel(const struct planner *p, const struct package *old, co
     return true;
 }
 
-const char *swap_prepare(struct journal *journal, const struct installation *installation, move_list moves,
-                         struct swap *swap)
+/* A package that lists a group of entry points is loaded by whichever names that group. */
+static void add_touched(const struct journal *journal, const char *top, const char *path, struct touch *touch)
 {
-    struct arena *arena = journal->arena;
-    const char *aside = path_join(arena, journal->folder, ASIDE_NAME), *problem = journal_make_folder(journal, aside);
-    *swap = (struct swap){.moves = moves};
-    for (size_t number = journal->changes.len; !swap->folder || os_exists(swap->folder); number++)
-        swap->folder = text_format(arena, "%s/%zu", aside, number);
-    struct change change = {.kind = CHANGE_SWAP,
-                            .path = swap->folder,
-                            .packages_before = installer_packages(journal->plan, installation->installer)};
-    problem = problem ? problem : journal_record(journal, change);
-    problem = problem ? problem : journal_cannot_write(journal, swap->folder, os_make_folder(swap->folder));
-    problem = problem ? problem
-                      : installer_stage(journal->plan, installation, moves, path_join(arena, swap->folder, "new"),
-                                        journal->base, &swap->staged);
-    struct planner p = {.journal = journal, .swap = swap, .arena = arena, .fs = fs_open_here(arena)};
-    if (problem || (problem = list_new_files(&p)))
-        return problem;
-    const struct package *repaired = installation->repaired;
-    if (repaired && !is_same_wheel(&p, repaired, packages_named(p.staged, repaired->key)))
-        return text_format(
-            arena,
-            "the index's %s %s is not the wheel that was installed here; install that one again from where it came",
-            repaired->name, repaired->version);
-    problem = list_old_files(&p);
-    list_bytecode(&p);
-    list_old_folders(&p);
-    return problem;
+    vec_push(journal->arena, &touch->files, swap_whole(journal, path));
+    const char *text = text_ends(path, "-info/entry_points.txt")
+                           ? journal_read_file(journal, path_join(journal->arena, top, path))
+                           : NULL;
+    for (struct str rest = str_of(text ? text : ""), line; str_line(&rest, &line);)
+        if (str_starts(line, "[") && !str_ends(str_trim(line), "_scripts]")) {
+            line = str_drop(line, 1);
+            vec_push(journal->arena, &touch->words, text_copy(journal->arena, str_cut(&line, ']')));
+        }
+}
+
+const char *swap_inspect(const struct journal *journal, struct swap *swap, struct touch *touch)
+{
+    struct lister l = lister_open(journal, swap);
+    struct new_files new = read_stage(&l);
+    vec_each (move, swap->moves)
+        if (move->to && !packages_named(new.packages, move->key))
+            return text_format(l.arena, "the installer is set up to put %s somewhere outside this environment",
+                               move->key);
+    vec_each (entry, new.tree)
+        if (is_new_file(entry))
+            add_touched(journal, new.top, entry->name, touch);
+    package_list packages = packages_now(journal, l.fs);
+    vec_each (each, packages) {
+        const struct package *old = *each;
+        const struct move *move = is_replaced(&l, old) ? move_of(swap->moves, old->key) : NULL;
+        names paths = move ? package_paths(journal, l.fs, old) : (names){0};
+        if (move && !paths.len && package_list_path(journal, l.fs, old))
+            return text_format(l.arena, "%s has no list of its files, so they cannot be backed up", old->name);
+        if (move && !move->address && text_eq(old->version, move->to) &&
+            !is_same_wheel(l.fs, old, packages_named(new.packages, old->key)))
+            return text_format(
+                l.arena,
+                "the index's %s %s is not the wheel that was installed here; install that one again from "
+                "where it came",
+                old->name, old->version);
+        vec_each (path, paths)
+            add_touched(journal, journal->base, *path, touch);
+    }
+    return NULL;
 }

@@ -122,7 +122,7 @@ static struct installation *installation_for(const struct adviser *a, struct bui
         wheel_installation(a, option, installer == INSTALLER_CONDA ? INSTALLER_PIP : installer, gpus);
     /* A build under another name shares the old one's directory, so the old one must go first. */
     struct requirement named;
-    if (a->installed && requirement_parse(a->arena, installation->requirements.items[0], &named) &&
+    if (a->installed && requirement_parse(a->arena, installation->order.requirements.items[0], &named) &&
         !text_eq(named.key, a->installed->key))
         return installation_in_place_of(a->plan, installation, a->installed);
     return installation;

@@ -197,7 +197,8 @@ def test_undo_is_refused_where_it_would_break_a_later_package_and_forget_frees_t
     shop.have("later 1", requires=["base>=2"])
     before, done = shop.contents(), shop.whyload("undo")
     assert done.returncode == 2 and "later 1, installed since, requires base>=2" in done.stderr
-    assert shop.contents() == before and shop.report("undo", "--forget")["freed"] > 0
+    assert shop.contents() == before and "add --yes" in shop.whyload("undo", "--forget").stderr
+    assert shop.contents() == before and shop.report("undo", "--forget", "--yes")["freed"] > 0
     assert shop.imports("app") and not list(shop.site.glob("*whyload*"))
 
 
@@ -206,7 +207,7 @@ def test_undo_keeps_a_file_that_the_user_has_edited(shop):
     assert shop.fix("app").returncode == 0
     shop.path("site/addon.py").unlink()
     edited = shop.write("site/addon.py", "VERSION = '2'\n")
-    assert shop.report("undo")["kept"] == [str(edited)] and shop.version("addon") == "2"
+    assert shop.report("undo")["kept"] == [f"addon 1, since you edited {edited}"] and shop.version("addon") == "2"
 
 
 def test_undo_follows_a_copied_environment(shop):
@@ -267,8 +268,8 @@ def test_an_interrupt_takes_the_step_back_and_goes_no_further(shop, number):
     assert shop.contents() == before and "add extra" not in said
 
 
-@pytest.mark.parametrize("command", ["app", "list", "undo", "run -- true"])
-def test_the_next_command_finishes_the_rollback_after_a_kill(shop, command):
+@pytest.mark.parametrize("command", ["undo", "fix geo"])
+def test_after_a_kill_a_check_changes_nothing_and_fix_or_undo_rolls_back(shop, command):
     shop.add("site/geo.so", {"needs": ["libzork.so.1"]})
     shop.add("home/zork/lib/libzork.so.1", {})
     assert shop.fix("geo").returncode == 0
@@ -282,20 +283,11 @@ def test_the_next_command_finishes_the_rollback_after_a_kill(shop, command):
     for process in waiting, fix:
         process.kill()
         process.communicate()
-    assert "now taken back" in shop.whyload(*command.split()).stderr and shop.contents() == before
-
-
-def test_a_check_acts_on_no_record_that_came_from_elsewhere(shop):
-    shop.lacking()
-    shop.offer("addon 1", {"addon.py": SLOW})
-    fix = shop.launch("fix", "--yes", "--install", "app")
-    until(shop.path("home/ready").exists)
-    fix.kill()
-    fix.communicate()
-    copy = shutil.copytree(shop.path("venv"), shop.path("copy"), symlinks=True)
-    assert "`whyload undo` takes that back" in shop.whyload("app", "--python", copy).stderr
-    assert list(copy.rglob("addon.py"))
-    assert shop.whyload("undo", "--python", copy).returncode == 0 and not list(copy.rglob("addon.py"))
+    killed = shop.contents()
+    for check in "app", "list", "run -- true":
+        assert "to roll that back, run: whyload undo" in shop.whyload(*check.split()).stderr
+    assert shop.contents() == killed
+    assert shop.whyload(*command.split()).returncode == 0 and shop.contents() == before
 
 
 def test_an_installation_in_format_1_still_undoes(either):

@@ -1,0 +1,102 @@
+/* What conda's new packages hold, read from its cache before any of them is installed. */
+#include "base/json.h"
+#include "host/change.h"
+#include "install/backend.h"
+
+enum { CACHE_DEPTH = 14 };
+
+names conda_loose_files(const struct journal *journal)
+{
+    os_entries entries = {0};
+    names paths = {0};
+    os_list(journal->arena, path_join(journal->arena, journal->base, "conda-meta"), FS_FOLDER_LIMIT, &entries);
+    vec_each (entry, entries)
+        if (!text_matches(entry->name, "*-*-*.json") && entry->kind != FILE_FOLDER)
+            vec_push(journal->arena, &paths, path_join(journal->arena, "conda-meta", entry->name));
+    return paths;
+}
+
+static names caches(struct install_session *s)
+{
+    if (s->conda_caches.len)
+        return s->conda_caches;
+    struct tool_call call = {
+        .who = "conda", .command = names_of(s->arena, conda_program(s->plan)), .only_output = true};
+    command_add(s->arena, &call.command, "info --json");
+    struct json_object *answer = json_read(str_find(tool_run(s, call).said, "{"));
+    s->conda_caches = json_texts(s->arena, json_member(answer, "pkgs_dirs"));
+    names_extend(s->arena, &s->conda_caches, json_texts(s->arena, json_member(answer, "package cache")));
+    json_object_put(answer);
+    return s->conda_caches;
+}
+
+/* conda keeps a package at the top of its cache, and mamba below directories that spell its channel's address. */
+static void find_unpacked(struct arena *arena, const char *folder, unsigned depth, struct map *by_title)
+{
+    os_entries entries = {0};
+    os_list(arena, folder, FS_FOLDER_LIMIT, &entries);
+    vec_each (entry, entries) {
+        const char *path = path_join(arena, folder, entry->name);
+        if (entry->kind == FILE_REGULAR || entry->kind == FILE_LINK)
+            continue;
+        if (text_matches(entry->name, "*-*-*") && os_exists(path_join(arena, path, "info"))) {
+            if (!map_get(by_title, str_of(entry->name)))
+                *map_at(arena, by_title, str_of(entry->name)) = (void *)path;
+        } else if (depth < CACHE_DEPTH) {
+            find_unpacked(arena, path, depth + 1, by_title);
+        }
+    }
+}
+
+/* A package for any Python holds site-packages and python-scripts, which conda puts where this Python has them. */
+static void add_files(struct install_session *s, const char *folder, struct conda_files *found)
+{
+    const struct python *python = s->plan->python;
+    const char *site = path_below(pins_folder(python), python->prefix);
+    os_entries tree = os_list_tree(s->arena, folder);
+    vec_each (entry, tree) {
+        const char *module = path_below(entry->name, "site-packages"),
+                   *script = path_below(entry->name, "python-scripts"),
+                   *path = module && site ? path_join(s->arena, site, module)
+                           : script       ? path_join(s->arena, python->image->pe ? "Scripts" : "bin", script)
+                                          : entry->name;
+        if (entry->kind == FILE_FOLDER || path_below(entry->name, "info"))
+            continue;
+        found->pure &= !is_native_file(str_of(path)) && entry->kind != FILE_LINK;
+        vec_push(s->arena, &found->files, {path, path_join(s->arena, folder, entry->name)});
+    }
+}
+
+struct conda_files conda_fetch(struct install_session *s, const struct order *order, move_list moves)
+{
+    struct conda_files found = {.pure = true};
+    struct tool_call call = {.who = path_name(conda_program(s->plan)),
+                             .command = conda_command(s->plan, "install -y --download-only --no-deps --force-reinstall",
+                                                      s->plan->python->prefix),
+                             .downloads = true};
+    struct order named = *order;
+    names titles = {0};
+    named.reinstalls = (names){0};
+    vec_each (move, moves)
+        if (move->to) {
+            vec_push(s->arena, &named.reinstalls, move->key);
+            vec_push(s->arena, &call.command, move_requirement(s->arena, move));
+            vec_push(s->arena, &titles, text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build));
+        }
+    if (!titles.len)
+        return found;
+    conda_add_channels(s->plan, &named, &call.command);
+    session_progress(s, "downloading %s", text_list(s->arena, named.reinstalls, 3));
+    if ((found.result = tool_run(s, call)).failure)
+        return found;
+    struct map by_title = {0};
+    names folders = caches(s);
+    vec_each (folder, folders)
+        find_unpacked(s->arena, fs_path(s->plan->machine->fs, *folder), 0, &by_title);
+    vec_each (title, titles) {
+        if (!map_get(&by_title, str_of(*title)))
+            return (struct conda_files){0};
+        add_files(s, map_get(&by_title, str_of(*title)), &found);
+    }
+    return found;
+}
