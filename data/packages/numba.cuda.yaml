@@ -56,6 +56,11 @@ loads:
       essential: true
       driver_links: {unless: {separate: "yes"}, text: true}
 
+# The built-in target has no wheels for its compiler. The separate one has.
+gpu_build:
+  - {when: {driver.toolkit: ">=13", gpu.capability: ">=7.5"}, unless: {separate: "yes"}, install: "numba-cuda[cu13]"}
+  - {unless: [{separate: "yes"}, {driver.toolkit: "<12"}], install: "numba-cuda[cu12]"}
+
 tests:
   - name: kernel
     run: |

@@ -1,5 +1,6 @@
 /* A framework that was built for no GPU, or for those of another maker: cpu-only-build, gpu-arch-unsupported. */
 #include "diagnose/maker.h"
+#include "packages/origins.h"
 
 static bool is_target(struct diagnosis *d, const struct build *build)
 {
@@ -7,31 +8,69 @@ static bool is_target(struct diagnosis *d, const struct build *build)
         if (target->kind == TARGET_MODULE && text_starts(target->name, build->framework->module))
             return true;
     const struct import *module = log_module(&d->run->log, build->framework->module);
-    return text_eq(module->by->name, "__main__");
+    return module && module->by && text_eq(module->by->name, "__main__");
 }
 
-static bool has_builds_for(struct diagnosis *d, const struct framework *framework, const struct maker *maker)
+static const struct gpu_build *way_for(struct diagnosis *d, const struct build *build, const char *vendor)
 {
-    bool found = maker == makers[0];
-    vec_each (row, *machine_table(d->machine, "releases"))
-        found |= text_eq(row_get(row, "project"), framework->project) && text_eq(row_get(row, "vendor"), maker->name);
-    return found;
+    return package_gpu_build(d->plan, build,
+                             names_of(d->arena, text_format(d->arena, "gpu.vendor=%s", text_lower(d->arena, vendor))));
 }
 
-/* A package that uses a framework for some side task is not asking for a GPU. */
+/* Every GPU package serves the usual vendor. A way that would be the same for any vendor is meant for that one. */
+static bool has_builds_for(struct diagnosis *d, const struct build *build, const struct maker *maker)
+{
+    if (maker == makers[0])
+        return true;
+    vec_each (row, *machine_table(d->machine, "releases"))
+        if (text_eq(row_get(row, "project"), build->framework->project) && text_eq(row_get(row, "vendor"), maker->name))
+            return true;
+    const struct gpu_build *own = way_for(d, build, maker->name), *any = own ? way_for(d, build, "any") : NULL;
+    return own && (!any || !text_eq(names_join(d->arena, own->install, " "), names_join(d->arena, any->install, " ")) ||
+                   !text_eq(names_join(d->arena, own->source.variables, " "),
+                            names_join(d->arena, any->source.variables, " ")));
+}
+
+/* An extension of a framework can use the GPU only once the framework does. */
+static bool stands_on_cpu_build(struct diagnosis *d, const struct build *build)
+{
+    vec_each (object, d->run->process->objects) {
+        if (run_build_of(d->run, (*object)->path) != build)
+            continue;
+        vec_each (need, (*object)->needs) {
+            const struct build *other = (*need)->to ? run_build_of(d->run, (*need)->to->path) : NULL;
+            if (other && other != build && other->accelerator == ACCELERATOR_NONE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A package that uses another for some side task is not asking for a GPU. */
+static enum severity cpu_only_severity(struct diagnosis *d, const struct build *build)
+{
+    if (stands_on_cpu_build(d, build))
+        return SEVERITY_NOTE;
+    if (build->framework->mostly_cpu)
+        return is_target(d, build) ? SEVERITY_WARNING : SEVERITY_NOTE;
+    return is_target(d, build) || !d->uses_gpu ? SEVERITY_ERROR : SEVERITY_NOTE;
+}
+
 static void check_cpu_only(struct diagnosis *d, struct build *build, gpu_list gpus)
 {
+    const struct gpu *unused = NULL;
     vec_each (finding, d->findings)
         if ((*finding)->code == CODE_PACKAGES_COLLIDE && (*finding)->cause->build == build)
             return;
-    bool matters =
-        gpus.len && has_builds_for(d, build->framework, gpus.items[0].maker) && (is_target(d, build) || !d->uses_gpu);
-    struct finding *finding = diagnosis_add(d, CAUSE(cpu_only_build, 0), matters ? SEVERITY_ERROR : SEVERITY_NOTE,
-                                            "%s was built without GPU support", build_label(d->arena, build));
-    if (matters)
-        show_line(d, finding, EVIDENCE_UNUSED, "%s", gpus.items[0].name);
+    vec_each (gpu, gpus)
+        unused = unused || !has_builds_for(d, build, gpu->maker) ? unused : gpu;
+    enum severity severity = unused && !build->switched_off ? cpu_only_severity(d, build) : SEVERITY_NOTE;
+    struct finding *finding = diagnosis_add(d, CAUSE(cpu_only_build, 0), severity, "%s was built without GPU support",
+                                            build_label(d->arena, build));
+    if (severity != SEVERITY_NOTE)
+        show_line(d, finding, EVIDENCE_UNUSED, "%s", unused->name);
     finding->cause->build = build;
-    finding->cause->maker = gpus.len ? gpus.items[0].maker : NULL;
+    finding->cause->maker = unused ? unused->maker : gpus.len ? gpus.items[0].maker : NULL;
 }
 
 /* To replace the build could break it for a card that is there. */

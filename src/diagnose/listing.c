@@ -76,6 +76,9 @@ static const char *built_for(struct arena *arena, const struct build *build)
         return build->accelerator == ACCELERATOR_NONE    ? "built without GPU support"
                : build->accelerator == ACCELERATOR_OTHER ? "built for another kind of accelerator"
                                                          : "not tied to a GPU";
+    if (!*build->maker->runtime)
+        return text_format(arena, "built for %s's GPU (%s)%s%s", build->maker->name, build->maker->toolkit,
+                           build->least_system ? ", from macOS " : "", build->least_system ? build->least_system : "");
     if (!build->toolkit)
         return text_format(arena, "uses whichever %s it finds", build->maker->toolkit);
     const char *also = build->cudnn ? text_format(arena, " and cuDNN %s", build->cudnn) : ""; /* a fixed name */

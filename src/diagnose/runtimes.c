@@ -67,30 +67,50 @@ static bool may_be_loaded(struct diagnosis *d, const struct object *object)
     return false;
 }
 
+static bool is_strict(const struct object *runtime)
+{
+    return image_exports(runtime->image, "__kmpc_fork_call");
+}
+
+static const struct package *asker_of(struct diagnosis *d, const struct object *runtime)
+{
+    return packages_distribution(d->plan->packages, runtime->load->need.to ? runtime->load->need.to->path : NULL);
+}
+
+/* A distribution that itself loads GNU's runtime beside another was tested that way, and its user can change nothing.
+ */
+static bool is_by_design(struct diagnosis *d, object_list runtimes, const struct object *strict)
+{
+    const struct package *asker = asker_of(d, strict);
+    vec_each (runtime, runtimes)
+        if (asker && *runtime != strict && asker_of(d, *runtime) == asker)
+            return true;
+    return false;
+}
+
 /* Wheels each bring their own GNU runtime, and those live together. Intel's and LLVM's stop the program. */
 static void check_openmp(struct diagnosis *d)
 {
-    object_list runtimes = {0};
-    size_t strict = 0;
+    object_list runtimes = {0}, strict = {0};
     vec_each (object, d->run->process->objects) {
-        const char *name = path_name((*object)->image->file->path);
-        if (!text_matches(name, "lib*omp*") || text_matches(name, "lib*comp*"))
+        const struct image *image = (*object)->image;
+        const char *name = path_name(image->file->path);
+        if (!text_matches(name, "lib*omp*") || text_matches(name, "lib*comp*") ||
+            ((*object)->when == WHEN_OPTIONAL && (image->format == IMAGE_ELF || !may_be_loaded(d, *object))))
             continue;
-        bool intel = image_exports((*object)->image, "__kmpc_fork_call");
-        if ((*object)->when == WHEN_OPTIONAL && ((*object)->image->format == IMAGE_ELF || !may_be_loaded(d, *object)))
-            continue;
-        strict += intel;
-        if (intel || image_exports((*object)->image, "GOMP_parallel_start") ||
-            image_exports((*object)->image, "GOMP_parallel"))
+        if (is_strict(*object))
+            vec_push(d->arena, &strict, *object);
+        if (is_strict(*object) || image_exports(image, "GOMP_parallel_start") || image_exports(image, "GOMP_parallel"))
             vec_push(d->arena, &runtimes, *object);
     }
     if (runtimes.len < 2)
         return;
-    struct finding *finding = diagnosis_add(d, CAUSE(runtime_duplicated, 0), strict ? SEVERITY_WARNING : SEVERITY_NOTE,
+    bool matters = strict.len > 1 || (strict.len && !is_by_design(d, runtimes, strict.items[0]));
+    struct finding *finding = diagnosis_add(d, CAUSE(runtime_duplicated, 0), matters ? SEVERITY_WARNING : SEVERITY_NOTE,
                                             "%zu OpenMP runtimes are loaded into one process", runtimes.len);
-    if (strict > 1)
+    if (strict.len > 1)
         show_line(d, finding, EVIDENCE_MAY_SAY, "OMP: Error #15: Initializing %s, but found %s already initialized",
-                  object_name(vec_last(runtimes)), object_name(runtimes.items[0]));
+                  object_name(vec_last(strict)), object_name(strict.items[0]));
     show_copies(d, finding, runtimes);
 }
 

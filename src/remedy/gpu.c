@@ -1,5 +1,5 @@
 /* Remedies for a GPU that the process cannot reach, or that its build does not suit. */
-#include "remedy/offers.h"
+#include "remedy/gpu_builds.h"
 
 #define REMEDIES_LISTED(name) &remedies_of_##name,
 
@@ -44,7 +44,13 @@ void remedy_gpu_arch_unsupported(const struct remedy *r, struct finding *finding
 
 void remedy_cpu_only_build(const struct remedy *r, struct finding *finding, const struct nothing *cause)
 {
-    offer_other_build(r, finding, NULL);
+    const struct framework *framework = finding->cause->build->framework;
+    bool offered = !framework->project &&
+                   offer_gpu_build(r, finding, text_format(r->arena, "install the GPU build of %s", framework->title));
+    if (!offered)
+        offer_other_build(r, finding, NULL);
+    if (framework->mostly_cpu)
+        offer(r, finding, "if you use it on the CPU, nothing needs to change", NULL);
 }
 
 static void offer_grant(const struct remedy *r, struct finding *finding)

@@ -68,3 +68,31 @@ def test_a_trial_reads_the_users_settings_and_writes_none(tmp_path):
     assert not machine.report("test", "layers")["ok"] and not machine.path("home/.keras").exists()
     machine.add("home/.keras/keras.json", "json")
     assert machine.report("test", "layers")["ok"]
+
+
+WAYS = {
+    "wheel": 'gpu_build: [{remove: boost, install: "boost-gpu=={version}"}]',
+    "optional": 'gpu: optional\ngpu_build: [{remove: boost, install: "boost-gpu=={version}"}]',
+    "source": 'gpu_build: [{install: "boost=={version}", from_source: true}]\n'
+    "source: [{when: {gpu.vendor: amd}, variables: {WITH: hip}}, {variables: {WITH: cuda}, isolation: false}]",
+}
+
+
+@pytest.mark.parametrize(
+    ("way", "gpu", "severity", "commands"),
+    [
+        ("wheel", "A100", "error", ["uninstall -y boost", "boost-gpu==1.2"]),
+        ("optional", "A100", "warning", ["boost-gpu==1.2"]),
+        ("source", "A100", "error", ["export WITH=cuda", "--no-build-isolation --no-binary=boost boost==1.2"]),
+        ("source", "MI300X", "error", ["export WITH=hip"]),
+        ("wheel", "MI300X", "note", []),
+        ("source", "M2", "note", []),
+    ],
+)
+def test_a_cpu_build_comes_with_its_own_way_to_the_gpu(tmp_path, way, gpu, severity, commands):
+    machine = Machine(tmp_path).build({"files": {"site/boost/__init__.py": ""}, "packages": {"boost 1.2": {}}})
+    machine.add("data/boost.yaml", f"format: 1\ntitle: Boost\nbuilds: [{{vendor: cpu}}]\n{WAYS[way]}\n")
+    answer = machine.report("check", "boost", "--gpu", gpu, env={"WHYLOAD_DATA": str(tmp_path / "data")})
+    [finding] = [finding for finding in answer["findings"] if finding["code"] == "cpu-only-build"]
+    assert finding["severity"] == severity
+    assert all(command in finding["fixes"][0]["command"] for command in commands)

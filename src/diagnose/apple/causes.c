@@ -3,25 +3,13 @@
 #include "loader/dyld.h"
 #include "machine/apple/mac.h"
 
-/* A wheel may install on an older macOS than its backend starts on, which only the backend's own refusal tells. */
-static const char *least_system(struct diagnosis *d, const struct build *build)
-{
-    vec_each (object, d->run->process->objects) {
-        if ((*object)->when == WHEN_OPTIONAL || run_build_of(d->run, (*object)->path) != build)
-            continue;
-        names refusals = image_strings(d->arena, (*object)->image, "The MPS backend is supported on");
-        if (refusals.len)
-            return version_in(d->arena, str_of(refusals.items[0]), 2);
-    }
-    return NULL;
-}
-
+/* A wheel may install on an older macOS than its backend starts on. */
 static void check_gpus(struct diagnosis *d)
 {
     const struct loader *loader = d->run->process->loader;
     vec_each (build, d->run->builds) {
         const char *least =
-            (*build)->maker == &maker_apple && loader->kind == LOADER_DYLD ? least_system(d, *build) : NULL;
+            (*build)->maker == &maker_apple && loader->kind == LOADER_DYLD ? (*build)->least_system : NULL;
         if (!least || dyld_at_least(loader, least))
             continue;
         struct finding *finding =

@@ -3,6 +3,7 @@
 #include "diagnose/nvidia/causes.h"
 #include "machine/nvidia/catalog.h"
 #include "machine/nvidia/hardware.h"
+#include "machine/nvidia/kernels.h"
 #include "machine/nvidia/origin.h"
 #include "machine/places.h"
 
@@ -185,6 +186,21 @@ static const char *release_of_compiler(struct diagnosis *d, const struct object 
                                                        : origin.cuda;
 }
 
+/* The driver compiles PTX for a GPU that the compiler does not know, but reads none of a later version than its own. */
+static const char *ptx_flaw(struct diagnosis *d, const char *version, gpu_list gpus)
+{
+    const char *most = d->driver ? catalog_driver_cuda(d->machine, d->driver) : NULL,
+               *oldest = row_get(catalog_toolkit(d->machine, version), "min_cc");
+    gpu_list too_old = {0};
+    vec_each (gpu, gpus)
+        if (oldest && version_compare(capability_text(d->arena, gpu->capability), oldest) < 0)
+            vec_push(d->arena, &too_old, *gpu);
+    const char *flaw = toolkit_flaw(d, version, too_old);
+    if (flaw || version_fields(version) < 2 || !kernels_ptx_too_new(version, most))
+        return flaw;
+    return text_format(d->arena, "and driver %s reads its output only up to CUDA %s (error 222)", d->driver, most);
+}
+
 static void check_run_time_compilers(struct diagnosis *d, struct build *build, gpu_list gpus)
 {
     names patterns = names_words(d->arena, "libnvrtc.so* libnvvm.so* nvrtc64_*.dll");
@@ -192,7 +208,7 @@ static void check_run_time_compilers(struct diagnosis *d, struct build *build, g
         const struct object *object = run_object(d->run, *pattern);
         const char *release =
             object && object->when != WHEN_OPTIONAL && gpus.len ? release_of_compiler(d, object) : NULL;
-        const char *flaw = release ? toolkit_flaw(d, release, gpus) : NULL;
+        const char *flaw = release ? (build->compiler.hands_ptx ? ptx_flaw : toolkit_flaw)(d, release, gpus) : NULL;
         if (!flaw)
             continue;
         const struct attempt *how = &object->first_need->how;

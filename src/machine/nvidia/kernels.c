@@ -11,6 +11,11 @@ static unsigned ptx_version_of(const char *cuda)
     return (unsigned)((major - 4) * 10 + (major == 12 && minor >= 6 ? minor - 1 : minor));
 }
 
+bool kernels_ptx_too_new(const char *cuda, const char *driver_cuda)
+{
+    return driver_cuda && ptx_version_of(driver_cuda) && ptx_version_of(cuda) > ptx_version_of(driver_cuda);
+}
+
 /* Code for one of Jetson's capabilities runs on no other, and before CUDA 13.2 Orin runs no other's. */
 static bool is_embedded(unsigned capability)
 {

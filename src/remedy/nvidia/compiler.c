@@ -1,4 +1,5 @@
 /* Remedies for libdevice-missing and ptxas-unfit, and for NVIDIA's compilers. */
+#include "remedy/gpu_builds.h"
 #include "remedy/nvidia/remedies.h"
 
 /* A root that already has the layout that XLA wants needs no folder of links. */
@@ -49,6 +50,35 @@ static void offer_compiler_package(const struct remedy *r, struct finding *findi
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
 
+/* The newest toolkit whose PTX the driver reads, and that knows the GPUs. */
+static const char *toolkit_for_driver(const struct remedy *r)
+{
+    const char *cuda = r->driver ? catalog_driver_least_cuda(r->machine, r->driver) : NULL;
+    return !cuda || (predates_turing(r->plan) && version_field(cuda, 0) >= 13) ? "12" : cuda;
+}
+
+bool nvidia_offer_for_ptx(const struct remedy *r, struct finding *finding)
+{
+    if (!finding->cause->build || !finding->cause->build->compiler.hands_ptx)
+        return false;
+    const char *cuda = toolkit_for_driver(r);
+    if (r->plan->python->conda && version_field(cuda, 0) >= 12)
+        offer_installation(
+            r, finding, text_format(r->arena, "install CUDA %s's compiler into this environment", cuda),
+            installation_of_conda(
+                r->plan,
+                names_words(r->arena,
+                            text_format(r->arena, "cuda-nvcc-impl cuda-nvrtc cuda-cudart cuda-version=%s", cuda))));
+    else
+        offer_gpu_build(r, finding, "install the build that takes its compiler from NVIDIA's wheels");
+    offer(r, finding,
+          text_format(r->arena, "install the CUDA %s toolkit without its driver, and set CUDA_HOME to its directory",
+                      cuda),
+          NULL);
+    advise_against(r, finding, "installing only NVIDIA's wheels: this version does not look in them");
+    return true;
+}
+
 static void offer_parts(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
     const struct build *build = finding->cause->build;
@@ -70,7 +100,7 @@ static void offer_parts(const struct remedy *r, struct finding *finding, substit
         offer(r, finding, "set this wherever the program is started",
               shell_set(r->plan, "XLA_FLAGS", xla_flags(r, root)))
             ->like_pin = true;
-    if (!finding->fixes.len)
+    if (!finding->fixes.len && !nvidia_offer_for_ptx(r, finding))
         offer_compiler_package(r, finding, build);
 }
 
@@ -102,6 +132,8 @@ static const char *release_to_get(const struct remedy *r, const struct build *bu
 void nvidia_offer_toolkit(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)
 {
     const char *cuda = release_to_get(r, finding->cause->build);
+    if (cause->need == NEED_RUN_TIME && nvidia_offer_for_ptx(r, finding))
+        return;
     if (cause->need == NEED_RUN_TIME) {
         names unfit = finding->libraries;
         finding->libraries =

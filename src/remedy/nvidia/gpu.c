@@ -149,9 +149,15 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
     advise_against(r, finding, "changing the system's CUDA toolkit: the GPU code is in the package itself");
 }
 
+static void offer_for_absent(const struct remedy *r, struct finding *finding, const char *toolkit)
+{
+    if (!nvidia_offer_for_ptx(r, finding))
+        nvidia_offer_for_absent(r, finding, toolkit);
+}
+
 const struct maker_remedies remedies_of_nvidia = {
     .libraries = nvidia_offer_libraries,
-    .for_absent = nvidia_offer_for_absent,
+    .for_absent = offer_for_absent,
     .driver = offer_for_no_driver,
     .other_build = offer_other_build,
     .toolkit = nvidia_offer_toolkit,

@@ -6,6 +6,8 @@
 #include "remedy/offers.h"
 
 /* compiler.c */
+/* For a build that hands the driver PTX, and so needs a whole toolkit that is no newer. False for any other. */
+bool nvidia_offer_for_ptx(const struct remedy *r, struct finding *finding);
 void nvidia_offer_toolkit(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause);
 /* windows.c */
 void nvidia_offer_on_windows(const struct remedy *r, struct finding *finding, const char *cuda);
