@@ -67,7 +67,8 @@ static void list_gpus(struct machine *machine, struct machine_listing *listing)
                             {"target", gpu->target}));
         }
     if (!listing->gpus.len)
-        listing_add(arena, listing, SECTION_GPUS, "GPU", "none visible; --gpu and --driver can stand in for one");
+        listing_add(arena, listing, SECTION_GPUS, "GPU",
+                    "none visible; to check for another machine, give --gpu and --driver");
 }
 
 static const char *built_for(struct arena *arena, const struct build *build)

@@ -11,12 +11,12 @@ void show_macos_search(struct diagnosis *d, struct finding *finding, const struc
         if (attempt->via == VIA_RPATH)
             names_add_once(d->arena, &entries, attempt->entry);
     if (text_starts(need->name, "@rpath/"))
-        show_line(d, finding, EVIDENCE_NOTE, "it is asked for as %s, and %s", need->name,
+        show_line(d, finding, EVIDENCE_NOTE, "the library is requested as %s, and %s", need->name,
                   entries.len
                       ? text_format(d->arena, "the RPATH entries lead only to %s", text_list(d->arena, entries, 4))
                       : "nothing that loads it has an RPATH (LC_RPATH)");
     else if (strchr(need->name, '/'))
-        show_line(d, finding, EVIDENCE_NOTE, "it is asked for as %s", need->name);
+        show_line(d, finding, EVIDENCE_NOTE, "the library is requested as %s", need->name);
     if (d->run->process->secure && (environment_nonempty(d->plan->environment, "DYLD_LIBRARY_PATH") ||
                                     environment_nonempty(d->plan->environment, "DYLD_FALLBACK_LIBRARY_PATH")))
         show_line(d, finding, EVIDENCE_NOTE,
@@ -140,7 +140,7 @@ void diagnose_translation(struct diagnosis *d)
     struct finding *finding = diagnosis_add(
         d, CAUSE(library_unusable, .path = d->plan->python->executable, .flaw = FLAW_TRANSLATED),
         held ? SEVERITY_WARNING : SEVERITY_NOTE, "this Python is an Intel program that runs under Rosetta");
-    show_line(d, finding, EVIDENCE_EFFECT, "it runs slower, and current versions of %s do not install on it",
+    show_line(d, finding, EVIDENCE_EFFECT, "this Python is slower, and cannot install current versions of %s",
               held ? held->framework->title : "many packages");
     show_file(d, finding, EVIDENCE_PYTHON, d->plan->python->executable);
 }
@@ -157,6 +157,6 @@ void diagnose_macos(struct diagnosis *d)
     check_run_paths(d);
     vec_each (object, d->run->process->unchecked)
         diagnosis_add(d, CAUSE(undecided, 0), (*object)->when == WHEN_IMPORT ? SEVERITY_WARNING : SEVERITY_NOTE,
-                      "not all that %s needs could be read, so it was checked only in part",
+                      "%s was checked only in part, because its list of symbols could not all be read",
                       path_name((*object)->path));
 }

@@ -17,13 +17,13 @@ void show_windows_search(struct diagnosis *d, struct finding *finding, const str
     const struct python *python = d->plan->python;
     if (was_on_path(d, copy))
         show_line(d, finding, EVIDENCE_NOTE,
-                  "that folder is on PATH, but since 3.8 Python does not search PATH for DLLs");
+                  "that directory is on PATH, but since 3.8 Python does not search PATH for DLLs");
     else if (python && python->conda && path_below(copy, python->prefix) && text_has(copy, "/Library/"))
         show_line(d, finding, EVIDENCE_NOTE,
-                  "`conda activate` puts that folder on PATH, and this environment was not activated");
+                  "`conda activate` puts that directory on PATH, and this environment was not activated");
     else if (!show_sharer(d, finding, copy) && fault->step->mark.later)
         show_line(d, finding, EVIDENCE_NOTE,
-                  "native code looks for it on PATH; os.add_dll_directory does not help there");
+                  "native code looks for the DLL on PATH; os.add_dll_directory does not help there");
 }
 
 static void check_python_dll(struct diagnosis *d, struct fault *fault)
@@ -118,7 +118,7 @@ void diagnose_windows_launch(struct diagnosis *d, const struct launch *launch)
             continue;
         struct finding *finding =
             diagnosis_add(d, CAUSE(env_differs, .there = there), SEVERITY_WARNING,
-                          "it loads here, but would fail in an IDE or anything else that this terminal does not start");
+                          "the import works in this terminal, but would fail in an IDE or from the desktop");
         finding->libraries = (*failure)->libraries;
         show_line(d, finding, EVIDENCE_DEPENDS_ON, "the entry %s of PATH, which the registry's PATH lacks, for %s",
                   fs_spelt(d->fs, object->first_need->how.entry), text_list(d->arena, finding->libraries, 3));

@@ -22,7 +22,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding, c
     if (finding->fixes.len > before)
         return;
     if (build && build->framework->project)
-        offer(r, finding, "see what stands between this machine and a build that runs",
+        offer(r, finding, "see which builds run on this machine, and what the others need",
               text_format(r->arena, "whyload advise %s%s", build->framework->project, r->machine_options));
     else
         offer(r, finding, text_format(r->arena, "install or compile a build for %s", target ? target : "this GPU"),
@@ -36,7 +36,8 @@ void remedy_gpu_arch_unsupported(const struct remedy *r, struct finding *finding
         offer_other_build(r, finding, cause->target);
     if (cause->variable)
         offer(r, finding,
-              cause->value ? "use only the GPUs that it has code for" : "remove the setting, here and where it is set",
+              cause->value ? "use only the GPUs that the package has code for"
+                           : "unset the environment variable, here and wherever you set it",
               shell_set(r->plan, cause->variable, cause->value));
     else
         offer_other_build(r, finding, cause->target);
@@ -73,13 +74,14 @@ void remedy_gpu_hidden(const struct remedy *r, struct finding *finding, const st
     switch (cause->by) {
     case HIDDEN_BY_VARIABLE:
         offer(r, finding,
-              cause->value ? "correct the environment variable, here and where it is set"
-                           : "unless that is meant, remove the setting; under a scheduler, ask the job for a GPU",
+              cause->value
+                  ? "correct the environment variable, here and wherever you set it"
+                  : "unless you meant that, unset the environment variable; on a cluster, request a GPU for the job",
               shell_set(r->plan, cause->variable, cause->value));
         break;
     case HIDDEN_BY_CONTAINER:
         if (cause->making)
-            offer(r, finding, "on the host, have that file made", cause->making)->needs_root = true;
+            offer(r, finding, "create the device file on the host", cause->making)->needs_root = true;
         offer(r, finding,
               text_format(r->arena, "start the container with the GPU passed in: %s", finding->cause->maker->pass_in),
               NULL)

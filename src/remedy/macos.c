@@ -31,7 +31,7 @@ static void offer_install_names(const struct remedy *r, struct finding *finding,
                 if (!text_eq((*need)->name, substitute->name) || (*need)->dispensable)
                     continue;
                 fix = fix ? fix
-                          : offer(r, finding, "write the library's real place into the file; a reinstall undoes this",
+                          : offer(r, finding, "write the library's real path into the file; a reinstall undoes this",
                                   NULL);
                 add_edit(r, fix, (*object)->image->file->path,
                          text_format(r->arena, "-change %s %s", shell_word(r->plan, substitute->name),
@@ -154,11 +154,11 @@ bool offer_macos_repair(const struct remedy *r, struct finding *finding, const s
     if (!image || !image->macho)
         return false;
     if (!finding->cause->faults.len)
-        offer_edit(r, finding, "update the package that it belongs to, or take the repeat out", cause->path,
+        offer_edit(r, finding, "upgrade the package that holds the file, or remove the repeated RPATH", cause->path,
                    text_format(r->arena, "-delete_rpath %s", shell_word(r->plan, cause->repeated_run_path)));
     else if (!image_same_processor(image, r->run->process->loader->native))
         return offer_formula(r, finding);
     else if (!image->macho->has_signature && image->macho->cpu == MACHO_ARM64)
-        offer_edit(r, finding, "sign it; no certificate is needed", cause->path, NULL);
+        offer_edit(r, finding, "sign the file; no certificate is needed", cause->path, NULL);
     return finding->fixes.len;
 }

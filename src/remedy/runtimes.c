@@ -9,7 +9,7 @@ static void offer_preload_rule(const struct remedy *r, struct finding *finding, 
     struct pin *pin = new_pin(r, finding);
     pin->libraries = names_of(r->arena, kept->image->file->path);
     offer_pin(r, finding, pin,
-              text_format(r->arena, "have this Python load the OpenMP runtime of %s first, so that all share it",
+              text_format(r->arena, "preload the OpenMP runtime of %s, so that all packages share it",
                           owner_label(r->plan, kept->path)));
 }
 

@@ -49,8 +49,8 @@ bool offer_suite(const struct remedy *r, struct finding *finding)
         offer_installation_and_fix(
             r, finding,
             text_format(r->arena, "install %s %s, with its shared libraries, into this environment", title, newest),
-            installation_of(r->plan, INSTALLER_CONDA,
-                            names_of(r->arena, text_format(r->arena, "%s=%s", row_get(suite, "conda"), newest)), NULL));
+            installation_of_conda(r->plan,
+                                  names_of(r->arena, text_format(r->arena, "%s=%s", row_get(suite, "conda"), newest))));
     if (run_on_windows(r->run)) {
         offer_winget(r, finding, suite, libraries);
         return true;

@@ -40,12 +40,11 @@ static void offer_stand_in(const struct remedy *r, struct finding *finding)
         finding->package ? packages_named(r->plan->packages->python, finding->package) : NULL;
     const struct row *row =
         package ? table_match(machine_table(r->machine, "stand-ins"), "package", package->key) : NULL;
-    if (!row || !covers(r, row, finding->libraries) || installer_of(r->plan, package) == INSTALLER_CONDA)
+    if (!row || !covers(r, row, finding->libraries) || is_from_conda(r->plan, package))
         return;
     const char *requirement =
         text_format(r->arena, "%s==%s", row_get(row, "wheel"), release_public(r->arena, package->version));
-    struct installation *installation =
-        installation_of(r->plan, installer_of(r->plan, package), names_of(r->arena, requirement), NULL);
+    struct installation *installation = installation_like(r->plan, package, names_of(r->arena, requirement), NULL);
     offer_installation(r, finding, row_get(row, "summary"),
                        text_eq(row_get(row, "replaces"), "yes")
                            ? installation_in_place_of(r->plan, installation, package)
@@ -62,7 +61,7 @@ static void offer_from_conda(const struct remedy *r, struct finding *finding, st
     /* find_library looks into no environment but Python's own. */
     if (python->conda)
         offer_installation_and_fix(r, finding, "install it into this environment",
-                                   installation_of(r->plan, INSTALLER_CONDA, packages, NULL));
+                                   installation_of_conda(r->plan, packages));
     else if (!wish.any_version && has_conda(r->plan) && *system_as_root(r->machine))
         offer_installation_and_fix(r, finding, "add it for this environment only, without root",
                                    installation_beside(r->plan, "libraries", packages));
@@ -72,8 +71,7 @@ static bool offer_order(const struct remedy *r, struct finding *finding, struct 
 {
     if (order.install)
         offer(r, finding,
-              order.left.len ? "install what the system's packages have of it"
-                             : "install it from the system's packages",
+              order.left.len ? "install the libraries that the system's packages have" : "install the system package",
               order.install)
             ->needs_root = !r->fs->macos;
     return order.install;
@@ -101,8 +99,8 @@ void offer_ways_to_library(const struct remedy *r, struct finding *finding, name
         return;
     struct fix *fix =
         offer(r, finding,
-              text_format(r->arena, "%s the package that provides %s, or rebuild what needs it against what is here",
-                          order.search ? "find and install" : "install", text_list(r->arena, order.left, 4)),
+              text_format(r->arena, "%s the package that provides %s", order.search ? "find and install" : "install",
+                          text_list(r->arena, order.left, 4)),
               order.search);
     fix->follows = some;
     fix->needs_root = order.search && !r->fs->macos;
@@ -131,7 +129,7 @@ void offer_standard_module(const struct remedy *r, struct finding *finding, cons
         vec_push(
             r->arena, &fix->commands,
             text_format(r->arena, "pyenv install --force %s", shell_word(r->plan, path_name(python->base_prefix))));
-    offer(r, finding, "make the environment anew with a complete Python, which needs no root",
+    offer(r, finding, "make a new environment with a complete Python; this needs no root",
           text_format(r->arena, "uv python install %s", python->series));
     advise_against(r, finding, "asking pip for it: the module is a part of Python itself");
 }

@@ -9,9 +9,9 @@ static void offer_setting(const struct remedy *r, struct finding *finding, const
                               ? text_format(r->arena, "export PATH=%s/bin:\"$PATH\"", shell_word(r->plan, value))
                               : shell_set(r->plan, cause->variable, value);
     offer(r, finding,
-          !value                        ? "remove the setting"
+          !value                        ? "unset the environment variable"
           : cause->need == NEED_SETTING ? "set this before building"
-                                        : "use the one that is here and fits",
+                                        : "use the compatible one that is already installed",
           cause->also ? text_format(r->arena, "%s %s=%s", command, cause->also, shell_word(r->plan, value)) : command);
 }
 
@@ -20,7 +20,7 @@ static void offer_from_conda(const struct remedy *r, struct finding *finding, co
 {
     names specs =
         names_of(r->arena, cause->newest_gcc ? text_format(r->arena, "%s=%ld", package, cause->newest_gcc) : package);
-    struct installation *installation = r->plan->python->conda ? installation_of(r->plan, INSTALLER_CONDA, specs, NULL)
+    struct installation *installation = r->plan->python->conda ? installation_of_conda(r->plan, specs)
                                                                : installation_beside(r->plan, "compiler", specs);
     const char *folder =
         path_join(r->arena, installation->new_folder ? installation->new_folder : r->plan->python->prefix, "bin");
@@ -51,13 +51,13 @@ static void offer_host_part(const struct remedy *r, struct finding *finding, con
     if (row_get(row, "conda") && (!packages || (has_conda(r->plan) && *system_as_root(r->machine))))
         offer_from_conda(r, finding, cause, row_get(row, "conda"));
     if (packages)
-        offer(r, finding, "install it from the system's packages",
+        offer(r, finding, "install the system package",
               system_install(
                   r->machine, manager,
                   names_words(r->arena, text_replace(r->arena, packages, "{series}", r->plan->python->series))))
             ->needs_root = true;
     if (cause->need == NEED_PYTHON_HEADERS)
-        offer(r, finding, "make the environment anew with a Python that has them, which needs no root",
+        offer(r, finding, "make a new environment with a Python that has its headers; this needs no root",
               text_format(r->arena, "uv python install %s", r->plan->python->series));
     else if (!finding->fixes.len)
         offer(r, finding, "install the C library's development package", NULL)->needs_root = true;
@@ -84,7 +84,7 @@ static void offer_for(const struct remedy *r, struct finding *finding, const str
         return;
     if (cause->need == NEED_NINJA)
         offer_installation(r, finding, "install it into this environment, which must be active",
-                           installation_of(r->plan, installer_of(r->plan, NULL), names_of(r->arena, "ninja"), NULL));
+                           installation_like(r->plan, NULL, names_of(r->arena, "ninja"), NULL));
     else if (cause->need == NEED_PYTHON_HEADERS && run_on_windows(r->run))
         offer_python_files(r, finding);
     else if (cause->need < NEED_NINJA)

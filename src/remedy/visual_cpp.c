@@ -49,9 +49,8 @@ static void offer_current_copy(const struct remedy *r, struct finding *finding)
     pin->package = pin->version = pin->build = NULL;
     vec_each (name, finding->libraries)
         vec_push(r->arena, &pin->libraries, fs_real_folder(r->fs, path_join(r->arena, directory, *name)));
-    offer_pin(
-        r, finding, pin,
-        text_format(r->arena, "have this Python load the current runtime in %s first", fs_spelt(r->fs, directory)));
+    offer_pin(r, finding, pin,
+              text_format(r->arena, "preload the current runtime from %s in this Python", fs_spelt(r->fs, directory)));
 }
 
 static void offer_redistributable(const struct remedy *r, struct finding *finding)
@@ -72,9 +71,8 @@ void offer_visual_cpp(const struct remedy *r, struct finding *finding, const cha
     bool in_wheel = text_has(old, "-packages/"), private = old && !path_below(old, system),
          system_current = has_current(r, system, finding->libraries);
     if (python && python->conda && !in_wheel && (!private || path_below(old, python->prefix)))
-        offer_installation(
-            r, finding, "install the current runtime into this environment",
-            installation_of(r->plan, INSTALLER_CONDA, names_of(r->arena, "vc14_runtime>=" VISUAL_CPP_LEAST), NULL));
+        offer_installation(r, finding, "install the current runtime into this environment",
+                           installation_of_conda(r->plan, names_of(r->arena, "vc14_runtime>=" VISUAL_CPP_LEAST)));
     offer_current_copy(r, finding);
     if (!system_current)
         offer_redistributable(r, finding);

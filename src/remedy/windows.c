@@ -52,10 +52,7 @@ void offer_windows_library(const struct remedy *r, struct finding *finding, cons
         remedies_of(maker_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
     else if (!offer_suite(r, finding))
         offer(r, finding,
-              source ? source
-                     : text_format(r->arena, "install what provides %s, or rebuild what needs it against what is here",
-                                   name),
-              NULL);
+              source ? source : text_format(r->arena, "install the program or package that provides %s", name), NULL);
     advise_against(r, finding, "renaming another version's DLL, or taking one from a site that offers single DLLs");
 }
 

@@ -52,7 +52,7 @@ static void check_layers(struct diagnosis *d, struct view view)
                *inner = environment_get(d->run->variables, "HIP_VISIBLE_DEVICES");
     if (view.hidden_by && outer && !text_starts(view.hidden_by, "ROCR"))
         show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE,
-                  "it counts from 0 among those that ROCR_VISIBLE_DEVICES=%s leaves", outer);
+                  "its numbers count from 0 among the GPUs that ROCR_VISIBLE_DEVICES=%s leaves", outer);
     else if (view.gpus.len && outer && inner &&
              names_split(d->arena, inner, ",").len > names_split(d->arena, outer, ",").len)
         show_line(d,
@@ -126,7 +126,7 @@ static void check_toolchain(struct diagnosis *d, const struct compilation *c, co
     show_program(d,
                  report_toolchain(d, c,
                                   CAUSE(compiler_unfit, NEED_TOOLKIT, other ? c->recipe.root_variable : NULL, other),
-                                  "%s was built for ROCm %s, and would run the hipcc of another major release", c->who,
+                                  "%s was built for ROCm %s, and would run the hipcc of another major version", c->who,
                                   c->build->toolkit),
                  "hipcc", path);
 }

@@ -168,15 +168,15 @@ static void report_disguise(struct diagnosis *d, const struct gpu *gpu, struct d
             : diagnosis_add(
                   d,
                   CAUSE(gpu_arch_unsupported, gpu->target, .variable = needless || hopeless ? disguise.variable : NULL),
-                  hopeless ? SEVERITY_ERROR : SEVERITY_WARNING, "%s makes %s pass for %s%s", disguise.variable,
+                  hopeless ? SEVERITY_ERROR : SEVERITY_WARNING, "%s makes ROCm treat %s as %s%s", disguise.variable,
                   gpu_label(d->arena, gpu), disguise.target,
-                  hopeless   ? ", whose code it cannot run"
-                  : needless ? ", though there is code for it as it is"
+                  hopeless   ? ", and the GPU cannot run that code"
+                  : needless ? ", though the package has code for the real GPU"
                              : "");
     if (!hopeless)
         show_line(d, finding, EVIDENCE_NOTE,
                   same_family(disguise.target, gpu->target)
-                      ? "this often works, but files cannot show that it does"
+                      ? "this often works, but only a run can show that"
                       : "code for another GPU can end in page faults or wrong results");
     finding->doubtful = !hopeless;
     finding->cause->maker = &maker_amd;
@@ -209,8 +209,8 @@ void amd_check_code(struct diagnosis *d, struct view view)
                          ->cause->gpu_arch_unsupported
                   : NULL;
         if (cause && disguised && native) {
-            show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE, "%s makes %s pass for it", disguise.variable,
-                      gpu->target);
+            show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE, "%s makes ROCm treat the GPU (%s) as that one",
+                      disguise.variable, gpu->target);
             cause->variable = disguise.variable;
         } else if (cause && fit.len && !view.chosen && !d->fs->windows) {
             cause->variable = "ROCR_VISIBLE_DEVICES";

@@ -22,7 +22,7 @@ static void check_driver(struct diagnosis *d)
                                             name);
     finding_claim(d, finding, faults);
     finding->cause->maker = &maker_intel;
-    show_line(d, finding, EVIDENCE_NOTE, "it comes from the system's packages; the wheels stop short of it");
+    show_line(d, finding, EVIDENCE_NOTE, "this library comes from a system package, not from a wheel");
 }
 
 /* The wheel brings a driver for the processor, and its own list of drivers is never read. */
@@ -39,7 +39,7 @@ static void check_processor_device(struct diagnosis *d, struct build *build)
     vec_push(d->arena, &cure, {path_name(driver), driver});
     struct finding *finding =
         diagnosis_add(d, CAUSE(library_off_path, cure, .variable = "OCL_ICD_FILENAMES"), SEVERITY_ERROR,
-                      "Intel's OpenCL driver for the processor is installed, but nothing names it, so %s %s",
+                      "Intel's OpenCL driver for the CPU is installed but not registered, so %s %s",
                       build_label(d->arena, build), build->framework->outcome);
     finding->libraries = names_of(d->arena, path_name(driver));
     finding->cause->build = build;
@@ -96,7 +96,7 @@ static void check_gpus(struct diagnosis *d)
     if (hardware_has_gpu(hardware) && !hardware->assumed && !hardware->kernel_module && !d->fs->windows &&
         hardware->platform != PLATFORM_WSL)
         diagnosis_add(d, CAUSE(driver_missing, DRIVER_MODULE_NOT_LOADED), SEVERITY_ERROR,
-                      "neither i915 nor xe, the kernel's drivers, has taken %s", hardware->gpus.items[0].name)
+                      "no kernel driver (i915 or xe) is loaded for %s", hardware->gpus.items[0].name)
             ->cause->maker = &maker_intel;
 }
 

@@ -49,7 +49,7 @@ const char *toolkit_flaw(struct diagnosis *d, const char *version, gpu_list gpus
         if (toolkit && gpu->capability &&
             ((most && version_field(capability, 0) > version_field(most, 0)) ||
              version_compare(capability, row_get(toolkit, "min_cc")) < 0))
-            return text_format(d->arena, "which does not know this GPU (sm_%u)", gpu->capability);
+            return text_format(d->arena, "which does not support this GPU (sm_%u)", gpu->capability);
     }
     return NULL;
 }
@@ -60,7 +60,7 @@ static const char *ptxas_flaw(struct diagnosis *d, const struct build *build, co
     const char *version = build->toolkit || gpus.len ? origin_of_tool(d->machine, path) : NULL;
     const char *flaw = version ? toolkit_flaw(d, version, gpus) : NULL;
     if (text_eq(version, "12.3.103") && build->compiler.xla)
-        return "is release 12.3.103, which XLA refuses because it miscompiles";
+        return "is version 12.3.103, which XLA refuses because it miscompiles";
     if (version && build->toolkit && version_field(version, 0) < version_field(build->toolkit, 0))
         return text_format(d->arena, "is from CUDA %s, and the build is for CUDA %s", version, build->toolkit);
     return flaw ? text_format(d->arena, "is from CUDA %s, %s", version, flaw) : NULL;
@@ -105,7 +105,7 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
     substitute_list cure = cure_with(d, build, found.len ? found.items[0] : NULL);
     struct finding *finding =
         only_here ? diagnosis_add(d, CAUSE(libdevice_missing, .cure = cure), SEVERITY_WARNING,
-                                  "%s finds libdevice only because the working folder holds a copy",
+                                  "%s finds libdevice only because the working directory holds a copy",
                                   build_label(d->arena, build))
                   : diagnosis_add(d, CAUSE(libdevice_missing, .cure = cure),
                                   compiler->essential ? gpu_severity(d, &maker_nvidia) : SEVERITY_WARNING,
@@ -113,7 +113,7 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
                                   build_label(d->arena, build));
     if (only_here)
         finding_show(d->arena, finding, EVIDENCE_IN_USE,
-                     text_format(d->arena, "%s; started from any other folder, it fails", compiler->libdevice),
+                     text_format(d->arena, "%s; from any other directory, the program fails", compiler->libdevice),
                      fs_absolute(d->fs, compiler->libdevice));
     else if (compiler->xla)
         show_line(d, finding, EVIDENCE_PYTHON_SAYS, "Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice");
@@ -121,9 +121,8 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
     if (found.len)
         show_file(d, finding, EVIDENCE_FOUND, found.items[0]);
     if (compiler->xla)
-        show_line(
-            d, finding, EVIDENCE_NOTE,
-            "CUDA_DIR is only a word in that message: XLA does not read the variable, nor CUDA_HOME or CUDA_PATH");
+        show_line(d, finding, EVIDENCE_NOTE,
+                  "CUDA_DIR is only a word in that message: XLA does not read CUDA_DIR, nor CUDA_HOME or CUDA_PATH");
     vec_push(d->arena, &finding->libraries, "libdevice.10.bc");
     finding->cause->build = build;
     return cure.len == 2;

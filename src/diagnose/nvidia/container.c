@@ -73,9 +73,9 @@ static void report_unmet(struct diagnosis *d, const char *variable, const char *
     bool may_pass = host && (fs_glob(host, "/etc/cdi", "*nvidia*").len || fs_glob(host, "/run/cdi", "*nvidia*").len);
     const char *first = text_copy(d->arena, (struct str){condition, strcspn(condition, " ")}),
                *cuda = text_starts(first, "cuda>") ? version_in(d->arena, str_of(first), 1) : NULL;
-    struct finding *finding = diagnosis_add(d, CAUSE(driver_too_old, .image_condition = variable),
-                                            may_pass ? SEVERITY_WARNING : SEVERITY_ERROR,
-                                            "the image asks for %s, and will not start where that is not met", first);
+    struct finding *finding = diagnosis_add(
+        d, CAUSE(driver_too_old, .image_condition = variable), may_pass ? SEVERITY_WARNING : SEVERITY_ERROR,
+        "the image requires %s, and will not start with this driver and GPU", first);
     finding->doubtful = may_pass;
     show_said(d, finding, "Docker", "requirement error: unsatisfied condition: %s", first);
     show_line(d, finding, EVIDENCE_SET_BY, "the image's %s", variable);

@@ -57,7 +57,7 @@ static void check_age(struct diagnosis *d, object_list parts, const struct objec
         version_compare_series(release, wanted) >= 0)
         return;
     struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &maker_nvidia),
-                                            "%s was built with cuDNN %s, and the one that loads is %s",
+                                            "%s was built with cuDNN %s, and cuDNN %s is loaded",
                                             build_label(d->arena, build), wanted, release);
     show_line(d, finding, EVIDENCE_MAY_SAY, "Loaded runtime CuDNN library: %s but source was compiled with: %s",
               release, wanted);
@@ -109,7 +109,8 @@ void nvidia_check_cudnn_fit(struct diagnosis *d, struct view view)
             continue;
         struct finding *finding =
             diagnosis_add(d, CAUSE(cudnn_mismatch, .below = "9.11"), severity_for(view, gpu, false),
-                          "cuDNN %s has no code for %s; the last that has is 9.10", release, gpu_label(d->arena, gpu));
+                          "cuDNN %s has no code for %s; the last version that supports this GPU is 9.10", release,
+                          gpu_label(d->arena, gpu));
         show_part(d, finding, front);
         finding->cause->build = d->run->builds.len ? d->run->builds.items[0] : NULL;
         return;

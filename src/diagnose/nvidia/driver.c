@@ -66,8 +66,8 @@ static const char *absence_in_words(struct diagnosis *d, const struct hardware *
 {
     const char *bound = hardware_has_gpu(hardware) ? hardware->gpus.items[0].bound_to : NULL;
     if (why == DRIVER_NO_GPU)
-        return d->fs->windows ? "it needs the NVIDIA driver even to be imported, and that is not installed"
-                              : "it needs the NVIDIA driver even to be imported, and this machine has no NVIDIA GPU";
+        return d->fs->windows ? "the import needs the NVIDIA driver, which is not installed"
+                              : "the import needs the NVIDIA driver, and this machine has no NVIDIA GPU";
     if (why == DRIVER_NOT_PASSED_IN)
         return "the host's NVIDIA driver was not passed into this container";
     if (why == DRIVER_NOT_IN_WSL)
@@ -135,7 +135,7 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
     /* On WSL a container is given Windows' own library under a plain name; a Linux driver's has a number. */
     if (library.stub) {
         finding = diagnosis_add(d, CAUSE(driver_stub, .path = NULL), gpu_severity(d, &maker_nvidia),
-                                "a placeholder from the toolkit's stubs is loaded in place of the NVIDIA driver");
+                                "the CUDA toolkit's stub library is loaded in place of the NVIDIA driver");
         finding->cause->driver_stub = wrong_driver(d, driver);
         show_said(d, finding, "CUDA", "error 34: CUDA driver is a stub library");
     } else if (hardware->platform == PLATFORM_WSL && !text_has(driver->image->file->path, "/wsl/") &&
@@ -193,8 +193,8 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
                                "%s was built for CUDA %s, and this JetPack (%s) runs CUDA %s", who, cuda,
                                hardware->board_release, runs)
                : diagnosis_add(d, CAUSE(driver_too_old, floor), gpu_severity(d, &maker_nvidia),
-                               "%s was built for CUDA %s, which needs driver %s or later, and this one is %s", who,
-                               cuda, floor, d->driver);
+                               "%s was built for CUDA %s, which needs driver %s or later, and the driver here is %s",
+                               who, cuda, floor, d->driver);
     show_said(d, finding, "CUDA", "error 35: CUDA driver version is insufficient for CUDA runtime version");
     if (runs && !jetson)
         show_line(d, finding, EVIDENCE_DRIVER, "%s runs CUDA up to %s", d->driver,
@@ -233,9 +233,8 @@ static void check_macos(struct diagnosis *d)
             vec_push(d->arena, &faults, *fault);
     if (!faults.len || !dyld_at_least(d->run->process->loader, "10.14"))
         return;
-    struct finding *finding =
-        diagnosis_add(d, CAUSE(driver_missing, DRIVER_NONE_FOR_SYSTEM), faults.items[0]->severity,
-                      "it needs CUDA, which no macOS since 10.14 has: NVIDIA makes no driver for them");
+    struct finding *finding = diagnosis_add(d, CAUSE(driver_missing, DRIVER_NONE_FOR_SYSTEM), faults.items[0]->severity,
+                                            "the package needs CUDA, and macOS has had no NVIDIA driver since 10.14");
     finding_claim(d, finding, faults);
 }
 

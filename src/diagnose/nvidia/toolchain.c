@@ -105,7 +105,7 @@ static void check_host(struct diagnosis *d, const struct compilation *c, const s
     struct finding *finding = NULL;
     if ((!host.path || host.lacks_cxx) && (!c->recipe.host || (c->host.path && !c->host.lacks_cxx)))
         report_toolchain(d, c, (struct cause){CODE_COMPILER_MISSING, .compiler_missing = other_host(d, c, toolkit)},
-                         "nvcc needs a C++ compiler, and %s is none here", host_command(d, c));
+                         "nvcc needs a C++ compiler, and %s is missing or is not one", host_command(d, c));
     else if (exceeds(&host, allowed))
         finding = report_toolchain(
             d, c, (struct cause){CODE_COMPILER_UNFIT, .compiler_unfit = other_host(d, c, toolkit)},
@@ -157,7 +157,7 @@ static const char *flaw_of(struct diagnosis *d, const struct compilation *c, con
     if (version && wanted && c->recipe.same_major && version_field(version, 0) != version_field(wanted, 0))
         return text_format(d->arena, "and it was built for CUDA %s", wanted);
     if (version && c->recipe.standard >= 20 && version_field(version, 0) < 12)
-        return "which does not know C++20";
+        return "which does not support C++20";
     return flaw || !clash ? flaw
                           : text_format(d->arena, "whose headers clash with glibc %s over %s",
                                         d->run->process->loader->version, clash);
@@ -209,9 +209,8 @@ static void check_searched_headers(struct diagnosis *d, const struct compilation
     if (find_tool(d, c->build, patterns).len ||
         fs_exists(d->fs, path_join(d->arena, "/usr/include", c->recipe.headers)))
         return;
-    struct finding *finding =
-        report_toolchain(d, c, CAUSE(headers_missing, NEED_RUN_TIME), "%s finds none of CUDA's headers, such as %s",
-                         c->who, c->recipe.headers);
+    struct finding *finding = report_toolchain(d, c, CAUSE(headers_missing, NEED_RUN_TIME),
+                                               "%s cannot find CUDA's headers, such as %s", c->who, c->recipe.headers);
     finding->libraries = names_of(d->arena, "libcudart.so");
 }
 
@@ -222,12 +221,12 @@ static void check_driver_link(struct diagnosis *d, const struct compilation *c)
     if (via == VIA_CACHE || via == VIA_LD_LIBRARY_PATH || run_getenv(d->run, c->recipe.driver_variable) ||
         (via == VIA_DEFAULT && !fs_exists(d->fs, "/etc/ld.so.cache")))
         return;
-    show_file(d,
-              report_toolchain(
-                  d, c,
-                  CAUSE(compiler_missing, NEED_SETTING, c->recipe.driver_variable, path_folder(d->arena, driver->path)),
-                  "%s links the driver, and seeks it only in the loader's cache and on LD_LIBRARY_PATH", c->who),
-              EVIDENCE_FOUND, driver->path);
+    show_file(
+        d,
+        report_toolchain(
+            d, c, CAUSE(compiler_missing, NEED_SETTING, c->recipe.driver_variable, path_folder(d->arena, driver->path)),
+            "%s links to the driver, and looks for the driver only in ld.so.cache and on LD_LIBRARY_PATH", c->who),
+        EVIDENCE_FOUND, driver->path);
 }
 
 void nvidia_check_toolchain(struct diagnosis *d, const struct compilation *c, const char *path)

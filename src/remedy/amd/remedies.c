@@ -25,8 +25,9 @@ static void offer_libraries(const struct remedy *r, struct finding *finding, con
         return;
     offer(r, finding,
           text_format(r->arena,
-                      r->fs->windows ? "install AMD's HIP SDK%s%s"
-                                     : "install ROCm%s%s from AMD's repository; releases live side by side in /opt",
+                      r->fs->windows
+                          ? "install AMD's HIP SDK%s%s"
+                          : "install ROCm%s%s from AMD's repository; several versions can be in /opt together",
                       release ? " " : "", release ? release : ""),
           r->fix_command)
         ->needs_root = true;

@@ -12,8 +12,8 @@ static void offer_libraries(const struct remedy *r, struct finding *finding, con
         package_requirement(r->plan->python, build ? build->package : NULL, "intel-sycl-rt");
     offer_installation_and_fix(
         r, finding, "install the SYCL runtime into this environment",
-        installation_of(r->plan, installer_of(r->plan, NULL),
-                        names_of(r->arena, asked ? requirement_text(r->arena, asked) : "intel-sycl-rt"), NULL));
+        installation_like(r->plan, NULL,
+                          names_of(r->arena, asked ? requirement_text(r->arena, asked) : "intel-sycl-rt"), NULL));
 }
 
 /* The loader is of no use without the driver behind it. */
@@ -36,7 +36,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
 
 static void offer_toolkit(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)
 {
-    offer(r, finding, "install oneAPI's DPC++ compiler, of the runtime's own release, and put its bin folder on PATH",
+    offer(r, finding, "install oneAPI's DPC++ compiler, in the runtime's version, and put its bin directory on PATH",
           NULL);
     advise_against(r, finding, "sourcing setvars.sh: its libraries would win over the wheels'");
 }

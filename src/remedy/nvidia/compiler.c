@@ -28,7 +28,7 @@ static const char *xla_flags(const struct remedy *r, const char *root)
 
 static void offer_compiler_package(const struct remedy *r, struct finding *finding, const struct build *build)
 {
-    enum installer installer = installer_of(r->plan, build->package);
+    bool conda = is_from_conda(r->plan, build->package);
     long major = build->toolkit ? version_field(build->toolkit, 0) : 12;
     if (build->compiler.shipped && build->package) {
         offer_installation(r, finding,
@@ -38,14 +38,13 @@ static void offer_compiler_package(const struct remedy *r, struct finding *findi
     }
     if (major < 11)
         return;
-    const char *requirement = installer == INSTALLER_CONDA && major >= 12
-                                  ? text_format(r->arena, "cuda-nvcc-tools=%ld", major)
-                              : major >= 13 ? text_format(r->arena, "nvidia-cuda-nvcc==%ld.*", major)
-                                            : text_format(r->arena, "nvidia-cuda-nvcc-cu%ld", major);
-    struct fix *fix = offer_installation(
-        r, finding, "install NVIDIA's compiler parts for this environment",
-        installation_of(r->plan, text_starts(requirement, "nvidia") ? installer_of(r->plan, NULL) : installer,
-                        names_of(r->arena, requirement), NULL));
+    const char *requirement = conda && major >= 12 ? text_format(r->arena, "cuda-nvcc-tools=%ld", major)
+                              : major >= 13        ? text_format(r->arena, "nvidia-cuda-nvcc==%ld.*", major)
+                                                   : text_format(r->arena, "nvidia-cuda-nvcc-cu%ld", major);
+    struct fix *fix = offer_installation(r, finding, "install NVIDIA's compiler parts for this environment",
+                                         conda && major >= 12
+                                             ? installation_of_conda(r->plan, names_of(r->arena, requirement))
+                                             : installation_of_wheels(r->plan, names_of(r->arena, requirement), NULL));
     if (r->fix_command && build->compiler.xla)
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
@@ -110,7 +109,7 @@ void remedy_libdevice_missing(const struct remedy *r, struct finding *finding, c
     if (finding->cause->build->compiler.xla)
         advise_against(
             r, finding,
-            "setting CUDA_DIR, which does nothing, or copying nvvm into the working folder, which holds only there");
+            "setting CUDA_DIR, which does nothing, or copying nvvm into the working directory, which helps only there");
 }
 
 void remedy_ptxas_unfit(const struct remedy *r, struct finding *finding, const struct compiler_part *cause)
@@ -150,7 +149,7 @@ void nvidia_offer_toolkit(const struct remedy *r, struct finding *finding, const
     }
     names packages = names_words(r->arena, text_format(r->arena, "cuda-nvcc cuda-libraries-dev cuda-version=%s", cuda));
     struct installation *installation =
-        r->plan->python->conda ? installation_of(r->plan, INSTALLER_CONDA, packages, NULL)
+        r->plan->python->conda ? installation_of_conda(r->plan, packages)
                                : installation_beside(r->plan, text_format(r->arena, "cuda-%s", cuda), packages);
     const char *root = installation->new_folder ? installation->new_folder : r->plan->python->prefix;
     installation->by_hand = true;

@@ -45,7 +45,7 @@ static void offer_for_no_driver(const struct remedy *r, struct finding *finding,
     if (cause->why != DRIVER_NONE_FOR_SYSTEM)
         advise_against(
             r, finding,
-            "putting the toolkit's stubs folder on the search path: the import then passes, and no GPU works");
+            "putting the toolkit's stubs directory on the search path: the import then passes, and no GPU works");
 }
 
 void remedy_driver_unusable(const struct remedy *r, struct finding *finding, const struct refusing_driver *cause)
@@ -55,9 +55,9 @@ void remedy_driver_unusable(const struct remedy *r, struct finding *finding, con
         const char *fix;
     } known[] = {
         {100, "check CUDA_VISIBLE_DEVICES, and that this job or container was given a GPU; nvidia-smi should list one"},
-        {802, "have nvidia-fabricmanager started, in the same version as the driver"},
-        {803, "restart the machine, and take any cuda-compat folder off the search path"},
-        {804, "take the cuda-compat folder off the search path"},
+        {802, "start nvidia-fabricmanager, in the same version as the driver"},
+        {803, "restart the machine, and take any cuda-compat directory off the search path"},
+        {804, "take the cuda-compat directory off the search path"},
         {999, "reload the nvidia_uvm kernel module or restart; this often follows a suspend"},
     };
     for (size_t i = 0; i < countof(known); i++)
@@ -76,8 +76,7 @@ void remedy_driver_stub(const struct remedy *r, struct finding *finding, const s
     offer_right_driver(r, finding, cause->rival);
     if (!finding->fixes.len)
         offer(r, finding,
-              text_format(r->arena, "keep %s off the search path, and have the real driver installed", cause->path),
-              NULL)
+              text_format(r->arena, "keep %s off the search path, and install the real driver", cause->path), NULL)
             ->needs_root = true;
 }
 
@@ -94,7 +93,7 @@ void remedy_driver_mismatch(const struct remedy *r, struct finding *finding, con
         if (!compat.tried_first)
             offer_image_without_compat(r, finding);
         offer(r, finding,
-              text_format(r->arena, "have the host's NVIDIA driver upgraded to %s or later",
+              text_format(r->arena, "upgrade the host's NVIDIA driver to %s or later",
                           version_head(r->arena, compat.version, 1)),
               NULL)
             ->needs_root = true;
@@ -108,7 +107,7 @@ void remedy_driver_mismatch(const struct remedy *r, struct finding *finding, con
         return;
     offer(r, finding,
           text_has(fs_real(r->fs, cause->path), "compat")
-              ? "remove the cuda-compat folder from the search path, so that the host's driver is used"
+              ? "remove the cuda-compat directory from the search path, so that the host's driver is used"
               : "restart the machine, which loads the new kernel module; if that is not enough, finish the driver's "
                 "upgrade",
           NULL)
@@ -124,18 +123,18 @@ void remedy_driver_too_old(const struct remedy *r, struct finding *finding, cons
         bool compat_fails = image_compat_of(r->machine).forward == FORWARD_REFUSED;
         if (compat_fails)
             offer_image_without_compat(r, finding);
-        offer(r, finding, "start it without that test, as its packages do run on this driver: give `docker run`",
+        offer(r, finding, "the image's packages do run on this driver, so skip the test: give `docker run`",
               "--env NVIDIA_DISABLE_REQUIRE=1")
             ->follows = compat_fails;
-        offer(r, finding, "build it from a base image for an older CUDA, or have the driver upgraded", NULL);
+        offer(r, finding, "build the image from a base image for an older CUDA, or upgrade the driver", NULL);
         return;
     }
     offer_build(r, finding, &maker_nvidia, NULL);
     if (nvidia_hardware(r->machine)->platform == PLATFORM_BOARD)
         offer(r, finding, "install NVIDIA's build for this JetPack release", NULL);
     else if (driver_supports_gpus(r->machine, floor))
-        offer(r, finding, text_format(r->arena, "have the NVIDIA driver upgraded to %s or later", floor), NULL)
-            ->needs_root = true;
+        offer(r, finding, text_format(r->arena, "upgrade the NVIDIA driver to %s or later", floor), NULL)->needs_root =
+            true;
     else if (!finding->fixes.len)
         offer(r, finding, "use a build for an older CUDA; no driver that is new enough supports this GPU", NULL);
     advise_against(r, finding, "installing a newer CUDA toolkit: the limit is the driver's");

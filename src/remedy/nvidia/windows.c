@@ -5,7 +5,7 @@
 static void offer_wheels(const struct remedy *r, struct finding *finding, const char *cuda)
 {
     names requirements = {0};
-    if (!r->plan->python || !cuda || version_field(cuda, 0) < 12 || installer_of(r->plan, NULL) == INSTALLER_CONDA)
+    if (!r->plan->python || !cuda || version_field(cuda, 0) < 12 || is_from_conda(r->plan, NULL))
         return;
     vec_each (name, finding->libraries) {
         const char *product = catalog_product(r->machine, *name);
@@ -17,8 +17,8 @@ static void offer_wheels(const struct remedy *r, struct finding *finding, const 
         names_add_once(r->arena, &requirements,
                        text_eq(product, "cuDNN") ? text_format(r->arena, "%s==9.*", wheel) : wheel);
     }
-    offer_installation_and_fix(r, finding, "install what it needs into this environment",
-                               installation_of(r->plan, installer_of(r->plan, NULL), requirements, NULL));
+    offer_installation_and_fix(r, finding, "install the missing libraries into this environment",
+                               installation_like(r->plan, NULL, requirements, NULL));
 }
 
 void nvidia_offer_on_windows(const struct remedy *r, struct finding *finding, const char *cuda)
@@ -31,10 +31,10 @@ void nvidia_offer_on_windows(const struct remedy *r, struct finding *finding, co
         offer_wheels(r, finding, cuda);
     if (text_eq(product, "CUDA"))
         offer(r, finding,
-              text_format(
-                  r->arena,
-                  "install the CUDA Toolkit%s%s from NVIDIA's archive, without its driver; releases live side by side",
-                  cuda ? " " : "", cuda ? cuda : ""),
+              text_format(r->arena,
+                          "install the CUDA Toolkit%s%s from NVIDIA's archive, without its driver; several versions "
+                          "can be installed together",
+                          cuda ? " " : "", cuda ? cuda : ""),
               r->fix_command)
             ->needs_root = true;
     else
