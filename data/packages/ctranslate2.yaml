@@ -15,12 +15,16 @@ builds:
   - {when: {blas: "*"}, vendor: nvidia, toolkit: "{blas}", kernels: ["libctranslate2*.so*", ctranslate2.dll]}
 
 loads:
+  # Its import passes on every failure of the extension but one, by a test that the scan cannot settle.
+  - {at: imported, when: {vendor: nvidia}, open: "_ext*{ext}", error: "ImportError: {error}"}
   - set_dll_directory: "{env.CUDA_PATH}/bin"
   - {from: "libctranslate2*.so*", open: "libcublas.so.{blas}"}
   - {from: ctranslate2.dll, open: "cublas64_{blas}.dll"}
 
 tests:
-  - name: device
+  - name: conversion
     run: |
-      import ctranslate2
-      ctranslate2.get_supported_compute_types("cuda")
+      import ctranslate2, numpy
+      cells = numpy.ones(4, "float32")
+      view = ctranslate2.StorageView.from_array(cells).to_device(ctranslate2.Device.cuda)
+      view.to(ctranslate2.DataType.float16).to_device(ctranslate2.Device.cpu)

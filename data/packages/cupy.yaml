@@ -64,6 +64,7 @@ compile:
     headers: hip/hip_runtime.h
     gpu_compiler: "{rocm_root}/bin/hipcc"
 
+caches: CUPY_CACHE_DIR
 tests:
   - name: product
     run: |

@@ -56,6 +56,7 @@ loads:
       roots: ["{env.CUDA_ROOT}", "{wheel_roots}", /usr/local/cuda, /opt/cuda, "{prefix}"]
       essential: true
 
+test_variables: XLA_PYTHON_CLIENT_PREALLOCATE=false
 tests:
   - name: product
     run: |

@@ -61,6 +61,7 @@ gpu_build:
   - {when: {driver.toolkit: ">=13", gpu.capability: ">=7.5"}, unless: {separate: "yes"}, install: "numba-cuda[cu13]"}
   - {unless: [{separate: "yes"}, {driver.toolkit: "<12"}], install: "numba-cuda[cu12]"}
 
+caches: NUMBA_CACHE_DIR
 tests:
   - name: kernel
     run: |

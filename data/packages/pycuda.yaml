@@ -7,11 +7,13 @@ builds:
   - {vendor: nvidia, toolkit: {linked: "_driver*{ext}"}}
 compile:
   - {needed: usually, gpu_compiler: nvcc}
+caches: PYCUDA_CACHE_DIR
 tests:
-  - name: copy
+  - name: kernel
     run: |
-      import pycuda.autoinit, pycuda.driver
-      pycuda.driver.memset_d32(pycuda.driver.mem_alloc(4), 1, 1)
+      import pycuda.autoinit, pycuda.compiler, pycuda.driver
+      fill = pycuda.compiler.SourceModule(KERNEL, no_extern_c=True).get_function("fill")
+      fill(pycuda.driver.mem_alloc(4), block=(1, 1, 1))
       pycuda.driver.Context.synchronize()
   - name: source
     needs: compile

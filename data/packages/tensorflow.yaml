@@ -102,6 +102,7 @@ loads:
       essential: {when: {version: ">=2.8"}, text: true}
       driver_assembles: true
 
+test_variables: TF_FORCE_GPU_ALLOW_GROWTH=true
 tests:
   - name: product
     run: |

@@ -124,6 +124,7 @@ compile:
   - when: {vendor: intel}
     gpu_compiler: [{program: dpclang++, as: dpclang++}, icpx]
 
+caches: [PYTORCH_KERNEL_CACHE_PATH, TORCH_EXTENSIONS_DIR]
 tests:
   - name: product
     run: |

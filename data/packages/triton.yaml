@@ -43,12 +43,20 @@ compile:
     host: ["{env.CC}", {program: gcc, as: gcc}, {program: clang, as: clang}, gcc]
     driver_variable: {when: {vendor: nvidia}, text: TRITON_LIBCUDA_PATH}
 
+caches: TRITON_CACHE_DIR
 tests:
-  - name: launcher
-    when: {installed: torch}
+  - name: kernel
+    when: {package.torch.vendor: [nvidia, amd]}
     run: |
-      import triton.runtime
-      triton.runtime.driver.active.utils.get_device_properties(0)
+      import torch, triton, triton.language as tl
+
+      @triton.jit
+      def fill(cells):
+          tl.store(cells, 1.0)
+
+      cells = torch.zeros(1, device="cuda")
+      fill[(1,)](cells)
+      cells.item()
   - name: module
     needs: compile
     run: |

@@ -198,11 +198,13 @@ void show_fault(struct diagnosis *d, struct finding *finding, const struct fault
     show_step(d, finding, step);
     if (step->mark.later && fault->severity != SEVERITY_NOTE) {
         const struct framework *framework = step->mark.build ? step->mark.build->framework : NULL;
+        const char *feature = step->mark.purpose ? step->mark.purpose->feature : NULL,
+                   *when = text_format(d->arena, "at first use%s%s%s", step->mark.any_device ? "" : " of the GPU",
+                                       feature ? ", for " : "", feature ? feature : "");
         if (framework && framework->outcome && step->mark.says && !step->mark.by_library)
-            show_line(d, finding, EVIDENCE_WHEN, "at first use of the GPU; %s then %s", framework->title,
-                      framework->outcome);
+            show_line(d, finding, EVIDENCE_WHEN, "%s; %s then %s", when, framework->title, framework->outcome);
         else
-            show_line(d, finding, EVIDENCE_WHEN, "at first use of the GPU");
+            show_line(d, finding, EVIDENCE_WHEN, "%s", when);
     } else if (occasion_of(d, fault)) {
         show_line(d, finding, EVIDENCE_WHEN, "%s", occasion_of(d, fault));
     }

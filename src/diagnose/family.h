@@ -60,6 +60,7 @@ void diagnose_macos(struct diagnosis *d);
 void diagnose_collisions(struct diagnosis *d);
 void diagnose_damage(struct diagnosis *d);
 void diagnose_modules(struct diagnosis *d);
+void diagnose_needs(struct diagnosis *d);
 void diagnose_labels(struct diagnosis *d);
 void diagnose_unusable(struct diagnosis *d);
 void diagnose_off_path(struct diagnosis *d);

@@ -28,7 +28,7 @@ static bool is_about_gpu(const struct finding *finding)
     case CODE_DRIVER_MISMATCH:
     case CODE_DRIVER_STUB:
     case CODE_DRIVER_UNUSABLE: return true;
-    default: return finding->at_first_use;
+    default: return finding->at_first_use && !finding_is_for_any_device(finding);
     }
 }
 

@@ -15,4 +15,10 @@ gpu_list gpus_in_question(const struct diagnosis *d);
 /* Apart from errors, which the verdict weighs. `tried` is as for verdict_of. */
 struct gpu_answer gpu_use_of(const struct diagnosis *d, const char *tried);
 
+/* It stops a package's first real call, GPU or not. */
+static inline bool finding_is_for_any_device(const struct finding *finding)
+{
+    return finding->cause && finding->cause->step && finding->cause->step->mark.any_device;
+}
+
 #endif

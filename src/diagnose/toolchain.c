@@ -227,7 +227,7 @@ void diagnose_toolchains(struct diagnosis *d)
         diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING, "compilers are judged from their files only on Linux");
     if (!judged && !run_on_windows(d->run))
         return;
-    vec_each (build, d->run->builds) {
+    vec_each (build, d->run->all_builds) {
         struct recipe recipe = d->plan->compiles || (*build)->framework->builds_unasked ? build_recipe(d->run, *build)
                                                                                         : (struct recipe){0};
         any |= recipe.product || (*build)->compiler.essential;

@@ -144,7 +144,7 @@ static enum severity weigh_sure(struct scales *scales, struct fault *fault)
     const struct step *step = fault->step;
     if (fault->failure->deferred)
         return SEVERITY_WARNING;
-    if (step->mark.later && !hardware_has_gpu(run_hardware(scales->run)) &&
+    if (step->mark.later && !step->mark.any_device && !hardware_has_gpu(run_hardware(scales->run)) &&
         !(step->mark.build && step->mark.build->framework->needs_no_gpu))
         return traits_of(scales, fault) & TRAIT_DAMAGE ? SEVERITY_ERROR : SEVERITY_WARNING;
     if (step->source == STEP_OBSERVED)
@@ -170,6 +170,8 @@ static bool is_worrying_guess(const struct scales *scales, const struct fault *f
     const struct failure *failure = fault->failure;
     /* Code that opens a library by its bare name, and only sometimes, is trying its luck. */
     bool probe = failure->need == &failure->load->need && failure->kind == FAILURE_NOT_FOUND;
+    if (fault->step->mark.purpose && fault->step->mark.purpose->warns)
+        return true;
     if (fault->step->mark.later || fault->step->kind == STEP_SOUGHT)
         return !probe || fault->step->kind == STEP_SOUGHT || fault->step->mark.from_strings;
     return !probe && !failure->looked_up && !is_in_stack(scales->run, fault) &&

@@ -106,32 +106,41 @@ static void use_first(struct model model, struct build *build)
     enum loader_kind kind = model.run->process->loader->kind;
     model.mark = (struct mark){.build = build};
     loads_at(&model, build, "imported");
-    model.mark = (struct mark){.build = build, .later = true, .says = framework->says};
+    model.mark = (struct mark){.build = build, .later = true, .any_device = true, .says = framework->says};
     loads_at(&model, build, "first-use");
+    model.mark.any_device = false;
     if (build->accelerator == ACCELERATOR_GPU && kind != LOADER_DYLD &&
         (kind != LOADER_WINDOWS || !framework->linux_only))
         loads_at(&model, build, "first-gpu-use");
     find_kernels(&model, build);
 }
 
-/* Of a package that is not for GPUs, the later stages need only what it may still have to say. */
-static bool stays_in_play(const struct build *build)
+/* The first use of one package may import another. */
+static struct build *next_unused(const struct model *m)
 {
-    const struct node *file = build->framework->file;
-    return build->framework->for_gpu || build->absent_modules.len || node_get(file, "tests") ||
-           node_get(file, "compile") || node_get(file, "import_warnings");
+    build_list used = builds_used(m);
+    vec_each (build, used) {
+        bool taken = false;
+        vec_each (earlier, m->run->all_builds)
+            taken |= *earlier == *build;
+        if (!taken)
+            return *build;
+    }
+    return NULL;
 }
 
 void frameworks_first_use(struct model model)
 {
     struct run *run = model.run;
-    build_list used = model.scan ? builds_used(&model) : (build_list){0};
-    run->builds.len = 0;
-    vec_each (build, used) {
-        use_first(model, *build);
-        if (stays_in_play(*build))
-            vec_push(model.arena, &run->builds, *build);
+    for (struct build *build; model.scan && (build = next_unused(&model));) {
+        vec_push(model.arena, &run->all_builds, build);
+        use_first(model, build);
     }
+    builds_sort(run->all_builds.items, run->all_builds.len);
+    run->builds.len = 0;
+    vec_each (build, run->all_builds)
+        if ((*build)->framework->for_gpu)
+            vec_push(model.arena, &run->builds, *build);
     if (run->process->loader->kind != LOADER_DYLD)
         nvidia_first_use(model);
     if (run->process->loader->kind <= LOADER_MUSL)

@@ -45,11 +45,11 @@ struct recipe {
     bool headers_by_search;       /* it looks in wheels and conda's folders too, and compiles with NVRTC */
 };
 
-/* A Python module that is needed at first use, and is not there. */
-struct absent_module {
-    const char *name;
-    const char *requirement, *feature; /* each may be NULL */
-    enum fate fate;
+/* What a package file says about why something is loaded. Each text may be NULL. */
+struct purpose {
+    const char *feature;
+    const char *requirement, *index; /* that provide it */
+    bool warns;                      /* a failure is worth a warning, though not every program meets it */
 };
 
 /* One installed framework. */
@@ -66,9 +66,10 @@ struct build {
     const char *least_system;    /* the oldest version of the system on which it uses the GPU, or NULL */
     struct compiler compiler;
     const struct object *kernels; /* the library that holds its GPU code */
-    const char *relies_on; /* a call that the program is taken to make, without which its libraries are not found */
-    VEC(struct absent_module) absent_modules;
-    bool switched_off; /* the program has told it to leave the GPU alone */
+    const char *relies_on;    /* a call that the program is taken to make, without which its libraries are not found */
+    step_list absent_modules; /* that it needs at first use; these steps are not in the log */
+    names late_imports;       /* those that are there */
+    bool switched_off;        /* the program has told it to leave the GPU alone */
 
     const struct node *variant; /* the entry of `builds` that fits, or NULL */
     VEC(const struct node *) done;
@@ -165,7 +166,10 @@ struct recipe build_recipe(const struct run *run, const struct build *build);
 /* tests.c */
 test_list build_tests(const struct run *run, const struct build *build);
 /* Whether a line that its import prints says that a part of it is missing. */
-bool framework_warns(struct arena *arena, const struct framework *framework, const char *line);
+bool framework_warns(const struct framework *framework, const char *line);
+
+/* Of every file: the variables that name a cache, or with `settings` those that a trial sets, as NAME=value. */
+names frameworks_test_variables(struct machine *machine, bool settings);
 
 /* gpu_modules.c */
 /* The modules to check when the user names none: frameworks, and other packages that are built for CUDA. */

@@ -38,14 +38,15 @@ static struct step *open_quietly(const struct taking *t, const char *name, enum 
 
 static void open_one(const struct taking *t, const char *name)
 {
-    if (!t->importing || t->fate != FATE_FATAL)
+    if (!t->importing || t->fate != FATE_FATAL) {
         open_quietly(t, name, t->fate);
-    else if (t->m.scan->raising)
-        return;
-    else if (dll_flags(t))
-        scan_open_dll(t->m.scan, name, dll_flags(t), t->m.mark.says);
-    else
-        scan_open_library(t->m.scan, name, query_flag(t->q, t->entry, "global"), false);
+    } else if (!t->m.scan->raising) {
+        struct event *event = dll_flags(t)
+                                  ? scan_open_dll(t->m.scan, name, dll_flags(t), t->m.mark.says)
+                                  : scan_open_library(t->m.scan, name, query_flag(t->q, t->entry, "global"), false);
+        event->logged->mark.says = t->m.mark.says ? t->m.mark.says : event->logged->mark.says;
+        event->logged->mark.purpose = t->m.mark.purpose;
+    }
 }
 
 static bool is_shipped(const struct taking *t, const char *name)
@@ -111,6 +112,19 @@ static void take_one_of(const struct taking *t)
         open_one(t, best);
 }
 
+/* What that import loads is needed when the entry is. */
+static void import_late(const struct taking *t, const char *module)
+{
+    const step_list *steps = &t->m.run->log.steps;
+    size_t before = steps->len;
+    scan_module(t->m.scan, module);
+    vec_push(t->m.arena, &t->build->late_imports, module);
+    for (size_t i = before; i < steps->len; i++) {
+        steps->items[i]->mark.later = t->m.mark.later;
+        steps->items[i]->mark.any_device = t->m.mark.any_device;
+    }
+}
+
 static void take_import(const struct taking *t)
 {
     names modules = query_list(t->q, t->entry, "import", AS_TEXT);
@@ -119,9 +133,21 @@ static void take_import(const struct taking *t)
         struct module_file file = {.folders = t->q->sys_path};
         vec_each (part, parts)
             file = finder_find(t->m.plan->python, file.folders, str_of(*part));
-        if (file.kind == MODULE_ABSENT)
-            vec_push(t->m.arena, &t->build->absent_modules,
-                     {*module, query_text(t->q, t->entry, "install"), node_text(t->entry, "for"), t->fate});
+        const struct module *imported = scan_find(t->m.scan, *module);
+        if (file.kind != MODULE_ABSENT || (imported && !imported->failed)) {
+            if (t->fate == FATE_FATAL && !t->importing)
+                import_late(t, *module);
+            continue;
+        }
+        struct step *step = arena_new(t->m.arena, struct step);
+        *step = (struct step){.kind = STEP_NO_MODULE,
+                              .source = STEP_MODELLED,
+                              .fate = t->fate,
+                              .name = *module,
+                              .mark = t->m.mark,
+                              .failed = true};
+        step->mark.says = node_text(t->entry, "error");
+        vec_push(t->m.arena, &t->build->absent_modules, step);
     }
 }
 
@@ -269,6 +295,10 @@ static bool take(struct taking t, const struct node *entry)
     t.entry = entry;
     t.fate = fate_of(node_text(entry, "failure"));
     t.m.mark.says = node_text(entry, "error") ? node_text(entry, "error") : t.m.mark.says;
+    struct purpose *purpose = arena_new(t.m.arena, struct purpose);
+    *purpose = (struct purpose){node_text(entry, "for"), query_text(t.q, entry, "install"),
+                                query_text(t.q, entry, "index"), t.fate == FATE_MAYBE};
+    t.m.mark.purpose = purpose;
     if (!is_done(t.build, entry))
         vec_push(t.m.arena, &t.build->done, entry);
     for (size_t i = 0; i < countof(actions); i++)

@@ -77,6 +77,25 @@ static void open_cudnn_dlls(const struct model *m, struct object *front)
     }
 }
 
+/* A package may preload every DLL that it ships, and never call one of them. */
+static bool is_only_preloaded(const struct model *m, const struct object *dll)
+{
+    bool by_package = false;
+    vec_each (each, m->run->log.loads) {
+        const struct step *step = *each;
+        if (step->load->need.to == dll && step->mark.later)
+            return false;
+        by_package |= step->load == dll->load && step->at.module && !import_is_users(step->at.module);
+    }
+    vec_each (object, m->run->process->objects) {
+        vec_each (need, (*object)->needs)
+            by_package &= (*need)->to != dll;
+        vec_each (import, (*object)->image->pe->delay_imports)
+            by_package &= !soname_same_but_case(str_of(import->name), str_of(path_name(dll->path)));
+    }
+    return by_package;
+}
+
 static struct build *first_cuda_build(const struct model *m)
 {
     vec_each (build, m->run->builds)
@@ -93,7 +112,8 @@ void nvidia_first_use(struct model model)
     for (size_t i = 0; i < m->run->process->objects.len; i++) {
         struct object *object = m->run->process->objects.items[i];
         const char *soname = image_soname(object->image);
-        if (object->when != WHEN_OPTIONAL && soname && text_matches(soname, "cudnn64_[0-9]*.dll"))
+        if (object->when != WHEN_OPTIONAL && soname && text_matches(soname, "cudnn64_[0-9]*.dll") &&
+            object->image->pe && !is_only_preloaded(m, object))
             open_cudnn_dlls(m, object);
         if (object->when != WHEN_OPTIONAL && text_starts(soname, "cudart64_") && !runtime)
             runtime = object;

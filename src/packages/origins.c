@@ -62,7 +62,8 @@ static const struct source_build *source_of(struct query *q)
         return NULL;
     const char *memory = node_text(entry, "gigabytes_per_job");
     struct source_build *source = arena_new(q->arena, struct source_build);
-    *source = (struct source_build){.isolation = !text_eq(query_text(q, entry, "isolation"), "false"),
+    *source = (struct source_build){.url = query_text(q, entry, "url"),
+                                    .isolation = !text_eq(query_text(q, entry, "isolation"), "false"),
                                     .requires = query_list(q, entry, "requires", AS_TEXT),
                                     .variables = assignments(q, node_get(entry, "variables")),
                                     .settings =

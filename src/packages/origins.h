@@ -9,6 +9,7 @@
 
 /* How to compile it for the GPU. */
 struct source_build {
+    const char *url; /* of its source, where the package index has none; or NULL */
     bool isolation;
     names requires;            /* what must be installed first, where there is no isolation */
     names variables, settings; /* as NAME=value; the second for --config-settings */

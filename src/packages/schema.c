@@ -60,7 +60,7 @@ static const struct key load_keys[] = {
     {"assume_call", WORD, AT_MOST_ONE_OF},
     {"compiler", ENTRY, AT_MOST_ONE_OF, .keys = compiler_keys},
     {"stop", WORD, AT_MOST_ONE_OF, "true"},
-    {"search from install otherwise", VALUE},
+    {"search from install index otherwise", VALUE},
     {"error for listed_in or_import", WORD},
     {"failure", WORD, .choices = "error warning ignored note"},
     {"global shipped", WORD, .choices = flag},
@@ -95,7 +95,7 @@ static const struct key wheel_keys[] = {
 static const struct key source_keys[] = {
     {"when unless", CONDITIONS},
     {"isolation", WORD, .choices = flag},
-    {"requires", VALUE},
+    {"requires url", VALUE},
     {"variables", ASSIGNMENTS},
     {"settings", SETTINGS},
     {"gigabytes_per_job", NUMBER},
@@ -116,7 +116,7 @@ static const struct key abi_keys[] = {{"major", NUMBER, REQUIRED}, {"error marke
 static const struct key file_keys[] = {
     {"format title", WORD, REQUIRED},
     {"error outcome releases per_toolkit", WORD},
-    {"distributions parts import_warnings", WORDS},
+    {"distributions parts import_warnings caches test_variables", WORDS},
     {"gpu", WORD, .choices = "expected optional none"},
     {"helper", WORD, .choices = flag},
     {"order", NUMBER},

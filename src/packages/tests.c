@@ -19,11 +19,21 @@ test_list build_tests(const struct run *run, const struct build *build)
     return tests;
 }
 
-bool framework_warns(struct arena *arena, const struct framework *framework, const char *line)
+names frameworks_test_variables(struct machine *machine, bool settings)
 {
-    names patterns = node_texts(arena, node_get(framework->file, "import_warnings"));
+    const char *key = settings ? "test_variables" : "caches";
+    framework_list frameworks = registry_with(machine, key);
+    names all = {0};
+    vec_each (framework, frameworks)
+        names_extend(machine->arena, &all, node_texts(machine->arena, node_get((*framework)->file, key)));
+    return all;
+}
+
+bool framework_warns(const struct framework *framework, const char *line)
+{
+    node_list patterns = node_items(node_get(framework->file, "import_warnings"));
     vec_each (pattern, patterns)
-        if (text_matches(line, *pattern))
+        if (text_matches(line, pattern->text))
             return true;
     return false;
 }

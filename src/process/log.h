@@ -42,12 +42,14 @@ enum step_source {
 
 /* What the source of a step knows about it beyond the call itself. */
 struct mark {
-    bool by_library;     /* a library takes the step, so the framework has no way round its failure */
-    struct build *build; /* whose model asked for it */
-    bool later;          /* at first use of the GPU */
-    bool from_strings;   /* GPU code names the library, and is not seen to open it */
-    bool delayed;        /* by Windows, until the first call */
-    const char *says;    /* what the framework prints, with {name} and {error} to fill in */
+    bool by_library;               /* a library takes the step, so the framework has no way round its failure */
+    struct build *build;           /* whose model asked for it */
+    bool later;                    /* at first use of the GPU */
+    bool any_device;               /* with `later`: at the first real call, whether or not there is a GPU */
+    bool from_strings;             /* GPU code names the library, and is not seen to open it */
+    bool delayed;                  /* by Windows, until the first call */
+    const char *says;              /* what the framework prints, with {name} and {error} to fill in */
+    const struct purpose *purpose; /* from a package file, or NULL */
     const struct pin *pin;
 };
 

@@ -11,8 +11,8 @@ struct run {
     struct plan plan;
     struct process *process;
     struct log log;
-    const struct environment *variables; /* as the program's code has left them; one of unknown value is unset */
-    VEC(struct build *) builds;
+    const struct environment *variables;      /* as the program's code has left them; one of unknown value is unset */
+    VEC(struct build *) builds, all_builds;   /* of the GPU packages that have a file; of all packages that have one */
     VEC(struct gpu_part *) gpu_parts;         /* GPU code that no package file describes */
     VEC(const struct gpu_file *) gpu_callers; /* targets' files that only open vendors' libraries by name */
     const struct maker *maker;                /* whose GPUs the program is for; the usual one if it is for none */

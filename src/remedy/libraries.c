@@ -62,6 +62,7 @@ void remedy_library_missing(const struct remedy *r, struct finding *finding, con
 {
     if (offer_provisions(r, finding, cause->provision))
         return;
+    offer_provider(r, finding);
     if (run_on_windows(r->run))
         offer_windows_library(r, finding, cause);
     else if (on_macos(r))

@@ -37,6 +37,10 @@ names cure_folders(const struct remedy *r, substitute_list cure);
 /* Whether its faults are gone with `variable` set to `value`, or with NULL unset. */
 bool cures_with(const struct remedy *r, const struct finding *finding, const char *variable, const char *value);
 
+/* needs.c. Offers what a package's file says provides the missing library or module, and is false if it does not say.
+ */
+bool offer_provider(const struct remedy *r, struct finding *finding);
+
 /* pinning.c */
 void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_list cure);
 /* An empty one, for this Python and the package that has the finding. */

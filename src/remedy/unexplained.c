@@ -15,8 +15,9 @@ void remedy_undecided(const struct remedy *r, struct finding *finding, const str
 void remedy_import_failed(const struct remedy *r, struct finding *finding, const struct failed_task *cause)
 {
     offer(r, finding,
-          cause->ending == ENDED_BY_HANG     ? "if the disk is slow, allow more time with --timeout"
-          : cause->ending == ENDED_BY_SYNTAX ? "correct the script, or give it to the Python that it was written for"
+          cause->ending == ENDED_BY_HANG      ? "if the disk is slow, allow more time with --timeout"
+          : cause->ending == ENDED_BY_SYNTAX  ? "correct the script, or give it to the Python that it was written for"
+          : cause->ending == ENDED_BY_WARNING ? "if you use that part, install a build of the package that has it"
           : cause->ending == ENDED_BY_INSTRUCTION
               ? "use a build that does not need this processor's missing instructions (AVX)"
               : "its libraries load, so report this to the package's makers",

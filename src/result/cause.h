@@ -218,7 +218,7 @@ struct stale_pin {
 };
 
 struct failed_task {
-    enum { ENDED_BY_ERROR, ENDED_BY_HANG, ENDED_BY_INSTRUCTION, ENDED_BY_SYNTAX } ending;
+    enum { ENDED_BY_ERROR, ENDED_BY_HANG, ENDED_BY_INSTRUCTION, ENDED_BY_SYNTAX, ENDED_BY_WARNING } ending;
 };
 
 struct open_question {

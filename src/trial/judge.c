@@ -172,10 +172,21 @@ static bool has_passed(const struct trial *trial, const char *kind)
     return ran;
 }
 
+/* One package's work on the GPU says nothing of another's. */
+static bool was_tested(const struct diagnosis *d, const struct trial *trial, const struct finding *finding)
+{
+    const struct build *build = finding->cause->build;
+    bool tested = !build && finding->code != CODE_GPU_ARCH_UNSUPPORTED;
+    vec_each (task, trial->tasks)
+        tested |= build && text_among(task->kind, "gpu build") &&
+                  text_starts(task->what, text_format(d->arena, "%s ", build->framework->module));
+    return tested;
+}
+
 /* The work that this finding would have stopped was really done. */
 static bool is_refuted(const struct diagnosis *d, const struct trial *trial, const struct finding *finding)
 {
-    if (finding->doubtful || finding->stops_import)
+    if (finding->doubtful || finding->stops_import || !was_tested(d, trial, finding))
         return false;
     if (code_about(finding->code) == ABOUT_COMPILER)
         return has_passed(trial, "build") || (!d->plan->compiles && has_passed(trial, "gpu"));
@@ -262,5 +273,6 @@ struct diagnosis *trial_judge(const struct diagnosis *foreseen, const struct tri
         else
             trial_report_surprise(d, trial, task);
     }
+    trial_report_warnings(d, trial);
     return d;
 }

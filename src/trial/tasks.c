@@ -51,14 +51,18 @@ static void add_steps_of(struct agenda *a, const struct target *script)
 static void add_later(struct agenda *a, bool has_driver)
 {
     struct diagnosis *d = a->d;
+    vec_each (build, d->run->all_builds)
+        vec_each (module, (*build)->late_imports)
+            add_task(a, "part", *module);
     vec_each (each, d->run->log.loads) {
         const struct step *step = *each;
         const struct need *need = &step->load->need;
         bool needs_driver = false;
         vec_each (failure, step->load->failures)
             needs_driver |= failure->need && maker_is_driver(d->machine, failure->need->name);
-        if (!step->mark.later || step->fate == FATE_DEFERRED || (step->failed && step->fate != FATE_FATAL) ||
-            (needs_driver && !has_driver) || maker_is_driver(d->machine, step->name))
+        if (!step->mark.later || step->kind == STEP_EXTENSION || step->fate == FATE_DEFERRED ||
+            (step->failed && step->fate != FATE_FATAL) || (needs_driver && !has_driver) ||
+            maker_is_driver(d->machine, step->name))
             continue;
         bool by_run_path = need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH;
         add_task(a, "later", by_run_path ? need->how.path : step->name);
@@ -80,13 +84,22 @@ static bool has_mps(const struct diagnosis *d)
     return python && python->cpu == MACHO_ARM64;
 }
 
+/* A package that another only imports may never be called. A framework is. */
+static bool is_worth_calling(const struct diagnosis *d, const struct build *build)
+{
+    const struct import *module = log_module(&d->run->log, build->framework->module);
+    while (module && module->by && text_starts(module->by->name, build->framework->module))
+        module = module->by;
+    return build->framework->project || !module || !module->by || import_is_users(module->by);
+}
+
 static void add_tests(struct agenda *a, bool has_gpu)
 {
     struct diagnosis *d = a->d;
     gpu_list gpus = run_hardware(d->run)->gpus;
     const char *target = gpus.len && gpus.items[0].target ? gpus.items[0].target : "-";
     bool builds = false;
-    vec_each (each, d->run->builds) {
+    vec_each (each, d->run->all_builds) {
         const struct build *build = *each;
         bool has_device = has_gpu || (build->framework->needs_no_gpu && run_getenv(d->run, "OCL_ICD_FILENAMES"));
         test_list tests = build_tests(d->run, build);
@@ -95,6 +108,8 @@ static void add_tests(struct agenda *a, bool has_gpu)
             builds |= test->needs == NEEDS_COMPILERS;
             if (test->needs == NEEDS_COMPILERS && d->plan->compiles)
                 add_test(a, "build", build, target, test->source);
+            else if (!is_worth_calling(d, build))
+                continue;
             else if (test->needs == NEEDS_NOTHING)
                 add_test(a, "call", build, test->name, test->source);
             else if (test->needs == NEEDS_MPS

@@ -55,6 +55,7 @@ static names variables_to_redirect(const struct plan *plan, const struct environ
 {
     struct machine *machine = plan->machine;
     names variables = list_of(machine->arena, "caches"), others = list_of(machine->arena, "caches-unless");
+    names_extend(machine->arena, &variables, frameworks_test_variables(machine, false));
     vec_each (other, others) {
         struct str usual = str_of(*other);
         const char *name = text_copy(machine->arena, str_cut(&usual, '='));
@@ -75,6 +76,7 @@ static struct program program_for(const struct plan *plan, const struct trial *t
     vec_each (name, caches)
         environment = environment_set(arena, environment, *name, scratch);
     environment = environment_assign(arena, environment, list_of(arena, "trial"));
+    environment = environment_assign(arena, environment, frameworks_test_variables(plan->machine, true));
     if (!trial->title && plan_loader(plan)->kind == LOADER_GLIBC)
         environment =
             environment_set(arena, environment_set(arena, environment, "LD_DEBUG_OUTPUT", NULL), "LD_DEBUG", "files");

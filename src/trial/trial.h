@@ -51,6 +51,9 @@ void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const
 /* What a public report shows of it is only the kind of error. */
 struct evidence task_evidence(struct arena *arena, const struct task *task, enum evidence_kind kind);
 
+/* warnings.c */
+void trial_report_warnings(struct diagnosis *d, const struct trial *trial);
+
 /* verify.c */
 struct comparison {
     const char *loss; /* in words, or NULL */

@@ -19,6 +19,8 @@
 #include "launch/privacy.h"
 #include "launch/shell.h"
 #include "machine/nvidia/kernels.h"
+#include "packages/origins.h"
+#include "packages/registry.h"
 #include "python/scan/scan.h"
 #include "trial/sightings.h"
 
@@ -290,6 +292,22 @@ static bool fuzz_wishes(struct fs *fs, struct str input)
     return true;
 }
 
+/* A file that passes the schema goes on to a whole command, which finds it through the variable. */
+static bool fuzz_package_file(struct fs *fs, struct str input)
+{
+    setenv("WHYLOAD_DATA", "data", 1);
+    struct plan plan = {.machine = machine_open(fs, NULL)};
+    const struct framework *framework =
+        registry_open(plan.machine, registry_add(plan.machine, "input", "input", input));
+    if (!framework)
+        return false;
+    names bindings = names_words(fs->arena, "version=1.2 jobs=2 package.torch.version=2.8.0");
+    package_wheels(&plan, framework, bindings);
+    package_source(&plan, framework, bindings);
+    package_gpu_build(&plan, &(struct build){.framework = framework}, bindings);
+    return true;
+}
+
 static bool fuzz_shell(struct fs *fs, struct str input)
 {
     struct launch launch = {.request.fs = fs, .environment = environment_set(fs->arena, NULL, "HOME", "/home")};
@@ -357,6 +375,7 @@ static const struct parser {
     {"image", fuzz_image, false, 0},
     {"snapshot", fuzz_snapshot, false, 0},
     {"wishes", fuzz_wishes, false, 0},
+    {"package_file", fuzz_package_file, false, 2},
     {"job", NULL, false, 1},
     {"packages", NULL, false, 1},
 };

@@ -239,6 +239,17 @@ def packages(root):
     return in_every_role(seeds, roles, sources="src/python/conda_record.c src/python/editables.c src/python/site.c")
 
 
+def package_file(root):
+    """The input stands for the file of torch. Its last byte is a blank or a newline, which YAML lets through."""
+    linux(root)
+    (root / "data").mkdir()
+    paths = [CHECKOUT / f"data/packages/{name}.yaml" for name in ("torch", "tensorflow", "onnxruntime", "triton")]
+    seeds = [path.read_bytes() for path in [*paths, *sorted(CHECKOUT.glob("tests/stored/*/packages/*"))]]
+    roles = [f"/data/torch.yaml {words} {VENV}" for words in ("list", "check torch -v", "check torch --compile")]
+    seeds = [seed + last for seed in seeds for last in (b"\n", b" ", b"\t")]
+    return Target(seeds, roles, sources="src/packages/schema.c src/packages/placeholders.c", size=8192)
+
+
 def image(root):
     """Nothing is compressed, so that a change reaches the structures."""
     files = {"etc": None, "etc/a": b"a" * 5000, "l": (tarfile.SYMTYPE, "etc"), "l/b": (tarfile.LNKTYPE, "etc/a")}
@@ -286,9 +297,7 @@ def snapshot(root):
 
 def wishes(root):
     text = '-r wanted.txt\n-e .\n-f "a b" # c\na>1 \\\n --hash=x\nb @ git+https://h/b\n./c-1.whl\n'
-    return Target(
-        [text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/install/wishes.c", size=512
-    )
+    return Target([text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/install/wishes.c", size=512)
 
 
 def job(root):
@@ -350,5 +359,6 @@ def settings(root):
 
 FILES = (elf, pe, macho, fatbin, bundle, cython, cache, access, record, python, archive, packages, shell, settings)
 TARGETS = {
-    make.__name__: make for make in (*FILES, image, snapshot, wishes, job, symbol, requirement, privacy, sightings, log)
+    make.__name__: make
+    for make in (*FILES, package_file, image, snapshot, wishes, job, symbol, requirement, privacy, sightings, log)
 }

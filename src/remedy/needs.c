@@ -1,0 +1,13 @@
+/* The remedy that a package file gives for something that the package needs. */
+#include "remedy/offers.h"
+
+bool offer_provider(const struct remedy *r, struct finding *finding)
+{
+    const struct purpose *purpose = finding->cause->step ? finding->cause->step->mark.purpose : NULL;
+    if (!purpose || !purpose->requirement)
+        return false;
+    offer_installation(r, finding, text_format(r->arena, "install %s, which provides it", purpose->requirement),
+                       installation_of(r->plan, installer_of(r->plan, NULL), names_of(r->arena, purpose->requirement),
+                                       purpose->index));
+    return true;
+}
