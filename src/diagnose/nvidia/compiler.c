@@ -165,7 +165,7 @@ static void check_assemblers(struct diagnosis *d, struct build *build, gpu_list 
         check_ptxas(d, build, build->compiler.newer_ptxas, served[1]);
 }
 
-/* NVRTC names its release in the builtins that it opens, and NVVM only by its toolkit. */
+/* NVRTC names its version in the builtins that it opens. NVVM states its own, which is slow to find. */
 static const char *release_of_compiler(struct diagnosis *d, const struct object *object)
 {
     const struct object *builtins =
@@ -180,9 +180,10 @@ static const char *release_of_compiler(struct diagnosis *d, const struct object 
                    ? origin.cuda
                    : catalog_describe(d->arena, catalog_releases(d->machine, names_of(d->arena, object_name(object))));
     const struct package *wheel = packages_distribution(d->plan->packages, real);
-    return wheel && text_starts(wheel->key, "nvidia-") ? wheel->version
-           : text_has(real, "/nvvm/")                  ? origin_of_root(d->machine, root)
-                                                       : origin.cuda;
+    const char *version = wheel && text_starts(wheel->key, "nvidia-") ? wheel->version
+                          : text_has(real, "/nvvm/")                  ? origin_of_root(d->machine, root)
+                                                                      : origin.cuda;
+    return version ? version : origin_of_tool(d->machine, real);
 }
 
 /* The driver compiles PTX for a GPU that the compiler does not know, but reads none of a later version than its own. */

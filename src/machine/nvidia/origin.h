@@ -13,7 +13,7 @@ struct origin {
 struct origin origin_of(struct machine *machine, const char *path);
 /* The release of the toolkit or conda environment at `root`, or NULL if it is neither. */
 const char *origin_of_root(struct machine *machine, const char *root);
-/* The release of nvcc or ptxas, as the program itself states it, or else as its toolkit does. Or NULL. */
+/* The release of nvcc, ptxas or NVVM, as the file itself states it, or else as its toolkit does. Or NULL. */
 const char *origin_of_tool(struct machine *machine, const char *path);
 
 #endif
