@@ -8,6 +8,12 @@ const struct vendor_advice *advice_of(const struct maker *maker)
     return all[maker->index];
 }
 
+const char *advice_toolkit(const struct maker *maker, struct arena *arena, const struct build_option *option)
+{
+    return text_format(arena, "%s %s", advice_of(maker)->toolkit ? advice_of(maker)->toolkit : maker->toolkit,
+                       option->toolkit);
+}
+
 bool advice_on_arm(const struct adviser *a)
 {
     const struct loader *loader = plan_loader(a->plan);
@@ -26,7 +32,7 @@ static const char *platform_of(const struct adviser *a)
 {
     const struct loader *loader = plan_loader(a->plan);
     if (loader->kind != LOADER_GLIBC)
-        return loader->kind == LOADER_WINDOWS ? "windows" : "none";
+        return loader->kind == LOADER_WINDOWS ? "windows" : loader->kind == LOADER_DYLD ? "macos" : "none";
     return loader->native->elf.machine == ELF_X86_64 ? "linux" : advice_on_arm(a) ? "arm" : "none";
 }
 

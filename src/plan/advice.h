@@ -57,6 +57,9 @@ build_options advice_nearest(const struct plan *plan, const struct build *build,
 bool advice_prefers(const struct adviser *a, const struct build_option *one, const struct build_option *other);
 bool advice_has_builds(struct machine *machine, const char *project, const struct maker *maker);
 
+/* As in "built for …". */
+const char *advice_toolkit(const struct maker *maker, struct arena *arena, const struct build_option *option);
+
 /* recommendation.c. What `advise` shows. */
 struct recommendation recommendation_for(const struct plan *plan, const struct framework *framework);
 
@@ -66,6 +69,7 @@ bool advice_on_arm(const struct adviser *a);
 
 /* What is particular to a vendor. Any of it may be NULL. */
 struct vendor_advice {
+    const char *toolkit; /* what a row's toolkit is a version of, where that is not the vendor's toolkit */
     const char *(*driver)(const struct plan *plan);
     /* The newest toolkit that a driver fully supports. */
     const char *(*toolkit_of_driver)(struct machine *machine, const char *driver);

@@ -14,7 +14,7 @@ static names commands_of(const struct plan *plan, const struct build_option *opt
 
 static struct release_offer *offer_of(const struct adviser *a, const struct build_option *option)
 {
-    const char *toolkit = text_format(a->arena, "%s %s", a->maker->toolkit, option->toolkit),
+    const char *toolkit = advice_toolkit(a->maker, a->arena, option),
                *summary = text_format(a->arena, "%s, built for %s", option->version, toolkit);
     if (option->needs.len)
         summary = text_format(a->arena, "%s, with %s%s", summary, text_list(a->arena, option->needs, 4),

@@ -12,9 +12,9 @@ static void offer_option(const struct remedy *r, struct finding *finding, const 
     installation->by_hand |= crosses;
     struct buffer summary = {.arena = r->arena};
     buffer_format(&summary,
-                  version_compare(option->version, build->version) ? "move to %s %s, built for %s %s"
-                                                                   : "keep %s %s, in its build for %s %s",
-                  build->framework->title, option->version, maker->toolkit, option->toolkit);
+                  version_compare(option->version, build->version) ? "move to %s %s, built for %s"
+                                                                   : "keep %s %s, in its build for %s",
+                  build->framework->title, option->version, advice_toolkit(maker, r->arena, option));
     if (!advice_of(maker)->check_toolkit && !text_eq(row_get(option->release, "bundled"), "yes"))
         buffer_format(&summary, ", which the system must have");
     if (crosses)
