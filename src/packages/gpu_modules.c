@@ -1,4 +1,5 @@
 /* Which of the installed packages are meant for a GPU. */
+#include "packages/reader.h"
 #include "packages/registry.h"
 #include "python/naming.h"
 
@@ -16,6 +17,15 @@ static bool asks_for_gpu(const struct plan *plan, const struct package *package,
     }
     return text_has(package->version, "+cu") || text_has(package->key, "-cuda") || text_ends(package->key, "-gpu") ||
            text_has(package->version, "+rocm") || text_has(package->version, "+xpu") || text_has(package->key, "-rocm");
+}
+
+static bool holds_kernels(const struct plan *plan, const struct package *package)
+{
+    listed_files natives = package_natives(plan->machine->fs, package);
+    vec_each (file, natives)
+        if (!maker_product(plan->machine, path_name(file->path)) && reader_file(plan, file->path)->code_size)
+            return true;
+    return false;
 }
 
 static void add_native_modules(const struct plan *plan, const struct package *package, names *modules)
@@ -65,6 +75,11 @@ names frameworks_gpu_modules(const struct plan *plan)
     vec_each (package, plan->packages->python)
         if (!maker_has_wheel((*package)->key) && asks_for_gpu(plan, *package, exporters) &&
             !is_part_of(plan->machine->arena, builds, *package))
+            add_native_modules(plan, *package, &modules);
+    /* With no module so far, every package with native code is checked anyway. */
+    vec_each (package, plan->packages->python)
+        if (modules.len && !maker_has_wheel((*package)->key) && !is_part_of(plan->machine->arena, builds, *package) &&
+            holds_kernels(plan, *package))
             add_native_modules(plan, *package, &modules);
     return modules;
 }

@@ -183,6 +183,14 @@ def test_a_package_on_a_framework_is_usable_unless_it_compiles_its_own_kernels(t
     assert machine.report("boost")["checked"][0]["gpu"] == "unchecked"
 
 
+def test_a_bare_check_takes_in_any_package_with_kernels(tmp_path):
+    machine = machine_for(tmp_path, "healthy-torch")
+    machine.add("site/boost/__init__.py", "")
+    machine.add("site/boost/liblate.so", library("70"))
+    machine.add_package("boost 1.0", {})
+    assert [target["gpu"] for target in machine.report()["checked"]] == ["usable", "unusable"]
+
+
 def test_nvrtc_finds_builtins_that_are_linked_beside_it(install):
     names = ["libnvrtc-a1f1e7d6.so.12.6.85", "libnvrtc-builtins-a1d5fce3.so.12.6.85"]
     files = {names[0]: {"strings": ["libnvrtc-builtins.so.12.6"]}, names[1]: {}}

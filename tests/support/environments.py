@@ -52,6 +52,7 @@ RECIPES = {
     "dpctl": Recipe("3.12", "dpctl intel-opencl-rt"),
     "apptainer": Recipe(conda="apptainer"),
     "llvm": Recipe(conda="clang-tools=21"),
+    "cuobjdump": Recipe(conda="cuda-cuobjdump=12.9"),
     **{
         f"nvcc-{v}": Recipe(conda=f"cuda-nvcc-impl cuda-cudart-dev cuda-version={v}")
         for v in ("12.1", "12.4", "12.9", "13.2")
