@@ -2,15 +2,21 @@
 #include "packages/framework.h"
 #include "packages/reader.h"
 
-static bool lists_any(const struct run *run, const struct package *package, const char *needles, bool at_end)
+enum { PATH_LIMIT = 4096 };
+
+/* Each line of RECORD begins with a path, which a comma ends. */
+static bool lists_any(const struct run *run, const struct package *package, const char *needles)
 {
+    struct str listing = fs_text(run->plan.machine->fs, path_join(run->arena, package->record, "RECORD"));
     names each = names_words(run->arena, needles);
-    vec_each (needle, each) {
-        names paths = package_files(run->plan.machine->fs, package, *needle);
-        vec_each (path, paths)
-            if (at_end ? text_ends(*path, *needle) : text_has(path_in_site(*path), *needle))
+    vec_each (needle, each)
+        for (struct str rest = listing; (rest = str_find(rest, *needle)).ptr; rest = str_drop(rest, 1)) {
+            const char *at = rest.ptr;
+            while (at > listing.ptr && rest.ptr - at < PATH_LIMIT && at[-1] != '\n' && at[-1] != ',')
+                at--;
+            if (at == listing.ptr || at[-1] != ',')
                 return true;
-    }
+        }
     return false;
 }
 
@@ -43,7 +49,7 @@ bool reader_suspects_gpu(const struct run *run)
     vec_each (each, run->log.stack.layers) {
         const struct layer *layer = *each;
         if (layer->named && (asks_for_gpu_package(run, layer->package) ||
-                             lists_any(run, layer->package, list_text(run->arena, "gpu-words"), false)))
+                             lists_any(run, layer->package, list_text(run->arena, "gpu-words"))))
             return true;
         vec_each (file, layer->natives)
             if (hints_at_gpu(run, file->path))
@@ -64,7 +70,7 @@ bool reader_sees_loose_kernels(const struct run *run)
             judged |= (*build)->package == package;
         vec_each (part, run->gpu_parts)
             judged |= (*part)->package == package && (*part)->files.items[0]->code_size;
-        if (!judged && lists_any(run, package, ".cu .cubin .fatbin .ptx .hsaco", true))
+        if (!judged && lists_any(run, package, ".cu, .cubin, .fatbin, .ptx, .hsaco,"))
             return true;
     }
     return false;

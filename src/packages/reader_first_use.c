@@ -97,6 +97,16 @@ static void open_all_named(struct run *run, const struct gpu_file *file)
             open_named(run, file, caller, str_of(*stem));
 }
 
+/* AMD's code is judged among the objects that the process surely holds. A file counts as one if it is seen to load. */
+static void load_kernels(struct run *run, struct gpu_part *part)
+{
+    vec_each (file, part->files)
+        if ((*file)->code_size && !run_open(run, (struct mark){0}, (*file)->path, NULL, FATE_DEFERRED, false)->failed) {
+            const struct object *object = run_open(run, later, (*file)->path, NULL, FATE_FATAL, false)->load->need.to;
+            part->loaded |= object && object->when != WHEN_OPTIONAL;
+        }
+}
+
 static void open_driver(struct run *run, const struct gpu_part *part)
 {
     const char *name = maker_driver_name(run->plan.machine, part->maker);
@@ -120,8 +130,10 @@ void reader_first_use(struct run *run)
     if (run->process->loader->kind == LOADER_DYLD)
         return;
     vec_each (each, run->gpu_parts) {
-        const struct gpu_part *part = *each;
+        struct gpu_part *part = *each;
         bool here = hardware_has_gpu(hardware_of(run->plan.machine, part->maker));
+        if (here && !part->loaded && part->maker == &maker_amd)
+            load_kernels(run, part);
         if (part->loaded || part->maker == &maker_nvidia)
             open_driver(run, part);
         if (here && !part->loaded)

@@ -38,6 +38,7 @@ const struct package *cause_package(const struct cause *cause)
     case CODE_PACKAGES_COLLIDE: return cause->packages_collide.keep;
     case CODE_PACKAGE_DAMAGED: return cause->package_damaged.package;
     case CODE_PACKAGE_MISMATCH: return cause->package_mismatch.package;
+    case CODE_DRIVER_TOO_OLD: return cause->driver_too_old.package;
     case CODE_GPU_ARCH_UNSUPPORTED: return cause->gpu_arch_unsupported.package;
     default: return NULL;
     }

@@ -136,7 +136,8 @@ struct absent_driver {
 
 struct old_driver {
     const char *least;
-    const char *image_condition; /* the variable, where it is only the image that asks for more */
+    const char *image_condition;   /* the variable, where it is only the image that asks for more */
+    const struct package *package; /* where it is no framework */
 };
 
 struct refusing_driver {

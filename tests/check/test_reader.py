@@ -115,6 +115,7 @@ def test_a_static_runtime_needs_its_driver(install, packing, toolkit, old, enoug
 def test_a_static_runtime_with_no_kernels_is_dated_by_its_functions(install):
     machine = install({"core.so": library(strings=[*STATIC_RUNTIME, "cuLibraryLoadData"])})
     assert answer(machine, "A100", "470.256") == ("unusable", ["driver-too-old"], [])
+    assert machine.report("boost", "--gpu", "A100", "--driver", "470")["findings"][0]["package"] == "boost"
     assert answer(machine, "A100") == ("unchecked", [], [])
 
 
@@ -150,6 +151,12 @@ def test_gpu_code_that_cannot_load_is_not_called_usable(install):
 
 def test_kernels_of_another_vendor(install):
     assert answer(install({"core.so": library("80")}), "MI300X") == NO_CODE
+
+
+def test_amds_kernels_in_a_library_that_loads_later(install):
+    machine = install({"liblate.so": {"code": ["gfx90a", "gfx942"]}})
+    reports = [machine.report("boost", "--gpu", gpu) for gpu in ("gfx942", "gfx1100")]
+    assert [report["checked"][0]["gpu"] for report in reports] == ["usable", "unusable"]
 
 
 def test_damaged_gpu_code_is_not_judged(install):

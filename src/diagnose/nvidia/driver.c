@@ -200,6 +200,7 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
         show_line(d, finding, EVIDENCE_DRIVER, "%s runs CUDA up to %s", d->driver,
                   version_field(runs, 0) >= 11 ? text_format(d->arena, "%ld.x", version_field(runs, 0)) : runs);
     finding->cause->build = build;
+    finding->cause->driver_too_old.package = build ? NULL : packages_distribution(d->plan->packages, path);
 }
 
 static void check_ages(struct diagnosis *d, const struct hardware *hardware)
