@@ -2,6 +2,7 @@
 
 #include "binary/soname.h"
 #include "diagnose/weight.h"
+#include "packages/reader.h"
 
 enum { FAULT_LIMIT = 4096 };
 
@@ -95,5 +96,8 @@ const char *toolkit_wanted(const struct run *run, const struct fault *fault)
     const struct build *build = fault_build(run, fault);
     if (build && build->toolkit)
         return build->toolkit;
-    return fault->failure->object ? toolkit_linked(&run->plan, fault->failure->object->path) : NULL;
+    const char *path = fault->failure->object ? fault->failure->object->path : NULL;
+    const struct gpu_file *file =
+        path && !maker_product(run->plan.machine, path_name(path)) ? reader_file(&run->plan, path) : NULL;
+    return file && file->toolkit ? file->toolkit : path ? toolkit_linked(&run->plan, path) : NULL;
 }

@@ -18,7 +18,7 @@ static const char *name_of(struct arena *arena, gpu_list gpus)
         gpus.items[0].name);
 }
 
-static bool is_about_gpu(const struct finding *finding)
+bool finding_is_about_gpu(const struct diagnosis *d, const struct finding *finding)
 {
     switch (finding->code) {
     case CODE_GPU_ARCH_UNSUPPORTED:
@@ -28,7 +28,10 @@ static bool is_about_gpu(const struct finding *finding)
     case CODE_DRIVER_MISMATCH:
     case CODE_DRIVER_STUB:
     case CODE_DRIVER_UNUSABLE: return true;
-    default: return finding->at_first_use && !finding_is_for_any_device(finding);
+    default:
+        return !finding_is_for_any_device(finding) &&
+               (finding->at_first_use ||
+                (finding->libraries.len && maker_is_essential(d->machine, finding->libraries.items[0])));
     }
 }
 
@@ -38,7 +41,8 @@ static bool is_in_doubt(const struct diagnosis *d)
         const struct finding *finding = *each;
         bool counts = finding->ignored || finding->severity == SEVERITY_ERROR ||
                       (finding->severity == SEVERITY_WARNING && finding->doubtful);
-        if (counts && is_about_gpu(finding))
+        if ((counts && finding_is_about_gpu(d, finding)) ||
+            (finding->severity == SEVERITY_ERROR && code_about(finding->code) != ABOUT_COMPILER))
             return true;
     }
     return false;

@@ -12,6 +12,7 @@ struct gpu_answer {
 
 /* Those that the process would use; failing them, those that it might have been meant for. */
 gpu_list gpus_in_question(const struct diagnosis *d);
+bool finding_is_about_gpu(const struct diagnosis *d, const struct finding *finding);
 /* Apart from errors, which the verdict weighs. `tried` is as for verdict_of. */
 struct gpu_answer gpu_use_of(const struct diagnosis *d, const char *tried);
 

@@ -53,8 +53,8 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
         enum code code = (*finding)->code;
         only_compiling &= code_about(code) == ABOUT_COMPILER;
         sure |= !(*finding)->doubtful || code == CODE_PACKAGE_MISMATCH;
-        for_gpu &= !(*finding)->doubtful && code != CODE_PACKAGE_MISMATCH && code != CODE_PACKAGE_DAMAGED &&
-                   !finding_is_for_any_device(*finding);
+        for_gpu &= (!(*finding)->doubtful || finding_is_about_gpu(d, *finding)) && code != CODE_PACKAGE_MISMATCH &&
+                   code != CODE_PACKAGE_DAMAGED && !finding_is_for_any_device(*finding);
     }
     if (!stops && !findings_count(d->findings, SEVERITY_ERROR))
         return NULL;

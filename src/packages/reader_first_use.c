@@ -15,7 +15,9 @@ static struct step *failed_attempt(const struct run *run, const struct gpu_file 
 {
     struct step *failed = NULL;
     vec_each (step, run->log.loads) {
-        if ((*step)->superseded || !text_eq(path_name((*step)->name ? (*step)->name : ""), path_name(file->path)))
+        const char *name = (*step)->name;
+        if ((*step)->superseded || !name || !text_eq(path_name(name), path_name(file->path)) ||
+            (strchr(name, '/') && fs_find(run->plan.machine->fs, name, NULL) != file->image->file))
             continue;
         if (!(*step)->failed)
             return NULL;

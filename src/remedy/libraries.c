@@ -16,8 +16,7 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
     vec_each (requirement, provision->requirements)
         if (!by_extras)
             vec_push(r->arena, &requirements, requirement_text(r->arena, requirement));
-    const struct installation *installation =
-        installation_of(r->plan, installer_of(r->plan, package), requirements, NULL);
+    const struct installation *installation = installation_of_wheels(r->plan, requirements, NULL);
     const char *summary = *extras ? text_format(r->arena, "install %s with [%s]", package->name, extras)
                                   : text_format(r->arena, "install what %s requires", package->name);
     if (vendors)
@@ -30,8 +29,7 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
 static bool offer_provisions(const struct remedy *r, struct finding *finding, const struct provision *provision)
 {
     bool vendors = maker_product(r->machine, finding->libraries.items[0]);
-    if (!provision || (vendors && !provision->extras.len) ||
-        installer_of(r->plan, provision->package) == INSTALLER_CONDA)
+    if (!provision || (vendors && !provision->extras.len) || is_from_conda(r->plan, provision->package))
         return false;
     for (const struct provision *each = provision; each; each = each->other)
         offer_provision(r, finding, each);

@@ -145,8 +145,14 @@ def test_a_library_that_is_opened_by_name(install):
 
 
 def test_gpu_code_that_cannot_load_is_not_called_usable(install):
-    machine = install({"core.so": {}, "libplugin.so": library("80", needs=["libcudart.so.12"])})
+    machine = install({"core.so": {}, "cpu/libmodel.so": {}, "gpu/libmodel.so": library("80", needs=["libcudart.so.12"])})
     assert answer(machine, "A100") == ("unchecked", [], ["library-missing"])
+
+
+def test_a_plugin_with_nothing_but_gpu_code_that_cannot_load(install):
+    machine = install({"libmodel.so": library("80", needs=["libcudart.so.11.0"], toolkit=118)})
+    assert answer(machine, "A100") == ("unusable", ["library-missing"], [])
+    assert "nvidia-cuda-runtime-cu11" in machine.whyload("boost", "--gpu", "A100").stdout
 
 
 def test_kernels_of_another_vendor(install):

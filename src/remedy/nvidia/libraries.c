@@ -16,16 +16,13 @@ static const char *requirement_for(const struct remedy *r, const struct build *b
     return asked && asked->clauses.len ? requirement_text(r->arena, asked) : NULL;
 }
 
-static names nvidia_requirements(const struct remedy *r, const struct finding *finding, enum installer installer,
-                                 const char *cuda)
+static names nvidia_requirements(const struct remedy *r, const struct finding *finding, bool conda, const char *cuda)
 {
     names requirements = {0};
     vec_each (library, finding->libraries) {
         const struct row *row = catalog_library(r->machine, *library);
-        const char *name =
-            row && installer == INSTALLER_CONDA ? row_get(row, "conda") : catalog_wheel(r->machine, row, cuda);
-        const char *asked =
-            name && installer != INSTALLER_CONDA ? requirement_for(r, finding->cause->build, name) : NULL;
+        const char *name = row && conda ? row_get(row, "conda") : catalog_wheel(r->machine, row, cuda);
+        const char *asked = name && !conda ? requirement_for(r, finding->cause->build, name) : NULL;
         if (!name)
             return (names){0};
         /* Only these are numbered as their sonames are. */
@@ -33,17 +30,17 @@ static names nvidia_requirements(const struct remedy *r, const struct finding *f
                         text_starts(*library, "libcudart") || text_starts(*library, "libnvrtc");
         if (!asked && numbered && *soname_version(*library))
             asked = text_format(r->arena, "%s%s%ld.*", name,
-                                installer == INSTALLER_CONDA ? "=" : "==", version_field(soname_version(*library), 0));
+                                conda ? "=" : "==", version_field(soname_version(*library), 0));
         /* Later releases have left that library out. */
         if (text_starts(*library, "libnvToolsExt") && (!asked || !strstr(asked, "==12.")) && !text_ends(name, "-cu11"))
-            asked = installer == INSTALLER_CONDA ? "cuda-nvtx<12.9" : "nvidia-nvtx-cu12<12.9";
+            asked = conda ? "cuda-nvtx<12.9" : "nvidia-nvtx-cu12<12.9";
         /* And the GPUs before Turing. */
         if (text_starts(*library, "libcudnn") && text_ends(*library, ".9") && predates_turing(r->plan) &&
             !text_has(asked, "==9.1"))
             asked = text_format(r->arena, "%s>=9,<9.11", name);
         names_add_once(r->arena, &requirements, asked ? asked : name);
     }
-    if (installer == INSTALLER_CONDA)
+    if (conda)
         vec_push(r->arena, &requirements, text_format(r->arena, "cuda-version=%ld", version_field(cuda, 0)));
     return requirements;
 }
@@ -67,18 +64,18 @@ void nvidia_offer_libraries(const struct remedy *r, struct finding *finding, con
     const struct build *build = finding->cause->build;
     if (cuda && !catalog_driver_runs(r->machine, r->driver, cuda))
         return;
-    enum installer installer = r->plan->python ? installer_of(r->plan, build ? build->package : NULL) : INSTALLER_CONDA;
+    bool conda = !r->plan->python || is_from_conda(r->plan, build ? build->package : NULL);
     long major = cuda ? version_field(cuda, 0) : 0;
-    bool wheels = r->plan->python &&
-                  (major >= 12 || (major == 11 && installer != INSTALLER_CONDA && version_compare(cuda, "11.2") >= 0));
-    names requirements = wheels ? nvidia_requirements(r, finding, installer, cuda) : (names){0};
+    bool wheels = r->plan->python && (major >= 12 || (major == 11 && !conda && version_compare(cuda, "11.2") >= 0));
+    names requirements = wheels ? nvidia_requirements(r, finding, conda, cuda) : (names){0};
     const char *cudnn = text_starts(finding->libraries.items[0], "libcudnn")
                             ? soname_version(finding->libraries.items[0])
                         : build ? build->cudnn
                                 : NULL;
-    const struct installation *installation = requirements.len ? installation_of(r->plan, installer, requirements, NULL)
-                                              : cuda           ? install_toolkit(r->plan, cuda, cudnn)
-                                                               : NULL;
+    const struct installation *installation = requirements.len && conda ? installation_of_conda(r->plan, requirements)
+                                              : requirements.len ? installation_of_wheels(r->plan, requirements, NULL)
+                                              : cuda             ? install_toolkit(r->plan, cuda, cudnn)
+                                                                 : NULL;
     if (!installation) {
         offer_download(r, finding, cuda);
         return;
@@ -124,8 +121,8 @@ void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, cons
     if (owner)
         offer_installation(
             r, finding, "install the last cuDNN that has code for it",
-            installation_of(r->plan, installer_of(r->plan, owner),
-                            names_of(r->arena, text_format(r->arena, "%s>=9,<%s", owner->name, cause->below)), NULL));
+            installation_like(r->plan, owner,
+                              names_of(r->arena, text_format(r->arena, "%s>=9,<%s", owner->name, cause->below)), NULL));
     if (cause->cure.len || cause->below)
         offer_without_entry(r, finding, cause->entry);
     offer_pin_of(r, finding, cause->cure);
