@@ -23,6 +23,7 @@ struct printer cli_printer_for(const struct cli *c, const struct engine *e)
         p.width && !environment_nonempty(e->own, "NO_COLOR") && !text_eq(environment_get(e->own, "TERM"), "dumb");
     if (text_eq(environment_get(e->own, "GITHUB_ACTIONS"), "true") && p.format == FORMAT_TEXT)
         p.workspace = fs_real(e->here, workspace ? workspace : ".");
+    p.program = cli_own_name(c);
     p.verbose = o->verbose;
     p.strict = o->strict;
     p.windows = e->machine->fs->windows;

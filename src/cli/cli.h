@@ -32,6 +32,7 @@ struct cli {
     struct options options;
     struct printer printer;
     struct engine engine;
+    const char *started_as;
     const char *refusal; /* the reason for giving up */
 };
 
@@ -54,6 +55,17 @@ enum status cli_status(const struct cli *c, verdict_list verdicts);
 verdict_list cli_shown(const struct cli *c, verdict_list verdicts);
 /* The options that choose this environment, for a printed command. */
 const char *cli_arguments(const struct cli *c);
+
+/* desktop.c */
+/* Where several Pythons may be meant, asks which, or says which is taken. */
+void cli_choose_python(struct cli *c);
+/* The command that starts this whyload, or NULL if that is `whyload`. */
+const char *cli_own_name(const struct cli *c);
+/* After a double-click: the application's directory, or NULL. */
+const char *cli_window_target(struct cli *c);
+/* Checks, offers to fix, and saves a report. */
+enum status command_window(struct cli *c);
+void cli_keep_window_open(struct cli *c);
 
 enum status command_check(struct cli *c);
 enum status command_tree(struct cli *c);

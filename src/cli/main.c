@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "host/window.h"
 
 enum { TRIAL_SECONDS = 120 };
 
@@ -16,7 +17,7 @@ static const struct command {
     {"env", command_env, TAKES_FIRST_STEP},
     {"explain", command_explain},
     {"fix", command_fix, TAKES_JOB},
-    {"undo", command_undo},
+    {"undo", command_undo, TAKES_JOB},
     {"test", command_test, TAKES_JOB},
     {"run", command_run},
     {"preview", command_preview},
@@ -46,7 +47,7 @@ static const char *misplaced_option(const struct options *options)
     return NULL;
 }
 
-/* A job script stands for a launcher and its targets, and a wheel for other files and a target. */
+/* A job stands for a launcher and its targets, and a wheel for other files and a target. */
 static bool take_targets(struct engine *e, struct request *request, const struct command *command)
 {
     names words = request->targets;
@@ -58,15 +59,8 @@ static bool take_targets(struct engine *e, struct request *request, const struct
                                      : engine_refuse(e, "a wheel that is not installed can only be checked");
     if (!command->jobs || words.len != 1 || !launch_is_job(e->machine->fs, words.items[0]))
         return true;
-    if (e->choice.env_from)
-        return engine_refuse(e, "a job script says whose variables to use, so --env-from does not go with it");
-    if (command->jobs == TAKES_JOB)
-        e->choice.job = words.items[0];
-    else
-        e->choice.env_from = text_format(e->arena, "slurm:%s", words.items[0]);
-    if (!engine_refresh(e))
+    if (!engine_take_job(e, request, command->jobs == TAKES_JOB))
         return false;
-    request->targets = e->choice.job ? (names){0} : names_after(job_targets(e), job_targets(e).len > 1);
     return command->run != command_fix || job_has_one_python(e) ||
            engine_refuse(e, "the job starts more than one Python; name the one to fix with --python");
 }
@@ -104,12 +98,21 @@ static enum status run_command(struct cli *c, names arguments)
     if (command->run != command_run)
         names_extend(c->arena, &options->words, options->program);
     complete_request(options);
-    if (!cli_open(c, &c->engine, options->choice) || !take_targets(&c->engine, &options->request, command))
+    if (!cli_open(c, &c->engine, options->choice))
+        return cli_refuse(c, c->engine.problem);
+    /* Dropping a directory or a batch file on the program gives one argument. */
+    bool by_click = os_has_own_window() && arguments.len == options->words.len && arguments.len < 2;
+    const char *application = by_click && !arguments.len ? cli_window_target(c) : NULL;
+    if (application)
+        options->request.targets = names_of(c->arena, application);
+    if (!take_targets(&c->engine, &options->request, command))
         return cli_refuse(c, c->engine.problem);
     if ((problem = frameworks_problem(c->engine.machine)))
         return cli_refuse(c, problem);
     c->printer = cli_printer_for(c, &c->engine);
-    return command->run(c);
+    if (!text_among(command->name, "explain run diff fleet"))
+        cli_choose_python(c);
+    return by_click ? command_window(c) : command->run(c);
 }
 
 int main(int argc, char **argv)
@@ -118,7 +121,10 @@ int main(int argc, char **argv)
     struct cli c = {.arena = &arena, .printer = {.arena = &arena, .stream = stdout}};
     os_start();
     names arguments = os_arguments(&arena, argc, argv);
+    c.started_as = argc ? argv[0] : "";
     enum status status = run_command(&c, arguments);
+    if (os_has_own_window() && arguments.len < 2)
+        cli_keep_window_open(&c);
     /* The options may have been refused before --json was reached. */
     if (status == STATUS_UNABLE && c.refusal &&
         (c.options.json || (!c.options.program.len && names_has(&arguments, "--json"))))

@@ -50,7 +50,7 @@ enum status command_undo(struct cli *c)
 {
     struct plan plan;
     struct journal journal = {0};
-    if (c->options.words.len || c->options.choice.root)
+    if (c->options.request.targets.len || c->options.choice.root)
         return cli_refuse(c, "undo takes no targets and no --root; choose the environment with --python");
     if (!engine_plan_quietly(&c->engine, c->options.request, &plan))
         return cli_refuse(c, c->engine.problem);

@@ -86,6 +86,12 @@ void diagnose_undecided_by(struct diagnosis *d, bool (*concerns)(const struct fi
                      place);
 }
 
+/* Python itself ignores PATH as it imports, but the native code that loads more at first use does not. */
+static bool is_later_library_failure(const struct finding *finding)
+{
+    return is_library_failure(finding) && finding->at_first_use;
+}
+
 static bool is_missing_module(const struct finding *finding)
 {
     return is_module_failure(finding) && finding->code == CODE_MODULE_MISSING;
@@ -108,6 +114,8 @@ void diagnose_unknown_settings(struct diagnosis *d)
 {
     if (d->run->process->loader->kind <= LOADER_MUSL)
         weigh_unknown(d, "LD_LIBRARY_PATH", is_library_failure);
+    else if (run_on_windows(d->run))
+        weigh_unknown(d, "PATH", is_later_library_failure);
     weigh_unknown(d, "PYTHONPATH", is_missing_module);
 }
 

@@ -9,7 +9,7 @@ static const char *target_label(const struct run *run, const struct target *targ
                                ? ""
                                : text_format(run->arena, " (%s)", target->name));
     if (target->kind != TARGET_MODULE)
-        return path_name(target->name);
+        return target->plugin ? target->plugin->label : path_name(target->name);
     const struct build *build = run_build(run, target->name);
     const struct import *module = log_module(&run->log, target->name);
     if (build && build->package)
@@ -44,8 +44,8 @@ static bool lacks_only_gpu(const struct diagnosis *d)
 static const char *words_for_errors(const struct diagnosis *d, const char *tried, struct gpu_answer *gpu)
 {
     const struct target *first = d->plan->targets.items;
-    bool only_compiling = true, module = first && first->kind == TARGET_MODULE, stops = false, sure = false,
-         for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
+    bool only_compiling = true, module = first && (first->kind == TARGET_MODULE || first->plugin), stops = false,
+         sure = false, for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
     vec_each (finding, d->findings) {
         stops |= (*finding)->stops_import;
         if ((*finding)->severity != SEVERITY_ERROR)

@@ -64,7 +64,7 @@ static bool raises_no_question(const struct run *run)
 
 /* Most packages stand on the same few. So each is first looked at with what is known of those, and in full only if need
  * be. */
-static struct verdict check_package(struct engine *e, struct request request, struct plan plan, struct map *digests)
+struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests)
 {
     request.targets =
         names_of(e->arena, plan.targets.len == 1 ? plan.targets.items[0].name : plan.targets.items[0].package->key);
@@ -86,7 +86,7 @@ static void check_packages(struct engine *e, struct request request, struct plan
             continue;
         plan.targets = (target_list){0};
         plan_add_package(&plan, *package);
-        vec_push(e->arena, verdicts, check_package(e, request, plan, &digests));
+        vec_push(e->arena, verdicts, engine_check_among_many(e, request, plan, &digests));
         vec_last(*verdicts).one_of_many = is_fine(&vec_last(*verdicts));
     }
 }
@@ -101,6 +101,8 @@ bool engine_check_targets(struct engine *e, struct request request, verdict_list
         vec_push(e->arena, verdicts, engine_check_plan(e, request, plan));
     else if (!modules.len)
         check_packages(e, request, plan, verdicts);
+    if (request.targets.len)
+        engine_check_plugins(e, request, plan, verdicts);
     vec_each (module, modules) {
         plan.targets = (target_list){0};
         vec_push(e->arena, &plan.targets, {.kind = TARGET_MODULE, .name = *module});

@@ -106,6 +106,8 @@ bool engine_plan(struct engine *e, struct request request, struct plan *plan);
 /* Adds the launcher's findings and all remedies. `arguments` are from repeat_arguments, or NULL. */
 struct verdict engine_conclude(struct diagnosis *d, const char *arguments);
 struct verdict engine_check_plan(struct engine *e, struct request request, struct plan plan);
+/* The same, and quicker where many plans share `digests`. */
+struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests);
 /* The targets that the user named in one process, or else each GPU package, or each with native code, in its own. */
 bool engine_check_targets(struct engine *e, struct request request, verdict_list *verdicts);
 /* The same for each assumed machine, and each step of a job. */
@@ -116,7 +118,14 @@ struct verdict engine_remark(struct plan plan, const char *subject, struct cause
 /* test.c. Tries each for real, and corrects its verdict. After an interrupt `problem` stays NULL. */
 bool engine_try(struct engine *e, struct request request, verdict_list verdicts, trial_list *trials);
 
-/* job.c */
+/* plugins.c. Where the last verdict is of `plan`, a script that loads plug-ins, adds one for each of those. */
+void engine_check_plugins(struct engine *e, struct request request, struct plan plan, verdict_list *verdicts);
+
+/* job.c. A job is a shell script, a batch file or an application's directory. */
+/* Without `every_step`, its first Python stands for it. */
+bool engine_take_job(struct engine *e, struct request *request, bool every_step);
+/* The Pythons that the user may mean, where nothing names one. The first is taken. */
+names engine_python_choices(struct engine *e, struct request request);
 bool job_check(struct engine *e, struct request request, struct assumed_hardware assumed, verdict_list *verdicts);
 /* Those of the step that the engine is in. */
 names job_targets(struct engine *e);

@@ -1,4 +1,4 @@
-/* A job script as a target: each Python that it starts is checked as it would be started. */
+/* A job as a target: each Python that it starts is checked as it would be started. */
 #include "engine/engine.h"
 
 static const char *script_among(const struct launch *step, names arguments)
@@ -34,6 +34,37 @@ names job_targets(struct engine *e)
     return targets;
 }
 
+bool engine_take_job(struct engine *e, struct request *request, bool every_step)
+{
+    struct fs *fs = e->machine->fs;
+    const char *job = request->targets.items[0];
+    if (e->choice.env_from)
+        return engine_refuse(e, "%s decides the environment variables, so --env-from does not go with it", job);
+    /* Each step has a working directory of its own. */
+    if (e->choice.python && fs_exists(fs, e->choice.python))
+        e->choice.python = fs_spelt(fs, fs_absolute(fs, e->choice.python));
+    if (every_step)
+        e->choice.job = job;
+    else
+        e->choice.env_from = text_format(e->arena, "slurm:%s", job);
+    if (!engine_refresh(e))
+        return false;
+    request->targets = every_step ? (names){0} : names_after(job_targets(e), job_targets(e).len > 1);
+    return true;
+}
+
+names engine_python_choices(struct engine *e, struct request request)
+{
+    struct fs *fs = e->machine->fs;
+    const char *problem;
+    bool chosen = e->choice.python;
+    vec_each (target, request.targets)
+        chosen |= fs_is_file(fs, *target) && !text_ends(*target, ".py") && !text_ends(*target, ".ipynb");
+    if (chosen || engine_python(e))
+        return !chosen && e->launch.job ? e->launch.job->pythons : (names){0};
+    return e->launch.unfollowed ? (names){0} : python_choices(fs, e->launch.environment, &problem);
+}
+
 static void leave_open(struct engine *e, const struct plan *plan, verdict_list *verdicts, const char *message)
 {
     const struct environment *place = &e->launch.place;
@@ -42,6 +73,19 @@ static void leave_open(struct engine *e, const struct plan *plan, verdict_list *
     struct finding *finding = vec_last(*verdicts).findings.items[0];
     finding_show(e->arena, finding, EVIDENCE_AT, place->statement, place->file);
     vec_last(finding->evidence).line = place->line;
+}
+
+/* An application's entry point is often a launcher, whose real imports lie in code that cannot be followed. */
+static bool check_unreached_frameworks(struct engine *e, struct request request, verdict_list *verdicts, size_t first)
+{
+    const struct diagnosis *entry = verdicts->items[first].diagnosis;
+    names modules = entry->run->builds.len || !entry->plan->python || entry->plan->targets.items[0].plugin
+                        ? (names){0}
+                        : frameworks_gpu_modules(entry->plan);
+    vec_each (module, modules)
+        if (!engine_check_targets(e, request_for(request, names_of(e->arena, *module)), verdicts))
+            return false;
+    return true;
 }
 
 static bool check_step(struct engine *e, struct request request, verdict_list *verdicts)
@@ -56,6 +100,10 @@ static bool check_step(struct engine *e, struct request request, verdict_list *v
         vec_push(e->arena, verdicts, engine_check_plan(e, request_for(request, targets), plan));
         return true;
     }
+    if (!work.word && !e->launch.place.file) {
+        request.may_be_empty = false;
+        return engine_check_targets(e, request_for(request, targets), verdicts);
+    }
     if (!targets.len) {
         if (!engine_check_targets(e, request_for(request, targets), verdicts) ||
             !engine_plan(e, request_for(request, targets), &plan))
@@ -66,10 +114,11 @@ static bool check_step(struct engine *e, struct request request, verdict_list *v
     if (targets.len && !work.is_module && !fs_exists(e->machine->fs, targets.items[0]))
         return engine_refuse(e, "%s runs %s, which does not exist", e->launch.python_source,
                              fs_spelt(e->machine->fs, targets.items[0]));
+    size_t first = verdicts->len;
     vec_each (target, targets)
         if (!engine_check_targets(e, request_for(request, names_of(e->arena, *target)), verdicts))
             return false;
-    return true;
+    return !targets.len || !e->launch.job->for_desktop || check_unreached_frameworks(e, request, verdicts, first);
 }
 
 /* A loop gives the same good news many times. */
@@ -100,7 +149,7 @@ bool job_check(struct engine *e, struct request request, struct assumed_hardware
     if (!job->steps.len)
         return engine_refuse(
             e,
-            "%s starts no Python that whyload can find%s; to check one under its variables, give "
+            "%s starts no Python that whyload can find%s; to check a module with its environment variables, give "
             "--env-from slurm:%s",
             e->choice.job,
             first.mishaps ? text_format(e->arena, ", perhaps because its line %zu fails", first.mishaps->place.line)

@@ -1,6 +1,7 @@
 /* `run`: the loads that a command really made are played again in the simulation, which then explains them. */
 #include "engine/changing.h"
 #include "engine/run_installer.h"
+#include "engine/run_observed.h"
 #include "explain/explain.h"
 #include "trial/trace.h"
 
@@ -193,10 +194,16 @@ struct run_outcome engine_run(struct engine *e, struct request request, names co
                               .folder = o->cwd || e->launch.cwd ? e->machine->fs->cwd : NULL};
     if (is_installer_command(e->arena, command))
         return run_installer(e, program);
+    struct run_request w = {e, request, command, explain_all};
+    if (!os_can_watch()) {
+        struct run_outcome seen = run_observed(e, request, program, explain_all);
+        if (seen.ending.status && !seen.ending.problem && !e->problem && !seen.verdict.findings.len)
+            seen.verdict = check_command(&w);
+        return seen;
+    }
     struct traces traces = trace_command(e->machine, program);
     struct run_outcome outcome = {.ending = traces.ending};
     if (!traces.ending.problem && engine_refresh(e))
-        outcome.verdict =
-            explain_traces(&(struct run_request){e, request, command, explain_all}, &traces, &outcome.done_without);
+        outcome.verdict = explain_traces(&w, &traces, &outcome.done_without);
     return outcome;
 }

@@ -1,5 +1,7 @@
 #include "host/posix.h"
 
+#include "host/window.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -266,7 +268,7 @@ uint32_t os_user(void)
 
 bool os_input_is_terminal(void)
 {
-    return isatty(STDIN_FILENO);
+    return isatty(STDIN_FILENO) || os_has_own_window();
 }
 
 bool os_errors_go_to_terminal(void)

@@ -156,6 +156,11 @@ static void linger(struct watch *watch)
     }
 }
 
+bool os_can_watch(void)
+{
+    return !text_eq(getenv("WHYLOAD_WATCHER"), "0");
+}
+
 struct watched os_watch(struct arena *arena, struct program program,
                         void (*hear)(void *context, const struct news *news), void *context)
 {
@@ -174,13 +179,14 @@ struct watched os_watch(struct arena *arena, struct program program,
     return result;
 }
 #else
-static void do_nothing(void *context)
+bool os_can_watch(void)
 {
+    return false;
 }
 
 struct watched os_watch(struct arena *arena, struct program program,
                         void (*hear)(void *context, const struct news *news), void *context)
 {
-    return (struct watched){.ending = os_pass_through(arena, &program, do_nothing, NULL)};
+    return (struct watched){.ending.problem = "it cannot be watched on this system"};
 }
 #endif

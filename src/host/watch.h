@@ -20,6 +20,8 @@ struct watched {
     struct news unstarted; /* the last NEWS_LAUNCH whose program never began, if its `kind` is set */
 };
 
+/* False on other systems, and under WHYLOAD_WATCHER=0, by which the tests reach what those do. */
+bool os_can_watch(void);
 /* As os_pass_through. */
 struct watched os_watch(struct arena *arena, struct program program,
                         void (*hear)(void *context, const struct news *news), void *context);

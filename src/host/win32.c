@@ -1,6 +1,8 @@
 /* This process on Windows: its console, arguments and variables. */
 #include "host/win32.h"
 
+#include "host/window.h"
+
 #include <fcntl.h>
 #include <io.h>
 #include <stdio.h>
@@ -60,7 +62,7 @@ uint32_t os_user(void)
 bool os_input_is_terminal(void)
 {
     DWORD mode;
-    return GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode);
+    return GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) || os_has_own_window();
 }
 
 bool os_errors_go_to_terminal(void)

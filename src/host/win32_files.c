@@ -1,4 +1,5 @@
 /* Reading files and folders on Windows. */
+#include "host/app_alias.h"
 #include "host/win32.h"
 
 #include <wchar.h>
@@ -38,13 +39,16 @@ struct reparse_point {
     wchar_t names[MAXIMUM_REPARSE_DATA_BUFFER_SIZE / sizeof(wchar_t)];
 };
 
-/* Symbolic links and junctions. A mounted volume or a cloud file is a reparse point too, but no link. */
+/* Symbolic links, junctions and the Store's aliases. A mounted volume or a cloud file is a reparse point too, but no
+ * link. */
 static const wchar_t *read_link(HANDLE file, struct reparse_point *point)
 {
     DWORD size;
-    if (!DeviceIoControl(file, FSCTL_GET_REPARSE_POINT, NULL, 0, point, sizeof *point, &size, NULL) ||
-        (point->tag != IO_REPARSE_TAG_SYMLINK && point->tag != IO_REPARSE_TAG_MOUNT_POINT))
+    if (!DeviceIoControl(file, FSCTL_GET_REPARSE_POINT, NULL, 0, point, sizeof *point, &size, NULL))
         return NULL;
+    struct str alias = app_alias_target((struct str){(const char *)point, size});
+    if (point->tag != IO_REPARSE_TAG_SYMLINK && point->tag != IO_REPARSE_TAG_MOUNT_POINT)
+        return alias.len ? (const wchar_t *)alias.ptr : NULL;
     size_t start = (point->tag == IO_REPARSE_TAG_SYMLINK ? 2 : 0) + point->target_offset / sizeof(wchar_t);
     size_t end = start + point->target_size / sizeof(wchar_t);
     if (end >= countof(point->names))

@@ -215,15 +215,28 @@ void launch_follow(struct launch *launch, names command, const char *file)
 
 struct python_work launch_work(names arguments)
 {
+    struct python_work work = {0};
     for (; arguments.len && *arguments.items[0] == '-' && arguments.items[0][1];
          arguments = names_after(arguments, 1)) {
-        const char *option = arguments.items[0], *last = option + 1 + strspn(option + 1, "bBdEiIOPqsSuvx");
+        const char *option = arguments.items[0], *last = option + 1;
+        for (; *last && strchr("bBdEiIOPqsSuvx", *last); last++) {
+            work.ignores_variables |= *last == 'E' || *last == 'I';
+            work.no_user_site |= *last == 's' || *last == 'I';
+            work.safe_path |= *last == 'P' || *last == 'I';
+        }
         const char *value = !*last ? NULL : last[1] ? last + 1 : arguments.len > 1 ? arguments.items[1] : NULL;
         arguments = names_after(arguments, *last && *last != '-' && !last[1]);
-        if (*last == 'c' || *last == 'm')
-            return (struct python_work){value, names_after(arguments, 1), value && *last == 'c', *last == 'm'};
+        if (*last == 'c' || *last == 'm') {
+            work.word = value;
+            work.rest = names_after(arguments, 1);
+            work.is_text = value && *last == 'c';
+            work.is_module = *last == 'm';
+            return work;
+        }
     }
-    return arguments.len && *arguments.items[0] != '-'
-               ? (struct python_work){arguments.items[0], names_after(arguments, 1)}
-               : (struct python_work){0};
+    if (arguments.len && *arguments.items[0] != '-') {
+        work.word = arguments.items[0];
+        work.rest = names_after(arguments, 1);
+    }
+    return work;
 }

@@ -80,6 +80,20 @@ static void note_staged_entries(struct shell_reader *shell, struct launch *step,
         add_mishap(shell->arena, step, (struct mishap){kind, variable, *writer});
 }
 
+/* Each of these options does what an environment variable would. */
+static void take_python_options(struct launch *step)
+{
+    struct python_work work = launch_work(step->arguments);
+    names ignored = names_words(step->request.fs->arena,
+                                work.ignores_variables ? "PYTHONPATH PYTHONHOME PYTHONNOUSERSITE PYTHONSAFEPATH" : "");
+    vec_each (name, ignored)
+        step->environment = environment_set(step->request.fs->arena, step->environment, *name, NULL);
+    if (work.no_user_site)
+        launch_set(step, "PYTHONNOUSERSITE", "1", NULL, 0);
+    if (work.safe_path)
+        launch_set(step, "PYTHONSAFEPATH", "1", NULL, 0);
+}
+
 /* Asking Python for its version is no work. */
 void shell_note_step(struct shell_reader *shell, enum reach starts, const char *program)
 {
@@ -89,17 +103,18 @@ void shell_note_step(struct shell_reader *shell, enum reach starts, const char *
     bool installs =
         text_starts(path_name(first), "pip") ||
         (text_eq(first, "-m") && step.arguments.len > 1 && text_among(step.arguments.items[1], "pip venv virtualenv"));
-    if (starts == REACH_YES && (installs || text_among(first, "-V --version")))
+    if (starts == REACH_YES && (installs || text_among(first, "-V -VV --version")))
         return;
     bool is_staged = step.python && strchr(step.python, '/') && !fs_exists(shell->fs, step.python) &&
                      job_writer_of(&step, step.python);
     bool followed = starts == REACH_YES && !is_staged;
     step.place = (struct environment){
         .file = shell->file, .line = shell->line, .statement = text_format(shell->arena, "%s ...", path_name(program))};
-    step.python_source = text_format(shell->arena, "%s:%zu", shell->file, shell->line);
+    step.python_source = text_format(shell->arena, "%s:%zu", fs_spelt(shell->fs, shell->file), shell->line);
     step.unfollowed = followed ? NULL : program;
     step.python = followed ? step.python : NULL;
     step.guessed |= shell_value(shell, "PWD").unknown;
+    take_python_options(&step);
     if (job->unchecked.file || repeats_a_step(shell, &step))
         return;
     note_staged_entries(shell, &step, "LD_LIBRARY_PATH", MISHAP_STAGES_LIBRARIES);

@@ -56,7 +56,9 @@ struct job {
     struct environment export_rule;
     struct environment unchecked; /* the first Python past the limit, if its `file` is set */
     const char *gpu_type;         /* that it asks for, or NULL */
+    names pythons;                /* that an application has, of which the steps take the first */
     bool for_slurm;
+    bool for_desktop; /* it is a directory or a batch file */
     bool module_program_hangs;
 };
 
@@ -87,6 +89,7 @@ struct python_work {
     const char *word; /* NULL if it reads its input */
     names rest;
     bool is_text, is_module;
+    bool ignores_variables, no_user_site, safe_path; /* -E, -s and -P, or -I for all three */
 };
 
 struct python_work launch_work(names arguments);
@@ -97,6 +100,19 @@ const char *launch_container(struct launch *launch, const char *unused);
 /* slurm.c. The launch becomes the first step, if there is one. */
 const char *launch_job(struct launch *launch, const char *path);
 bool launch_is_job(struct fs *fs, const char *path);
+/* batch.c and application.c. As launch_job, for a batch file and for a directory. Each takes a full path. */
+const char *launch_batch(struct launch *launch, const char *path);
+bool launch_is_batch(struct arena *arena, const char *path);
+const char *launch_application(struct launch *launch, const char *folder);
+bool launch_is_application(struct fs *fs, const char *word);
+bool launch_has_start_script(const struct launch_request *request, const char *folder);
+/* nearby.c */
+/* The interpreter of an environment or an installation, or NULL. `prefix` may be NULL. */
+const char *launch_python_in(struct fs *fs, const char *prefix);
+/* Those of the environments that `folder` holds, the likeliest first. */
+names launch_pythons_in(struct fs *fs, const char *folder);
+/* Or else those of the application that it lies in; with `in_projects`, or of the project. `home` may be NULL. */
+names launch_pythons_near(struct fs *fs, const char *folder, const char *home, bool in_projects);
 /* job_steps.c */
 /* From the launch's working directory, which may not exist yet. */
 const char *launch_path(const struct launch *launch, const char *path);

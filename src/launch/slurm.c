@@ -29,6 +29,8 @@ static struct option take_option(names *words)
 bool launch_is_job(struct fs *fs, const char *path)
 {
     struct file *file = fs_find(fs, path, NULL);
+    if (file && (launch_is_application(fs, path) || launch_is_batch(fs->arena, path)))
+        return true;
     if (!file || text_ends(path, ".py") || fs_map(fs, file) || launch_script_python(fs, path))
         return false;
     struct str start = str_take(file->mapping, 4096), rest = start, first = str_trim(str_cut(&rest, '\n'));
@@ -126,13 +128,18 @@ static void start_job(struct shell_reader *shell, const char *submitted_in)
     /* Slurm sets these to the GPUs that it grants. */
     names granted = list_of(shell->arena, "granted");
     vec_each (name, granted)
-        launch_set(launch, *name, NULL, NULL, 0);
+        launch->environment = environment_set(shell->arena, launch->environment, *name, NULL);
 }
 
 const char *launch_job(struct launch *launch, const char *given)
 {
     struct fs *fs = launch->request.fs;
     const char *path = fs_absolute(fs, given);
+    if (fs_is_folder(fs, path))
+        return launch_application(launch,
+                                  fs_is_folder(fs, path_tidy(fs->arena, path)) ? path_tidy(fs->arena, path) : path);
+    if (launch_is_batch(fs->arena, path))
+        return launch_batch(launch, fs_real(fs, path));
     struct str text = fs_text(fs, path), rest = text, first = str_cut(&rest, '\n');
     struct shell_reader shell = {.launch = launch, .fs = fs, .arena = fs->arena, .file = path};
     if (!text.len)

@@ -12,6 +12,8 @@ struct loader *plan_loader(const struct plan *plan)
 
 const char *target_folder(struct fs *fs, const struct target *script)
 {
+    if (script->plugin)
+        return script->plugin->application;
     return path_folder(fs->arena,
                        text_starts(script->script->path, script->name) && !text_eq(script->script->path, script->name)
                            ? script->script->path

@@ -2,6 +2,7 @@
 #ifndef WHYLOAD_PROCESS_PLAN_H
 #define WHYLOAD_PROCESS_PLAN_H
 
+#include "launch/plugin.h"
 #include "loader/loader.h"
 #include "machine/machine.h"
 #include "python/outline.h"
@@ -17,6 +18,7 @@ struct target {
     const char *name;             /* a dotted name, or an absolute path */
     const struct outline *script; /* of a script, a notebook or a zip application */
     struct package *package;      /* where it stands for a distribution */
+    const struct plugin *plugin;  /* where the script is one */
 };
 
 typedef VEC(struct target) target_list;

@@ -44,6 +44,8 @@ struct python {
 /* locate.c. `wish` is an interpreter, an environment's folder, a command name or NULL. On NULL, `*problem` says why. */
 const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
                           const char **problem);
+/* Those that it may be without a wish, of which python_locate takes the first. */
+names python_choices(struct fs *fs, const struct environment *environment, const char **problem);
 bool python_is_for_windows(struct fs *fs, const char *wish);
 /* The interpreter whose site-packages holds `path`, or NULL. */
 const char *python_owning(struct fs *fs, const char *path);

@@ -1,6 +1,16 @@
 /* Which interpreter is meant. */
 #include "base/version.h"
+#include "host/registry.h"
+#include "host/window.h"
+#include "launch/launcher.h"
 #include "python/interpreter.h"
+
+/* Windows has this in place of Python, and it only opens the Microsoft Store. A copy of an alias is an empty file. */
+static bool is_store_stub(struct fs *fs, struct file *file)
+{
+    return text_ends(file->path, "/AppInstallerPythonRedirector.exe") ||
+           (text_has(file->path, "/WindowsApps/") && !fs_status(fs, file)->size);
+}
 
 const char *find_program(struct fs *fs, const struct environment *environment, const char *name)
 {
@@ -11,26 +21,8 @@ const char *find_program(struct fs *fs, const struct environment *environment, c
     vec_each (folder, folders) {
         const char *path = fs_absolute(fs, path_join(fs->arena, *folder, name));
         struct file *file = fs_find(fs, path, NULL);
-        if (file && file->status.kind == FILE_REGULAR && (fs->windows || fs_status(fs, file)->executable))
-            return path;
-    }
-    return NULL;
-}
-
-static const char *in_prefix(struct fs *fs, const char *prefix)
-{
-    static const char *const places[] = {"bin/python",
-                                         "bin/python3",
-                                         "bin/python2",
-                                         "python",
-                                         "python3",
-                                         ".venv/bin/python",
-                                         "python.exe",
-                                         "Scripts/python.exe",
-                                         ".venv/Scripts/python.exe"};
-    for (size_t i = 0; prefix && i < countof(places); i++) {
-        const char *path = path_join(fs->arena, fs_absolute(fs, prefix), places[i]);
-        if (fs_is_file(fs, path) || (!fs_exists(fs, path) && fs_link_target(fs, path)))
+        if (file && file->status.kind == FILE_REGULAR &&
+            (fs->windows ? !is_store_stub(fs, file) : fs_status(fs, file)->executable))
             return path;
     }
     return NULL;
@@ -42,7 +34,7 @@ const char *python_owning(struct fs *fs, const char *path)
         if (!text_eq(path_name(file->path), "site-packages"))
             continue;
         if (fs->windows)
-            return in_prefix(fs, file->parent->parent->path);
+            return launch_python_in(fs, file->parent->parent->path);
         const char *folder = path_join(fs->arena, file->parent->parent->parent->path, "bin");
         const char *executable = path_join(fs->arena, folder, path_name(file->parent->path));
         return fs_is_file(fs, executable) ? executable : NULL;
@@ -113,12 +105,9 @@ static const char *follow_shim(struct fs *fs, const struct environment *environm
     return shim ? follow_pyenv_shim(fs, environment, path, problem) : path;
 }
 
-static const char *by_default(struct fs *fs, const struct environment *environment, const char **problem)
+static const char *on_path(struct fs *fs, const struct environment *environment, const char **problem)
 {
-    const char *found = in_prefix(fs, environment_nonempty(environment, "VIRTUAL_ENV"));
-    found = found ? found : in_prefix(fs, environment_nonempty(environment, "CONDA_PREFIX"));
-    found = found ? found : in_prefix(fs, ".venv");
-    *problem = "found no Python: name one with --python";
+    const char *found = NULL;
     for (struct str rest = str_of("python python3 python2"); !found && rest.len;) {
         found = find_program(fs, environment, text_copy(fs->arena, str_cut(&rest, ' ')));
         found = found ? follow_shim(fs, environment, found, problem) : NULL;
@@ -126,12 +115,43 @@ static const char *by_default(struct fs *fs, const struct environment *environme
     return found;
 }
 
+static names only(struct arena *arena, const char *path)
+{
+    return path ? names_of(arena, path) : (names){0};
+}
+
+static names registered(struct fs *fs)
+{
+    names paths = fs->source->here ? registry_pythons(fs->arena, NULL) : (names){0};
+    vec_each (path, paths)
+        *path = fs_path(fs, *path);
+    return paths;
+}
+
+names python_choices(struct fs *fs, const struct environment *environment, const char **problem)
+{
+    struct arena *arena = fs->arena;
+    const char *home = fs_path(fs, environment_nonempty(environment, fs->windows ? "USERPROFILE" : "HOME"));
+    const char *own = fs->source->here ? os_own_program(arena) : NULL;
+    *problem = "found no Python. Start whyload in your application's directory, or name a Python with --python";
+    names found = only(arena, launch_python_in(fs, environment_nonempty(environment, "VIRTUAL_ENV")));
+    found = found.len ? found : only(arena, launch_python_in(fs, environment_nonempty(environment, "CONDA_PREFIX")));
+    found = found.len ? found : launch_pythons_near(fs, fs->cwd, home, true);
+    found = found.len ? found : only(arena, launch_python_in(fs, ".venv"));
+    found = found.len || !own ? found : launch_pythons_near(fs, path_folder(arena, own), home, false);
+    found = found.len ? found : only(arena, on_path(fs, environment, problem));
+    found = found.len ? found : launch_pythons_in(fs, fs->cwd);
+    return found.len ? found : registered(fs);
+}
+
 const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
                           const char **problem)
 {
     struct fs *fs = images->fs;
-    if (!wish)
-        return by_default(fs, environment, problem);
+    if (!wish) {
+        names choices = python_choices(fs, environment, problem);
+        return choices.len ? choices.items[0] : NULL;
+    }
     wish = fs_path(fs, wish);
     const char *found = strchr(wish, '/') || fs_exists(fs, wish) ? NULL : find_program(fs, environment, wish);
     found = found ? found : fs_absolute(fs, wish);
@@ -144,8 +164,8 @@ const char *python_locate(struct images *images, const struct environment *envir
     if (!fs_is_folder(fs, found))
         return follow_shim(fs, environment, found, problem);
     *problem =
-        text_format(fs->arena, "%s is a folder with no %s in it", wish, fs->windows ? "python.exe" : "bin/python");
-    return in_prefix(fs, found);
+        text_format(fs->arena, "%s is a directory with no %s in it", wish, fs->windows ? "python.exe" : "bin/python");
+    return launch_python_in(fs, found);
 }
 
 bool python_is_for_windows(struct fs *fs, const char *wish)

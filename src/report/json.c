@@ -75,7 +75,8 @@ static void add_finding(const struct printer *p, struct json_object *object, con
     vec_each (fix, finding->fixes) {
         struct json_object *row = json_add_object(fixes, NULL);
         json_add_text(p, row, "summary", fix->summary);
-        json_add_text(p, row, "command", fix->commands.len ? names_join(p->arena, fix->commands, "\n") : NULL);
+        json_add_text(p, row, "command",
+                      fix->commands.len ? command_as_typed(p, names_join(p->arena, fix->commands, "\n")) : NULL);
         json_add_bool(row, "needs_root", fix->needs_root);
         json_add_bool(row, "verified", fix->verified);
     }

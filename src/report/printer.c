@@ -24,8 +24,18 @@ static const char *inert(const struct printer *p, const char *text)
     return p->workspace ? text_replace(p->arena, text, "##[", "##\\x5b") : text;
 }
 
+const char *command_as_typed(const struct printer *p, const char *command)
+{
+    bool ours = p->program && text_starts(command, "whyload ");
+    return ours ? text_format(p->arena, "%s%s", p->program, command + strlen("whyload")) : command;
+}
+
 static const char *for_people(const struct printer *p, const char *text)
 {
+    if (p->program) {
+        text = text_replace(p->arena, text, "`whyload ", text_format(p->arena, "`%s ", p->program));
+        text = text_replace(p->arena, text, ": whyload ", text_format(p->arena, ": %s ", p->program));
+    }
     if (p->home && p->home[1]) {
         const char *home = text_format(p->arena, " %s/", p->home);
         text = text_replace(p->arena, text_format(p->arena, " %s", text), home, " ~/") + 1;
@@ -93,6 +103,7 @@ void print_row(const struct printer *p, const char *label, const char *text)
 
 void print_command(const struct printer *p, size_t indent, const char *command)
 {
+    command = command_as_typed(p, command);
     put_blanks(p, indent);
     put(p, CYAN, str_of(inert(p, command)));
     count_overflow(p, indent + strlen(command));

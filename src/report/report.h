@@ -17,6 +17,7 @@ struct printer {
     enum format format;
     bool windows;            /* the examined machine is, so paths are spelt its way */
     const char *home;        /* shown as ~ */
+    const char *program;     /* the command that starts whyload; NULL if that is `whyload` */
     const char *workspace;   /* under GitHub Actions, its checkout; else NULL */
     const char *fix_command; /* `whyload fix` for what was checked, where it has something to apply; or NULL */
     size_t *lines;           /* if set, lines are counted here and nothing is written */
@@ -32,6 +33,8 @@ void print_wrapped(const struct printer *p, enum colour colour, size_t column, s
 void print_row(const struct printer *p, const char *label, const char *text);
 /* Never wrapped or shortened, so that it can be pasted. */
 void print_command(const struct printer *p, size_t indent, const char *command);
+/* With whyload named as it was started. */
+const char *command_as_typed(const struct printer *p, const char *command);
 /* As the examined machine spells it. */
 const char *spelt(const struct printer *p, const char *path);
 /* Text of our own, as it is. */
@@ -73,6 +76,7 @@ void json_print(const struct printer *p, struct json_object *document);
 void annotate(const struct printer *p, const struct finding *finding);
 
 /* markdown.c. The verdicts must have been made fit for the public. */
+const char *markdown_text(const struct printer *p, verdict_list verdicts);
 void markdown_verdicts(const struct printer *p, verdict_list verdicts);
 
 /* snapshots.c */

@@ -137,6 +137,12 @@ void plan_add_text(struct plan *plan, const char *text)
         {TARGET_SCRIPT, fs_absolute(plan->machine->fs, "-c"), outline_of_text(plan->python, "-c", str_of(text)), NULL});
 }
 
+const char *plan_add_plugin(struct plan *plan, const struct plugin *plugin)
+{
+    vec_push(plan->machine->arena, &plan->targets, {.kind = TARGET_SCRIPT, .name = plugin->file, .plugin = plugin});
+    return read_script(plan, &vec_last(plan->targets));
+}
+
 static bool is_importable(const struct plan *plan, const char *name)
 {
     const struct python *python = plan->python;
@@ -206,7 +212,10 @@ bool plan_make(struct plan *plan, names targets, const char *python, const char 
     bool refiled = false;
     vec_each (name, targets) {
         struct target target = {.kind = TARGET_MODULE, .name = *name};
-        if (names_a_file(*name) || (!is_module_name(*name) && fs_is_file(fs, *name))) {
+        if (names_a_file(*name) && (target.plugin = plugin_at(fs, *name))) {
+            target.kind = TARGET_SCRIPT;
+            target.name = target.plugin->file;
+        } else if (names_a_file(*name) || (!is_module_name(*name) && fs_is_file(fs, *name))) {
             target.name = fs_real_folder(fs, fs_absolute(fs, *name));
             if ((*problem = classify_file(plan, &target)))
                 return false;

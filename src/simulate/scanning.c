@@ -78,6 +78,8 @@ static bool is_lost(void *context, const struct module *top, names folders, stru
 static const char *first_path_entry(const struct plan *plan)
 {
     struct fs *fs = plan->machine->fs;
+    if (fs->windows && windows_python_path_file(plan->python))
+        return NULL;
     if (environment_nonempty(plan->environment, "PYTHONSAFEPATH") && python_at_least(plan->python, "3.11"))
         return NULL;
     vec_each (target, plan->targets)

@@ -34,6 +34,8 @@ struct run *run_plan(struct arena *arena, struct plan plan)
     vec_each (target, plan.targets) {
         if (target->kind == TARGET_MODULE)
             scan_module(scan, target->name);
+        else if (target->plugin)
+            scan_plugin(scan, target->plugin, target->script);
         else if (target->kind == TARGET_SCRIPT)
             scan_script(scan, target->script);
         else if (target->kind == TARGET_LIBRARY)

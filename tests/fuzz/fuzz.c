@@ -13,6 +13,7 @@
 #include "explain/decode.h"
 #include "explain/explain.h"
 #include "host/access_list.h"
+#include "host/app_alias.h"
 #include "host/container/container.h"
 #include "install/preview.h"
 #include "install/swap.h"
@@ -22,7 +23,7 @@
 #include "packages/origins.h"
 #include "packages/registry.h"
 #include "python/scan/scan.h"
-#include "trial/sightings.h"
+#include "trial/observed.h"
 
 #include <stdlib.h>
 
@@ -114,6 +115,7 @@ static bool fuzz_sightings(struct fs *fs, struct str input)
 {
     struct watch watch = {.arena = fs->arena, .fs = fs};
     bool died = input.len % 2;
+    observed_read(fs, input);
     for (struct str line; str_line(&input, &line);)
         watch_line(&watch, line);
     watch_finish(&watch, died);
@@ -210,6 +212,7 @@ static bool fuzz_access(struct fs *fs, struct str input)
 {
     posix_list_names_writer(input, 1, 2);
     nfs4_list_names_writer(input);
+    touch(app_alias_target(input));
     return true;
 }
 
@@ -219,6 +222,7 @@ static bool fuzz_privacy(struct fs *fs, struct str input)
     const char *value = text_copy(fs->arena, str_cut(&input, '\n')), *text = text_copy(fs->arena, input);
     struct launch launch = {.request.fs = fs, .environment = environment_set(fs->arena, NULL, "KEY", value)};
     touch(str_of(privacy_withhold(&launch, names_of(fs->arena, "torch"), text)));
+    touch(str_of(privacy_mask(fs->arena, text)));
     url_may_be_shown(text);
     return true;
 }
@@ -317,6 +321,14 @@ static bool fuzz_shell(struct fs *fs, struct str input)
     return shell_spend(&shell, 0);
 }
 
+static bool fuzz_batch(struct fs *fs, struct str input)
+{
+    struct launch launch = {.request.fs = fs_open_windows(fs->arena, fs->source, "/")};
+    write_file("start.bat", input);
+    launch_batch(&launch, "/start.bat");
+    return true;
+}
+
 /* libFuzzer passes no context, so what outlives a run can only be static. */
 static const struct machine *machine_with_tables(signature_list *signatures)
 {
@@ -364,6 +376,7 @@ static const struct parser {
     {"symbol", fuzz_symbol, false, 0},
     {"python", fuzz_python, false, 32},
     {"shell", fuzz_shell, false, 32},
+    {"batch", fuzz_batch, false, 0},
     {"log", fuzz_log, false, 0},
     {"settings", NULL, false, 1},
     {"requirement", fuzz_requirement, false, 0},

@@ -11,6 +11,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from batch_files import CASES, lay_out
 from images import layer
 from layouts import shared_object
 from machine import CHECKOUT, SERIES, gpu_code, library_bytes, offload_bundle
@@ -171,7 +172,8 @@ def requirement(root):
 
 def access(root):
     posix = struct.pack("<I2HI2HI", 2, 2, 6, 1000, 8, 4, 100)
-    return Target([posix, struct.pack(">5I8s", 1, 0, 0, 6, 6, b"OWNER@")], size=256)
+    alias = struct.pack("<3I", 0x8000001B, 12, 3) + "a\0b\0c\0".encode("utf-16-le")
+    return Target([posix, struct.pack(">5I8s", 1, 0, 0, 6, 6, b"OWNER@"), alias], size=256)
 
 
 def privacy(root):
@@ -211,7 +213,7 @@ def sightings(root):
         "opened", "import\tc", "absent\t2", "symbol\tx\ty\t3", "sought\tz", "variable\tA\tb", "folder\tC:", "cause\t1",
     ]  # fmt: skip
     loader = "  1:\tfile=x [0];  dynamically loaded by /y [0]\n  1:\topening file=/x [0];\n"
-    return Target([(loader + "".join(f"@seen\t{line}\n" for line in lines)).encode()], sources="src/trial/sightings.c")
+    return Target([(loader + "".join(f"@seen\t{line}\n" for line in lines)).encode()], sources="src/trial/[so]*.c")
 
 
 def packages(root):
@@ -309,6 +311,11 @@ def job(root):
     )
 
 
+def batch(root):
+    lay_out(root, "", lambda place: {"python.exe": b""})
+    return Target([script.encode() for script, *_ in CASES.values()], sources="src/launch/batch*.c", size=512)
+
+
 def shell(root):
     machine = linux(root)
     machine.write("home/conda/envs/e/conda-meta/history", "")
@@ -357,7 +364,7 @@ def settings(root):
     return Target(seeds, [f"{path} {words}" for path, words, _ in files], sources, size=1024)
 
 
-FILES = (elf, pe, macho, fatbin, bundle, cython, cache, access, record, python, archive, packages, shell, settings)
+FILES = (batch, elf, pe, macho, fatbin, bundle, cython, cache, access, record, python, archive, packages, shell, settings)
 TARGETS = {
     make.__name__: make
     for make in (*FILES, package_file, image, snapshot, wishes, job, symbol, requirement, privacy, sightings, log)

@@ -5,6 +5,7 @@
 #ifndef WHYLOAD_PYTHON_SCAN_SCAN_H
 #define WHYLOAD_PYTHON_SCAN_SCAN_H
 
+#include "launch/plugin.h"
 #include "loader/process.h"
 #include "python/finder.h"
 #include "python/read_ahead.h"
@@ -138,6 +139,8 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
                         struct scan_hooks hooks, const char *folder, const char *hidden_entry);
 void scan_module(struct scan *scan, const char *name);
 void scan_script(struct scan *scan, const struct outline *script);
+/* plugin.c. As its application loads it. */
+void scan_plugin(struct scan *scan, const struct plugin *plugin, const struct outline *source);
 /* Follows the imports in functions that nothing has called. Every scan must end with this. */
 void scan_finish(struct scan *scan);
 /* Its arena must outlast the later scans. */

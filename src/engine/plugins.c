@@ -1,0 +1,56 @@
+/* One verdict for each plug-in of an application. */
+#include "engine/engine.h"
+#include "launch/plugin.h"
+
+/* What only keeps the application's framework from the GPU has been said once, of the application. */
+static struct verdict without_repeats(struct verdict verdict, const struct verdict *application)
+{
+    struct diagnosis *d = verdict.diagnosis;
+    size_t kept = 0, count = d->findings.len;
+    vec_each (finding, d->findings) {
+        bool repeats = false;
+        vec_each (known, application->findings)
+            repeats |= text_eq((*known)->key, (*finding)->key) && (*known)->severity <= (*finding)->severity;
+        if (!repeats || (*finding)->stops_import)
+            d->findings.items[kept++] = *finding;
+    }
+    d->findings.len = kept;
+    d->uses_gpu &= kept == count;
+    return kept < count ? verdict_of(d, NULL) : verdict;
+}
+
+/* Unpacking a download often leaves one directory too many. Any other directory may just hold data. */
+static void note_misplaced(struct engine *e, struct plan plan, const char *entry, verdict_list *verdicts)
+{
+    struct fs *fs = e->machine->fs;
+    const char *inner = path_join(e->arena, entry, path_name(entry));
+    if (!fs_is_file(fs, path_join(e->arena, inner, "__init__.py")))
+        return;
+    struct verdict verdict =
+        engine_remark(plan, path_name(entry), CAUSE(module_missing, .name = path_name(entry)),
+                      text_format(e->arena, "%s has no __init__.py, so it cannot be loaded", fs_spelt(fs, entry)));
+    verdict.words = "will not import";
+    finding_offer(e->arena, verdict.findings.items[0],
+                  text_format(e->arena, "move the files in %s up by one directory", fs_spelt(fs, inner)), NULL);
+    vec_push(e->arena, verdicts, verdict);
+}
+
+void engine_check_plugins(struct engine *e, struct request request, struct plan plan, verdict_list *verdicts)
+{
+    const struct target *script = plan.targets.len == 1 ? plan.targets.items : NULL;
+    names entries = script && script->kind == TARGET_SCRIPT ? plugin_entries(e->machine->fs, script->name) : (names){0};
+    struct verdict application = vec_last(*verdicts);
+    struct map digests = {0};
+    vec_each (entry, entries) {
+        const struct plugin *plugin = plugin_at(e->machine->fs, *entry);
+        plan.targets = (target_list){0};
+        const char *problem = plugin ? plan_add_plugin(&plan, plugin) : NULL;
+        if (!plugin)
+            note_misplaced(e, plan, *entry, verdicts);
+        else if (problem)
+            vec_push(e->arena, verdicts, engine_remark(plan, plugin->label, CAUSE(undecided, 0), problem));
+        else
+            vec_push(e->arena, verdicts,
+                     without_repeats(engine_check_among_many(e, request, plan, &digests), &application));
+    }
+}
