@@ -84,8 +84,11 @@ def run_test(source, target):
     """One from a package's file."""
     scope = {"KERNEL": KERNEL, "EXTENSION": EXTENSION, "scratch_file": scratch_file, "__name__": "whyload_test"}  # type: Any
     scope["target"] = target if target.startswith(("sm_", "gfx")) else None
-    # Compilers of kernels read a function's source from its file.
-    exec(compile(source, scratch_file("whyload_test_%d.py" % abs(hash(source)), source), "exec"), scope)
+    try:
+        name = scratch_file("whyload_test_%d.py" % abs(hash(source)), source)  # JIT compilers read a function's file
+    except (KeyError, EnvironmentError, UnicodeError):
+        name = "<test>"
+    exec(compile(source, name, "exec"), scope)
 
 
 def report_objects():
@@ -176,7 +179,10 @@ def run_step(kind, what, value):
 def print_error():
     # type: () -> None
     """It imports more as it prints, and may meet a module of the user's that has a standard one's name."""
-    problem, path = sys.exc_info(), sys.path[:]
+    kind, error, trace = sys.exc_info()
+    # A test's own frame would be taken for the user's code.
+    problem = (kind, error, trace if below_test(trace) is False else below_test(trace))  # type: Any
+    path = sys.path[:]
     sys.path[:] = filter(None, START)
     try:
         load("traceback").print_exception(*problem)
@@ -195,12 +201,22 @@ def last_error_line(error):
     return line if line.startswith(kind) else kind + line
 
 
+def below_test(trace):
+    # type: (Any) -> Any
+    """The part of a traceback that a package's test has called, or False if there is no test in it."""
+    while trace and trace.tb_frame.f_globals.get("__name__") != "whyload_test":
+        trace = trace.tb_next
+    return trace.tb_next if trace else False
+
+
 def is_our_mistake(error, trace):
     # type: (BaseException, Any) -> bool
-    """This release lacks what its test calls, which says nothing of the GPU."""
-    while trace.tb_next:
+    """This version lacks what its test calls, which says nothing of the GPU."""
+    trace = below_test(trace)
+    while trace and trace.tb_frame.f_code.co_filename.startswith(("<frozen importlib", "<string>")):
         trace = trace.tb_next
-    return isinstance(error, (AttributeError, TypeError)) and trace.tb_frame.f_globals.get("__name__") == "whyload_test"
+    absent = isinstance(error, ImportError) and str(error).startswith(("No module named", "cannot import name"))
+    return trace is None and (absent or isinstance(error, (AttributeError, TypeError)))
 
 
 def main():

@@ -44,6 +44,7 @@ static void take_variant(struct query *q, struct build *build, const struct node
     query_forget(q);
     build->toolkit = version_under(q, variant, "toolkit");
     build->cudnn = version_under(q, variant, "cudnn");
+    build->least_gpu = version_under(q, variant, "least_gpu");
     build->least_system = version_under(q, variant, "least_system");
     build->archs = architectures(q->arena, query_list(q, variant, "architectures", AS_TEXT));
 }
@@ -54,6 +55,14 @@ static void take_reading(const struct plan *plan, struct build *build)
     build->maker = reading.maker;
     build->accelerator = reading.maker ? ACCELERATOR_GPU : ACCELERATOR_UNKNOWN;
     build->toolkit = reading.toolkit;
+}
+
+bool package_is_among(struct arena *arena, const struct package *package, names patterns)
+{
+    vec_each (pattern, patterns)
+        if (text_matches(package->key, package_key(arena, *pattern)))
+            return true;
+    return false;
 }
 
 /* A namespace package has no file of its own, so one of its members tells whose it is. */
@@ -86,6 +95,28 @@ static void identify(struct query *q, struct build *build)
     build->version = version ? version : build->version;
 }
 
+static bool is_one_of(struct arena *arena, const struct framework *framework, const struct package *package)
+{
+    return package_is_among(arena, package, framework->distributions) ||
+           package_is_among(arena, package, framework->parts) ||
+           text_has(package->key, package_key(arena, framework->distributions.items[0]));
+}
+
+/* The user's own package, or a stranger's, may have the same name. A framework is forked under many, and copied. */
+static bool is_namesake(struct arena *arena, const struct plan *plan, const struct build *build)
+{
+    const struct framework *framework = build->framework;
+    if (!framework->distributions.len || framework->project)
+        return false;
+    if (build->package)
+        return !is_one_of(arena, framework, build->package);
+    /* An editable install lists none of its files. */
+    vec_each (package, plan->packages->python)
+        if (is_one_of(arena, framework, *package))
+            return false;
+    return !names_has(&plan->python->site_folders, build->site);
+}
+
 /* Several distributions may share a top-level package, so a dotted module is looked for itself. */
 static struct module_file module_below(struct arena *arena, const struct plan *plan, const char *module,
                                        struct module_file file)
@@ -108,7 +139,7 @@ struct build *build_describe(struct arena *arena, const struct plan *plan, const
                             .site = path_folder(arena, top.folders.items[0]),
                             .package = distribution_of(plan, framework, own)};
     /* A directory that merely has the name, such as a checkout or a leftover, is taken for a namespace package too. */
-    if (!own.path && !build->package)
+    if ((!own.path && !build->package) || is_namesake(arena, plan, build))
         return NULL;
     struct query q = query_start(arena, plan, build, NULL);
     q.depth = depth;

@@ -63,6 +63,7 @@ struct build {
     const struct maker *maker;   /* of the GPUs that it is for; NULL unless it is for some */
     const char *toolkit, *cudnn; /* as fully as its files tell; NULL if they do not */
     const char *archs;           /* "6.0 9.0+PTX" from its own description, or NULL */
+    const char *least_gpu;       /* the lowest compute capability that it accepts, or NULL */
     const char *least_system;    /* the oldest version of the system on which it uses the GPU, or NULL */
     struct compiler compiler;
     const struct object *kernels; /* the library that holds its GPU code */

@@ -36,14 +36,6 @@ static void add_native_modules(const struct plan *plan, const struct package *pa
             names_add_once(plan->machine->arena, modules, *module);
 }
 
-static bool matches_one(struct arena *arena, names patterns, const struct package *package)
-{
-    vec_each (pattern, patterns)
-        if (text_matches(package->key, package_key(arena, *pattern)))
-            return true;
-    return false;
-}
-
 /* The CPU build of a helper counts where it is all there is, or has taken the place of a twin. */
 static bool is_meant_for_gpu(const struct plan *plan, const struct build *build, size_t installed)
 {
@@ -51,7 +43,7 @@ static bool is_meant_for_gpu(const struct plan *plan, const struct build *build,
         return true;
     size_t twins = 0;
     vec_each (package, plan->packages->python)
-        twins += matches_one(plan->machine->arena, build->framework->distributions, *package);
+        twins += package_is_among(plan->machine->arena, *package, build->framework->distributions);
     return build->accelerator != ACCELERATOR_UNKNOWN && (installed == 1 || twins > 1);
 }
 
@@ -59,7 +51,7 @@ static bool is_part_of(struct arena *arena, build_list builds, const struct pack
 {
     vec_each (build, builds)
         if (((*build)->package && text_eq((*build)->package->key, package->key)) ||
-            matches_one(arena, (*build)->framework->parts, package))
+            package_is_among(arena, package, (*build)->framework->parts))
             return true;
     return false;
 }

@@ -42,6 +42,7 @@ struct build *build_describe(struct arena *arena, const struct plan *plan, const
 /* The same, where Python would find it. */
 struct build *build_find(struct arena *arena, const struct plan *plan, const struct framework *framework,
                          unsigned depth);
+bool package_is_among(struct arena *arena, const struct package *package, names patterns);
 /* By `order`, and then by name. */
 void builds_sort(struct build **builds, size_t count);
 

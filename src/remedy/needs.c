@@ -7,7 +7,6 @@ bool offer_provider(const struct remedy *r, struct finding *finding)
     if (!purpose || !purpose->requirement)
         return false;
     offer_installation(r, finding, text_format(r->arena, "install %s, which provides it", purpose->requirement),
-                       installation_of(r->plan, installer_of(r->plan, NULL), names_of(r->arena, purpose->requirement),
-                                       purpose->index));
+                       installation_of_wheels(r->plan, names_of(r->arena, purpose->requirement), purpose->index));
     return true;
 }

@@ -125,6 +125,15 @@ def test_a_file_adds_a_package_and_another_replaces_a_built_in_one(geo):
     assert codes(geo.report("geo", *GPU), "error") == ["cpu-only-build"] and geo.report("torch", *GPU)["ok"]
 
 
+def test_a_namesake_is_not_taken_for_the_package(geo):
+    describe(geo, "distributions: [geo-lang]\nbuilds: {vendor: cpu}")
+    assert geo.report("geo", *GPU)["ok"]
+    geo.write("home/geo/__init__.py", "")
+    assert geo.report("geo", *GPU)["ok"]
+    geo.add_package("geo-lang 1.0", {"owns": []})
+    assert codes(geo.report("geo", *GPU), "error") == ["cpu-only-build"]
+
+
 def test_the_examined_machine_cannot_supply_files(tmp_path):
     machine = Machine(tmp_path, rooted=True).build({"files": {"site/geo/__init__.py": ""}})
     for folder in "data", "home/data":
@@ -205,6 +214,13 @@ def test_what_only_the_gpu_needs_is_no_error_without_one(tmp_path):
     assert codes(machine.report("geo", *GPU, env=env), "error") == ["library-missing", "module-missing"]
 
 
+def test_a_gpu_that_the_package_refuses(geo):
+    describe(geo, "builds: {vendor: nvidia, least_gpu: '7.5'}")
+    assert geo.report("geo", "--gpu", "T4", "--driver", "570.86.10", "--strict")["ok"]
+    report = geo.report("geo", "--gpu", "V100", "--driver", "570.86.10")
+    assert codes(report, "error") == ["gpu-arch-unsupported"] and "7.5 or later" in text_of(report)
+
+
 @pytest.mark.parametrize(("failure", "errors", "warnings"), [("error", 2, 0), ("warning", 0, 2), ("note", 0, 0)])
 def test_what_the_first_call_needs(geo, failure, errors, warnings):
     options = f"at: first-use, failure: {failure}, for: maps, install: zork-wheel"
@@ -239,16 +255,17 @@ def test_one_of_several_must_load(geo):
 
 
 @pytest.mark.parametrize(
-    ("call", "state"), [("geo.work()", "passed"), ("geo.fail()", "failed"), ("geo.of_another_version()", "not run")]
+    ("call", "state"),
+    [("geo.work()", "passed"), ("geo.fail()", "failed"), ("geo.other()", "not run"), ("import geo.other", "not run")],
 )
 def test_the_real_call(geo, call, state):
     geo.write("site/geo/__init__.py", WORKER)
     tests = f"tests: [{{name: work, needs: nothing, run: 'import geo; {call}'}}, {{name: kernel, run: '1 / 0'}}]"
     describe(geo, f"caches: GEO_CACHE\ntest_variables: GEO_SMALL=yes\n{tests}")
     before = geo.contents()
-    report = geo.report("test", "geo")
-    assert codes(report, "error") == (["import-failed"] if state == "failed" else [])
-    assert "call geo work" in json.dumps(report) and geo.contents() == before
+    done = geo.whyload("test", "geo", "-v")
+    assert re.search(f"{state} +call geo work", done.stdout) and done.returncode == (state == "failed"), done.stdout
+    assert geo.contents() == before and "whyload_test" not in done.stdout
 
 
 WORKER = """import os

@@ -59,7 +59,7 @@ def test_annotations_under_github_actions(broken):
 
 def test_the_executable_carries_its_notices():
     titles = re.findall("^==== (.*) ====", subprocess.check_output([WHYLOAD, "--notices"], text=True), re.M)
-    assert {"json-c", "expat", "zlib", "zstd", "libarchive", "squashfuse"} <= set(titles)
+    assert {"json-c", "expat", "libyaml", "zlib", "zstd", "libarchive", "squashfuse"} <= set(titles)
 
 
 CELLS = """

@@ -117,10 +117,15 @@ static void check_build(struct diagnosis *d, const struct gpu *gpu, struct build
     const struct row *toolkit = catalog_toolkit(d->machine, build->toolkit);
     bool too_old =
         toolkit && version_compare(capability_text(d->arena, gpu->capability), row_get(toolkit, "min_cc")) < 0;
-    if (too_old)
+    bool refused =
+        build->least_gpu && version_compare(capability_text(d->arena, gpu->capability), build->least_gpu) < 0;
+    if (too_old || refused)
         coverage.extent = COVERS_NOTHING;
     struct finding *finding = coverage.extent <= COVERS_PART ? report_gap(d, gpu, subject, coverage, severity) : NULL;
-    if (finding && too_old)
+    if (finding && refused)
+        show_line(d, finding, EVIDENCE_NOTE, "%s needs compute capability %s or later", build->framework->title,
+                  build->least_gpu);
+    else if (finding && too_old)
         show_line(d, finding, EVIDENCE_NOTE, "CUDA %s supports compute capability %s and later", build->toolkit,
                   row_get(toolkit, "min_cc"));
     if (coverage.extent == COVERS_ALL && coverage.fit == FIT_PTX && !earlier_error(d, subject))

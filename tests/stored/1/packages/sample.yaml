@@ -41,6 +41,7 @@ builds:
     vendor: nvidia
     toolkit: "{chosen}"
     cudnn: {requires: "nvidia-cudnn*"}
+    least_gpu: "7.5"
     architectures: [sm_80, compute_90]
     kernels: "libsample_cuda*"
   - {when: {os: macos}, vendor: apple, least_system: "13.0"}
