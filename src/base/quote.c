@@ -61,36 +61,86 @@ const char *quote_json(struct arena *arena, const char *json)
     return buffer_text(&safe);
 }
 
-static bool is_plain(const char *word, const char *punctuation)
+static bool is_plain(const char *word, const char *punctuation, bool any_script)
 {
     for (const char *at = word; *at; at++)
-        if ((!is_name_char(*at) || *at & 0x80) && !strchr(punctuation, *at))
+        if ((!is_name_char(*at) || (*at & 0x80 && !any_script)) && !strchr(punctuation, *at))
             return false;
     return *word && *word != '=';
 }
 
+/* Letters of other scripts need no quotes. The blanks, dashes and quotes of Unicode do, in PowerShell. */
+static bool is_plain_on_windows(const char *word)
+{
+    return is_plain(word,
+                    "/\\.-+=:", !strpbrk(word, "\xc2\xe2") && !text_has(word, "\u3000") && !text_has(word, "\u1680"));
+}
+
+/* Inside double quotes cmd.exe expands `%`, and PowerShell `$` and the backtick. A last backslash escapes the quote. */
+static bool suits_both_shells(const char *word)
+{
+    return is_plain_on_windows(word) ||
+           (*word && !strpbrk(word, "\"%$`\r\n") && !text_ends(word, "\\") && !text_has(word, "\u201c") &&
+            !text_has(word, "\u201d") && !text_has(word, "\u201e"));
+}
+
+/* As the C runtime reads it. A `%` is escaped only outside the quotes. */
+static const char *quote_for_cmd(struct arena *arena, const char *word)
+{
+    struct buffer quoted = {.arena = arena};
+    buffer_put(&quoted, '"');
+    for (const char *at = quote_terminal(arena, word); *at; at++) {
+        char after_backslashes = at[strspn(at, "\\")];
+        if (*at == '"' || (*at == '\\' && (!after_backslashes || strchr("\"%", after_backslashes))))
+            buffer_put(&quoted, *at);
+        buffer_add(&quoted, *at == '%' ? str_of("\"^%\"") : (struct str){at, 1});
+    }
+    buffer_put(&quoted, '"');
+    return buffer_text(&quoted);
+}
+
+static const char *quote_for_windows(struct arena *arena, enum shell shell, const char *word)
+{
+    if (suits_both_shells(word))
+        return is_plain_on_windows(word) ? word : text_format(arena, "\"%s\"", word);
+    if (shell == SHELL_CMD)
+        return quote_for_cmd(arena, word);
+    /* PowerShell takes typographic single quotes for the plain one. */
+    names quotes = names_words(arena, "' \u2018 \u2019 \u201a \u201b");
+    vec_each (quote, quotes)
+        word = text_replace(arena, word, *quote, text_format(arena, "%s%s", *quote, *quote));
+    return text_format(arena, "'%s'", word);
+}
+
 const char *quote_word(struct arena *arena, enum shell shell, const char *word)
 {
-    if (is_plain(word, shell == SHELL_POSIX ? "/.-+=:,@%" : "/\\.-+=:"))
+    if (shell != SHELL_POSIX)
+        return quote_for_windows(arena, shell, word);
+    if (is_plain(word, "/.-+=:,@%", false))
         return word;
-    if (shell == SHELL_POWERSHELL) {
-        /* PowerShell takes typographic single quotes for the plain one. */
-        names quotes = names_words(arena, "' \u2018 \u2019 \u201a \u201b");
-        vec_each (quote, quotes)
-            word = text_replace(arena, word, *quote, text_format(arena, "%s%s", *quote, *quote));
-        return text_format(arena, "'%s'", word);
-    }
     if (text_eq(quote_terminal(arena, word), word))
         return text_format(arena, "'%s'", text_replace(arena, word, "'", "'\\''"));
     word = text_replace(arena, text_replace(arena, word, "\\", "\\\\"), "'", "\\'");
     return text_format(arena, "$'%s'", quote_terminal(arena, word));
 }
 
+const char *quote_label(struct arena *arena, enum shell shell, const char *line)
+{
+    return shell == SHELL_POSIX
+               ? line
+               : text_format(arena, shell == SHELL_CMD ? "%s & rem in cmd.exe" : "%s # in PowerShell", line);
+}
+
+/* PowerShell takes a quoted first word for a string, unless `&` comes before it. cmd.exe refuses that `&`. */
 const char *quote_command(struct arena *arena, enum shell shell, names words)
 {
     names quoted = {0};
-    vec_each (word, words)
+    bool plain_program = !words.len || is_plain_on_windows(words.items[0]), suits_both = plain_program;
+    vec_each (word, words) {
         vec_push(arena, &quoted, quote_word(arena, shell, *word));
-    bool needs_call = shell == SHELL_POWERSHELL && words.len && *quoted.items[0] == '\'';
-    return text_format(arena, "%s%s", needs_call ? "& " : "", names_join(arena, quoted, " "));
+        suits_both &= suits_both_shells(*word);
+    }
+    const char *line = text_format(arena, "%s%s", shell == SHELL_POWERSHELL && !plain_program ? "& " : "",
+                                   names_join(arena, quoted, " "));
+    return suits_both ? line : quote_label(arena, shell, line);
 }

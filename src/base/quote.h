@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-enum shell { SHELL_POSIX, SHELL_POWERSHELL };
+/* For either shell of Windows, what both read alike is written so that it runs in both. */
+enum shell { SHELL_POSIX, SHELL_POWERSHELL, SHELL_CMD };
 
 /* Bytes that are not UTF-8 become \xNN. */
 const char *quote_utf8(struct arena *arena, const char *text);
@@ -13,6 +14,9 @@ const char *quote_terminal(struct arena *arena, const char *text);
 /* The same document, with the controls escaped that JSON allows raw. */
 const char *quote_json(struct arena *arena, const char *json);
 const char *quote_word(struct arena *arena, enum shell shell, const char *word);
+/* One that runs in only one shell of Windows is labelled. */
 const char *quote_command(struct arena *arena, enum shell shell, names words);
+/* Ends the line with a comment that names its shell. */
+const char *quote_label(struct arena *arena, enum shell shell, const char *line);
 
 #endif

@@ -1,9 +1,23 @@
 /* Commands as the examined machine's shell takes them. */
 #include "install/backend.h"
 
-static enum shell shell_of(const struct plan *plan)
+/* cmd.exe exports PROMPT. PowerShell adds the user's own modules to PSModulePath. A double-click has neither. */
+static bool is_in_powershell(const struct plan *plan)
 {
-    return plan_loader(plan)->kind == LOADER_WINDOWS ? SHELL_POWERSHELL : SHELL_POSIX;
+    struct arena *arena = plan->machine->arena;
+    const char *path = environment_get(plan->environment, "PSModulePath");
+    names folders = names_split(arena, text_lower(arena, path ? path : ""), ";");
+    vec_each (folder, folders)
+        if (text_has(*folder, "powershell\\modules") && !text_has(*folder, "\\program files"))
+            return !environment_get(plan->environment, "PROMPT");
+    return false;
+}
+
+enum shell shell_of(const struct plan *plan)
+{
+    return plan_loader(plan)->kind != LOADER_WINDOWS ? SHELL_POSIX
+           : is_in_powershell(plan)                  ? SHELL_POWERSHELL
+                                                     : SHELL_CMD;
 }
 
 const char *shell_word(const struct plan *plan, const char *word)
@@ -11,16 +25,48 @@ const char *shell_word(const struct plan *plan, const char *word)
     return quote_word(plan->machine->arena, shell_of(plan), fs_spelt(plan->machine->fs, word));
 }
 
+/* `set` takes the rest of the line, and no quote can protect a `%`. Without quotes, `^` escapes any character. */
+static const char *cmd_set(struct arena *arena, const char *name, const char *value, const char *tail)
+{
+    if (!strpbrk(value, "\"%"))
+        return quote_label(arena, SHELL_CMD, text_format(arena, "set \"%s=%s%s\"", name, value, tail));
+    struct buffer escaped = {.arena = arena};
+    for (; *value; value++)
+        buffer_format(&escaped, strchr("\"%&|<>^()", *value) ? "^%c" : "%c", *value);
+    return text_format(arena, "set %s=%s%s& rem in cmd.exe", name, buffer_text(&escaped), tail);
+}
+
+static const char *powershell_string(struct arena *arena, const char *value)
+{
+    const char *quoted = quote_word(arena, SHELL_POWERSHELL, value);
+    return quoted == value ? text_format(arena, "\"%s\"", value) : quoted;
+}
+
 const char *shell_set(const struct plan *plan, const char *name, const char *value)
 {
     struct arena *arena = plan->machine->arena;
-    if (shell_of(plan) == SHELL_POSIX)
+    switch (shell_of(plan)) {
+    case SHELL_CMD: return cmd_set(arena, name, value ? value : "", "");
+    case SHELL_POWERSHELL:
+        return quote_label(arena, SHELL_POWERSHELL,
+                           text_format(arena, "$env:%s = %s", name, value ? powershell_string(arena, value) : "$null"));
+    default:
         return value ? text_format(arena, "export %s=%s", name, quote_word(arena, SHELL_POSIX, value))
                      : text_format(arena, "unset %s", name);
-    if (!value)
-        return text_format(arena, "Remove-Item Env:%s", name);
-    const char *quoted = quote_word(arena, SHELL_POWERSHELL, value);
-    return text_format(arena, *quoted == '\'' ? "$env:%s = %s" : "$env:%s = '%s'", name, quoted);
+    }
+}
+
+const char *shell_prepend(const struct plan *plan, const char *name, const char *entries)
+{
+    struct arena *arena = plan->machine->arena;
+    switch (shell_of(plan)) {
+    case SHELL_CMD: return cmd_set(arena, name, entries, text_format(arena, ";%%%s%%", name));
+    case SHELL_POWERSHELL:
+        return quote_label(arena, SHELL_POWERSHELL,
+                           text_format(arena, "$env:%s = %s + $env:%s", name,
+                                       powershell_string(arena, text_format(arena, "%s;", entries)), name));
+    default: return text_format(arena, "export %s=%s:\"$%s\"", name, quote_word(arena, SHELL_POSIX, entries), name);
+    }
 }
 
 const char *variable_without(const struct plan *plan, const char *name, const char *entry)

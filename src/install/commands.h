@@ -19,10 +19,13 @@ struct installation {
 };
 
 /* commands.c */
+enum shell shell_of(const struct plan *plan);
 const char *shell_word(const struct plan *plan, const char *word);
 const char *shell_line(const struct plan *plan, names words);
 /* The command that sets a variable; with a NULL value, that unsets it. */
 const char *shell_set(const struct plan *plan, const char *name, const char *value);
+/* The command that puts `entries`, as the examined machine spells them, first in a list such as PATH. */
+const char *shell_prepend(const struct plan *plan, const char *name, const char *entries);
 /* A list of folders without `entry`, however that is spelt there; NULL if nothing is left. */
 const char *variable_without(const struct plan *plan, const char *name, const char *entry);
 /* Python source that is written with single quotes, in the quotes that this shell passes on unchanged. */
@@ -69,6 +72,8 @@ const char *conda_program(const struct plan *plan);
 
 /* wheels_render.c. `python -m pip install`, or what does that here. */
 names wheel_install_command(const struct plan *plan);
+/* The same as a line, with `arguments` in a POSIX shell's quotes. */
+const char *wheel_install_line(const struct plan *plan, const char *arguments);
 
 /* The older spelling of is_from_conda and installation_like. */
 enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA };

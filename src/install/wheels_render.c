@@ -14,6 +14,13 @@ names wheel_install_command(const struct plan *plan)
     return wheel_tool_of(plan)->command(plan, "install");
 }
 
+const char *wheel_install_line(const struct plan *plan, const char *arguments)
+{
+    names command = wheel_install_command(plan);
+    names_extend(plan->machine->arena, &command, option_words(plan->machine->arena, arguments));
+    return shell_line(plan, command);
+}
+
 bool is_externally_managed(const struct plan *plan)
 {
     const struct python *python = plan->python;

@@ -48,14 +48,10 @@ static void propose(const struct remedy *r, struct finding *finding)
 static void fit_commands(const struct remedy *r, struct finding *finding)
 {
     static const char general[] = "python -m pip install";
-    enum installer installer = installer_of(r->plan, NULL);
-    names start = installer_command(r->plan, installer == INSTALLER_CONDA ? INSTALLER_PIP : installer, "install");
     vec_each (fix, finding->fixes)
         vec_each (command, fix->commands)
             if (text_starts(*command, general))
-                *command = text_format(r->arena, "%s%s",
-                                       quote_command(r->arena, r->fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, start),
-                                       *command + strlen(general));
+                *command = wheel_install_line(r->plan, *command + strlen(general));
 }
 
 void remedy_all(struct diagnosis *d, const char *arguments)

@@ -7,10 +7,8 @@ static void offer_path(const struct remedy *r, struct finding *finding, substitu
     const char *added = names_join(r->arena, cure_folders(r, cure), ";"),
                *old = environment_get(r->plan->environment, "PATH");
     if (*added && cures_with(r, finding, "PATH", text_format(r->arena, "%s;%s", added, old ? old : "")))
-        offer(r, finding, "set this wherever the program is started",
-              text_format(r->arena, "$env:PATH = %s + $env:PATH",
-                          quote_word(r->arena, SHELL_POWERSHELL, text_format(r->arena, "%s;", added))))
-            ->verified = true;
+        offer(r, finding, "set this wherever the program is started", shell_prepend(r->plan, "PATH", added))->verified =
+            true;
 }
 
 static void offer_added_folders(const struct remedy *r, struct finding *finding, substitute_list cure)

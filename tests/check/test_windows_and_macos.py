@@ -38,12 +38,14 @@ def test_path_serves_3_7(tmp_path):
     assert machine.check().codes == []
 
 
-def test_command_for_path_is_quoted_for_powershell(tmp_path):
+def test_command_for_path_is_labelled_for_its_shell(tmp_path):
     machine = Windows(tmp_path, "37")
     machine.package(needs=LEAF)
     machine.write("/Users/O'Neil x/cuda/bin/leaf.dll", pe_file(["who"]))
     machine.variables["USERPROFILE"] = "C:\\Users\\O'Neil x"
-    assert "$env:PATH = 'C:\\Users\\O''Neil x\\cuda\\bin;' + $env:PATH" in machine.check().commands
+    assert 'set "PATH=C:\\Users\\O\'Neil x\\cuda\\bin;%PATH%" & rem in cmd.exe' in machine.check().commands
+    machine.variables["PSModulePath"] = "C:\\Users\\me\\Documents\\WindowsPowerShell\\Modules"
+    assert '$env:PATH = "C:\\Users\\O\'Neil x\\cuda\\bin;" + $env:PATH # in PowerShell' in machine.check().commands
 
 
 @pytest.mark.parametrize(
