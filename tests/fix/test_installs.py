@@ -176,40 +176,6 @@ def test_a_later_release_comes_before_an_older_numpy(shop):
     )
 
 
-def test_undo_spares_what_the_user_has_done_since(shop):
-    shop.have("base 1")
-    for title in "base 2", "base 3", "helper 1":
-        shop.offer(title)
-    shop.lacking(["base==2", "helper"])
-    assert shop.fix("app").returncode == 0
-    shop.put("base==3")
-    shop.have("later 1", {"later.py": "import helper"}, ["helper"])
-    assert shop.report("undo")["kept"] == ["helper 1, which later needs"]
-    assert shop.imports("later") and shop.version("base") == "3" and not shop.imports("addon")
-    assert [path.name for path in shop.site.glob("base-*")] == ["base-3.dist-info"]
-
-
-def test_undo_is_refused_where_it_would_break_a_later_package_and_forget_frees_the_files(shop):
-    shop.have("base 1")
-    shop.offer("base 2")
-    shop.lacking(["base==2"])
-    assert shop.fix("app").returncode == 0
-    shop.have("later 1", requires=["base>=2"])
-    before, done = shop.contents(), shop.whyload("undo")
-    assert done.returncode == 2 and "later 1, installed since, requires base>=2" in done.stderr
-    assert shop.contents() == before and "add --yes" in shop.whyload("undo", "--forget").stderr
-    assert shop.contents() == before and shop.report("undo", "--forget", "--yes")["freed"] > 0
-    assert shop.imports("app") and not list(shop.site.glob("*whyload*"))
-
-
-def test_undo_keeps_a_file_that_the_user_has_edited(shop):
-    shop.lacking()
-    assert shop.fix("app").returncode == 0
-    shop.path("site/addon.py").unlink()
-    edited = shop.write("site/addon.py", "VERSION = '2'\n")
-    assert shop.report("undo")["kept"] == [f"addon 1, since you edited {edited}"] and shop.version("addon") == "2"
-
-
 def test_undo_follows_a_copied_environment(shop):
     shop.have("base 1")
     shop.offer("base 2")

@@ -1,7 +1,7 @@
 """Random small environments, with `fix` and `undo` killed at random points, and the user at work in between.
 
 A round is one history of the user's and one `undo`. Each `fix` serves several, from copies of what it left.
-WHYLOAD_ROUNDS sets how many there are.
+WHYLOAD_ROUNDS sets how many there are at most: a `fix` that leaves nothing to undo gets only one.
 """
 
 import base64
@@ -179,7 +179,9 @@ def one_round(pick, shop, start):
     worked = user.works()
     points = [("rename", 25), ("unlink", 50), ("rmdir", 10), ("mkdir", 6)]
     seen, mine, broken = shop.contents(), edits(shop), faults(shop)
-    lacking = unmet(shop, user.installed.values())
+    # One that was there before the fix gets back what it had then.
+    later = set(user.installed.values()) - start["titles"]
+    lacking = unmet(shop, later)
     status = killed_somewhere(pick, shop, points, "undo")
     killed = status is None
     if killed:
@@ -196,7 +198,7 @@ def one_round(pick, shop, start):
     # Of a swap that was cut off, the missing files must come back.
     assert faults(shop) <= start["faults"] | (set() if half_made and not worked else broken)
     if not half_made:
-        assert unmet(shop, user.installed.values()) <= lacking
+        assert unmet(shop, later) <= lacking
         assert not user.removed & {title.split("-")[0] for title in listed}
     return "killed" if killed else "undone"
 
@@ -206,8 +208,9 @@ def test_nothing_is_lost_and_undo_restores_every_byte(tmp_path, seed, record_pro
     pick = random.Random(seed)
     shop = some_environment(pick, tmp_path)
     User(pick, shop).edit()
-    start, worked = {"contents": shop.contents(), "faults": faults(shop)}, importable(shop)
-    points = [("rename", 12), ("rename", 40), ("rename", 40), ("mkdir", 24), NEVER, NEVER]
+    start = {"contents": shop.contents(), "faults": faults(shop), "titles": set(records(shop))}
+    worked = importable(shop)
+    points = [("rename", 12), ("rename", 40), ("rename", 40), ("mkdir", 30), NEVER, NEVER]
     status = killed_somewhere(pick, shop, points, "fix", "--yes", "--install", "app")
     left = shop.contents()
     if status is None:
@@ -225,7 +228,7 @@ def test_nothing_is_lost_and_undo_restores_every_byte(tmp_path, seed, record_pro
     start["faults"] = {fault for fault in start["faults"] if not fault[0].startswith("pip")}
     shop.path("venv").rename(tmp_path / "left")
     outcomes = Counter()
-    for _ in range(ROUNDS_A_FIX):
+    for _ in range(ROUNDS_A_FIX if any("_whyload_undo/" in str(path) for path in left) else 1):
         shutil.copytree(tmp_path / "left", shop.path("venv"), symlinks=True)
         outcomes[one_round(pick, shop, start)] += 1
         shutil.rmtree(shop.path("venv"))
