@@ -2,11 +2,11 @@
 
 /* Nearest the root cause first, since a fault goes to the first family that can explain it. */
 static void (*const families[])(struct diagnosis *) = {
-    diagnose_pins,       diagnose_windows,  diagnose_macos,        diagnose_drivers,       diagnose_collisions,
-    diagnose_damage,     diagnose_modules,  diagnose_needs,        diagnose_labels,        diagnose_unusable,
-    diagnose_off_path,   diagnose_absent,   diagnose_symbols,      diagnose_gpu_libraries, diagnose_mismatches,
-    diagnose_limits,     diagnose_runtimes, diagnose_builds,       diagnose_foreign_code,  diagnose_gpus,
-    diagnose_toolchains, diagnose_stock,    diagnose_requirements, diagnose_undecided,
+    diagnose_pins,       diagnose_windows,  diagnose_macos,   diagnose_drivers,       diagnose_collisions,
+    diagnose_damage,     diagnose_modules,  diagnose_needs,   diagnose_labels,        diagnose_unusable,
+    diagnose_off_path,   diagnose_absent,   diagnose_symbols, diagnose_gpu_libraries, diagnose_mismatches,
+    diagnose_limits,     diagnose_runtimes, diagnose_builds,  diagnose_foreign_code,  diagnose_gpus,
+    diagnose_toolchains, diagnose_stock,    diagnose_lacks,   diagnose_requirements,  diagnose_undecided,
 };
 
 struct diagnosis *diagnosis_start(const struct run *run)

@@ -49,6 +49,9 @@ void show_damage(struct diagnosis *d, struct finding *finding, const struct list
 bool diagnose_strain(struct diagnosis *d, fault_list faults);
 /* `by` has raised `error`. Gives a finding if that is about the version of a package that it asks for. */
 struct finding *diagnose_refusal(struct diagnosis *d, struct package *by, const char *error);
+/* lacks.c. `importer` is NULL for the user's own code. */
+struct finding *report_lack(struct diagnosis *d, const struct package *importer, const struct package *provider,
+                            struct lack lack, enum severity severity);
 /* windows.c and macos.c. Why the search for what `fault` lacks does not reach the copy. */
 void show_windows_search(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy);
 void show_macos_search(struct diagnosis *d, struct finding *finding, const struct fault *fault);
@@ -72,6 +75,7 @@ void diagnose_runtimes(struct diagnosis *d);
 void diagnose_builds(struct diagnosis *d);
 void diagnose_foreign_code(struct diagnosis *d);
 void diagnose_stock(struct diagnosis *d);
+void diagnose_lacks(struct diagnosis *d);
 void diagnose_requirements(struct diagnosis *d);
 void diagnose_undecided(struct diagnosis *d);
 

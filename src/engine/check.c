@@ -56,7 +56,7 @@ static bool raises_no_question(const struct run *run)
 {
     fault_list faults = faults_of(run);
     vec_each (step, run->log.steps)
-        if (((*step)->kind == STEP_NO_MODULE && (*step)->fate == FATE_FATAL) || (*step)->unsure ||
+        if (((*step)->failed && !(*step)->load && (*step)->fate == FATE_FATAL) || (*step)->unsure ||
             (*step)->kind == STEP_RAISE || ((*step)->kind == STEP_NO_FILE && run->log.stack.flawed.len))
             return false;
     return !faults.len || faults.items[0]->severity == SEVERITY_NOTE;

@@ -79,6 +79,10 @@ struct step *run_step(struct run *run, struct step step)
     case STEP_VARIABLE: set_variable(run, logged); break;
     case STEP_DLL_FOLDER: names_add_once(run->arena, &run->process->dlls.added, step.name); break;
     case STEP_DLL_DIRECTORY: run->process->dlls.folder = step.name; break;
+    case STEP_NO_SUBMODULE:
+    case STEP_NO_NAME:
+    case STEP_NO_ATTRIBUTE:
+    case STEP_REFUSAL:
     case STEP_NO_MODULE: logged->failed = true; break;
     case STEP_ASKED:
     case STEP_NO_FILE:

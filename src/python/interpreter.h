@@ -29,6 +29,7 @@ struct python {
     const char *user_site;         /* NULL where it is switched off */
     VEC(struct startup_line) startup_lines;
     struct map editables; /* the file of each module that an editable install serves from outside sys.path */
+    names supplied;       /* modules that a known hook serves, and that are not read */
     names doubts;         /* about whether it starts as worked out, in words */
     names pin_folders;    /* the site folders whose pins are started */
 

@@ -145,7 +145,7 @@ static void add_simple(struct reader *r, struct str text, uint32_t indent)
 {
     for (struct lexer lexer = lexer_start(text); lexer.token.kind != TOKEN_END; lexer_take(&lexer)) {
         bool inert = (lexer.token.kind == TOKEN_STRING && !r->semicolon) || lexer_at(&lexer, "pass") ||
-                     lexer_at(&lexer, "assert");
+                     (lexer_at(&lexer, "assert") && !str_has(text, "ersion"));
         struct str statement = r->semicolon ? lexer_skip_to(&lexer, ";") : lexer_rest(&lexer);
         r->imports += is_import(statement);
         /* Only a decorator's name is ever looked at. */
@@ -194,6 +194,18 @@ static void add_statement(struct reader *r, uint32_t indent)
         add_simple(r, lexer_rest(&lexer), indent + 1);
 }
 
+/* Their annotations, defaults and values are worked out when the class is made. */
+static void keep_members(struct reader *r, size_t first)
+{
+    line_list lines = r->outline->lines;
+    for (size_t i = first; i < lines.len; i++) {
+        const struct line *line = &lines.items[i];
+        if (line->indent == lines.items[first].indent && (line->body || !line->header) &&
+            memchr(line->text, '.', line->len))
+            vec_push(r->arena, &r->outline->members, *line);
+    }
+}
+
 /* A class that imports and loads nothing keeps only its header. */
 static void read_statements(struct reader *r)
 {
@@ -207,7 +219,10 @@ static void read_statements(struct reader *r)
         r->outline->unreadable |= lines->len > STATEMENT_LIMIT;
         bool more = lines->len <= STATEMENT_LIMIT && find_statement(r, &indent);
         if (class.first && (!more || indent <= class.indent)) {
-            lines->len = r->imports == class.imports ? class.first : lines->len;
+            if (r->imports == class.imports) {
+                keep_members(r, class.first);
+                lines->len = class.first;
+            }
             class.first = 0;
         }
         if (!more)
@@ -251,6 +266,7 @@ static struct outline *outline_text(struct python *python, const char *path, str
         memcpy(outline->lines.items, python->line_room, count * sizeof *python->line_room);
     keep_text(arena, outline->lines);
     keep_text(arena, outline->inner_imports);
+    keep_text(arena, outline->members);
     return outline;
 }
 

@@ -34,6 +34,7 @@ struct outline {
     uint32_t start;    /* of the text in the file: past a byte order mark */
     line_list lines;
     line_list inner_imports; /* in function bodies */
+    line_list members;       /* of the classes that keep only their header: those that hold a dotted name */
     names globals;           /* that some function assigns */
     bool opens_libraries;    /* somewhere it calls CDLL or the like */
     bool unreadable;

@@ -11,6 +11,7 @@ struct builder {
     struct fs *fs;
     struct arena *arena;
     struct map seen;
+    const struct environment *environment;
     unsigned depth;
     bool debian, fedora, skips_mark;
 };
@@ -80,12 +81,24 @@ static names pth_lines(struct builder *b, const char *path)
     return lines;
 }
 
+/* setuptools serves its own distutils, as `os.environ.get(var, 'local') == 'local'` in its line decides. */
+static void read_distutils_line(struct builder *b, const char *folder, const char *line)
+{
+    static const char variable[] = "SETUPTOOLS_USE_DISTUTILS", copy[] = "setuptools/_distutils"; /* a fixed name */
+    const char *choice = environment_get(b->environment, variable);
+    if ((choice ? text_eq(choice, "local") : !text_has(line, "'stdlib'")) &&
+        fs_is_folder(b->fs, path_join(b->arena, folder, copy)))
+        names_add_once(b->arena, &b->python->supplied, "distutils");
+}
+
 static void read_import_line(struct builder *b, const char *folder, const char *path, const char *line)
 {
     const char *name = path_name(path);
     if (text_eq(name, PINS_STARTER))
         names_add_once(b->arena, &b->python->pin_folders, folder);
-    else if (!text_ends(name, "-nspkg.pth") && !text_among(name, "distutils-precedence.pth _virtualenv.pth") &&
+    else if (text_eq(name, "distutils-precedence.pth"))
+        read_distutils_line(b, folder, line);
+    else if (!text_ends(name, "-nspkg.pth") && !text_eq(name, "_virtualenv.pth") &&
              !editables_read(b->python, folder, line) && !read_added_sites(b, str_of(line)))
         vec_push(b->arena, &b->python->startup_lines, {path, line});
 }
@@ -255,7 +268,7 @@ static void read_path_file(struct builder *b, const char *path)
 
 void python_build_path(struct python *python, const struct environment *environment)
 {
-    struct builder b = {.python = python, .fs = python->fs, .arena = python->fs->arena};
+    struct builder b = {.python = python, .fs = python->fs, .arena = python->fs->arena, .environment = environment};
     struct str site = fs_text(b.fs, path_join(b.arena, python->stdlib, "site.py"));
     b.debian = str_has(site, "\"dist-packages\"");
     b.skips_mark = str_has(site, "utf-8-sig") || python_at_least(python, "3.13");

@@ -4,11 +4,15 @@
 
 enum step_kind {
     STEP_EXTENSION,
-    STEP_LIBRARY,       /* opened through ctypes or the like */
-    STEP_SOUGHT,        /* ctypes.util.find_library */
-    STEP_ASKED,         /* the user's own code takes an installed module, or a name from one */
-    STEP_NO_MODULE,     /* always a failure */
-    STEP_NO_FILE,       /* a submodule has no file, which is a fault only if its package lists one */
+    STEP_LIBRARY,      /* opened through ctypes or the like */
+    STEP_SOUGHT,       /* ctypes.util.find_library */
+    STEP_ASKED,        /* the user's own code takes an installed module, or a name from one */
+    STEP_NO_MODULE,    /* always a failure */
+    STEP_NO_FILE,      /* a submodule has no file, which is a fault only if its package lists one */
+    STEP_NO_SUBMODULE, /* these three: `symbol` is surely wanted of another package's module, which cannot have it */
+    STEP_NO_NAME,
+    STEP_NO_ATTRIBUTE,
+    STEP_REFUSAL,       /* code tests the version of the distribution `name`, or of `module_name`, and raises */
     STEP_OPAQUE_LOAD,   /* code opens a library whose name is not known */
     STEP_RAISE,         /* the code itself gives up */
     STEP_UNREAD,        /* source that is damaged or past a limit */

@@ -28,8 +28,8 @@ static void on_event(void *context, struct event *event)
                           .fate = event->fate,
                           .name = event->name,
                           .module_name = event->module_name,
-                          .value = event->kind == STEP_ASKED ? NULL : event->value,
-                          .symbol = event->kind == STEP_ASKED ? event->value : NULL,
+                          .value = event->value,
+                          .symbol = event->symbol,
                           .at = {import_of(run, event->site.module), event->site.file, event->site.line},
                           .mark.says = event->says,
                           .caller = caller_of(run, event),
@@ -75,6 +75,42 @@ static bool is_lost(void *context, const struct module *top, names folders, stru
     return false;
 }
 
+static const char *version_of(void *context, const char *key)
+{
+    const struct run *run = context;
+    const struct package *package = run->plan.packages ? packages_named(run->plan.packages->python, key) : NULL;
+    return package ? package->version : NULL;
+}
+
+/* The linker may have made it the tail of a longer string. */
+static bool holds_string(struct str data, const char *text)
+{
+    size_t len = strlen(text);
+    for (; (data = str_find(data, text)).ptr; data = str_drop(data, 1))
+        if (data.len > len && !data.ptr[len])
+            return true;
+    return false;
+}
+
+/* Cython's modules name all that they import, and add to no module but their own. */
+static bool natives_hold(void *context, const char *folder, const char *first, const char *second)
+{
+    const struct run *run = context;
+    folder = fs_real(run->plan.machine->fs, folder);
+    vec_each (object, run->process->objects) {
+        const struct image *image = (*object)->image;
+        if (!path_below(image->file->path, folder) || !image_may_import(image, "PyImport_"))
+            continue;
+        struct str data = bytes_str(image_constants(image));
+        bool holds = second ? holds_string(data, first) && holds_string(data, second) : str_has(data, first);
+        holds = holds && !str_has(data, "cython_runtime");
+        image_forget(image);
+        if (holds)
+            return true;
+    }
+    return false;
+}
+
 static const char *first_path_entry(const struct plan *plan)
 {
     struct fs *fs = plan->machine->fs;
@@ -91,8 +127,13 @@ static const char *first_path_entry(const struct plan *plan)
 struct scan *scanning_start(struct run *run)
 {
     const struct plan *plan = &run->plan;
-    struct scan_hooks hooks = {
-        .context = run, .event = on_event, .importing = on_importing, .call = on_call, .is_lost = is_lost};
+    struct scan_hooks hooks = {.context = run,
+                               .event = on_event,
+                               .importing = on_importing,
+                               .call = on_call,
+                               .is_lost = is_lost,
+                               .version_of = version_of,
+                               .natives_hold = natives_hold};
     struct scan *scan =
         scan_start(run->arena, plan->python, plan->environment, hooks, first_path_entry(plan), plan->hidden_entry);
     scan->digests = plan->digests;

@@ -43,7 +43,14 @@ void define_function(struct scan *scan, size_t index)
     function->module->globals_loose |= function->wrapped && lines[index].body->sets_globals;
     if (function->module->is_script)
         vec_push(scan->arena, &function->module->functions, function);
+    want_in_definition(scan, index);
     name_bind(scan, function->name, (struct value){VALUE_FUNCTION, .function = function});
+}
+
+struct str function_source(struct scan *scan, const struct function *function)
+{
+    const struct body *body = function->header->body;
+    return str_take(str_drop(outline_source(scan->fs, function->module->outline), body->offset), body->len);
 }
 
 void define_class(struct scan *scan, size_t index)
@@ -54,6 +61,8 @@ void define_class(struct scan *scan, size_t index)
     lexer_take(&lexer);
     struct str name = lexer_take(&lexer).text;
     size_t end = outline_block_end(outer->outline, index);
+    scope->module = outer->module;
+    want_in_definition(scan, index);
     if (end > index + 1) {
         scope->outer = outer->scope;
         frame.scope = scope;
@@ -111,10 +120,12 @@ static struct value run_function(struct scan *scan, struct function *function, c
     bind_parameters(scan, function, self, arguments);
     scan->frame = caller;
     function->running = true;
+    uint32_t origin = scan->origin;
     scan->calls++;
     enum flow flow = run_frame(scan, &frame);
     scan->calls--;
     function->running = false;
+    scan->origin = frame.result.origin ? frame.result.origin : origin;
     caller->risks += frame.risks;
     caller->import_risks += frame.import_risks;
     /* After a doubtful return, the end of the body may be reached too, and that gives None. */
@@ -127,10 +138,12 @@ static struct value call_unseen(struct scan *scan, const struct arguments *argum
     for (size_t i = 0; i < arguments->count; i++) {
         struct value value = arguments->values[i];
         if ((value.kind == VALUE_LIST || value.kind == VALUE_TABLE) && !value.list->tuple &&
-            value.list != scan->sys_path.list)
+            value.list != scan->sys_path.list) {
             value.list->open = true;
+            value.list->filled = false;
+        }
         if (value_is_native(value, "globals()"))
-            scan->frame->module->scope.open = true;
+            module_open(scan->frame->module);
         if (value.kind == VALUE_FUNCTION)
             value.function->module->globals_loose = true;
     }
@@ -145,13 +158,16 @@ static struct value call_function(struct scan *scan, struct function *function, 
                          value_string(argument(arguments, 0, "", UNKNOWN))))
         return UNKNOWN;
     bool imports = function->header->body->imports;
-    bool given_path = text_starts(value_string(argument(arguments, 0, "", UNKNOWN)), "/");
+    const char *given = value_string(argument(arguments, 0, "", UNKNOWN));
+    /* A path or a version. */
+    bool matters = imports || (given && (*given == '/' || is_digit(*given))) || scan->test || scan->insistent ||
+                   str_has(function->name, "version");
     bool foreign_stdlib =
         function->module->in_stdlib && function->module != scan->site.module && !str_is(function->name, "__getattr__");
     if (imports && !foreign_stdlib && !function->running && scan->calls >= CALL_DEPTH_LIMIT)
         event_note(scan, STEP_UNREAD, "its imports and calls nest too deeply");
     if (function->suspends || foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT ||
-        function->calls >= CALL_LIMIT || (!imports && !given_path && function->idle_calls >= IDLE_CALL_LIMIT)) {
+        (function->calls >= CALL_LIMIT && !scan->insistent) || (!matters && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports && !function->suspends;
         function->module->globals_loose = true;
         scan->blind |= imports && !foreign_stdlib;
@@ -225,6 +241,14 @@ struct value call(struct scan *scan, struct value callee, struct str name, struc
     const char *folder = str_is(name, "FileFinder") ? value_string(argument(arguments, 0, "path", UNKNOWN)) : NULL;
     if (folder)
         return (struct value){VALUE_FINDER, .text = folder};
+    if (str_ends(name, "Version") && str_among(name, "LooseVersion StrictVersion NumpyVersion"))
+        return call(scan, value_native("version.LooseVersion"), str_of(""), arguments);
+    struct version_test test;
+    if (callee.kind == VALUE_FUNCTION && version_test_begin(scan, &test, argument(arguments, 0, "", UNKNOWN))) {
+        struct value result = call_function(scan, callee.function, NULL, arguments);
+        version_test_end(scan, &test);
+        return result;
+    }
     switch (callee.kind) {
     case VALUE_FUNCTION: return call_function(scan, callee.function, NULL, arguments);
     case VALUE_CLASS: return instantiate(scan, callee, arguments);

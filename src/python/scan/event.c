@@ -155,12 +155,40 @@ void event_replay(struct scan *scan, struct module *module, unsigned escapes)
     scan->depth--;
 }
 
+uint32_t origin_new(struct scan *scan, struct value_origin origin)
+{
+    vec_push(scan->arena, &scan->origins, origin);
+    return (uint32_t)scan->origins.len;
+}
+
+/* A value from a digest's scope has the numbering of an earlier scan. */
+const struct value_origin *origin_at(const struct scan *scan, uint32_t origin)
+{
+    return origin && origin <= scan->origins.len ? &scan->origins.items[origin - 1] : NULL;
+}
+
+static void refuse_version(struct scan *scan, const struct value_origin *origin)
+{
+    scan->site.module->lacks_something = true;
+    event_record(scan, (struct event){.kind = STEP_REFUSAL,
+                                      .name = origin->package ? origin->package : origin->module,
+                                      .module_name = origin->module,
+                                      .site = scan->site});
+}
+
 /* A `raise` in a handler, or later in a module that caught a failure, is put down to that failure. */
 void event_raise(struct scan *scan, enum exception exception)
 {
     enum fate fate = fate_here(scan, exception);
     struct event *cause = scan->handling;
-    struct event *earlier = scan->site.module->caught;
+    const struct value_origin *tested = cause ? NULL : origin_at(scan, scan->context.tested);
+    struct event *earlier = tested ? NULL : scan->site.module->caught;
+    scan->raised_at = scan->site.line;
+    if (scan->test && scan->context.tested == scan->test->origin && !(scan->context.caught & 1u << exception))
+        scan->test->raises = true;
+    if (tested && tested->event && (!tested->event->doubtful || fate != FATE_FATAL) &&
+        (fate == FATE_FATAL || !scan->frame->doubt))
+        cause = tested->event;
     if (!cause && fate == FATE_FATAL && earlier &&
         (scan->frame->module == scan->site.module || earlier->site.file == scan->site.file))
         cause = earlier;
@@ -169,7 +197,9 @@ void event_raise(struct scan *scan, enum exception exception)
         cause = earlier;
     if (cause && fate < cause->fate)
         cause->fate = fate;
-    if (!cause && fate == FATE_FATAL && !scan->frame->module->in_stdlib)
+    if (!cause && tested && !tested->event && escaping(scan) == ALL_EXCEPTIONS)
+        refuse_version(scan, tested);
+    else if (!cause && fate == FATE_FATAL && !scan->frame->module->in_stdlib)
         event_note(scan, STEP_RAISE, NULL);
     scan->raising = fate != FATE_FATAL;
     scan->exception = exception;

@@ -167,12 +167,29 @@ static struct value parse_items(struct parser *p, bool always_list)
     return list;
 }
 
+/* `{name: … for …}`. Only its keys are worked out. */
+static struct value parse_table_comprehension(struct parser *p, struct lexer key)
+{
+    struct value keys = parse_comprehension(p, key), table = table_new(p->scan);
+    if (keys.kind != VALUE_LIST)
+        return UNKNOWN;
+    table.list->open = keys.list->open;
+    vec_each (each, keys.list->items)
+        table_set(p->scan, table.list, *each, UNKNOWN);
+    return table;
+}
+
 /* From just past `{`. A set is read as a list. */
 static struct value parse_braces(struct parser *p)
 {
     struct lexer start = p->lexer;
     lexer_skip_to(&p->lexer, ": ,");
     bool is_table = at(p, ":");
+    if (is_table && start.token.kind == TOKEN_NAME && is_live(p)) {
+        lexer_skip_to(&p->lexer, ", for");
+        if (at(p, "for"))
+            return parse_table_comprehension(p, start);
+    }
     p->lexer = start;
     if (!is_table)
         return at(p, "}") ? UNKNOWN : parse_items(p, true);
@@ -259,7 +276,10 @@ static struct value parse_primary(struct parser *p)
     for (;;) {
         if (accept(p, ".")) {
             name = lexer_take(&p->lexer).text;
-            value = is_live(p) ? attribute(p->scan, value, name) : UNKNOWN;
+            struct value of = value;
+            value = is_live(p) ? attribute(p->scan, of, name) : UNKNOWN;
+            if (of.kind == VALUE_MODULE && !value.kind && is_live(p))
+                want_name(p->scan, WANT_ATTRIBUTE, of.module, name);
         } else if (accept(p, "(")) {
             struct arguments arguments = parse_arguments(p);
             value = is_live(p) ? call(p->scan, value, name, &arguments) : UNKNOWN;

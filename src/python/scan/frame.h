@@ -28,6 +28,7 @@ struct frame {
     bool doubt;        /* this statement may not run, even if the frame does */
     bool left_perhaps; /* a doubtful return, break or continue has been passed */
     bool returned_perhaps;
+    unsigned tries;        /* around the statement in hand */
     unsigned risks;        /* counts operations that may raise something unforeseen */
     unsigned import_risks; /* those that may raise ImportError */
     struct value result;
@@ -64,6 +65,9 @@ struct event *event_attempt(struct scan *scan, struct event wanted);
 /* Makes firm what `module` did under doubt, for these classes of exception. */
 void event_replay(struct scan *scan, struct module *module, unsigned escapes);
 void event_raise(struct scan *scan, enum exception exception);
+uint32_t origin_new(struct scan *scan, struct value_origin origin);
+/* NULL for 0. */
+const struct value_origin *origin_at(const struct scan *scan, uint32_t origin);
 
 /* expression.c */
 struct value evaluate(struct scan *scan, struct str text);
@@ -99,6 +103,7 @@ enum exception exception_raised(struct lexer after_raise, enum exception current
 
 /* call.c */
 void define_function(struct scan *scan, size_t index);
+struct str function_source(struct scan *scan, const struct function *function);
 void define_class(struct scan *scan, size_t index);
 struct value call(struct scan *scan, struct value callee, struct str name, struct arguments *arguments);
 /* Under doubt, those of a script that code which the scan does not follow may call. */
@@ -132,6 +137,9 @@ const struct native *loading_native_named(struct str name);
 /* A call of something that the scan cannot see into, judged by its name. */
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments);
 
+/* The running code ends this process. It may have started the program again, with another search path. */
+void note_relaunch(struct scan *scan);
+
 /* dlls.c */
 /* NULL unless it is a function that this Python, on Windows, has. */
 const struct native *dll_native_named(struct str name);
@@ -154,7 +162,39 @@ bool module_is_wanting(struct scan *scan, const char *name, names searched);
 void note_asked(struct scan *scan, const char *module, struct str name, bool as_attribute);
 /* The running code may supply modules that have no file. */
 void module_may_hook(struct scan *scan);
+bool hook_may_supply(struct scan *scan, const char *name);
 void module_register(struct scan *scan, const char *name, struct value value);
+/* It may get names that no statement spells. */
+void module_open(struct module *module);
+/* The module of an earlier scan, where this one has only its digest. */
+struct module *module_as_read(const struct scan *scan, struct module *module);
+struct module *module_parent(struct scan *scan, const struct module *module);
+
+/* wants.c */
+/* Whether it belongs to another package than the running code, and neither is the standard library. */
+bool is_foreign(const struct scan *scan, const struct module *module);
+void want_name(struct scan *scan, enum want_kind kind, struct module *provider, struct str name);
+/* The attributes that making the function or class at that line looks up. */
+void want_in_definition(struct scan *scan, size_t index);
+void want_in_annotation(struct scan *scan, struct str annotation);
+/* A dotted name's value, with no code run. Where a module on the way lacks a part, `owner` (if not NULL) is set. */
+struct value resolve_quietly(const struct scope *scope, struct str dotted, struct module **owner, struct str *lacking);
+
+/* lacks.c. Records the wants that surely fail. */
+void prove_lacks(struct scan *scan);
+
+/* versions.c */
+const struct native *version_native_named(struct str name);
+/* False unless `module.name` parses or looks up versions. */
+bool version_function(const struct module *module, struct str name, struct value *value);
+/* `value`, which is that of `module.name`, with its origin if it is another package's version. */
+struct value version_of_module(struct scan *scan, struct module *module, struct str name, struct value value);
+struct value version_attribute(struct scan *scan, struct value version, struct str name);
+struct value rough_text_method(struct scan *scan, const char *text, struct str name, const struct arguments *arguments);
+bool version_order(struct scan *scan, struct value a, struct value b, int *order);
+/* Around a call whose first argument is `given`. False unless that is a requirement which is not met. */
+bool version_test_begin(struct scan *scan, struct version_test *test, struct value given);
+void version_test_end(struct scan *scan, const struct version_test *test);
 
 /* import_statement.c */
 void run_import(struct scan *scan, struct lexer *lexer);

@@ -88,6 +88,8 @@ static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
     if (lexer_accept(&lexer, "as"))
         name_bind(scan, lexer.token.text, UNKNOWN);
     scan->handling = sure ? scan->cause : outer;
+    if (sure && scan->handling && !scan->handling->origin)
+        scan->handling->origin = origin_new(scan, (struct value_origin){.event = scan->handling});
     if (sure && scan->handling && scan->handling->kind != STEP_NO_MODULE)
         scan->site.module->caught = scan->handling;
     struct event *fallback_for = scan->fallback_for;
@@ -108,6 +110,39 @@ static bool may_run(const struct frame *before, const struct frame *now, unsigne
            (now->risks != before->risks && classes & ~(unsigned)IMPORT_ERRORS);
 }
 
+/* The block may have ended before it changed them. */
+static void forget_flags(struct scan *scan, const struct frame *before, size_t from, unsigned classes)
+{
+    for (size_t i = from; i < scan->rebindings.len; i++) {
+        const struct rebinding *flag = &scan->rebindings.items[i];
+        if (flag->frame == scan->frame &&
+            may_run(before, &(struct frame){.risks = flag->risks, .import_risks = flag->import_risks}, classes))
+            *flag->value = UNKNOWN;
+    }
+}
+
+static enum flow run_guarded(struct scan *scan, size_t from, size_t to, unsigned classes)
+{
+    struct frame before = *scan->frame;
+    size_t flags = scan->rebindings.len;
+    scan->frame->tries++;
+    enum flow flow = run_block(scan, from, to);
+    scan->frame->tries--;
+    forget_flags(scan, &before, flags, classes);
+    if (!scan->frame->tries)
+        scan->rebindings.len = flags;
+    return flow;
+}
+
+/* Those that some handler takes and does not raise again. */
+static unsigned classes_survived(const struct outline *outline, size_t first, size_t clause)
+{
+    unsigned classes = 0;
+    for (; is_clause(outline, first, clause, "except"); clause = outline_block_end(outline, clause))
+        classes |= final_raise(outline, clause) ? 0 : handled_by(&outline->lines.items[clause]);
+    return classes;
+}
+
 enum flow run_try(struct scan *scan, size_t *index)
 {
     struct frame *frame = scan->frame, before = *frame;
@@ -116,7 +151,7 @@ enum flow run_try(struct scan *scan, size_t *index)
     struct context outer = scan->context;
     unsigned fileless = scan->fileless;
     scan->context = context_within(scan, first, clause);
-    enum flow flow = run_block(scan, first + 1, clause);
+    enum flow flow = run_guarded(scan, first + 1, clause, classes_survived(outline, first, clause));
     scan->context = outer;
 
     struct frame after = *frame;
@@ -163,10 +198,8 @@ enum flow run_try(struct scan *scan, size_t *index)
 }
 
 /* Only a class whose __exit__ returns something, or a generator with a handler, is seen to be able to swallow. */
-static bool may_swallow(struct scan *scan, struct lexer item)
+static bool may_swallow(struct scan *scan, struct str callee, struct value manager)
 {
-    struct str callee = lexer_take_dotted(&item);
-    struct value manager = evaluate(scan, callee);
     if (manager.kind == VALUE_FUNCTION && manager.function->suspends)
         return manager.function->header->body->handles;
     if (manager.kind != VALUE_CLASS && manager.kind != VALUE_INSTANCE)
@@ -179,6 +212,41 @@ static bool may_swallow(struct scan *scan, struct lexer item)
     return method && method->header->body->returns;
 }
 
+static bool replaces_import(struct str source)
+{
+    return str_has(source, "__import__") || str_has(source, "meta_path") || str_has(source, "sys.modules");
+}
+
+/* Whether the manager takes over `import`, mostly to put it off until the first use. */
+static enum truth changes_imports(struct scan *scan, struct str item, struct str callee, struct value manager)
+{
+    const char *name = text_lower(scan->arena, text_copy(scan->arena, callee));
+    if (replaces_import(item) || text_has(name, "lazy") || text_has(name, "defer") || text_has(name, "delay"))
+        return TRUTH_YES;
+    const struct module *home = manager.kind == VALUE_FUNCTION                           ? manager.function->module
+                                : manager.kind == VALUE_CLASS                            ? manager.scope->module
+                                : manager.kind == VALUE_INSTANCE && manager.scope->outer ? manager.scope->outer->module
+                                                                                         : NULL;
+    if (!home) {
+        struct value top = name_value(scan, str_cut(&callee, '.'));
+        return (top.kind == VALUE_MODULE && top.module->in_stdlib) || text_eq(name, "open") ? TRUTH_NO : TRUTH_UNKNOWN;
+    }
+    if (home->in_stdlib || !home->outline)
+        return TRUTH_NO;
+    bool generator = manager.kind == VALUE_FUNCTION && manager.function->suspends;
+    struct str source = generator ? function_source(scan, manager.function) : outline_source(scan->fs, home->outline);
+    return replaces_import(source) ? TRUTH_YES : TRUTH_NO;
+}
+
+static bool holds_import(const struct outline *outline, size_t from, size_t to)
+{
+    for (; from < to; from++)
+        if (text_starts(outline->lines.items[from].text, "import ") ||
+            text_starts(outline->lines.items[from].text, "from "))
+            return true;
+    return false;
+}
+
 enum flow run_with(struct scan *scan, size_t *index)
 {
     size_t first = *index;
@@ -187,8 +255,17 @@ enum flow run_with(struct scan *scan, size_t *index)
     bool doubt = false;
     struct lexer items = lexer_start(header);
     lexer_take(&items);
-    for (lexer_accept(&items, "("); !classes && items.token.kind != TOKEN_END; lexer_take(&items))
-        doubt |= may_swallow(scan, lexer_start(lexer_skip_to(&items, ",")));
+    *index = outline_block_end(scan->frame->outline, first);
+    bool imports = holds_import(scan->frame->outline, first + 1, *index);
+    for (lexer_accept(&items, "("); !classes && items.token.kind != TOKEN_END; lexer_take(&items)) {
+        struct str item = lexer_skip_to(&items, ",");
+        struct lexer start = lexer_start(item);
+        struct str callee = lexer_take_dotted(&start);
+        struct value manager = evaluate(scan, callee);
+        enum truth lazy = imports ? changes_imports(scan, item, callee, manager) : TRUTH_NO;
+        doubt |= lazy != TRUTH_NO || may_swallow(scan, callee, manager);
+        classes |= lazy == TRUTH_YES ? ALL_EXCEPTIONS : 0;
+    }
     for (struct lexer lexer = lexer_start(header); lexer.token.kind != TOKEN_END;)
         if (str_is(lexer_take(&lexer).text, "as"))
             name_bind(scan, lexer.token.text, UNKNOWN);
@@ -196,8 +273,7 @@ enum flow run_with(struct scan *scan, size_t *index)
     scan->context.caught |= classes;
     scan->context.caught_nearby |= classes;
     scan->frame->risks++;
-    *index = outline_block_end(scan->frame->outline, first);
-    enum flow flow = (doubt ? run_perhaps : run_block)(scan, first + 1, *index);
+    enum flow flow = doubt ? run_perhaps(scan, first + 1, *index) : run_guarded(scan, first + 1, *index, classes);
     scan->context = outer;
     scan->raising &= !(classes & 1u << scan->exception);
     return flow == FLOW_RAISE ? FLOW_NEXT : flow;

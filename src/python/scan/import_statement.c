@@ -98,6 +98,8 @@ static void forget_defaults(struct scope *scope)
 
 static void import_all(struct scan *scan, struct value from)
 {
+    vec_push(scan->arena, &scan->frame->module->stars,
+             {scan->site.line, from.kind == VALUE_MODULE ? from.module : NULL});
     if (from.kind != VALUE_MODULE || from.module->scope.open)
         forget_defaults(scan->frame->scope);
     if (from.kind != VALUE_MODULE || &from.module->scope == scan->frame->scope)
@@ -105,8 +107,10 @@ static void import_all(struct scan *scan, struct value from)
     const struct value *listed = scope_get(&from.module->scope, str_of("__all__"));
     bool complete = listed != NULL;
     names wanted = listed ? value_texts(scan->arena, *listed, &complete) : (names){0};
-    for (size_t i = 0; i < wanted.len && !scan->raising; i++)
+    for (size_t i = 0; i < wanted.len && !scan->raising; i++) {
+        scan->origin = 0;
         name_bind(scan, str_of(wanted.items[i]), import_name(scan, from, str_of(wanted.items[i])));
+    }
     struct map all = from.module->scope.names;
     for (uint32_t i = 0; i < all.cap && !complete; i++) {
         struct str name = {all.slots[i].key, all.slots[i].key_len};
@@ -130,9 +134,12 @@ void run_from_import(struct scan *scan, struct lexer *lexer)
         struct str wanted = lexer_take(lexer).text;
         if (from.kind == VALUE_MODULE)
             note_asked(scan, from.module->name, wanted, false);
+        scan->origin = 0;
         struct value value = str_is(wanted, "TYPE_CHECKING") ? value_bool(false) : import_name(scan, from, wanted);
         if (scan->raising)
             return;
+        if (from.kind == VALUE_MODULE && !value.kind)
+            want_name(scan, WANT_NAME, from.module, wanted);
         name_bind(scan, lexer_accept(lexer, "as") ? lexer_take(lexer).text : wanted, value);
     }
 }

@@ -14,12 +14,32 @@ static const char *parent_name(struct scan *scan, const char *name)
     return text_copy(scan->arena, (struct str){name, dot ? (size_t)(dot - name) : 0});
 }
 
+struct module *module_parent(struct scan *scan, const struct module *module)
+{
+    const char *dot = strrchr(module->name, '.');
+    const struct value *found =
+        dot ? map_get(&scan->by_name, (struct str){module->name, (size_t)(dot - module->name)}) : NULL;
+    return found && found->kind == VALUE_MODULE && !found->module->failed &&
+                   strlen(found->module->name) < strlen(module->name)
+               ? found->module
+               : NULL;
+}
+
+void module_open(struct module *module)
+{
+    module->scope.open = true;
+    module->makes_names = TRUTH_YES;
+}
+
 struct module *module_new(struct scan *scan, const char *name, struct module_file file)
 {
     struct module *module = arena_new(scan->arena, struct module);
     module->name = name;
     module->package = file.folders.len ? name : parent_name(scan, name);
     module->file = file;
+    struct module *parent = module_parent(scan, module);
+    module->root = parent && parent->root->file.kind != MODULE_NAMESPACE ? parent->root : module;
+    module->makes_names = TRUTH_UNKNOWN;
     module->imported_at = scan->site;
     module->in_stdlib = file.path ? python_in_stdlib(scan->python, file.path) : file.kind == MODULE_OPAQUE;
     module->scope.open = file.kind == MODULE_EXTENSION || file.kind == MODULE_OPAQUE;
@@ -34,6 +54,12 @@ struct module *module_new(struct scan *scan, const char *name, struct module_fil
 static const struct module *digest_of(const struct scan *scan, const struct module *module)
 {
     return scan->digests && module->file.path ? map_get(scan->digests, str_of(module->file.path)) : NULL;
+}
+
+struct module *module_as_read(const struct scan *scan, struct module *module)
+{
+    struct module *earlier = !module->outline ? (struct module *)digest_of(scan, module) : NULL;
+    return earlier ? earlier : module;
 }
 
 static void run_digest(struct scan *scan, struct module *module, const struct module *digest)
@@ -143,10 +169,13 @@ void module_run(struct scan *scan, struct module *module)
     struct site site = scan->site;
     struct event *handling = scan->handling;
     unsigned calls = scan->calls;
+    uint32_t origin = scan->origin;
+    struct version_test *test = scan->test;
+    scan->test = NULL;
     add_import_effect(scan, module);
     vec_push(scan->arena, &scan->modules, module);
     module->escapes = escaping(scan);
-    scan->context.caught_nearby = scan->calls = 0;
+    scan->context.caught_nearby = scan->context.tested = scan->calls = 0;
     scan->context.doubt_nearby = false;
     scan->handling = NULL;
     scan->site.module = module;
@@ -165,6 +194,8 @@ void module_run(struct scan *scan, struct module *module)
     scan->site = site;
     scan->handling = handling;
     scan->calls = calls;
+    scan->origin = origin;
+    scan->test = test;
 }
 
 void module_may_hook(struct scan *scan)
@@ -184,7 +215,12 @@ void module_register(struct scan *scan, const char *name, struct value value)
     void **slot = map_at(scan->arena, &scan->by_name, str_of(name));
     /* A module that replaces itself with an object mostly passes its names on. */
     if (*slot && value.kind != VALUE_MODULE && ((struct value *)*slot)->kind == VALUE_MODULE) {
-        ((struct value *)*slot)->module->scope.open = true;
+        struct module *replaced = ((struct value *)*slot)->module;
+        replaced->scope.open = true;
+        if (value.kind == VALUE_INSTANCE && replaced == scan->frame->module && !replaced->stand_in.kind)
+            replaced->stand_in = value;
+        else
+            module_open(replaced);
         return;
     }
     struct value *kept = *slot = arena_new(scan->arena, struct value);
@@ -247,13 +283,13 @@ struct module_file module_locate(struct scan *scan, const char *name, bool *sure
     struct module_file file = finder_find(scan->python, search_folders(scan, name, sure), str_of(dot ? dot + 1 : name));
     if (file.kind == MODULE_ABSENT || file.kind == MODULE_NAMESPACE)
         file = locate_editable(scan, name, file);
-    if (!file.kind && !dot && may_be_standard(scan, name))
+    if (!file.kind && !dot && (may_be_standard(scan, name) || names_has(&scan->python->supplied, name)))
         file.kind = MODULE_OPAQUE;
     return file;
 }
 
 /* An import hook may supply anything, but in practice each serves a few names, which its source spells out. */
-static bool hook_may_supply(struct scan *scan, const char *name)
+bool hook_may_supply(struct scan *scan, const char *name)
 {
     const char *quoted[] = {text_format(scan->arena, "'%s'", name), text_format(scan->arena, "\"%s\"", name)};
     vec_each (hook, scan->hook_modules) {
@@ -281,7 +317,7 @@ bool module_is_wanting(struct scan *scan, const char *name, names searched)
         return false;
     if (text_has(searched.items[0], "-packages/"))
         return top && scan->hooks.is_lost(scan->hooks.context, top, searched, last);
-    /* A checkout that was never built holds the extension's source, unless a hook builds it on demand. */
+    /* A checkout that was never built holds the extension's source, unless a hook builds it on test. */
     names endings =
         names_words(scan->arena, strchr(name, '.') && !scan->hook_modules.len ? ".pyx .c .cc .cpp .cu" : "");
     vec_each (ending, endings)
@@ -298,7 +334,7 @@ void note_asked(struct scan *scan, const char *module, struct str name, bool as_
         return;
     event_record(scan, (struct event){.kind = STEP_ASKED,
                                       .name = text_copy(scan->arena, str_of(module)),
-                                      .value = name.len ? text_copy(scan->arena, name) : NULL,
+                                      .symbol = name.len ? text_copy(scan->arena, name) : NULL,
                                       .lazy = as_attribute,
                                       .site = scan->site});
 }
@@ -316,6 +352,9 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
         module_note_absent(scan, name, searched);
         if (scan->events.len > before)
             vec_last(scan->events)->unsure = sure && !hook_may_supply(scan, name);
+        struct module *parent = scan_find(scan, parent_name(scan, name));
+        if (parent)
+            want_name(scan, WANT_MODULE, parent, str_of(dot + 1));
         scan->fileless += searched.len != 0;
         scan->frame->import_risks++;
         return;

@@ -44,6 +44,8 @@ NATIVE(open_library)
 
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments)
 {
+    if (scan->test && str_starts(name, "warn"))
+        scan->test->warns = true;
     if (scan->fs->windows && call_kernel32(scan, name, arguments))
         return;
     const char *library = text_argument(arguments, 0, "");
@@ -79,15 +81,28 @@ NATIVE(find_library)
                                           .site = scan->site,
                                           .fate = scan->context.deferred ? FATE_DEFERRED : FATE_CAUGHT,
                                           .doubtful = scan->context.doubt || scan->context.guessed});
-    if (event->failed)
+    if (event->failed) {
         scan->site.module->caught = event;
+        scan->origin = origin_new(scan, (struct value_origin){.event = event});
+    }
     return event->failed ? NONE : value_text(event->found);
+}
+
+void note_relaunch(struct scan *scan)
+{
+    const struct module *module = scan->frame->module;
+    struct str source = module->outline && !module->in_stdlib && scan->site.module->escapes && !scan->context.deferred
+                            ? outline_source(scan->fs, module->outline)
+                            : (struct str){0};
+    scan->restarted |= (str_has(source, "LD_LIBRARY_PATH") || str_has(source, "LD_PRELOAD")) &&
+                       (str_has(source, "sys.argv") || str_has(source, "sys.orig_argv"));
 }
 
 /* What follows runs in the new program, if at all, and that may have other variables. */
 NATIVE(restart)
 {
     event_note(scan, STEP_OPAQUE_LOAD, NULL);
+    note_relaunch(scan);
     for (struct frame *frame = scan->frame; frame; frame = frame->caller)
         frame->left_perhaps = frame->returned_perhaps = true;
     return UNKNOWN;
@@ -304,6 +319,9 @@ const struct native *loading_native_named(struct str name)
         {"os.execvp", restart},
         {"os.execvpe", restart},
         {"os.execl", restart},
+        {"os.execle", restart},
+        {"os.execlp", restart},
+        {"os.execlpe", restart},
         {"sys.getdlopenflags", get_dlopen_flags},
         {"sys.setdlopenflags", set_dlopen_flags},
         {"sys.modules.get", get_module},
@@ -324,5 +342,5 @@ const struct native *loading_native_named(struct str name)
     for (size_t i = 0; i < countof(natives); i++)
         if (*natives[i].name == *name.ptr && str_is(name, natives[i].name))
             return &natives[i];
-    return dll_native_named(name);
+    return str_starts(name, "os.") ? dll_native_named(name) : version_native_named(name);
 }

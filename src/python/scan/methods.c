@@ -80,6 +80,8 @@ static struct value text_method(struct scan *scan, const char *text, struct str 
         return format_braces(scan, text, arguments);
     if (str_among(name, "startswith endswith") && arguments->count == 1)
         return has_affix(scan, text, first, *name.ptr == 's');
+    if (str_is(name, "isdigit") && !(text[strspn(text, "0123456789")] & 0x80))
+        return value_bool(*text && !text[strspn(text, "0123456789")]);
     if (str_is(name, "lower"))
         return value_text(text_lower(arena, text));
     if (str_among(name, "encode decode"))
@@ -106,6 +108,11 @@ static struct value list_method(struct scan *scan, struct list *list, struct str
         return UNKNOWN;
     scan->effects += list == scan->sys_path.list;
     list->open |= doubt;
+    scan->frame->module->root->reorders_path |= list == scan->sys_path.list && str_is(name, "insert");
+    if (str_is(name, "append") && !scan->context.doubt_nearby) {
+        list->filled = true;
+        list->origin = scan->origin;
+    }
     if (str_among(name, "append add")) {
         list_add(scan->arena, list, first);
     } else if (str_among(name, "extend update")) {
@@ -121,6 +128,7 @@ static struct value list_method(struct scan *scan, struct list *list, struct str
         }
     } else {
         list->open = true;
+        list->filled = false;
         return UNKNOWN;
     }
     return NONE;
@@ -189,6 +197,8 @@ struct value method_call(struct scan *scan, struct value self, struct str name, 
 {
     if (self.kind == VALUE_TABLE)
         return table_method(scan, self.list, name, arguments);
+    if (self.kind == VALUE_ROUGH_TEXT)
+        return rough_text_method(scan, self.text, name, arguments);
     if (self.kind == VALUE_FINDER)
         return finder_method(scan, self.text, name, arguments);
     struct value result = self.kind == VALUE_LIST   ? list_method(scan, self.list, name, arguments)

@@ -21,13 +21,20 @@ static bool is_volatile(const struct module *module, struct str name)
     return false;
 }
 
+static struct value read_value(struct scan *scan, struct value value)
+{
+    uint32_t origin = value.kind == VALUE_LIST && value.list->origin ? value.list->origin : value.origin;
+    scan->origin = origin ? origin : scan->origin;
+    return value;
+}
+
 struct value name_value(struct scan *scan, struct str name)
 {
     const struct value *found = name_find(scan, name);
     if (str_is(name, "TYPE_CHECKING"))
         return value_bool(false);
     if (found)
-        return found->kind && is_volatile(scan->frame->module, name) ? UNKNOWN : *found;
+        return found->kind && is_volatile(scan->frame->module, name) ? UNKNOWN : read_value(scan, *found);
     if (str_is(name, "None"))
         return NONE;
     if (str_is(name, "True") || str_is(name, "False"))
@@ -36,10 +43,26 @@ struct value name_value(struct scan *scan, struct str name)
     return builtin ? value_native(builtin->name) : UNKNOWN;
 }
 
+/* As `have_it = True` after an import that may fail. */
+static void note_rebinding(struct scan *scan, struct str name, struct value value)
+{
+    const struct frame *frame = scan->frame;
+    struct value *old = scope_get(frame->scope, name);
+    if (old && (old->kind == VALUE_NONE || value_is_number(*old)) && value_equal(*old, value) != TRUTH_YES)
+        vec_push(scan->arena, &scan->rebindings, {old, frame, frame->risks, frame->import_risks});
+}
+
 void name_bind(struct scan *scan, struct str name, struct value value)
 {
-    if (name.len)
-        scope_set(scan->arena, scan->frame->scope, name, value, scan->frame->doubt);
+    if (!name.len)
+        return;
+    if (value.kind == VALUE_MODULE)
+        scan->frame->module->uses_others = scan->frame->module->uses_others || is_foreign(scan, value.module);
+    else if (!value.origin && value.kind != VALUE_FUNCTION && value.kind != VALUE_CLASS && value.kind != VALUE_NATIVE)
+        value.origin = scan->origin;
+    if (scan->frame->tries)
+        note_rebinding(scan, name, value);
+    scope_set(scan->arena, scan->frame->scope, name, value, scan->frame->doubt);
 }
 
 /* A function keeps what it knew of an outer name, and all others know nothing of it from then on. */
@@ -93,6 +116,8 @@ static struct value module_attribute(struct scan *scan, struct module *module, s
         return value_bool(false);
     if (module->in_stdlib && native_attribute(scan, module->name, name, &value))
         return value;
+    if (version_function(module, name, &value))
+        return value;
     const struct value *found = scope_get(&module->scope, name);
     if (found)
         return is_volatile(module, name) ? UNKNOWN : *found;
@@ -107,6 +132,7 @@ static struct value module_attribute(struct scan *scan, struct module *module, s
         scan->context.doubt |= module->scope.open;
         scan->context.doubt_nearby |= module->scope.open;
         value = call(scan, *found, name, &arguments);
+        value = scan->raising ? UNKNOWN : value;
         scan->context = outer;
         scan->raising &= scan->exception != EXCEPTION_OTHER && !module->scope.open;
     }
@@ -137,11 +163,18 @@ struct value attribute(struct scan *scan, struct value of, struct str name)
 {
     struct value value = UNKNOWN;
     switch (of.kind) {
-    case VALUE_MODULE: value = module_attribute(scan, of.module, name); break;
+    case VALUE_MODULE:
+        value = module_attribute(scan, of.module, name);
+        if (name.len >= strlen("version") && (str_has(name, "ersion") || str_is(name, "VERSION")))
+            value = version_of_module(scan, of.module, name, value);
+        break;
+    case VALUE_VERSION:
+    case VALUE_ROUGH_VERSION: value = version_attribute(scan, of, name); break;
     case VALUE_NATIVE: native_attribute(scan, of.text, name, &value); break;
     case VALUE_CLASS:
     case VALUE_INSTANCE: value = member(scan, of, name); break;
     case VALUE_SPEC: value = spec_attribute(scan, of, name); break;
+    case VALUE_ROUGH_TEXT:
     case VALUE_TABLE:
     case VALUE_FINDER: value = method_of(scan, of, name, NULL); break;
     case VALUE_LIST: value = list_attribute(scan, of, name); break;
@@ -150,13 +183,14 @@ struct value attribute(struct scan *scan, struct value of, struct str name)
     default: break;
     }
     scan->frame->risks += !value.kind;
-    return value;
+    return read_value(scan, value);
 }
 
 static void set_attribute(struct scan *scan, struct value of, struct str name, struct value value)
 {
     if (of.kind == VALUE_MODULE && text_eq(of.module->name, "sys") && str_is(name, "path")) {
         struct value path = value_list(scan->arena);
+        scan->frame->module->root->reorders_path = true;
         list_extend(scan->arena, path.list, value);
         if (path.list->open || scan->context.doubt) {
             list_extend(scan->arena, scan->sys_path.list, path);
@@ -177,11 +211,17 @@ static void set_item(struct scan *scan, struct value of, struct str index, struc
     } else if (value_is_native(of, "sys.modules")) {
         module_register(scan, value_string(evaluate(scan, index)), value);
     } else if (value_is_native(of, "globals()")) {
-        scan->frame->module->scope.open = true;
+        const char *name = value_string(evaluate(scan, index));
+        if (name)
+            scope_set(scan->arena, &scan->frame->module->scope, str_of(name), value, scan->context.doubt_nearby);
+        else
+            module_open(scan->frame->module);
     } else if (of.kind == VALUE_LIST || of.kind == VALUE_TABLE) {
         if (of.kind == VALUE_LIST && str_has(index, ":"))
             list_extend(scan->arena, of.list, value);
         of.list->open = true;
+        of.list->filled = false;
+        scan->frame->module->root->reorders_path |= of.list == scan->sys_path.list;
     }
 }
 

@@ -12,7 +12,10 @@ static struct value first(const struct arguments *arguments)
 
 NATIVE(to_text)
 {
-    return value_text(value_str(scan->arena, first(arguments)));
+    struct value value = first(arguments);
+    if (value_is_version(value) || value.kind == VALUE_ROUGH_TEXT)
+        return (struct value){VALUE_ROUGH_TEXT, .text = value.text};
+    return value_text(value_str(scan->arena, value));
 }
 
 NATIVE(to_bool)
@@ -27,6 +30,22 @@ NATIVE(to_int)
         !value.text[strspn(value.text, "0123456789")])
         return arguments->count == 1 ? value_int(strtoll(value.text, NULL, 10)) : UNKNOWN;
     return value_is_number(value) ? value_int(value.number) : UNKNOWN;
+}
+
+NATIVE(map_items)
+{
+    struct value items = argument(arguments, 1, "", UNKNOWN);
+    bool numbers = value_is_native(first(arguments), "int");
+    if (items.kind != VALUE_LIST || arguments->count != 2 || !(numbers || value_is_native(first(arguments), "str")))
+        return UNKNOWN;
+    struct value mapped = value_list(scan->arena);
+    mapped.list->open = items.list->open;
+    vec_each (item, items.list->items) {
+        list_add(scan->arena, mapped.list,
+                 (numbers ? to_int : to_text)(scan, &(struct arguments){.values = {*item}, .count = 1}));
+        scan->frame->risks += !vec_last(mapped.list->items).kind;
+    }
+    return mapped;
 }
 
 /* Also stands for `sorted`: folders are listed in order already, and little else that is sorted gets loaded. */
@@ -104,7 +123,7 @@ NATIVE(set_attribute)
     if (of.kind == VALUE_MODULE && name.kind == VALUE_TEXT)
         scope_set(scan->arena, &of.module->scope, str_of(name.text), argument(arguments, 2, "", UNKNOWN), true);
     else if (of.kind == VALUE_MODULE)
-        of.module->scope.open = true;
+        module_open(of.module);
     return NONE;
 }
 
@@ -115,7 +134,7 @@ NATIVE(own_globals)
 
 NATIVE(bind_unseen)
 {
-    scan->frame->module->scope.open = true;
+    module_open(scan->frame->module);
     return UNKNOWN;
 }
 
@@ -132,6 +151,10 @@ NATIVE(exit_program)
         event_raise(scan, EXCEPTION_OTHER);
     else
         scan->frame->left_perhaps = true;
+    /* As `sys.exit(subprocess.call(…))`. */
+    if (scan->frame->module->outline &&
+        str_has(outline_source(scan->fs, scan->frame->module->outline), "sys.executable"))
+        note_relaunch(scan);
     return NONE;
 }
 
@@ -262,6 +285,7 @@ const struct native *native_named(struct str name)
         {"sorted", to_list},
         {"set", to_set},
         {"len", length},
+        {"map", map_items},
         {"any", any},
         {"all", all},
         {"getattr", get_attribute},

@@ -39,6 +39,12 @@ struct value operate(struct scan *scan, struct str operator_text, struct value a
             list_extend(arena, product.list, b);
         return product;
     }
+    if (str_is(operator_text, "*") && a.kind == VALUE_LIST && b.kind == VALUE_INT && b.number < LOOP_LIMIT) {
+        struct value product = value_list(arena);
+        for (int64_t i = 0; i < b.number; i++)
+            list_extend(arena, product.list, a);
+        return product;
+    }
     if (str_is(operator_text, "/") && value_string(a) && value_string(b))
         return value_path(path_join(arena, a.text, b.text));
     return str_is(operator_text, "%") && a.kind == VALUE_TEXT ? format_percent(scan, a.text, b) : UNKNOWN;
@@ -105,7 +111,7 @@ static struct value contains(struct scan *scan, struct value container, struct v
     if (container.kind == VALUE_TABLE && item.kind == VALUE_TEXT && !container.list->open)
         return value_bool(table_get(container.list, item, NONE).kind != VALUE_NONE);
     if (container.kind != VALUE_LIST || container.list->open)
-        return UNKNOWN;
+        return item.kind == VALUE_TEXT && item.text == scan->unlisted ? value_bool(false) : UNKNOWN;
     enum truth any = TRUTH_NO;
     vec_each (member, container.list->items) {
         enum truth same = value_equal(*member, item);
@@ -119,13 +125,16 @@ struct value compare(struct scan *scan, struct str operator_text, struct value a
     int order = 0;
     if (str_is(operator_text, "in"))
         return contains(scan, b, a);
+    bool versions = version_order(scan, a, b, &order);
+    if (versions && str_among(operator_text, "== !="))
+        return value_bool(!order == str_is(operator_text, "=="));
     if (str_among(operator_text, "== != is")) {
         enum truth same = value_equal(a, b);
         if (same == TRUTH_UNKNOWN && ((a.kind && b.kind == VALUE_NONE && a.kind != VALUE_METHOD)))
             same = TRUTH_NO;
         return same == TRUTH_UNKNOWN ? UNKNOWN : value_bool((same == TRUTH_YES) != str_is(operator_text, "!="));
     }
-    if (!operator_text.len || !order_of(a, b, &order))
+    if (!operator_text.len || !(versions || order_of(a, b, &order)))
         return UNKNOWN;
     return value_bool(order ? (order < 0) == (*operator_text.ptr == '<') : operator_text.len == 2);
 }

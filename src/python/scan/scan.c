@@ -109,6 +109,7 @@ void scan_finish(struct scan *scan)
 {
     if (!scan->steps_left)
         event_note(scan, STEP_UNREAD, "there is more code to follow than whyload allows");
+    prove_lacks(scan);
     struct context outer = scan->context;
     scan->context = (struct context){.deferred = true, .doubt_nearby = true};
     for (size_t i = scan->startup_modules, count = scan->modules.len; i < count; i++) {
@@ -129,7 +130,7 @@ void scan_leave_digests(const struct scan *scan)
     vec_each (each, scan->modules) {
         const struct module *module = *each;
         bool whole =
-            !module->failed && !module->hooks_imports && !module->caught &&
+            !module->failed && !module->hooks_imports && !module->caught && !module->lacks_something &&
             (module->in_stdlib || module->escapes & 1u << EXCEPTION_OTHER || module->file.kind == MODULE_EXTENSION);
         if (whole && module->file.path && !text_eq(module->name, "__main__") &&
             !map_get(scan->digests, str_of(module->file.path)))

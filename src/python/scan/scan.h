@@ -24,7 +24,8 @@ struct event {
     enum fate fate;
     const char *name;        /* what is opened, or the name of the module that is missing */
     const char *module_name; /* of an extension */
-    const char *value;       /* of a variable, or the name that is asked of a module; NULL if it is not known */
+    const char *value;       /* of a variable, or the requirement that is tested; NULL if it is not known */
+    const char *symbol;      /* the name that is asked of a module */
     const char *found;       /* by find_library; the hook's to fill */
     const char *says;        /* the error that the code makes of a failure, if a model knows it */
     names searched;          /* for a missing module */
@@ -36,6 +37,7 @@ struct event {
     bool crashes;        /* the failure kills the process, so no handler sees it */
     bool superseded;     /* the same load was tried again, or a deeper cause has been found */
     bool unsure;         /* a missing module is surely imported, but may be found in ways that the scan cannot see */
+    uint32_t origin;     /* of what its handler binds */
     struct step *logged; /* these two are the hook's to fill */
     const struct image *image;
 };
@@ -47,8 +49,15 @@ struct effect {
     unsigned escapes;
 };
 
+/* `from … import *`. */
+struct star {
+    const struct line *line;
+    struct module *from; /* NULL if it is not known */
+};
+
 struct module {
     const char *name, *package;
+    struct module *root; /* the outermost package around it that is no namespace; else itself */
     struct module_file file;
     const struct outline *outline;
     struct import *logged; /* the hook's own */
@@ -62,7 +71,13 @@ struct module {
     bool is_script;
     bool globals_loose;               /* its functions may have been called unseen */
     VEC(struct function *) functions; /* of a script */
-    bool withdrawn;                   /* it has taken itself out of sys.modules */
+    VEC(struct star) stars;
+    struct value stand_in;  /* the object that it has put in its place in sys.modules */
+    enum truth makes_names; /* that no statement spells; unknown until that is asked */
+    bool uses_others;       /* it has bound a module of another package */
+    bool reorders_path;     /* of a root: its code puts entries first on sys.path */
+    bool lacks_something;
+    bool withdrawn; /* it has taken itself out of sys.modules */
 };
 
 struct scan;
@@ -76,6 +91,10 @@ struct scan_hooks {
     void (*importing)(void *context, struct scan *scan, const char *name);
     /* Whether the package of the module `top` lists an extension of that name, which is not there. */
     bool (*is_lost)(void *context, const struct module *top, names folders, struct str name);
+    /* Of the installed distribution with that key, or NULL. */
+    const char *(*version_of)(void *context, const char *key);
+    /* Whether a loaded binary below `folder` can import, and holds both strings. `second` may be NULL. */
+    bool (*natives_hold)(void *context, const char *folder, const char *first, const char *second);
 };
 
 enum exception { EXCEPTION_IMPORT, EXCEPTION_NO_MODULE, EXCEPTION_OS, EXCEPTION_NAME, EXCEPTION_OTHER, EXCEPTIONS };
@@ -85,7 +104,37 @@ struct context {
     unsigned caught;        /* by some handler that does not raise again */
     unsigned caught_nearby; /* the same, within the module being imported */
     bool doubt, doubt_nearby, deferred;
-    bool guessed; /* within an import that an extension only seems to make */
+    bool guessed;    /* within an import that an extension only seems to make */
+    uint32_t tested; /* the origin of the innermost `if`'s condition */
+};
+
+/* What a value was worked out from, so that a `raise` which depends on it can be explained. One of these is set. */
+struct value_origin {
+    const char *package, *module; /* whose version was read */
+    struct event *event;          /* a failure that the code has survived so far */
+};
+
+/* A call that is given a requirement which is not met. */
+struct version_test {
+    const char *text;
+    uint32_t origin;
+    bool raises, warns;
+};
+
+/* A name that one package takes from a module of another, where the scan has not seen it bound. */
+struct want {
+    enum want_kind { WANT_MODULE, WANT_NAME, WANT_ATTRIBUTE } kind;
+    struct module *provider, *asker;
+    const char *name;
+    const char *through; /* the name that a class's body has for the provider */
+    struct site site;
+};
+
+/* A flag that a `try` block has changed, and how many risks had been run by then. */
+struct rebinding {
+    struct value *value;
+    const struct frame *frame;
+    unsigned risks, import_risks;
 };
 
 /* A variable that the code assigns through os.environ. */
@@ -117,10 +166,19 @@ struct scan {
     struct buffer unpacked;
     int64_t dlopen_flags;
     names dll_folders;
+    VEC(struct want) wants;
+    VEC(struct value_origin) origins;
+    VEC(struct rebinding) rebindings;
 
     struct context context;
     struct site site;
     struct frame *frame;
+    uint32_t origin; /* of the values that the statement in hand has read */
+    struct version_test *test;
+    const char *unlisted; /* a name that is taken to be in no table */
+    const struct line *raised_at;
+    bool insistent; /* functions are followed even if they have done nothing of note so far */
+    bool restarted; /* the program may have started itself again, with another search path */
     bool raising;
     enum exception exception;
     struct event *cause, *handling; /* the failure behind the exception in flight, and behind the running handler */

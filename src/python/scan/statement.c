@@ -35,6 +35,7 @@ static enum flow run_if(struct scan *scan, size_t *index)
     size_t first = *index;
     enum flow flow = FLOW_NEXT;
     enum truth reached = TRUTH_YES;
+    uint32_t outer = scan->context.tested, tested = 0;
     do {
         size_t clause = *index;
         *index = outline_block_end(outline, clause);
@@ -46,9 +47,13 @@ static enum flow run_if(struct scan *scan, size_t *index)
             str_is(lexer_take(&lexer).text, "else") ? TRUTH_YES : value_truth(evaluate(scan, lexer_rest(&lexer)));
         if (reached == TRUTH_UNKNOWN)
             doubt_end(scan, saved);
+        tested = scan->origin ? scan->origin : tested;
         if (holds == TRUTH_NO || scan->raising)
             continue;
+        scan->context.tested = tested;
         flow = (holds == TRUTH_YES && reached == TRUTH_YES ? run_block : run_perhaps)(scan, clause + 1, *index);
+        scan->context.tested = outer;
+        scan->origin = 0;
         reached = holds == TRUTH_YES ? TRUTH_NO : TRUTH_UNKNOWN;
     } while (is_clause(outline, first, *index, "el"));
     return flow;
@@ -143,6 +148,8 @@ static enum flow run_return(struct scan *scan, struct str text)
     struct value value = evaluate(scan, text);
     struct frame *frame = scan->frame;
     frame->result = frame->returned_perhaps && value_equal(frame->result, value) != TRUTH_YES ? UNKNOWN : value;
+    if (value.kind != VALUE_MODULE)
+        frame->result.origin = scan->origin ? scan->origin : scan->context.tested;
     return FLOW_RETURN;
 }
 
@@ -183,7 +190,7 @@ static void run_assignment(struct scan *scan, struct lexer lexer)
     while (count < countof(targets) && memchr(source.token.text.ptr, '=', lexer_rest(&source).len)) {
         struct str target = lexer_skip_to(&lexer, "= : += -= *= /= //= %= |= &= ^= <<= >>= **= lambda");
         if (!count && lexer_accept(&lexer, ":"))
-            lexer_skip_to(&lexer, "=");
+            want_in_annotation(scan, lexer_skip_to(&lexer, "="));
         if (lexer.token.kind == TOKEN_END || !is_assignment(lexer.token))
             break;
         struct str sign = lexer_take(&lexer).text;
@@ -227,6 +234,20 @@ static void run_import_statement(struct scan *scan, struct lexer lexer, bool laz
         doubt_end(scan, saved);
 }
 
+/* The outline keeps only those that speak of a version. */
+static void run_assert(struct scan *scan, struct lexer condition)
+{
+    uint32_t outer = scan->context.tested;
+    enum truth holds = value_truth(evaluate(scan, lexer_skip_to(&condition, ",")));
+    scan->frame->risks += holds != TRUTH_YES;
+    if (holds != TRUTH_NO || scan->raising || !scan->origin ||
+        environment_nonempty(scan->environment, "PYTHONOPTIMIZE"))
+        return;
+    scan->context.tested = scan->origin;
+    event_raise(scan, EXCEPTION_OTHER);
+    scan->context.tested = outer;
+}
+
 static enum flow run_simple(struct scan *scan, const struct line *line)
 {
     struct lexer lexer = lexer_start(line_text(line)), start = lexer;
@@ -247,6 +268,8 @@ static enum flow run_simple(struct scan *scan, const struct line *line)
         event_raise(scan, exception_raised(lexer, scan->exception));
         if (!scan->raising && scan->frame->in_function)
             return run_return(scan, str_of("..."));
+    } else if (str_is(first.text, "assert")) {
+        run_assert(scan, lexer);
     } else if (first.kind == TOKEN_NAME && lexer.token.kind == TOKEN_END) {
         run_bare_name(scan, first.text);
     } else if (str_among(first.text, "del global nonlocal")) {
@@ -275,12 +298,13 @@ enum flow run_block(struct scan *scan, size_t from, size_t to)
     }
     scan->depth++;
     for (size_t index = from; index < to && flow == FLOW_NEXT && scan->steps_left;) {
-        if (scan->frame->left_perhaps && !scan->frame->doubt) {
+        if ((scan->frame->left_perhaps && !scan->frame->doubt) || (scan->restarted && !scan->context.doubt)) {
             flow = run_perhaps(scan, index, to);
             break;
         }
         const struct line *line = scan->site.line = line_at(scan, index);
         pay_for(scan, line);
+        scan->origin = scan->handling && !line->header ? scan->handling->origin : 0;
         if (line->header) {
             flow = run_compound(scan, &index);
         } else {

@@ -53,7 +53,10 @@ enum truth value_truth(struct value value)
     case VALUE_BOOL:
     case VALUE_INT: return value.number ? TRUTH_YES : TRUTH_NO;
     case VALUE_TEXT: return *value.text ? TRUTH_YES : TRUTH_NO;
-    case VALUE_LIST: return value.list->open ? TRUTH_UNKNOWN : value.list->items.len ? TRUTH_YES : TRUTH_NO;
+    case VALUE_LIST:
+        if (value.list->open)
+            return value.list->filled ? TRUTH_YES : TRUTH_UNKNOWN;
+        return value.list->items.len ? TRUTH_YES : TRUTH_NO;
     default: return TRUTH_YES;
     }
 }
@@ -76,7 +79,7 @@ static enum truth lists_equal(const struct list *a, const struct list *b)
 
 enum truth value_equal(struct value a, struct value b)
 {
-    if (!a.kind || !b.kind || a.kind == VALUE_METHOD || b.kind == VALUE_METHOD)
+    if (!a.kind || !b.kind || a.kind >= VALUE_METHOD || b.kind >= VALUE_METHOD)
         return TRUTH_UNKNOWN;
     if (a.kind == VALUE_NATIVE || b.kind == VALUE_NATIVE)
         return a.kind == b.kind && text_eq(a.text, b.text) ? TRUTH_YES : TRUTH_UNKNOWN;
@@ -108,6 +111,6 @@ void scope_set(struct arena *arena, struct scope *scope, struct str name, struct
     if (!old)
         *slot = old = arena_new(arena, struct value);
     else if (doubt && value_equal(*old, value) != TRUTH_YES)
-        value = UNKNOWN;
+        value = (struct value){VALUE_UNKNOWN, .origin = value.origin};
     *old = value;
 }

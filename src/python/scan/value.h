@@ -24,10 +24,14 @@ enum value_kind {
     VALUE_INSTANCE,
     VALUE_NATIVE, /* a dotted name in the standard library that the scan models itself */
     VALUE_METHOD,
+    VALUE_VERSION,       /* parsed by PEP 440 */
+    VALUE_ROUGH_VERSION, /* by older rules, or from rough text: only its first three numbers count */
+    VALUE_ROUGH_TEXT,    /* a version string, which may differ from `text` past its numbers */
 };
 
 struct value {
     enum value_kind kind;
+    uint32_t origin; /* see struct value_origin; 0 for none */
     union {
         int64_t number;
         const char *text;
@@ -43,6 +47,8 @@ struct list {
     VEC(struct value) items;
     bool open; /* it may hold more than these, or not all of them */
     bool tuple;
+    bool filled;     /* it holds something, even if it is open */
+    uint32_t origin; /* of what has filled it */
 };
 
 struct method {
@@ -54,7 +60,8 @@ struct method {
 struct scope {
     struct map names;
     struct scope *outer;
-    bool open; /* it may hold names that the scan has not seen */
+    struct module *module; /* that defines it, for a class */
+    bool open;             /* it may hold names that the scan has not seen */
 };
 
 enum truth { TRUTH_NO, TRUTH_YES, TRUTH_UNKNOWN };
@@ -112,6 +119,11 @@ static inline bool value_is_native(struct value value, const char *name)
 static inline bool value_is_number(struct value value)
 {
     return value.kind == VALUE_INT || value.kind == VALUE_BOOL;
+}
+
+static inline bool value_is_version(struct value value)
+{
+    return value.kind == VALUE_VERSION || value.kind == VALUE_ROUGH_VERSION;
 }
 
 struct value value_list(struct arena *arena);

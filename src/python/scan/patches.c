@@ -1,0 +1,270 @@
+/* Code outside a module may add to it. These searches read many files, so they are made only for a suspicion. */
+#include "python/scan/lacks.h"
+
+enum { PACKAGE_FILE_LIMIT = 20000 };
+
+bool source_writes_to_modules(struct str source)
+{
+    return str_has(source, "f_globals") || str_has(source, "f_locals") ||
+           ((str_has(source, "setattr(") || str_has(source, "__dict__") || str_has(source, "vars(") ||
+             str_has(source, "] = ")) &&
+            (str_has(source, "sys.modules") || str_has(source, "getmodule("))) ||
+           (str_has(source, "setattr(") && (str_has(source, "import_module(") || str_has(source, "__import__(")));
+}
+
+/* Moves `*at` to the next place where `name` is a whole word. */
+static bool next_word(struct str source, const char *name, size_t *at)
+{
+    size_t len = strlen(name);
+    for (struct str rest = str_drop(source, *at + 1); (rest = str_find(rest, name)).ptr; rest = str_drop(rest, 1))
+        if (!is_name_char(rest.ptr[-1]) && (rest.len == len || !is_name_char(rest.ptr[len]))) {
+            *at = (size_t)(rest.ptr - source.ptr);
+            return true;
+        }
+    return false;
+}
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+static bool is_quoted(struct str source, size_t at, size_t len)
+{
+    return at + len < source.len && is_quote(source.ptr[at + len]) && is_quote(source.ptr[at - 1]);
+}
+
+bool source_quotes(struct str source, struct str name)
+{
+    char word[256];
+    if (name.len >= sizeof word)
+        return true;
+    memcpy(word, name.ptr, name.len);
+    word[name.len] = '\0';
+    for (size_t at = 0; next_word(source, word, &at);)
+        if (is_quoted(source, at, name.len))
+            return true;
+    return false;
+}
+
+static bool is_defined(struct str source, size_t at)
+{
+    return str_ends(str_take(source, at), "def ") || str_ends(str_take(source, at), "class ");
+}
+
+static struct str dotted_before(struct str text)
+{
+    size_t start = text.len;
+    while (start && (is_name_char(text.ptr[start - 1]) || text.ptr[start - 1] == '.'))
+        start--;
+    return str_drop(text, start);
+}
+
+/* A function may import it under any name. */
+static bool may_stand_for(struct scan *scan, const struct module *file, struct str source, struct str receiver,
+                          const struct module *provider)
+{
+    struct value value = resolve_quietly(&file->scope, receiver, NULL, NULL);
+    if (value.kind || !receiver.len)
+        return value.kind == VALUE_MODULE ? text_eq(value.module->name, provider->name) : !value.kind;
+    const char *last = strrchr(provider->name, '.') ? strrchr(provider->name, '.') + 1 : provider->name;
+    return str_ends(receiver, last) || str_has(source, text_format(scan->arena, "%s as %.*s", last, STR_ARG(receiver)));
+}
+
+/* As `setattr(provider, name, …)`, or through its `__dict__`. */
+static bool sets_any_name(struct scan *scan, const struct module *file, struct str source,
+                          const struct suspicion *suspicion)
+{
+    for (struct str rest = source; (rest = str_after(rest, "setattr(")).ptr;) {
+        struct lexer lexer = lexer_start(rest);
+        struct str receiver = lexer_take_dotted(&lexer);
+        if (!lexer_accept(&lexer, ",") || str_among(receiver, "self cls"))
+            continue;
+        const char *literal = lexer.token.kind == TOKEN_STRING && !token_is_format_string(lexer.token)
+                                  ? token_string(scan->arena, lexer_take(&lexer))
+                                  : NULL;
+        if ((!literal || !lexer_at(&lexer, ",") || text_eq(literal, suspicion->want->name)) &&
+            may_stand_for(scan, file, source, receiver, suspicion->provider))
+            return true;
+    }
+    for (struct str rest = source; (rest = str_find(rest, ".__dict__")).ptr; rest = str_drop(rest, 1)) {
+        struct str receiver = dotted_before((struct str){source.ptr, (size_t)(rest.ptr - source.ptr)});
+        struct str after = str_drop(rest, strlen(".__dict__"));
+        bool writes = str_starts(after, ".update") || str_starts(after, ".setdefault") ||
+                      (str_starts(after, "[") && str_has(str_cut(&after, '\n'), "] ="));
+        if (writes && receiver.len && !str_among(receiver, "self cls") &&
+            may_stand_for(scan, file, source, receiver, suspicion->provider))
+            return true;
+    }
+    return false;
+}
+
+static bool is_decorated(struct str source, size_t at)
+{
+    struct str before = str_take(source, at);
+    /* The statement before it ends at the nearest empty line. */
+    while (before.len && !str_ends(before, "\n\n") && !str_ends(before, "\n\r\n") && !str_ends(before, "\n@"))
+        before.len--;
+    return str_ends(before, "\n@");
+}
+
+static void search_for_name(struct scan *scan, const struct module *file, struct str source,
+                            struct suspicion *suspicion)
+{
+    const char *name = suspicion->want->name;
+    bool in_package = !suspicion->refused && text_eq(file->root->name, suspicion->provider->root->name);
+    bool writer = in_package && source_writes_to_modules(source);
+    suspicion->has_writer |= writer;
+    suspicion->cleared |= sets_any_name(scan, file, source, suspicion);
+    for (size_t at = 0; !suspicion->cleared && next_word(source, name, &at);) {
+        struct lexer after = lexer_start(str_drop(source, at + strlen(name)));
+        if (source.ptr[at - 1] == '.' && (lexer_at(&after, "=") || lexer_at(&after, ":")))
+            suspicion->cleared =
+                may_stand_for(scan, file, source, dotted_before(str_take(source, at - 1)), suspicion->provider) &&
+                lexer_at(&after, "=");
+        else if (is_quoted(source, at, strlen(name)))
+            suspicion->cleared = writer;
+        else if (in_package && is_defined(source, at))
+            suspicion->in_package |= is_decorated(source, at);
+    }
+    /* A decorator may export it. */
+    suspicion->cleared |= suspicion->in_package && suspicion->has_writer;
+}
+
+static void search_for_module(struct scan *scan, const struct module *file, struct str source,
+                              struct suspicion *suspicion)
+{
+    const char *name = suspicion->want->name, *parent = suspicion->provider->name;
+    bool in_package = text_eq(file->root->name, suspicion->provider->root->name);
+    /* An import hook in the package may serve any name in it. */
+    if (in_package && (str_has(source, "meta_path.insert") || str_has(source, "meta_path.append")) &&
+        source_quotes(source, str_of(parent)))
+        suspicion->cleared = true;
+    if (!str_has(source, "sys.modules") && !str_has(source, "meta_path"))
+        return;
+    for (size_t at = 0; next_word(source, name, &at);) {
+        bool ends_text = at + strlen(name) < source.len && is_quote(source.ptr[at + strlen(name)]);
+        if (ends_text && (in_package || str_ends(str_take(source, at - 1), parent)))
+            suspicion->cleared = true;
+    }
+}
+
+/* Native code builds names such as FloatTensor and int8 from their parts. */
+static const char *last_word(struct scan *scan, const char *name)
+{
+    size_t end = strlen(name);
+    while (end > 1 && is_digit(name[end - 1]))
+        end--;
+    size_t start = end - 1;
+    while (start && (name[start] < 'A' || name[start] > 'Z'))
+        start--;
+    return text_copy(scan->arena, (struct str){name + start, end - start});
+}
+
+static bool native_code_may_add(struct scan *scan, const struct suspicion *suspicion)
+{
+    const struct module *provider = suspicion->provider, *root = provider->root;
+    const char *name = suspicion->want->name;
+    if (suspicion->refused || !root->file.folders.len)
+        return false;
+    bool module = suspicion->want->kind == WANT_MODULE;
+    return scan->hooks.natives_hold(scan->hooks.context, root->file.folders.items[0],
+                                    module ? text_concat(scan->arena, str_of(provider->name), ".", str_of(name))
+                                           : provider->name,
+                                    module ? NULL : last_word(scan, name));
+}
+
+static bool any_left(suspicion_list suspicions, bool needing_table)
+{
+    vec_each (suspicion, suspicions)
+        if (!suspicion->cleared && (suspicion->needs_table || !needing_table))
+            return true;
+    return false;
+}
+
+void clear_if_patched(struct scan *scan, suspicion_list suspicions)
+{
+    struct buffer room = {.arena = scan->arena};
+    vec_each (suspicion, suspicions)
+        suspicion->cleared = suspicion->cleared || native_code_may_add(scan, suspicion);
+    for (size_t i = 0; i < scan->modules.len && any_left(suspicions, false); i++) {
+        const struct module *file = module_as_read(scan, scan->modules.items[i]);
+        if (!file->outline || file->in_stdlib)
+            continue;
+        struct str source = file->outline->source;
+        if (!source.ptr)
+            fs_read(scan->fs, file->outline->path, &room, &source);
+        vec_each (suspicion, suspicions)
+            if (!suspicion->cleared && suspicion->want->kind == WANT_MODULE)
+                search_for_module(scan, file, source, suspicion);
+            else if (!suspicion->cleared && file != suspicion->provider)
+                search_for_name(scan, file, source, suspicion);
+    }
+}
+
+/* Tables are written out, or made from a stub file or from what the package's modules define. */
+static void search_file(struct str source, bool any_word, suspicion_list suspicions, const struct module *root)
+{
+    vec_each (suspicion, suspicions) {
+        const char *name = suspicion->want->name;
+        if (!suspicion->needs_table || suspicion->provider->root != root)
+            continue;
+        suspicion->cleared |= str_starts(source, name);
+        for (size_t at = 0; !suspicion->cleared && next_word(source, name, &at);)
+            suspicion->cleared =
+                any_word || is_quoted(source, at, strlen(name)) || is_defined(source, at) || source.ptr[at - 1] == '\n';
+    }
+}
+
+static bool any_left_in(suspicion_list suspicions, const struct module *root)
+{
+    vec_each (suspicion, suspicions)
+        if (!suspicion->cleared && suspicion->needs_table && suspicion->provider->root == root)
+            return true;
+    return false;
+}
+
+/* False if it could not all be read. The names that a package offers are mostly listed near its top. */
+static bool search_package(struct scan *scan, suspicion_list suspicions, const struct module *root, struct buffer *room)
+{
+    names folders = {0};
+    size_t count = 0;
+    names_extend(scan->arena, &folders, root->file.folders);
+    for (size_t i = 0; i < folders.len && any_left_in(suspicions, root); i++) {
+        names listing = fs_list(scan->fs, folders.items[i]);
+        for (size_t k = 0; k < listing.len && any_left_in(suspicions, root); k++) {
+            const char *name = listing.items[k], *path = path_join(scan->arena, folders.items[i], name);
+            struct str source;
+            if (++count > PACKAGE_FILE_LIMIT)
+                return false;
+            if (text_ends(name, ".py") || text_ends(name, ".pyi") || text_ends(name, ".json")) {
+                if (fs_read(scan->fs, path, room, &source))
+                    return false;
+                search_file(source, text_ends(name, ".pyi"), suspicions, root);
+            } else if (!text_eq(name, "__pycache__") && fs_is_folder(scan->fs, path)) {
+                vec_push(scan->arena, &folders, path);
+            }
+        }
+    }
+    return folders.len;
+}
+
+void clear_if_listed(struct scan *scan, suspicion_list suspicions)
+{
+    struct buffer room = {.arena = scan->arena};
+    struct map searched = {0};
+    vec_each (suspicion, suspicions) {
+        size_t at = 0;
+        suspicion->cleared |=
+            suspicion->needs_table &&
+            next_word(outline_source(scan->fs, suspicion->provider->outline), suspicion->want->name, &at);
+    }
+    for (size_t i = 0; i < suspicions.len && any_left(suspicions, true); i++) {
+        const struct module *root = suspicions.items[i].provider->root;
+        if (!any_left_in(suspicions, root) || !map_add(scan->arena, &searched, root->name) ||
+            search_package(scan, suspicions, root, &room))
+            continue;
+        vec_each (suspicion, suspicions)
+            suspicion->cleared |= suspicion->needs_table && suspicion->provider->root == root;
+    }
+}
