@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from elf_writer import shared_object
@@ -9,13 +10,24 @@ from skeletons import Rebuilt
 from stack_cases import CASES, cases_of, changed, differences, options
 
 
+def wrong_answers(machine, case):
+    added = machine.provide(case.get("system", ""))
+    machine.write("home/main.py", case.get("script", ""))
+    variables = [f"--env={name}={machine.fill(value)}" for name, value in case.get("env", {}).items()]
+    absent = [machine.path(f"usr/lib/{name}") for name in case.get("absent", "").split()]
+    with changed(machine.site, case, machine.top / "aside", filter(Path.exists, absent)):
+        report = machine.report(case["check"], *options(case), *variables)
+    for path in added:
+        path.unlink()
+    return differences(case, report)
+
+
 @pytest.mark.parametrize("stack", CASES)
 def test_cases(tmp_path, stack):
-    machine, wrong = Rebuilt(tmp_path / "machine").add_stack(stack), []
-    for case in cases_of(stack):
-        with changed(machine.site, case, tmp_path / "aside"):
-            variables = [f"--env={name}={machine.fill(value)}" for name, value in case.get("env", {}).items()]
-            wrong += differences(case, machine.report(case["check"], *options(case), *variables))
+    shared, wrong = Rebuilt(tmp_path / "shared").add_stack(stack), []
+    for number, case in enumerate(cases_of(stack)):
+        machine = Rebuilt(tmp_path / str(number)).add_stack(stack, case["edit"]) if "edit" in case else shared
+        wrong += wrong_answers(machine, case)
     assert not wrong, "\n".join(wrong)
 
 

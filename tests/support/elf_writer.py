@@ -152,14 +152,14 @@ def shared_object(facts, defines=()):
     out = Writer()
     entries = [(1, out.name(need)) for need in facts.get("needs", "").split()]
     entries += [
-        (tag, out.name(facts[key])) for tag, key in ((14, "soname"), (15, "rpath"), (29, "runpath")) if key in facts
+        (tag, out.name(facts[key])) for tag, key in ((14, "soname"), (15, "rpath"), (29, "runpath")) if facts.get(key)
     ]
     entries += [(30, 8)] * facts.get("bind_now", False) + [(0x6FFFFFFB, 0x8000000)] * facts.get("program", False)
     entries += out.symbols(facts, defines)
     entries += [(5, out.add(out.names, ".dynstr")), (10, len(out.names)), (0, 0)]
     dynamic = out.add(b"".join(struct.pack("<QQ", *entry) for entry in entries), ".dynamic")
     out.add(b"\0" + b"".join(text.encode() + b"\0" for text in facts.get("strings", [])), ".rodata")
-    if "code" in facts:
+    if facts.get("code"):
         out.add(fatbin(facts["code"]), ".nv_fatbin")
     size, sections, count = len(out.data), out.section_headers(), len(out.sections) + 1
     head = struct.pack("<7s9xHHI8xQQ4x6H", b"\177ELF\2\1\1", 3, 62, 1, 64, sections, 64, 56, 3, 64, count, count - 1)

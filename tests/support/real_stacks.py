@@ -1,10 +1,23 @@
 """Installs the stacks of tests/skeletons/stacks.toml from real wheels, one after another in the same environment."""
 
+import os
 import shutil
 
 from environments import CACHE, base_python, conda_create, run
 from skeletons import SKELETONS, STACKS
 from wheels import UV
+
+
+def site_of(python):
+    (site,) = {path.resolve() for path in python.parents[1].glob("lib/python3*/site-packages")}
+    return site
+
+
+def with_driver_stub(directory):
+    """Environment variables under which extensions that link NVIDIA's driver load, though they find no GPU."""
+    if not os.path.lexists(f"{directory}/libcuda.so.1"):
+        os.symlink("/usr/local/cuda/lib64/stubs/libcuda.so", f"{directory}/libcuda.so.1")
+    return {"PATH": "/usr/bin:/bin", "HOME": str(directory), "LD_LIBRARY_PATH": str(directory)}
 
 
 def installed(name):

@@ -1,6 +1,7 @@
 """Rebuilds environments of real wheels from their skeletons. tests/skeletons/README.md describes the files."""
 
 import base64
+import fnmatch
 import functools
 import hashlib
 import json
@@ -16,8 +17,8 @@ from machine import CHECKOUT, SERIES, Machine
 SKELETONS = CHECKOUT / "tests/skeletons"
 STACKS = tomllib.loads((SKELETONS / "stacks.toml").read_text())
 ABI = f"{sys.version_info.major}{sys.version_info.minor}"
-# What any manylinux wheel may expect of a machine, beyond the libraries of its Python.
-SYSTEM = "libstdc++.so.6 libgcc_s.so.1 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1 libz.so.1 libm.so.6"
+# The machine has every library that the wheels leave to it, except these, which a stack or a case must ask for.
+NOT_ON_MACHINE = re.compile(r"lib(cu(?!ps)|nv|nccl|av|sw|mpi|torch|c10|python|sycl|ze_|onnx|mlx)|ld-linux")
 
 
 @functools.cache
@@ -25,6 +26,15 @@ def recorded(name):
     """Skeletons are recorded under Python 3.11, and rebuilt for the Python that runs the tests."""
     text = (SKELETONS / f"{name}.toml").read_text()
     return tomllib.loads(re.sub(r"\b(cpython-|cp)311\b", rf"\g<1>{ABI}", text))
+
+
+def edited(wheel, edit):
+    natives = wheel.get("natives", {})
+    changes = {path: facts for pattern, facts in edit.items() for path in fnmatch.filter(natives, pattern)}
+    natives = {
+        changes.get(path, {}).get("path", path): facts | changes.get(path, {}) for path, facts in natives.items()
+    }
+    return wheel | {"natives": natives}
 
 
 def step_lines(step, path, is_module):
@@ -56,6 +66,7 @@ def module_text(path, facts, is_module):
     """A function does its recorded steps and returns. Its literals follow, where they can be read and never run."""
     steps = facts.get("steps", [])
     lines = ["import ctypes, os, sys", *(f"{name} = {value}" for name, value in facts.get("values", {}).items())]
+    lines += [f"# {text}" for text in facts.get("holds", [])]
     lines += [f"{name} = object()" for name in facts.get("names", [])]
     for name, literals in facts.get("functions", {}).items():
         body = [line for step in steps if step.get("in") == name for line in step_lines(step, path, is_module)]
@@ -85,9 +96,9 @@ class Rebuilt(Machine):
 
     def __init__(self, top):
         super().__init__(top, rooted=True)
+        self.defines = defaultdict(set)
         for module in "ctypes/__init__.py", "ctypes/util.py":
             self.write(f"usr/lib/{SERIES}/{module}", "globals().update({})\n")
-        self.provide(SYSTEM)
         for program in "gcc", "g++", "c++", "ninja":
             write(f"{top}/usr/bin/{program}", shared_object({"program": True}))
         for header in "Python.h", "pyconfig.h":
@@ -95,30 +106,47 @@ class Rebuilt(Machine):
         self.write("usr/include/stdlib.h", "")
 
     def provide(self, libraries):
-        for name in libraries.split():
-            if not self.path(f"usr/lib/{name}").exists():
-                self.write(f"usr/lib/{name}", shared_object({"soname": name}))
+        """Gives the files that it has added. They define what the installed wheels use."""
+        absent = [name for name in libraries.split() if not self.path(f"usr/lib/{name}").exists()]
+        return [
+            self.write(f"usr/lib/{name}", shared_object({"soname": name}, sorted(self.defines[name])))
+            for name in absent
+        ]
 
-    def add_stack(self, name, stale=""):
-        """The wheel named by `stale` uses symbols that the others lack, as if it were built for other versions."""
+    def add_toolkit(self, version):
+        banner = f"Cuda compilation tools, release {version}, V{version}.88"
+        for program in "nvcc", "ptxas":
+            write(f"{self.top}/usr/local/cuda/bin/{program}", shared_object({"program": True, "strings": [banner]}))
+        for header in "cuda_runtime.h", "cusparse.h", "cublas_v2.h", "cusolverDn.h":
+            self.write(f"usr/local/cuda/include/{header}", "")
+        self.write("usr/local/cuda/lib64/libcudart.so", shared_object({}))
+        self.write("usr/local/cuda/version.json", json.dumps({"cuda": {"version": version}}))
+
+    def add_stack(self, name, edit=None):
+        """`edit` gives other facts for the native files that match each pattern."""
         listing = recorded(f"stacks/{name}")
-        self.provide(STACKS[name].get("system", ""))
-        self.add_wheels(listing["wheels"], stale)
+        self.add_wheels([edited(recorded(f"wheels/{title}"), edit or {}) for title in listing["wheels"]])
         for line in listing["others"]:
             self.install(dict(zip(("name", "version"), line.split("=="), strict=True)), [])
+        self.provide(STACKS[name].get("system", ""))
+        if "toolkit" in STACKS[name]:
+            self.add_toolkit(STACKS[name]["toolkit"])
         return self
 
-    def add_wheels(self, titles, stale=""):
-        wheels, defines, modules = [recorded(f"wheels/{title}") for title in titles], defaultdict(set), set()
+    def add_wheels(self, wheels):
+        modules = set()
         for wheel in wheels:
-            own = {os.path.basename(path) for path in wheel.get("natives", {})}
             for facts in wheel.get("natives", {}).values():
                 for library, words in facts.get("uses", {}).items():
-                    defines[library].update(words.split() if wheel["name"] != stale or library in own else [])
+                    self.defines[library].update(words.split())
             for path in [*wheel.get("files", []), *wheel.get("modules", {}), *wheel.get("natives", {})]:
                 modules.add(path.partition(".")[0].removesuffix("/__init__").replace("/", "."))
         for wheel in wheels:
-            self.install(wheel, wheel_files(wheel, defines, modules.__contains__))
+            self.install(wheel, wheel_files(wheel, self.defines, modules.__contains__))
+        natives = {os.path.basename(path): facts for wheel in wheels for path, facts in wheel["natives"].items()}
+        needs = {need for facts in natives.values() for need in facts.get("needs", "").split()}
+        needs -= {*natives, *(facts.get("soname") for facts in natives.values())}
+        self.provide(" ".join(name for name in needs if not NOT_ON_MACHINE.match(name)))
 
     def install(self, wheel, files):
         info, record = f"{wheel['name'].replace('-', '_')}-{wheel['version']}.dist-info", ""

@@ -3,9 +3,10 @@
 import contextlib
 import json
 import os
+import re
 import tomllib
 
-from machine import codes
+from machine import CHECKOUT, codes
 from skeletons import SKELETONS, STACKS
 
 CASES = tomllib.loads((SKELETONS / "cases.toml").read_text())
@@ -13,7 +14,14 @@ FITTING = {"gpu": "A100", "driver": "580.65.06"}
 
 
 def cases_of(stack):
-    return [FITTING | {"check": STACKS[stack]["imports"].split()[0]} | case for case in CASES[stack]]
+    first = STACKS[stack]["imports"].split()[0]
+    return [FITTING | {"check": "main.py" if "script" in case else first} | case for case in CASES[stack]]
+
+
+def module_of(case):
+    """The name of the package file that the case is about."""
+    name = re.search(r"(?:import|from) ([\w.]+)", case["script"])[1] if "script" in case else case["check"]
+    return name if (CHECKOUT / f"data/packages/{name}.yaml").exists() else name.partition(".")[0]
 
 
 def is_healthy(case):
@@ -29,17 +37,20 @@ def files_of(site, distribution):
         path for path in site.glob("*.dist-info") if path.name.lower().startswith(distribution.replace("-", "_") + "-")
     )
     listed = [line.split(",")[0] for line in (info / "RECORD").read_text().splitlines()]
-    tops = {name.split("/")[0] for name in listed} - {"..", "nvidia", "cuda", "__pycache__"}
-    return [site / name for name in [*tops, *(name for name in listed if name.startswith(("nvidia/", "cuda/", "../")))]]
+    tops = {name.split("/")[0] for name in listed} - {"..", "__pycache__"}
+    others = "".join((other / "RECORD").read_text() for other in site.glob("*.dist-info") if other != info)
+    tops = {top for top in tops if f"\n{top}/" not in f"\n{others}" and top != "nvidia"}
+    rest = [name for name in listed if name.split("/")[0] not in tops and f"\n{name}," not in f"\n{others}"]
+    return [site / name for name in [*tops, *rest]]
 
 
 @contextlib.contextmanager
-def changed(site, case, aside):
+def changed(site, case, aside, more=()):
     """Moves out what the case does without, and back. `aside` is a directory on the same file system."""
     paths = [path for pattern in case.get("remove", "").split() for path in site.glob(pattern)]
     assert paths or "remove" not in case, case
     paths += [path for name in case.get("uninstall", "").split() for path in files_of(site, name) if path.exists()]
-    moves = [(path, aside / str(number)) for number, path in enumerate(paths)]
+    moves = [(path, aside / str(number)) for number, path in enumerate([*paths, *more])]
     aside.mkdir(exist_ok=True)
     try:
         for path, place in moves:

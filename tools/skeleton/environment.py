@@ -9,10 +9,12 @@ from pathlib import Path
 import native
 import source
 from machine import CHECKOUT
+from real_stacks import site_of
 from skeletons import STACKS
 
 # Wheels that get a skeleton without being asked for. Any other is listed by name and version alone.
 ALWAYS = re.compile(r"(nvidia-(?!ml-py)|cuda-(bindings|pathfinder|core|toolkit)|jax).*|numpy|torch|triton")
+CONTAINS = r"""contains: \{"?([^:"]+)"?: ("[^"]*"|'[^']*'|[^}]+)\}"""
 READ = {pattern: words.split() for stack in STACKS.values() for pattern, words in stack.get("read", {}).items()}
 
 
@@ -53,8 +55,8 @@ class Wheel:
 
 class Environment:
     def __init__(self, python, stack):
-        self.python, self.stack = python, stack
-        (self.site,) = {path.resolve() for path in python.parents[1].glob("lib/python3*/site-packages")}
+        self.python, self.stack = python.parent.resolve() / python.name, stack
+        self.site = site_of(python)
         self.wheels = [Wheel(found, self.site) for found in importlib.metadata.distributions(path=[str(self.site)])]
         self.wheels.sort(key=lambda wheel: wheel.key)
         self.owners = {path: wheel for wheel in self.wheels for path in wheel.files}
@@ -81,6 +83,10 @@ class Environment:
     def is_read(self, path):
         return source.matches(path, [*READ, *package_words(path.partition("/")[0])[1]])
 
+    def is_opened(self, path):
+        top = path.partition("/")[0]
+        return source.matches(path, [f"{top}/{word}" for word in re.findall(r"[\w./*-]+\.so\b", package_text(top))])
+
     def hooked(self, path):
         return re.findall(r"at: *call (?:[\w.]+\.)?(\w+)", package_text(path.partition("/")[0]))
 
@@ -90,7 +96,8 @@ class Environment:
         asked = [word for pattern in READ if source.matches(path, [pattern]) for word in READ[pattern]]
         return asked + (package_words(top)[0] if source.matches(path, package_words(top)[1]) else self.hooked(path))
 
-    def strings_for(self, path):
-        """The texts that a `contains` test may look for in a native file."""
-        found = re.findall(r'contains: \{"?([^:"]+)"?: "?([^"}]+)"?\}', package_text(re.split(r"[/.]", path)[0]))
-        return [text for file, text in found if not file.endswith(".py")]
+    def texts_for(self, path):
+        """What the package files look for in this file, or in one that a placeholder names."""
+        found = re.findall(CONTAINS, package_text(re.split(r"[/.]", path)[0]))
+        names = [(re.sub(r"\{[\w.]+\}", "*", file), text.strip("\"'")) for file, text in found]
+        return [text for name, text in names if source.matches(path, [f"*{name.lstrip('.')}"]) and "\\" not in text]

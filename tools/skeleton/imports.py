@@ -10,24 +10,25 @@ from collections import defaultdict
 from pathlib import Path
 
 import source
+from real_stacks import with_driver_stub
 
-DRIVER_STUB = Path("/usr/local/cuda/lib64/stubs/libcuda.so")
 
-
-def observe(python, modules):
-    """The toolkit's stub stands in for the driver, so that extensions which link the driver load."""
+def observe(python, modules, variables):
     with tempfile.TemporaryDirectory() as work:
-        Path(work, "libcuda.so.1").symlink_to(DRIVER_STUB)
-        env = {"PATH": "/usr/bin:/bin", "HOME": work, "LD_LIBRARY_PATH": work}
         command = [python, Path(__file__).with_name("observe.py"), f"{work}/out", *modules]
-        subprocess.run(command, env=env, cwd=work, check=True, timeout=300, stdin=subprocess.DEVNULL)
+        subprocess.run(
+            command, env=with_driver_stub(work) | variables, cwd=work, check=True, timeout=300, stdin=subprocess.DEVNULL
+        )
         return json.loads(Path(work, "out").read_text())
 
 
 class Imports:
     def __init__(self, environment, modules):
         self.environment, self.modules = environment, modules
-        self.observed, self.events = observe(environment.python, modules), defaultdict(list)
+        self.observed, self.events = (
+            observe(environment.python, modules, environment.stack.get("real_env", {})),
+            defaultdict(list),
+        )
         for event in self.observed["events"]:
             if event.get("done"):
                 self.events[environment.relative(event["calls"][0][0])].append(event)

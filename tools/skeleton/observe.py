@@ -69,8 +69,10 @@ def main(output, *modules):
         name: vars(module).get("__spec__") for name, module in list(sys.modules.items()) if hasattr(module, "__dict__")
     }
     files = {name: getattr(spec, "origin", None) for name, spec in specs.items()}
+    with open("/proc/self/maps") as file:
+        mapped = sorted({line[line.index("/") : -1] for line in file if "/" in line})
     with open(output, "w") as file:
-        json.dump({"events": events, "files": files, "failures": failures}, file)
+        json.dump({"events": events, "files": files, "mapped": mapped, "failures": failures}, file)
     os._exit(0)
 
 

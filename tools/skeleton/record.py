@@ -14,6 +14,7 @@ NOTABLE_FILES = re.compile(
 LOOSE_KERNELS = ".cu", ".cubin", ".fatbin", ".ptx", ".hsaco"  # one file of each kind is listed
 IDLE_EXTRAS = re.compile(r"extra == .(dev|test|doc|lint|bench|example|check|all|ci|typ|quality|build)")
 VALUE_LIMIT = 400
+MANY_NATIVES = 80
 
 
 def present(facts):
@@ -37,15 +38,31 @@ def modules(environment, imports, wheel):
             "steps": alone and imports.steps(path, wheel, seen),
             "functions": source.functions(file, words),
         }
+        facts["holds"] = [
+            text for text in dict.fromkeys(environment.texts_for(path)) if text.encode() in file.read_bytes()
+        ]
         facts["names"] = [name for name in source.names(file, words) if name not in values | facts["functions"]]
         if alone or facts["values"]:
             found[path] = present(facts)
     return dict(sorted(found.items()))
 
 
+def natives(environment, imports, wheel):
+    """Of a very large set, only the files that the import loaded or a package file opens, with those that they need."""
+    if len(wheel.natives) <= MANY_NATIVES:
+        return wheel.natives
+    mapped = set(map(environment.relative, imports.observed["mapped"]))
+    by_name = {Path(path).name: path for path in wheel.natives}
+    kept = [path for path in wheel.natives if path in mapped or environment.is_opened(path)]
+    for path in kept:
+        kept += {by_name[need] for need in environment.elf(path).tagged(1) if need in by_name}.difference(kept)
+    return sorted(kept)
+
+
 def skeleton(environment, imports, wheel):
     metadata, sources = wheel.distribution, modules(environment, imports, wheel)
-    folders = {str(folder) for path in [*sources, *wheel.natives] for folder in Path(path).parents}
+    binaries = natives(environment, imports, wheel)
+    folders = {str(folder) for path in [*sources, *binaries] for folder in Path(path).parents}
     plain = {path for path in wheel.files if path.endswith("/__init__.py") and os.path.dirname(path) in folders}
     asked = sorted(filter(environment.is_read, wheel.files))
     plain |= {*sources, *asked, *filter(NOTABLE_FILES.fullmatch, wheel.files)}
@@ -55,8 +72,8 @@ def skeleton(environment, imports, wheel):
         "headers": {path: source.defines(environment.site / path) for path in asked if path.endswith(".h")},
         "json": {path: source.json_scalars(environment.site / path) for path in asked if path.endswith(".json")},
         "natives": {
-            path: native.describe(environment.elf(path), environment.library, environment.strings_for(path))
-            for path in wheel.natives
+            path: native.describe(environment.elf(path), environment.library, environment.texts_for(path))
+            for path in binaries
         },
     }
     facts = {

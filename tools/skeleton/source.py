@@ -104,6 +104,7 @@ def raises(nodes):
     return any(isinstance(part, ast.Raise) for node in nodes for part in ast.walk(node))
 
 
+@functools.cache
 def swallows(path, line, function):
     """Whether a load that fails at this line is caught here, and not raised later by the same function."""
     nodes = [node for node in ast.walk(parse(path)) if isinstance(node, (ast.Try, *FUNCTIONS)) and holds(node, line)]

@@ -1,0 +1,24 @@
+# Qt opens a platform plug-in when the application starts. The one for X11 needs libraries that the wheels leave to the
+# system.
+# Source: the wheels of 5.15.
+format: 1
+title: PyQt5
+distributions: [pyqt5]
+parts: [pyqt5-qt5, pyqt5-sip]
+gpu: none
+
+loads:
+  - at: first-use
+    when: {os: linux, loaded: "libQt?Gui.so*"}
+    unless: {env.QT_QPA_PLATFORM: ["offscreen*", "minimal*", "wayland*", "vnc*", "eglfs*", "linuxfb*"]}
+    open: "Qt*/plugins/platforms/libqxcb.so"
+    for: a window on X11
+    failure: warning
+    error: Could not load the Qt platform plugin "xcb" even though it was found
+
+tests:
+  - name: Qt
+    needs: nothing
+    run: |
+      from PyQt5 import QtCore
+      QtCore.qVersion()
