@@ -49,12 +49,13 @@ static void check_companions(struct diagnosis *d, struct build *build)
             continue;
         /* Its own loader swallows the failure, and the import then stops at the first missing operator. */
         bool broken = step->failed && other_release && (!step->at.module || step->at.module->reached);
-        struct finding *finding = diagnosis_add(
-            d, CAUSE(package_mismatch, .package = package, .companion = build->package),
-            broken ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s was built for %s %s, and %s here is %s", package->name,
-            package->version, other_release ? module : d->run->maker->toolkit, other_release ? pinned : toolkit, module,
-            other_release ? build->version
-                          : text_format(d->arena, "for %s %s", d->run->maker->toolkit, build->toolkit));
+        struct finding *finding =
+            diagnosis_add(d, CAUSE(package_mismatch, .package = package, .companion = build->package),
+                          broken ? SEVERITY_ERROR : SEVERITY_WARNING,
+                          "%s %s was built for %s %s, but %s %s is installed", package->name, package->version,
+                          other_release ? module : d->run->maker->toolkit, other_release ? pinned : toolkit, module,
+                          other_release ? build->version
+                                        : text_format(d->arena, "for %s %s", d->run->maker->toolkit, build->toolkit));
         finding->doubtful = true;
         if (step->failed)
             show_line(d, finding, EVIDENCE_FAILS_WITH, "%s", load_error(step->load)->message);
@@ -76,7 +77,7 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
         asked && !text_has(asked->marker, "extra") && map_get(&d->run->log.stack.by_record, str_of(package->record));
     struct finding *finding = diagnosis_add(
         d, CAUSE(package_mismatch, package, provider, interface), sure || needed ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "%s was built for %s %ld, and %s here is %s", owner_label(d->plan, path), interface->title,
+        "%s was built for %s %ld, but %s %s is installed", owner_label(d->plan, path), interface->title,
         interface->major - 1, interface->title, provider->version);
     show_line(d, finding, EVIDENCE_PYTHON_SAYS, "%s",
               text_replace(d->arena, interface->says, "{version}", provider->version));
@@ -84,6 +85,13 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
     show_step(d, finding, step);
     finding->stops_import = sure;
     finding->doubtful = !sure;
+}
+
+/* Such a library is most of its extension. */
+static bool is_extension_core(const struct step *step, const struct object *object)
+{
+    return step->fate == FATE_FATAL && step->module_name && object->first_need->from == step->load->need.to &&
+           text_has(path_name(object->path), "python");
 }
 
 /* One file that uses the interface speaks for its package, whose files are built together. */
@@ -99,7 +107,8 @@ static void check_objects(struct diagnosis *d, const struct interface *interface
             continue;
         const struct package *package = packages_distribution(d->plan->packages, path);
         if (package == provider || map_get(settled, str_of(package ? package->record : path)) ||
-            (!own && !package_requirement(d->plan->python, package, interface->key)))
+            (!own && !is_extension_core(step, object) &&
+             !package_requirement(d->plan->python, package, interface->key)))
             continue;
         enum vintage vintage = interface_vintage(interface, object->image);
         if (vintage)
@@ -118,6 +127,46 @@ static void check_interface(struct diagnosis *d, const struct interface *interfa
                 check_objects(d, interface, provider, *step, &settled);
 }
 
+static bool is_reported_missing(struct diagnosis *d, const char *module)
+{
+    vec_each (step, d->run->log.steps)
+        if ((*step)->kind == STEP_NO_MODULE && (*step)->fate == FATE_FATAL && text_eq((*step)->name, module))
+            return true;
+    return false;
+}
+
+/* An extension takes the interface by importing its provider, nearly always as it starts. */
+static void check_absent_provider(struct diagnosis *d, const struct interface *interface)
+{
+    const struct python *python = d->plan->python;
+    if (d->plan->all_imported || log_module(&d->run->log, interface->key) ||
+        finder_find(python, python->path, str_of(interface->key)).path || is_reported_missing(d, interface->key))
+        return;
+    vec_each (each, d->run->log.loads) {
+        const struct step *step = *each;
+        if (step->fate != FATE_FATAL || !step->module_name || !step->image || step->failed ||
+            (step->replay && step->replay->worked) || python_in_stdlib(python, step->name))
+            continue;
+        const struct package *package = packages_distribution(d->plan->packages, step->name);
+        const struct requirement *asked = package_requirement(python, package, interface->key);
+        if ((asked && text_has(asked->marker, "extra")) || !interface_vintage(interface, step->image))
+            continue;
+        /* A package that does not ask for it may take it only when it is given an array. */
+        bool sure = asked || (!package && str_has(bytes_str(image_constants(step->image)), "failed to import"));
+        struct finding *finding =
+            diagnosis_add(d, CAUSE(module_missing, .name = interface->key, .importer = package),
+                          sure ? SEVERITY_ERROR : SEVERITY_WARNING, "%s needs %s, which is not installed",
+                          owner_label(d->plan, step->name), interface->title);
+        show_line(d, finding, sure ? EVIDENCE_PYTHON_SAYS : EVIDENCE_MAY_SAY,
+                  "ModuleNotFoundError: No module named '%s'", interface->key);
+        show_file_briefly(d, finding, EVIDENCE_NEEDED_BY, step->name);
+        show_step(d, finding, step);
+        finding->stops_import = sure;
+        finding->doubtful = !sure;
+        return;
+    }
+}
+
 void diagnose_mismatches(struct diagnosis *d)
 {
     if (d->plan->no_symbols)
@@ -130,5 +179,7 @@ void diagnose_mismatches(struct diagnosis *d)
         const struct package *provider = packages_named(d->plan->packages->python, interface->key);
         if (provider && version_field(provider->version, 0) >= interface->major)
             check_interface(d, interface, provider);
+        else if (!provider)
+            check_absent_provider(d, interface);
     }
 }

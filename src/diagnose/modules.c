@@ -48,9 +48,9 @@ static void report_missing(struct diagnosis *d, const struct step *step)
     const struct import *importer = step->at.module;
     struct finding *finding;
     if (for_others.len) {
-        finding =
-            diagnosis_add(d, CAUSE(python_abi_mismatch, packages_owner(d->plan->packages, for_others.items[0])),
-                          severity, "%s was built for another Python than this one, %s", step->name, python->series);
+        finding = diagnosis_add(d, CAUSE(python_abi_mismatch, packages_owner(d->plan->packages, for_others.items[0])),
+                                severity, "%s was built for another version of Python, and this is Python %s",
+                                step->name, python->series);
         show_error(d, finding, step);
         show_file(d, finding, EVIDENCE_FOUND, for_others.items[0]);
         show_line(d, finding, EVIDENCE_WANTED, "%s%s", last_part(step->name), python->suffixes.items[0]);
@@ -88,7 +88,7 @@ static void report_shadow(struct diagnosis *d, const struct import *module, stru
                                                                                     : ROUTE_FIRST_ENTRY;
     struct finding *finding = diagnosis_add(
         d, CAUSE(module_shadowed, path, module->file.entry, route), fails ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "%s hides the %s that is installed for this Python", fs_spelt(d->fs, path), module->name);
+        "Python imports %s in place of the installed %s", fs_spelt(d->fs, path), module->name);
     fault_list faults = {0};
     vec_each (fault, d->faults)
         if (fails && (*fault)->severity == SEVERITY_ERROR && !(*fault)->claimed &&
@@ -96,9 +96,9 @@ static void report_shadow(struct diagnosis *d, const struct import *module, stru
             vec_push(d->arena, &faults, *fault);
     if (faults.len)
         finding_claim(d, finding, faults);
-    static const char *const routes[] = {[ROUTE_FIRST_ENTRY] = "the working or the script's folder",
+    static const char *const routes[] = {[ROUTE_FIRST_ENTRY] = "the current directory or the script's directory",
                                          [ROUTE_PYTHONPATH] = "PYTHONPATH",
-                                         [ROUTE_USER_SITE] = "the user's own site-packages"};
+                                         [ROUTE_USER_SITE] = "your user site-packages (pip install --user)"};
     finding_show(d->arena, finding, EVIDENCE_IN_USE,
                  text_format(d->arena, "%s, through %s", fs_spelt(d->fs, path), routes[route]), path);
     show_file(d, finding, EVIDENCE_HIDDEN, hidden.path);

@@ -7,8 +7,7 @@ static struct finding *report_unmet(struct diagnosis *d, const struct unmet *unm
     const char *pinned = requirement_version(unmet->requirement, COMPARE_EQUAL);
     struct cause cause =
         CAUSE(package_mismatch, .package = by, .companion = installed, .requirement = unmet->requirement);
-    return diagnosis_add(d, cause, severity, "%s %s %s %s, and %s here is %s", by->name, by->version,
-                         pinned ? "was built for" : "needs",
+    return diagnosis_add(d, cause, severity, "%s %s needs %s, but %s %s is installed", by->name, by->version,
                          pinned ? text_format(d->arena, "%s %s", installed->name, pinned)
                                 : requirement_bounds(d->arena, unmet->requirement),
                          installed->name, installed->version);
@@ -71,11 +70,37 @@ static bool has_native_code(struct diagnosis *d, const struct package *package)
     return layer->natives.len;
 }
 
+/* The records of the distributions that the import surely reaches. */
+static struct map reached_packages(struct diagnosis *d)
+{
+    struct map reached = {0};
+    vec_each (each, d->run->log.imports) {
+        const struct import *module = *each;
+        const char *dot = strrchr(module->name, '.');
+        const struct import *parent =
+            dot ? map_get(&d->run->log.modules, (struct str){module->name, (size_t)(dot - module->name)}) : NULL;
+        if (!module->reached || module->in_stdlib || module->at_startup || !module->file.path ||
+            (parent && parent->file.kind != MODULE_NAMESPACE))
+            continue;
+        const struct package *package = packages_distribution(d->plan->packages, module->file.path);
+        if (package)
+            map_add(d->arena, &reached, package->record);
+    }
+    return reached;
+}
+
+/* Pure Python code does no harm unless both packages are imported. */
+static bool matters(struct diagnosis *d, const struct unmet *unmet, const struct map *reached)
+{
+    return has_native_code(d, unmet->installed) ||
+           (map_get(reached, str_of(unmet->installed->record)) && map_get(reached, str_of(unmet->by->record)));
+}
+
 static void check_versions(struct diagnosis *d)
 {
-    struct map findings = {0};
+    struct map findings = {0}, reached = reached_packages(d);
     vec_each (unmet, d->run->log.stack.unmet) {
-        if (!unmet->installed || !has_native_code(d, unmet->installed) || is_accounted_for(d, unmet))
+        if (!unmet->installed || !matters(d, unmet, &reached) || is_accounted_for(d, unmet))
             continue;
         struct finding **finding = (struct finding **)map_at(d->arena, &findings, str_of(unmet->installed->record));
         if (*finding) {
@@ -132,6 +157,9 @@ static void check_absences(struct diagnosis *d)
             *known = *known && (*known)->fate <= (*step)->fate ? *known : *step;
         }
     struct map seen = {0};
+    vec_each (finding, d->findings)
+        if ((*finding)->code == CODE_MODULE_MISSING && (*finding)->severity != SEVERITY_NOTE)
+            map_add(d->arena, &seen, package_key(d->arena, (*finding)->cause->module_missing.name));
     vec_each (unmet, d->run->log.stack.unmet) {
         const struct step *step = map_get(&wanted, str_of(unmet->requirement->key));
         if (unmet->installed || (step && step->fate == FATE_FATAL) || map_get(&seen, str_of(unmet->requirement->key)))

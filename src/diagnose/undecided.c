@@ -26,17 +26,17 @@ static void check_steps(struct diagnosis *d)
                           step->name);
         else if (step->kind == STEP_RAISE && !failed && !named && map_add(d->arena, &seen, "raise"))
             finding = diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
-                                    "%s seems to stop its own import with an error", step->at.module->name);
+                                    "%s may raise an error when it is imported", step->at.module->name);
         else if (is_own_and_absent(d, step) && !failed && map_add(d->arena, &seen, step->name))
             finding = diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
-                                    "%s has no file, so its import fails unless code makes it", step->name);
+                                    "the module %s has no file, so its import will probably fail", step->name);
         else if (step->kind == STEP_NO_MODULE && step->fate == FATE_MAYBE &&
                  !map_get(&d->lost_modules, str_of(step->name)) && map_add(d->arena, &seen, step->name))
-            finding =
-                diagnosis_add(d, CAUSE(undecided, 0), step->unsure ? SEVERITY_WARNING : SEVERITY_NOTE,
-                              step->unsure ? "%s was not found, but the code changes where Python looks for modules"
-                                           : "%s is not installed, and may be imported",
-                              step->name);
+            finding = diagnosis_add(
+                d, CAUSE(undecided, 0), step->unsure ? SEVERITY_WARNING : SEVERITY_NOTE,
+                step->unsure ? "%s is not installed. The code changes sys.path, so the import may still find it"
+                             : "%s is not installed, and may be imported",
+                step->name);
         if (finding)
             show_step(d, finding, step);
     }

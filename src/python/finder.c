@@ -84,6 +84,27 @@ struct module_file finder_find(const struct python *python, names folders, struc
     return portions;
 }
 
+/* As `MPI.mpich.cpython-311-x86_64-linux-gnu.so`: it is for this Python, and a package's own finder chooses it. */
+static bool is_variant(const struct python *python, const char *file_name)
+{
+    vec_each (suffix, python->suffixes)
+        if (strchr(*suffix + 1, '.') && text_ends(file_name, *suffix))
+            return true;
+    return false;
+}
+
+bool finder_holds_stem(const struct python *python, names folders, struct str name)
+{
+    vec_each (folder, folders) {
+        names listing = fs_list(python->fs, *folder);
+        vec_each (file, listing)
+            if (str_eq(str_take(str_of(*file), name.len), name) && (*file)[name.len] == '.' &&
+                !text_ends(*file, ".pyi"))
+                return true;
+    }
+    return false;
+}
+
 names finder_other_extensions(const struct python *python, names folders, struct str name)
 {
     struct arena *arena = python->fs->arena;
@@ -93,7 +114,7 @@ names finder_other_extensions(const struct python *python, names folders, struct
         names listing = fs_list(python->fs, *folder);
         vec_each (file, listing)
             if (text_starts(*file, start) && (text_ends(*file, ".so") || text_ends(*file, ".pyd")) &&
-                !finder_extension_name(python, *file).len)
+                !finder_extension_name(python, *file).len && !is_variant(python, *file))
                 vec_push(arena, &found, path_join(arena, *folder, *file));
     }
     return found;

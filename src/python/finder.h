@@ -23,6 +23,8 @@ struct module_file {
 struct module_file finder_find(const struct python *python, names folders, struct str name);
 /* Extension files for `name` that this Python does not see, because their tag is another's. */
 names finder_other_extensions(const struct python *python, names folders, struct str name);
+/* Whether any file has that name before its first dot, other than a stub. */
+bool finder_holds_stem(const struct python *python, names folders, struct str name);
 /* The module's name if `file_name` ends in one of this Python's extension suffixes, else empty. */
 struct str finder_extension_name(const struct python *python, const char *file_name);
 /* Whether its name has the tag of another Python. */

@@ -160,11 +160,23 @@ static void log_modules(struct run *run, const struct scan *scan)
     }
 }
 
+/* One of the builds is surely loaded. This one stands for it, and what it shares with the others is in the process. */
+static void count_as_loaded(struct event *event)
+{
+    struct load *load = event->logged->load;
+    event->fate = FATE_FATAL;
+    vec_each (object, load->tree)
+        if ((*object)->load != load && (*object)->when == WHEN_OPTIONAL)
+            (*object)->when = WHEN_IMPORT;
+}
+
 /* A handler that raises again makes a caught failure fatal after the event. */
 void scanning_finish(struct run *run, struct scan *scan)
 {
     scan_finish(scan);
     vec_each (event, scan->events) {
+        if ((*event)->last_resort && (*event)->kind == STEP_EXTENSION && !(*event)->failed)
+            count_as_loaded(*event);
         (*event)->logged->fate = (*event)->fate;
         (*event)->logged->superseded = (*event)->superseded;
         (*event)->logged->unsure = (*event)->unsure;

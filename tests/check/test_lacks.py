@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from machine import Machine
+from machine import Machine, codes
 
 LAZY = """
 import importlib, types
@@ -259,3 +259,69 @@ def test_all_finds_it_behind_a_package_that_it_has_read_before(tmp_path):
     }
     machine = Machine(tmp_path).build({"files": files, "packages": {"akit 2.0": {}, "bapp 1.0": {}, "capp 1.0": {}}})
     assert ["will not import" in each["verdict"] for each in machine.report("--all")["checked"]] == [False, True, True]
+
+
+OLD_INTERFACE = ["module compiled against ABI version", "numpy.core._multiarray_umath"]
+CHOOSES = """
+import random
+loaded = False
+if random.random() > 0.5:
+    try:
+        from ._fast_avx2 import *
+        loaded = True
+    except ImportError:
+        loaded = False
+if not loaded:
+    from ._fast import *
+"""
+
+
+def with_builds(top, **extension):
+    files = {"site/app/__init__.py": CHOOSES, "site/app/_fast.so": extension, "site/app/_fast_avx2.so": extension}
+    return Machine(top).build({"files": files, "packages": {"app 1.0": {}}})
+
+
+def test_one_of_several_builds_must_load(tmp_path):
+    [found] = problems(with_builds(tmp_path, needs=["libnowhere.so.1"]), "app")
+    assert (found["severity"], found["code"]) == ("error", "library-missing")
+
+
+def test_one_of_several_builds_counts_as_loaded(tmp_path):
+    machine = with_builds(tmp_path, strings=OLD_INTERFACE, needs=["libshared.so"], runpath="$ORIGIN")
+    machine.build({"files": {"site/app/libshared.so": {}, "site/numpy/__init__.py": ""}, "packages": {"numpy 2.1": {}}})
+    report = machine.report("app")
+    assert codes(report, "error") == ["package-mismatch"]
+    assert [item["when"] for item in report["objects"] if item["name"] == "libshared.so"] == ["import"]
+
+
+@pytest.mark.parametrize(
+    "requires, severities", [(["numpy"], ["error"]), ([], ["warning"]), (["numpy; extra == 'a'"], [])]
+)
+def test_an_extension_that_takes_numpy_where_there_is_none(tmp_path, requires, severities):
+    files = {"site/app/__init__.py": "from . import _c", "site/app/_c.so": {"strings": OLD_INTERFACE}}
+    machine = Machine(tmp_path).build({"files": files, "packages": {"app 1.0": {"requires": requires}}})
+    assert [(each["severity"], each["code"]) for each in problems(machine, "app")] == [
+        (severity, "module-missing") for severity in severities
+    ]
+
+
+def test_the_library_behind_an_extension_was_built_for_the_old_numpy(tmp_path):
+    files = {
+        "site/app/__init__.py": "from . import _c",
+        "site/app/_c.so": {"needs": ["libapp_python.so"], "runpath": "$ORIGIN"},
+        "site/app/libapp_python.so": {"strings": OLD_INTERFACE},
+        "site/numpy/__init__.py": "",
+    }
+    machine = Machine(tmp_path).build({"files": files, "packages": {"app 1.0": {}, "numpy 2.1": {}}})
+    assert [(each["severity"], each["code"]) for each in problems(machine, "app")] == [("warning", "package-mismatch")]
+
+
+def test_setuptools_supplies_distutils(tmp_path):
+    machine = Machine(tmp_path, rooted=True)
+    machine.write("site/app.py", "import distutils.version")
+    machine.write("site/setuptools/_distutils/__init__.py", "")
+    assert codes(machine.report("app"), "error") == ["module-missing"]
+    machine.write("site/distutils-precedence.pth", "import os; enabled = os.environ.get(var, 'local') == 'local'")
+    assert not problems(machine, "app")
+    machine.env["SETUPTOOLS_USE_DISTUTILS"] = "stdlib"
+    assert codes(machine.report("app"), "error") == ["module-missing"]

@@ -165,7 +165,7 @@ static struct value call_function(struct scan *scan, struct function *function, 
     bool foreign_stdlib =
         function->module->in_stdlib && function->module != scan->site.module && !str_is(function->name, "__getattr__");
     if (imports && !foreign_stdlib && !function->running && scan->calls >= CALL_DEPTH_LIMIT)
-        event_note(scan, STEP_UNREAD, "its imports and calls nest too deeply");
+        event_note(scan, STEP_UNREAD, "imports and calls nest too deeply");
     if (function->suspends || foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT ||
         (function->calls >= CALL_LIMIT && !scan->insistent) || (!matters && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports && !function->suspends;
@@ -243,6 +243,10 @@ struct value call(struct scan *scan, struct value callee, struct str name, struc
         return (struct value){VALUE_FINDER, .text = folder};
     if (str_ends(name, "Version") && str_among(name, "LooseVersion StrictVersion NumpyVersion"))
         return call(scan, value_native("version.LooseVersion"), str_of(""), arguments);
+    /* cffi's own code is too involved to follow, and comes to the same. */
+    if (callee.kind == VALUE_METHOD && callee.method->function && str_is(name, "dlopen") &&
+        text_eq(callee.method->function->module->name, "cffi.api"))
+        callee = UNKNOWN;
     struct version_test test;
     if (callee.kind == VALUE_FUNCTION && version_test_begin(scan, &test, argument(arguments, 0, "", UNKNOWN))) {
         struct value result = call_function(scan, callee.function, NULL, arguments);

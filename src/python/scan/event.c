@@ -5,6 +5,7 @@ struct doubt doubt_begin(struct scan *scan)
 {
     struct doubt saved = {scan->context, scan->frame->doubt};
     scan->context.doubt = scan->context.doubt_nearby = scan->frame->doubt = true;
+    scan->context.last_resort = false;
     return saved;
 }
 
@@ -100,6 +101,7 @@ struct event *event_attempt(struct scan *scan, struct event wanted)
     wanted.site = scan->site;
     wanted.fate = fate_here(scan, exception_of(scan, &wanted));
     wanted.doubtful = scan->context.doubt || scan->context.guessed;
+    wanted.last_resort = scan->context.last_resort && wanted.fate == FATE_MAYBE && !scan->context.guessed;
     struct event *event = event_record(scan, wanted);
     add_effect(scan, event);
     /* The module is wanted only as a fallback, so the cause is what it was to stand in for. */
@@ -182,6 +184,7 @@ void event_raise(struct scan *scan, enum exception exception)
     enum fate fate = fate_here(scan, exception);
     struct event *cause = scan->handling;
     const struct value_origin *tested = cause ? NULL : origin_at(scan, scan->context.tested);
+    tested = tested && tested->loaded ? NULL : tested;
     struct event *earlier = tested ? NULL : scan->site.module->caught;
     scan->raised_at = scan->site.line;
     if (scan->test && scan->context.tested == scan->test->origin && !(scan->context.caught & 1u << exception))
@@ -193,7 +196,8 @@ void event_raise(struct scan *scan, enum exception exception)
         (scan->frame->module == scan->site.module || earlier->site.file == scan->site.file))
         cause = earlier;
     /* Code that is given None for a library, and raises at once, may have its error caught and raised again. */
-    if (!cause && earlier && earlier->kind == STEP_SOUGHT && earlier == vec_last(scan->events) && !scan->frame->doubt)
+    if (!cause && earlier && earlier->kind == STEP_SOUGHT && scan->last_search == scan->events.len &&
+        !scan->frame->doubt)
         cause = earlier;
     if (cause && fate < cause->fate)
         cause->fate = fate;

@@ -174,9 +174,9 @@ void guess_extension_imports(struct scan *scan, const struct module *extension, 
     if (!g.takes_capsules && !runs_code && !image_may_import(image, "PyImport_Import"))
         return;
     if (data.len > DATA_LIMIT) {
-        event_note(scan, STEP_PASSED_OVER,
-                   text_format(scan->arena, "%s has over 2 MB of data, so what it imports was not looked for",
-                               extension->name));
+        event_note(
+            scan, STEP_PASSED_OVER,
+            text_format(scan->arena, "%s has over 2 MB of data, so its own imports were not checked", extension->name));
         return;
     }
     g.on_path = stems_of(scan, "", scan_sys_path(scan));

@@ -28,6 +28,7 @@ struct frame {
     bool doubt;        /* this statement may not run, even if the frame does */
     bool left_perhaps; /* a doubtful return, break or continue has been passed */
     bool returned_perhaps;
+    size_t events_before_try;
     unsigned tries;        /* around the statement in hand */
     unsigned risks;        /* counts operations that may raise something unforeseen */
     unsigned import_risks; /* those that may raise ImportError */

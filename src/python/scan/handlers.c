@@ -1,7 +1,7 @@
 /* `try` and `with`: which failures the code catches, and what it does then. */
 #include "python/scan/frame.h"
 
-enum { IMPORT_ERRORS = 1u << EXCEPTION_IMPORT | 1u << EXCEPTION_NO_MODULE };
+enum { IMPORT_ERRORS = 1u << EXCEPTION_IMPORT | 1u << EXCEPTION_NO_MODULE, BRANCH_DEPTH_LIMIT = 3 };
 
 static enum exception exception_named(struct str name)
 {
@@ -44,18 +44,33 @@ static unsigned handled_by(const struct line *clause)
     return classes_named(lexer);
 }
 
-/* The `raise` that a handler always ends in, or NULL. */
-static const struct line *final_raise(const struct outline *outline, size_t clause)
+/* The `raise` in which the block of that clause always ends, or NULL. Of an `if` it is that of the `else`. */
+static const struct line *raise_at_depth(const struct outline *outline, size_t clause, unsigned depth)
 {
     const struct line *lines = outline->lines.items;
+    bool all_branches = false;
     for (size_t i = clause + 1, end = outline_block_end(outline, clause); i < end; i++) {
-        struct lexer lexer = lexer_start(line_text(&lines[i]));
-        if (str_among(lexer.token.text, "return continue break"))
+        struct str word = lexer_start(line_text(&lines[i])).token.text;
+        if (str_among(word, "return continue break"))
             return NULL;
-        if (lexer_at(&lexer, "raise") && lines[i].indent == lines[clause + 1].indent)
+        if (lines[i].indent != lines[clause + 1].indent)
+            continue;
+        if (str_is(word, "raise"))
             return &lines[i];
+        const struct line *inner =
+            depth < BRANCH_DEPTH_LIMIT && (str_is(word, "if") || (all_branches && str_among(word, "elif else")))
+                ? raise_at_depth(outline, i, depth + 1)
+                : NULL;
+        all_branches = inner;
+        if (inner && str_is(word, "else"))
+            return inner;
     }
     return NULL;
+}
+
+static const struct line *final_raise(const struct outline *outline, size_t clause)
+{
+    return raise_at_depth(outline, clause, 0);
 }
 
 /* A handler that raises again hands the question on to those outside it. */
@@ -80,6 +95,18 @@ static struct context context_within(const struct scan *scan, size_t first, size
     return inner;
 }
 
+/* Code tries the names that a library has on each system, and only this system's is of any use to a person. */
+static struct event *failure_to_blame(const struct scan *scan)
+{
+    struct event *failure = scan->cause, *earlier = scan->site.module->caught;
+    if (!failure || !earlier || failure->kind != STEP_LIBRARY || earlier->site.line != failure->site.line)
+        return failure;
+    bool other_system = (text_ends(failure->name, ".dll") && !scan->fs->windows) ||
+                        (text_ends(failure->name, ".dylib") && !scan->fs->macos) ||
+                        (text_has(path_name(failure->name), ".so") && scan->fs->windows);
+    return other_system ? earlier : failure;
+}
+
 static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
 {
     struct event *outer = scan->handling;
@@ -87,7 +114,7 @@ static enum flow run_handler(struct scan *scan, size_t clause, bool sure)
     lexer_skip_to(&lexer, "as");
     if (lexer_accept(&lexer, "as"))
         name_bind(scan, lexer.token.text, UNKNOWN);
-    scan->handling = sure ? scan->cause : outer;
+    scan->handling = sure ? failure_to_blame(scan) : outer;
     if (sure && scan->handling && !scan->handling->origin)
         scan->handling->origin = origin_new(scan, (struct value_origin){.event = scan->handling});
     if (sure && scan->handling && scan->handling->kind != STEP_NO_MODULE)
@@ -117,7 +144,7 @@ static void forget_flags(struct scan *scan, const struct frame *before, size_t f
         const struct rebinding *flag = &scan->rebindings.items[i];
         if (flag->frame == scan->frame &&
             may_run(before, &(struct frame){.risks = flag->risks, .import_risks = flag->import_risks}, classes))
-            *flag->value = UNKNOWN;
+            flag->value->kind = VALUE_UNKNOWN;
     }
 }
 
@@ -126,6 +153,7 @@ static enum flow run_guarded(struct scan *scan, size_t from, size_t to, unsigned
     struct frame before = *scan->frame;
     size_t flags = scan->rebindings.len;
     scan->frame->tries++;
+    scan->frame->events_before_try = scan->events.len;
     enum flow flow = run_block(scan, from, to);
     scan->frame->tries--;
     forget_flags(scan, &before, flags, classes);

@@ -394,7 +394,7 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
     if (!file.kind || (scan->shallow && file.kind != MODULE_EXTENSION))
         return UNKNOWN;
     if (scan->modules.len >= MODULE_LIMIT) {
-        event_note(scan, STEP_UNREAD, "it imports more modules than whyload follows");
+        event_note(scan, STEP_UNREAD, "the program imports more modules than whyload reads");
         return UNKNOWN;
     }
     /* A folder that is left where a file has gone passes for a namespace package. */

@@ -63,6 +63,20 @@ static const char *last_part(const char *name)
     return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 }
 
+/* It may serve any submodule. */
+static bool has_own_finder(struct scan *scan, const struct module *root)
+{
+    vec_each (hook, scan->hook_modules) {
+        struct str source = (*hook)->outline && text_eq((*hook)->root->name, root->name)
+                                ? outline_source(scan->fs, (*hook)->outline)
+                                : (struct str){0};
+        if (str_has(source, "meta_path.insert") || str_has(source, "meta_path.append") ||
+            str_has(source, "meta_path +=") || str_has(source, "meta_path = ") || str_has(source, "path_hooks"))
+            return true;
+    }
+    return false;
+}
+
 static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
 {
     const struct want *want = suspicion->want;
@@ -81,15 +95,19 @@ static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
         (module_may_make(scan, module, name) || source_quotes(outline_source(scan->fs, module->outline), name)))
         return true;
     const char *full = text_concat(scan->arena, str_of(module->name), ".", name);
-    return source_may_bind(module, name) || map_get(&scan->by_name, str_of(full)) ||
-           (module->file.folders.len && (module_locate(scan, full, &sure).kind ||
-                                         finder_other_extensions(scan->python, module->file.folders, name).len));
+    if (source_may_bind(module, name) || map_get(&scan->by_name, str_of(full)))
+        return true;
+    return module->file.folders.len &&
+           (module_locate(scan, full, &sure).kind || finder_holds_stem(scan->python, module->file.folders, name) ||
+            (!suspicion->needs_table && !suspicion->refused && has_own_finder(scan, module->root)));
 }
 
 static bool may_have_module(struct scan *scan, const struct want *want)
 {
     const char *full = text_concat(scan->arena, str_of(want->provider->name), ".", str_of(want->name));
-    if (map_get(&scan->by_name, str_of(full)) || hook_may_supply(scan, full))
+    if (map_get(&scan->by_name, str_of(full)) || hook_may_supply(scan, full) ||
+        has_own_finder(scan, want->provider->root) ||
+        finder_holds_stem(scan->python, want->provider->file.folders, str_of(want->name)))
         return true;
     for (struct module *package = want->provider; package; package = module_parent(scan, package)) {
         if (package_may_make_modules(scan, module_as_read(scan, package), want->name))

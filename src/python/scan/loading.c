@@ -21,8 +21,8 @@ NATIVE(open_library)
     scan->frame->module->has_opened_library = true;
     struct event *sought = scan->site.module->caught;
     /* Given None, ctypes opens the program itself, and the first function that is asked for is not there. */
-    if (name.kind == VALUE_NONE && sought && sought->kind == STEP_SOUGHT && sought == vec_last(scan->events) &&
-        escaping(scan) == ALL_EXCEPTIONS)
+    if (name.kind == VALUE_NONE && sought && sought->kind == STEP_SOUGHT && scan->last_search == scan->events.len &&
+        escaping(scan) == ALL_EXCEPTIONS && sought->fate != FATE_FATAL)
         sought->fate = FATE_MAYBE;
     if (name.kind == VALUE_NONE || (mode.kind == VALUE_INT && mode.number & DLOPEN_NO_LOAD))
         return UNKNOWN;
@@ -70,9 +70,33 @@ void call_unknown(struct scan *scan, struct str name, const struct arguments *ar
     scan->context = outer;
 }
 
+/* The search that has just failed, if `name` is only another spelling of what that was for. */
+static struct event *same_search(struct scan *scan, const char *name)
+{
+    struct event *earlier = scan->site.module->caught;
+    if (!name || !earlier || earlier->kind != STEP_SOUGHT || earlier->site.file != scan->site.file)
+        return NULL;
+    const char *stem = earlier->name + strlen("lib");
+    size_t len = strcspn(stem, "-_.0123456789");
+    return len > 2 && text_has(name, text_copy(scan->arena, (struct str){stem, len})) ? earlier : NULL;
+}
+
+/* The first spelling is the usual one, so that is what a person is told of. */
+static struct value found_nothing(struct scan *scan, struct event *search)
+{
+    scan->site.module->caught = search;
+    scan->last_search = scan->events.len;
+    scan->origin = origin_new(scan, (struct value_origin){.event = search});
+    return NONE;
+}
+
 NATIVE(find_library)
 {
     const char *name = text_argument(arguments, 0, "name");
+    struct event *earlier = same_search(scan, name);
+    /* That one was decided, so this is glibc, where a path matches nothing. */
+    if (earlier && strpbrk(name, "/\\"))
+        return found_nothing(scan, earlier);
     if (!name || !*name || strpbrk(name, "/:*?[") || scan->frame->module->in_stdlib)
         return UNKNOWN;
     struct event *event =
@@ -81,11 +105,7 @@ NATIVE(find_library)
                                           .site = scan->site,
                                           .fate = scan->context.deferred ? FATE_DEFERRED : FATE_CAUGHT,
                                           .doubtful = scan->context.doubt || scan->context.guessed});
-    if (event->failed) {
-        scan->site.module->caught = event;
-        scan->origin = origin_new(scan, (struct value_origin){.event = event});
-    }
-    return event->failed ? NONE : value_text(event->found);
+    return event->failed ? found_nothing(scan, earlier ? earlier : event) : value_text(event->found);
 }
 
 void note_relaunch(struct scan *scan)

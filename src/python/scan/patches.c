@@ -136,10 +136,6 @@ static void search_for_module(struct scan *scan, const struct module *file, stru
 {
     const char *name = suspicion->want->name, *parent = suspicion->provider->name;
     bool in_package = text_eq(file->root->name, suspicion->provider->root->name);
-    /* An import hook in the package may serve any name in it. */
-    if (in_package && (str_has(source, "meta_path.insert") || str_has(source, "meta_path.append")) &&
-        source_quotes(source, str_of(parent)))
-        suspicion->cleared = true;
     if (!str_has(source, "sys.modules") && !str_has(source, "meta_path"))
         return;
     for (size_t at = 0; next_word(source, name, &at);) {

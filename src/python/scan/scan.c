@@ -108,7 +108,7 @@ static void follow_inner_imports(struct scan *scan, struct module *module)
 void scan_finish(struct scan *scan)
 {
     if (!scan->steps_left)
-        event_note(scan, STEP_UNREAD, "there is more code to follow than whyload allows");
+        event_note(scan, STEP_UNREAD, "the program has more code than whyload reads");
     prove_lacks(scan);
     struct context outer = scan->context;
     scan->context = (struct context){.deferred = true, .doubt_nearby = true};
@@ -119,7 +119,7 @@ void scan_finish(struct scan *scan)
     }
     if (scan->modules.len > LARGE_PROGRAM)
         event_note(scan, STEP_PASSED_OVER,
-                   "it has over 150 modules, so imports inside functions were followed only to extensions");
+                   "the program has over 150 modules, so most imports inside functions were not checked");
     scan->context = outer;
     scan->shallow = false;
     read_ahead_stop(scan->ahead);

@@ -34,6 +34,7 @@ struct event {
     bool has_dll_flags; /* the code gives LoadLibraryEx's flags itself */
     unsigned dll_flags;
     bool doubtful;       /* it may not be reached, whatever would catch its failure */
+    bool last_resort;    /* if it is not reached, another build of the same extension has loaded */
     bool crashes;        /* the failure kills the process, so no handler sees it */
     bool superseded;     /* the same load was tried again, or a deeper cause has been found */
     bool unsure;         /* a missing module is surely imported, but may be found in ways that the scan cannot see */
@@ -104,13 +105,15 @@ struct context {
     unsigned caught;        /* by some handler that does not raise again */
     unsigned caught_nearby; /* the same, within the module being imported */
     bool doubt, doubt_nearby, deferred;
-    bool guessed;    /* within an import that an extension only seems to make */
-    uint32_t tested; /* the origin of the innermost `if`'s condition */
+    bool guessed;     /* within an import that an extension only seems to make */
+    bool last_resort; /* the only doubt is whether an alternative has loaded */
+    uint32_t tested;  /* the origin of the innermost `if`'s condition */
 };
 
 /* What a value was worked out from, so that a `raise` which depends on it can be explained. One of these is set. */
 struct value_origin {
     const char *package, *module; /* whose version was read */
+    bool loaded;                  /* it is a flag that says whether a load under `try` has worked */
     struct event *event;          /* a failure that the code has survived so far */
 };
 
@@ -177,8 +180,9 @@ struct scan {
     struct version_test *test;
     const char *unlisted; /* a name that is taken to be in no table */
     const struct line *raised_at;
-    bool insistent; /* functions are followed even if they have done nothing of note so far */
-    bool restarted; /* the program may have started itself again, with another search path */
+    size_t last_search; /* how many events there were when find_library last found nothing */
+    bool insistent;     /* functions are followed even if they have done nothing of note so far */
+    bool restarted;     /* the program may have started itself again, with another search path */
     bool raising;
     enum exception exception;
     struct event *cause, *handling; /* the failure behind the exception in flight, and behind the running handler */

@@ -29,6 +29,23 @@ enum flow run_perhaps(struct scan *scan, size_t from, size_t to)
     return leave_perhaps(scan, flow);
 }
 
+/* As `if not loaded:` after attempts to load other builds, which the scan could not all decide. */
+static enum flow run_last_resort(struct scan *scan, size_t from, size_t to)
+{
+    struct doubt saved = doubt_begin(scan);
+    scan->context.last_resort = true;
+    enum flow flow = run_block(scan, from, to);
+    doubt_end(scan, saved);
+    return leave_perhaps(scan, flow);
+}
+
+static bool is_last_resort(const struct scan *scan, struct lexer condition)
+{
+    const struct value_origin *origin = origin_at(scan, scan->origin);
+    return origin && origin->loaded && escaping(scan) == ALL_EXCEPTIONS && lexer_accept(&condition, "not") &&
+           lexer_take(&condition).kind == TOKEN_NAME && condition.token.kind == TOKEN_END;
+}
+
 static enum flow run_if(struct scan *scan, size_t *index)
 {
     const struct outline *outline = scan->frame->outline;
@@ -51,7 +68,12 @@ static enum flow run_if(struct scan *scan, size_t *index)
         if (holds == TRUTH_NO || scan->raising)
             continue;
         scan->context.tested = tested;
-        flow = (holds == TRUTH_YES && reached == TRUTH_YES ? run_block : run_perhaps)(scan, clause + 1, *index);
+        if (reached == TRUTH_YES && holds == TRUTH_YES)
+            flow = run_block(scan, clause + 1, *index);
+        else if (reached == TRUTH_YES && is_last_resort(scan, lexer))
+            flow = run_last_resort(scan, clause + 1, *index);
+        else
+            flow = run_perhaps(scan, clause + 1, *index);
         scan->context.tested = outer;
         scan->origin = 0;
         reached = holds == TRUTH_YES ? TRUTH_NO : TRUTH_UNKNOWN;
@@ -293,7 +315,7 @@ enum flow run_block(struct scan *scan, size_t from, size_t to)
 {
     enum flow flow = FLOW_NEXT;
     if (scan->depth >= SCAN_DEPTH_LIMIT) {
-        event_note(scan, STEP_UNREAD, "its imports and calls nest too deeply");
+        event_note(scan, STEP_UNREAD, "imports and calls nest too deeply");
         return flow;
     }
     scan->depth++;

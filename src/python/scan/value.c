@@ -111,6 +111,6 @@ void scope_set(struct arena *arena, struct scope *scope, struct str name, struct
     if (!old)
         *slot = old = arena_new(arena, struct value);
     else if (doubt && value_equal(*old, value) != TRUTH_YES)
-        value = (struct value){VALUE_UNKNOWN, .origin = value.origin};
+        value = (struct value){VALUE_UNKNOWN, .origin = value.origin && !old->origin ? value.origin : old->origin};
     *old = value;
 }
