@@ -57,7 +57,7 @@ const char *cli_own_name(const struct cli *c)
         return NULL;
     if (fs->windows)
         name = below ? text_format(c->arena, ".\\%s", text_replace(c->arena, below, "/", "\\")) : fs_spelt(fs, own);
-    return quote_command(c->arena, fs->windows ? SHELL_POWERSHELL : SHELL_POSIX, names_of(c->arena, name));
+    return quote_word(c->arena, fs->windows ? SHELL_CMD : SHELL_POSIX, name);
 }
 
 const char *cli_window_target(struct cli *c)

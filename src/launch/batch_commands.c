@@ -173,6 +173,9 @@ static void start_program(struct batch *b, const char *name, const char *path, b
         shell_note_mishap(shell, MISHAP_INSTALLS, NULL, REACH_YES);
         return;
     }
+    /* pythonw is the same interpreter with no console. */
+    if (path && text_eq(name, "pythonw"))
+        path = launch_python_in(shell->fs, path_folder(shell->arena, path));
     if (is_python)
         launch->python = path ? path : strpbrk(program, "/\\") ? launch_path(launch, program) : program;
     else if (starts)

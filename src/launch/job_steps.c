@@ -100,9 +100,10 @@ void shell_note_step(struct shell_reader *shell, enum reach starts, const char *
     struct launch step = *shell->launch;
     struct job *job = step.job;
     const char *first = step.arguments.len ? step.arguments.items[0] : "";
-    bool installs =
-        text_starts(path_name(first), "pip") ||
-        (text_eq(first, "-m") && step.arguments.len > 1 && text_among(step.arguments.items[1], "pip venv virtualenv"));
+    struct python_work work = launch_work(step.arguments);
+    bool installs = work.is_module
+                        ? text_among(work.word, "pip venv virtualenv ensurepip uv")
+                        : text_matches(path_name(first), "pip") || text_matches(path_name(first), "pip[23]*");
     if (starts == REACH_YES && (installs || text_among(first, "-V -VV --version")))
         return;
     bool is_staged = step.python && strchr(step.python, '/') && !fs_exists(shell->fs, step.python) &&

@@ -1,6 +1,7 @@
 /* The Python that an application or a project keeps in its own directory. */
 #include "base/table.h"
 #include "launch/launcher.h"
+#include "launch/plugin.h"
 
 enum { LEVEL_LIMIT = 5 };
 
@@ -67,12 +68,16 @@ static bool is_common_ground(struct fs *fs, const char *folder, const char *home
 
 names launch_pythons_near(struct fs *fs, const char *folder, const char *home, bool in_projects)
 {
+    bool was_host = false;
     for (unsigned level = 0; level < LEVEL_LIMIT && !is_common_ground(fs, folder, home); level++) {
-        bool counts = !level || (fs->windows && holds_any(fs, folder, "application-marks")) ||
+        /* An application with plug-ins has its Python inside it or beside it. */
+        bool is_host = plugin_host_in(fs, folder);
+        bool counts = !level || is_host || was_host || (fs->windows && holds_any(fs, folder, "application-marks")) ||
                       (in_projects && holds_any(fs, folder, "project-marks"));
         names found = counts ? launch_pythons_in(fs, folder) : (names){0};
         if (found.len)
             return found;
+        was_host = is_host;
         folder = path_folder(fs->arena, folder);
     }
     return (names){0};

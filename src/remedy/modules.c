@@ -28,7 +28,7 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
         offer_standard_module(r, finding, module);
         return;
     }
-    if ((offer_plugin_requirements(r, finding) && !requirement) || offer_provider(r, finding))
+    if ((offer_own_requirements(r, finding, requirement) && !requirement) || offer_provider(r, finding))
         return;
     if (cause->meant && finding->cause->step->at.file)
         offer(r, finding, text_format(r->arena, "if %s was meant, import that", cause->meant), NULL);

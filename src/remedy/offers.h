@@ -64,8 +64,8 @@ void offer_ways_to_library(const struct remedy *r, struct finding *finding, name
 void offer_standard_module(const struct remedy *r, struct finding *finding, const char *module);
 struct fix *offer_as_root(const struct remedy *r, struct finding *finding, const char *summary, const char *command);
 
-/* plugins.c. True if a plug-in makes the import, and its requirements.txt names packages that are missing. */
-bool offer_plugin_requirements(const struct remedy *r, struct finding *finding);
+/* applications.c. From a requirements.txt beside the importing code. `known` provides the module, or is NULL. */
+bool offer_own_requirements(const struct remedy *r, struct finding *finding, const char *known);
 
 /* modules.c. True if `path` is a file of Python itself. */
 bool offer_python_again(const struct remedy *r, struct finding *finding, const char *path);

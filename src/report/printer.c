@@ -26,8 +26,11 @@ static const char *inert(const struct printer *p, const char *text)
 
 const char *command_as_typed(const struct printer *p, const char *command)
 {
-    bool ours = p->program && text_starts(command, "whyload ");
-    return ours ? text_format(p->arena, "%s%s", p->program, command + strlen("whyload")) : command;
+    if (!p->program || !text_starts(command, "whyload "))
+        return command;
+    command = text_format(p->arena, "%s%s", p->program, command + strlen("whyload"));
+    /* To PowerShell, a first word in quotes is no program. */
+    return *command == '"' ? quote_label(p->arena, SHELL_CMD, command) : command;
 }
 
 static const char *for_people(const struct printer *p, const char *text)

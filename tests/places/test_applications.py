@@ -94,6 +94,15 @@ def test_a_plugins_requirements_move_nothing_that_is_installed(app):
     assert command.partition(" install ")[2].replace("'", "").split() == ["extra-thing>=2", "torch==2.8.0"]
 
 
+def test_the_applications_own_requirements(app):
+    app.write("site/pip/__main__.py", "")
+    app.write("app/folder_paths.py", "import new_need\n")
+    app.write("app/requirements.txt", "new-need\n")
+    assert ask(app, "../app")["findings"][0]["fixes"][0]["command"].endswith(" install new-need")
+    app.write("app/requirements.txt", "new-need\ntorch\n")
+    assert "torch" not in json.dumps(ask(app, "../app")["findings"])
+
+
 def test_a_name_is_a_module_before_it_is_a_directory(app):
     app.write("home/mine/__init__.py", "")
     app.write("home/mine/main.py", "import absent\n")
@@ -105,9 +114,12 @@ def test_the_python_nearby(app):
     def python_from(cwd, **options):
         return ask(app, "os", "--cwd", app.top / cwd, **options)["checked"][0]["python"]
 
-    assert python_from("app") == f"{app.top}/app/venv/bin/python" and python_from(NODES).startswith("/usr")
-    app.write("app/requirements.txt", "")
-    assert python_from(NODES) == f"{app.top}/app/venv/bin/python"
+    assert python_from("app") == python_from(NODES) == f"{app.top}/app/venv/bin/python"
+    app.write("project/code/a.py", "")
+    app.path("project/my_env").symlink_to(app.top / "venv")
+    assert python_from("project/code").startswith("/usr")
+    app.write("project/pyproject.toml", "")
+    assert python_from("project/code") == f"{app.top}/project/my_env/bin/python"
     assert python_from("app", env={"VIRTUAL_ENV": f"{app.top}/venv"}) == app.python
     venv.create(app.path("home/venv"), symlinks=True)
     assert python_from("home").startswith("/usr")

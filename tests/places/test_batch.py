@@ -76,6 +76,12 @@ def test_what_is_not_modelled_is_no_error(app, lines):
     assert report["ok"] and "undecided" in codes(report, "warning")
 
 
+def test_the_probes_of_a_start_script_are_no_steps(app):
+    probes = 'absent\\python -c ""\nabsent\\python -mpip --help\n'
+    (app / "system/python/pythonw.exe").touch()
+    assert started(check(app, probes + 'start "" system\\python\\pythonw main.py')) == [(python_in("system"), "main.py")]
+
+
 def test_a_menu_and_a_loop(app):
     menu = f':menu\nset /p A=?\nif "%A%"=="1" goto one\ngoto menu\n:one\n{SYSTEM} main.py\ngoto menu'
     assert started(check(app, menu)) == [(python_in("system"), "main.py")]

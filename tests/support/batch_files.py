@@ -20,7 +20,7 @@ CASES = {
     "activated": ("call venv\\Scripts\\activate.bat && python main.py", "venv", "main.py"),
     "scope-ends-with-its-file": (f"set PY={EMBEDDED}\ncall private\n%PY% main.py", "embedded", "main.py"),
     "no-way-back": (f"takes.bat system\\python main.py\n{EMBEDDED} other.py", "system", "main.py"),
-    "quoted-set": (f'SET "py=%CD%\\{SYSTEM}" & rem x\n"%PY%" main.py >NUL 2>&1', "system", "main.py"),
+    "quoted-set": (f'SET "py=%CD%\\{SYSTEM}" & rem x\n"%PY%" main.py 2>NUL', "system", "main.py"),
     "default": (f"set PY=\nif not defined PY (set PY={SYSTEM})\n%PY% main.py", "system", "main.py"),
     "else": (f"if exist absent\\ (\n  {SYSTEM} other.py\n) else (\n  {EMBEDDED} main.py\n)", "embedded", "main.py"),
     "comparison": (
@@ -44,7 +44,7 @@ CASES = {
         "system",
         "main.py",
     ),
-    "guard": (f'echo "%CD%"| findstr /C:"#" >nul && echo bad && goto end\n{SYSTEM} main.py\n:end', "system", "main.py"),
+    "guard": (f'echo "%CD%"| find "#" >nul && echo bad && goto end\n{SYSTEM} main.py\n:end', "system", "main.py"),
     "started": (f'start "My App" /wait /b {SYSTEM} main.py', "system", "main.py"),
     "through-cmd": (f'cmd /c "cd code && ..\\{SYSTEM} inner.py"', "system", "code/inner.py"),
     "lone-percent": ('set "V=%~dp0%venv"\n"%V%\\Scripts\\Python.exe" main.py', "venv", "main.py"),
