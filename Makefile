@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 # $(call compile,FOLDER,OPTIONS). Progress goes to standard error, so that `make run` prints only whyload's output.
 compile = tools/need build && cmake -S . -B $(1) -DWHYLOAD_DOWNLOADS=$(CURDIR)/build/downloads $(2) $(CMAKE_FLAGS) >/dev/null && cmake --build $(1) -j $(JOBS) >&2
 
-.PHONY: all run test test-threads test-real bench demo fuzz lint dist clean
+.PHONY: all run test test-threads test-desktop test-real bench demo fuzz lint dist clean
 
 all:
 	@$(call compile,build,-DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF)
@@ -29,6 +29,13 @@ test-threads:
 	@tools/need test
 	@$(call compile,build/threads,-DWHYLOAD_SANITIZE_THREADS=ON -DCMAKE_RULE_MESSAGES=OFF)
 	WHYLOAD=$(CURDIR)/build/threads/whyload $(PYTEST) tests/robustness/test_threads.py
+
+# The short journey, on an executable that MinGW builds. `make dist` and `make test-real` have the long one.
+test-desktop:
+	@tools/need test && tools/need desktop
+	@$(call compile,build/windows,-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc \
+	  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_RULE_MESSAGES=OFF)
+	WHYLOAD_EXE=$(CURDIR)/build/windows/whyload.exe $(PYTEST) tests/real/test_wine_desktop.py -k 'not full'
 
 test-real: all
 	@tools/need test && tools/need uv && tools/need modules && tools/need real && tools/need cluster

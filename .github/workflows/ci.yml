@@ -62,6 +62,10 @@ jobs:
         run: for test in build/unit/test_*; do "$test"; done
       - name: Compare with real imports
         run: python .github/smoke.py build/whyload
+      - name: Walk the desktop journey with the cross-built executable
+        run: |
+          python -m pip install --no-index --find-links dist --target cross-built whyload
+          python tests/support/journey.py "$(find cross-built/bin -name 'whyload*' | head -1)"
       - name: Compare again, from the wheel
         run: |
           python -m pip install --no-index --find-links dist whyload

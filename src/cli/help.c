@@ -5,8 +5,9 @@ static const struct {
 } commands[] = {
     {"check", "[check] [TARGET...]", "say whether it will load, and if not, why",
      "A target is a module, a package, a script, a notebook, a command, a binary, a\n"
-     "wheel or a job script; several load in order into one process. With none, each\n"
-     "GPU package is checked. None of your code is run.\n"},
+     "wheel, a job script, a .bat file or an application's directory; several load in\n"
+     "order into one process. With none, each GPU package is checked. None of your\n"
+     "code is run.\n"},
     {"fix", "fix [TARGET...]", "show a fix, ask, apply it and verify it",
      "Needs no root, and edits no binary, system folder or shell file.\n"},
     {"undo", "undo", "take back the last fix", "Puts back what was set aside, and needs no package index.\n"},
