@@ -8,7 +8,7 @@ enum status command_fleet(struct cli *c)
     struct request request = o->request;
     struct fleet fleet;
     if (!!o->nodes.slurm + !!o->nodes.ssh + !!o->nodes.from != 1 || o->choice.root || o->choice.likes.len)
-        return cli_refuse(c, "fleet takes one of --slurm PARTITION, --ssh HOST,... and --from FOLDER");
+        return cli_refuse(c, "fleet takes one of --slurm PARTITION, --ssh HOST,... and --from DIR");
     request.seconds = o->timeout ? request.seconds : NODE_SECONDS;
     if (!engine_fleet(&c->engine, request, o->nodes, o->strict, &fleet))
         return cli_refuse(c, c->engine.problem);

@@ -22,7 +22,7 @@ enum status command_snapshot(struct cli *c)
         return text ? STATUS_OK : cli_refuse(c, c->engine.problem);
     const char *problem =
         fs_exists(c->engine.here, path) && !fs_is_file(c->engine.here, path)
-            ? "it is not a file"
+            ? "the path is not a file"
             : os_write(c->arena, fs_real(c->engine.here, fs_absolute(c->engine.here, path)), str_of(text));
     if (problem)
         return cli_refuse(c, text_format(c->arena, "cannot write %s: %s", path, problem));

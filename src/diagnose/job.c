@@ -34,14 +34,14 @@ static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
 static void show_rule(struct diagnosis *d, struct finding *finding, const struct environment *rule)
 {
     finding->cause->withheld_by = rule;
-    show_line(d, finding, EVIDENCE_NOTE, "srun gets none of the script's variables, because of");
+    show_line(d, finding, EVIDENCE_NOTE, "srun gets none of the script's environment variables, because of");
     show_setting(d, finding, EVIDENCE_CONTINUED, rule);
 }
 
 static void report_no_path(struct diagnosis *d, const struct mishap *mishap, const struct environment *rule)
 {
     struct finding *finding = diagnosis_add(d, CAUSE(env_not_exported, rule), SEVERITY_ERROR,
-                                            "srun starts %s with no PATH, and so does not find it", mishap->subject);
+                                            "srun does not find %s, because the step has no PATH", mishap->subject);
     finding->stops_import = true;
     show_said(d, finding, "Slurm", "execve(): %s: No such file or directory", mishap->subject);
     show_rule(d, finding, rule);

@@ -64,7 +64,7 @@ static void trace_entries(struct diagnosis *d, const struct launch *terminal)
             setting = setting_of_entry(d, terminal->environment, entry);
         bool placed = setting && (setting->file || setting->statement);
         if (module && !(placed && d->machine->launch.job))
-            show_line(d, finding, EVIDENCE_SET_BY, "the loaded module %s; `module unload %s` takes it out", module,
+            show_line(d, finding, EVIDENCE_SET_BY, "the loaded module %s; `module unload %s` removes it", module,
                       module);
         else if (placed)
             show_setting(d, finding, EVIDENCE_SET_BY, setting);
@@ -128,7 +128,7 @@ static void compare_with_terminal(struct diagnosis *d, const struct launch *term
         if (!setting || !is_library_failure(*finding))
             continue;
         show_line(d, *finding, EVIDENCE_NOTE,
-                  "it loads in a new terminal, which reads a file that this launcher has not:");
+                  "the import works in a new terminal, because a terminal reads this line:");
         show_setting(d, *finding, EVIDENCE_CONTINUED, setting);
     }
 }
@@ -148,7 +148,7 @@ static void compare_with_desktop(struct diagnosis *d, const struct launch *launc
         return;
     struct finding *finding =
         diagnosis_add(d, CAUSE(env_differs, .there = there), SEVERITY_WARNING,
-                      "it loads here, but would fail in an IDE, a service or anything else that no terminal starts");
+                      "the import works in this terminal, but will fail in an IDE, a notebook or a service");
     vec_each (other, there->findings)
         if (is_library_failure(*other))
             names_extend(d->arena, &finding->libraries, (*other)->libraries);

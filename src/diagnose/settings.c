@@ -39,9 +39,8 @@ static void check_list(struct diagnosis *d, const struct environment *environmen
     if (!last || !last->value || last->unknown)
         return;
     if ((setting = first_setting_with(d, last, name)))
-        report_setting(
-            d, CAUSE(env_typo, .setting = setting, .mending = MEND_LIST), setting,
-            text_format(d->arena, "a $ is missing before %s, so the line drops what the variable held", name));
+        report_setting(d, CAUSE(env_typo, .setting = setting, .mending = MEND_LIST), setting,
+                       text_format(d->arena, "a $ is missing before %s, so the line discards the old value", name));
     if ((setting = first_setting_with(d, last, text_format(d->arena, "$%s", name))) ||
         (setting = first_setting_with(d, last, text_format(d->arena, "${%s}", name))))
         report_setting(d, CAUSE(env_typo, .setting = setting, .mending = MEND_LIST), setting,
@@ -52,8 +51,9 @@ static void check_list(struct diagnosis *d, const struct environment *environmen
         report_setting(d, CAUSE(env_typo, .setting = last, .mending = MEND_LINE_ENDS), last,
                        "a startup file has Windows line ends, so a carriage return is part of LD_LIBRARY_PATH");
     if ((setting = first_setting_with(d, last, "")))
-        report_setting(d, CAUSE(env_empty_entry, .setting = setting, .mending = MEND_LIST), setting,
-                       "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the current folder");
+        report_setting(
+            d, CAUSE(env_empty_entry, .setting = setting, .mending = MEND_LIST), setting,
+            "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the working directory");
 }
 
 static void check_export(struct diagnosis *d, const struct environment *setting)
@@ -136,7 +136,7 @@ void diagnose_late_settings(struct diagnosis *d)
         const char *value = assignment->doubtful ? NULL : assignment->value;
         struct finding *finding =
             diagnosis_add(d, CAUSE(env_set_too_late, assignment->name, value), SEVERITY_WARNING,
-                          "%s is set from inside Python, after the loader has read it", assignment->name);
+                          "%s is set from inside Python, which is too late to have any effect", assignment->name);
         show_import(d, finding, *site, value);
         vec_last(finding->evidence).kind = EVIDENCE_SET_BY;
         return;

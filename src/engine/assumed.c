@@ -95,7 +95,7 @@ bool engine_read_assumed(struct engine *e)
     engine_assume(e, e->assumed);
     vec_each (name, e->machine->assumed_gpus)
         if (!gpu_named(e->machine, *name, &gpu))
-            return engine_refuse(e, "the GPU '%s' is not known; give what compilers call it, as in %s or %s", *name,
+            return engine_refuse(e, "the GPU '%s' is not known; give its architecture, as in %s or %s", *name,
                                  "--gpu sm_86", makers[1]->example);
     return true;
 }

@@ -54,11 +54,10 @@ static struct comparison_row try_launcher(struct engine *e, struct plan plan, co
     struct comparison_row row = {.shown.source = source};
     struct launch launch;
     if (launch_from(&e->launch.request, as_option(e, source), &launch, &row.shown.problem) && launch.unfollowed)
-        row.shown.problem =
-            text_format(e->arena, "it starts Python through %s, which whyload cannot follow", launch.unfollowed);
+        row.shown.problem = text_format(e->arena, "this launcher starts Python through %s, which whyload cannot follow",
+                                        launch.unfollowed);
     if (row.shown.problem) {
-        show_line(notes,
-                  diagnosis_add(notes, CAUSE(undecided, 0), SEVERITY_WARNING, "it was not checked under %s", source),
+        show_line(notes, diagnosis_add(notes, CAUSE(undecided, 0), SEVERITY_WARNING, "%s was not checked", source),
                   EVIDENCE_BECAUSE, "%s", row.shown.problem);
         return row;
     }
@@ -90,7 +89,7 @@ static void note_difference(struct engine *e, struct diagnosis *notes, const str
     there.python = fails->python_path;
     struct finding *finding = diagnosis_add(
         notes, CAUSE(env_differs, .arguments = repeat_arguments(notes->fs, there, request)), SEVERITY_ERROR,
-        "it works under %s, and fails under %s", works->source, text_list(e->arena, failing, 6));
+        "the import works when started from %s, and fails from %s", works->source, text_list(e->arena, failing, 6));
     show_line(notes, finding, EVIDENCE_FAILS_WITH, "%s", fails->verdict.findings.items[0]->message);
     if (working->deciding)
         show_setting(notes, finding, EVIDENCE_WORKS_BY, working->deciding);

@@ -85,6 +85,12 @@ static struct verdict explain_failure(struct engine *e, struct request request, 
                         .output = str_of(python->error ? python->error : "")};
     struct trial trial = {.environment = plan.environment, .tasks = {&task, 1, 1}, .seen = python->seen};
     struct diagnosis *d = trial_judge(diagnosis_start(run_plan(e->arena, plan)), &trial);
+    size_t kept = 0;
+    /* What the files leave open no longer matters, since the real import has been seen. */
+    vec_each (finding, d->findings)
+        if ((*finding)->code != CODE_UNDECIDED)
+            d->findings.items[kept++] = *finding;
+    d->findings.len = kept;
     struct machine_choice there = e->choice;
     there.python = fs_spelt(e->machine->fs, python->executable);
     remedy_all(d, d->arguments = module.len ? repeat_arguments(d->fs, there, request_for(request, module)) : NULL);

@@ -4,7 +4,7 @@
 
 enum { LINK_LIMIT = 40, PATH_LIMIT = 4096, DEPTH_LIMIT = 256 };
 
-#define NO_ROOM "there is no room to unpack it; set TMPDIR to a directory with free space, or raise `ulimit -f`"
+#define NO_ROOM "there is no room to unpack the image; set TMPDIR to a directory with free space, or raise `ulimit -f`"
 
 bool members_fail(struct members *members, const char *problem)
 {
@@ -24,7 +24,9 @@ struct member *members_add_in(struct members *members, struct member *folder, st
 {
     struct member *member = map_get(&folder->children, name);
     if (++members->count > MEMBER_LIMIT || (kind == FILE_FOLDER && is_too_deep(folder)))
-        members_fail(members, "it has over 1,500,000 files or 256 levels of folders, which is more than whyload reads");
+        members_fail(
+            members,
+            "the image has over 1,500,000 files or 256 levels of directories, which is more than whyload reads");
     if (members->problem)
         return NULL;
     if (!member || member->kind != FILE_FOLDER || kind != FILE_FOLDER) {
@@ -81,7 +83,7 @@ struct member *members_add(struct members *members, struct str path, enum file_k
 {
     struct member *folder = path.len < PATH_LIMIT ? holder_of(members, &path, true) : NULL;
     if (!folder || (!path.len && kind != FILE_FOLDER))
-        members_fail(members, "it is damaged: a file in it has an impossible name");
+        members_fail(members, "the image is damaged: a file in it has an impossible name");
     return members->problem || !folder ? NULL : path.len ? members_add_in(members, folder, path, kind) : folder;
 }
 
@@ -121,7 +123,7 @@ bool members_reserve(struct members *members, uint64_t size, struct extent *room
 {
     struct extent *scratch = &members->scratch;
     if (size > ((uint64_t)UNPACKED_GB_LIMIT << 30) - scratch->size)
-        return members_fail(members, "it unpacks to over 256 GB, which is more than whyload reads");
+        return members_fail(members, "the image unpacks to over 256 GB, which is more than whyload reads");
     if (scratch->file < 0)
         return members_fail(members, NO_ROOM);
     *room = (struct extent){scratch->file, scratch->size, size};
@@ -134,7 +136,7 @@ bool members_reserve(struct members *members, uint64_t size, struct extent *room
 bool members_write(struct members *members, struct extent room, uint64_t at, struct str bytes)
 {
     if (at > room.size || bytes.len > room.size - at)
-        return members_fail(members, "it is damaged: a file in it is longer than it says");
+        return members_fail(members, "the image is damaged: a file in it is longer than it says");
     if (!bytes.len || (!*bytes.ptr && !memcmp(bytes.ptr, bytes.ptr + 1, bytes.len - 1)))
         return true;
     return handle_write(room.file, room.offset + at, bytes) || members_fail(members, NO_ROOM);
@@ -201,7 +203,7 @@ static enum file_error data_of(const struct source *source, const char *path, ui
     monitor_enter(members->monitor);
     if (member->packed && members_reserve(members, member->data.size, data) &&
         (members->unpack(members, member->data.offset, *data) ||
-         members_fail(members, "it is damaged: a file in it cannot be unpacked"))) {
+         members_fail(members, "the image is damaged: a file in it cannot be unpacked"))) {
         member->data.file = data->file;
         member->data.offset = data->offset;
         member->packed = false;

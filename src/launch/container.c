@@ -114,7 +114,7 @@ const char *launch_container(struct launch *launch, const char *unused)
 {
     const struct container *container = launch->request.container;
     if (!container)
-        return "that is for an image, which --root names";
+        return "this source needs an image; name one with --root";
     if (container->kind == CONTAINER_APPTAINER)
         start_by_apptainer(launch);
     else

@@ -246,7 +246,7 @@ const char *launch_ide(struct launch *launch, const char *folder)
     const char *home = launch_home(&launch->request);
     struct project p = {launch, fs, fs->arena, fs_real(fs, fs_absolute(fs, folder)), home ? home : "/"};
     if (!launch_is_project(fs, p.folder))
-        return "the folder has no settings of VS Code, PyCharm or Eclipse";
+        return "the directory has no settings for VS Code, PyCharm or Eclipse";
     bool other = fs_exists(fs, in_project(&p, ".idea")) || fs_exists(fs, in_project(&p, ".pydevproject"));
     bool code = fs_exists(fs, in_project(&p, ".vscode/settings.json")) ||
                 fs_exists(fs, in_project(&p, ".vscode/launch.json")) ||

@@ -71,7 +71,7 @@ static const char *read_kernel(struct launch *launch, const char *path)
     /* Jupyter takes a bare `python` to mean the one that it runs on itself. */
     if (!text_starts(program, "python"))
         launch_follow(launch, command, path);
-    return program ? NULL : text_format(arena, "%s is not a kernel's description", path);
+    return program ? NULL : text_format(arena, "%s is not a valid kernel.json", path);
 }
 
 const char *launch_kernel(struct launch *launch, const char *name)

@@ -39,7 +39,7 @@ static const char *launch_file(struct launch *launch, const char *path)
     struct fs *fs = launch->request.fs;
     launch->environment = environment_assign(fs->arena, launch->request.current, launch->request.assignments);
     if (str_starts(fs_text(fs, path), "\xff\xfe"))
-        return "it is saved as UTF-16; save it as UTF-8";
+        return "the file is saved as UTF-16; save it as UTF-8";
     return launch_read_assignments(launch, fs_absolute(fs, path), true) ? NULL : "the file cannot be read";
 }
 

@@ -20,7 +20,7 @@ const char *launch_process(struct launch *launch, const char *pid)
     struct buffer room = {.arena = fs->arena};
     struct str text;
     if (fs_read(fs, path_join(fs->arena, folder, "environ"), &room, &text))
-        return "its variables cannot be read; it belongs to another user";
+        return "the process belongs to another user, so its environment variables cannot be read";
     names command = split_at_nuls(fs, pid, "cmdline");
     launch->environment = environment_assign(fs->arena, NULL, split_at_nuls(fs, pid, "environ"));
     launch->cwd = fs_link_target(fs, path_join(fs->arena, folder, "cwd"));

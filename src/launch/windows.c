@@ -41,7 +41,8 @@ const char *launch_windows(struct launch *launch)
 {
     struct arena *arena = launch->request.fs->arena;
     if (!launch->request.fs->source->here)
-        return "another machine's registry is not read; give its variables with --env or --env-from file:PATH";
+        return "another machine's registry is not read; give its environment variables with --env or --env-from "
+               "file:PATH";
     const struct environment *current = environment_fold(arena, launch->request.current);
     names kept = names_words(arena, session_variables);
     launch->environment = environment_fold(arena, NULL);

@@ -68,11 +68,11 @@ static void offer_correction(const struct remedy *r, struct finding *finding, co
         offer(r, finding, "save it with Unix line ends",
               text_format(r->arena, "sed -i 's/\\r$//' %s", shell_word(r->plan, setting->file)));
     else if (cause->mending == MEND_MODULE)
-        offer(r, finding, "have the module program say why, and what it has",
+        offer(r, finding, "see why the module does not load, and which versions exist",
               quote_command(r->arena, SHELL_POSIX,
                             names_words(r->arena, text_format(r->arena, "module load %s", cause->name))));
     else if (cause->mending == MEND_PATH)
-        offer(r, finding, "correct the path; one that is relative starts where the job is submitted", NULL);
+        offer(r, finding, "correct the path. A relative path starts in the directory where you submit the job", NULL);
     else if (cause->mending == MEND_HOOK)
         offer(r, finding, text_format(r->arena, "put this before line %zu", setting->line),
               text_eq(cause->name, "conda")

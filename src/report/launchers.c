@@ -21,7 +21,7 @@ static void text_row(const struct printer *p, const struct launcher_row *row)
         if (variable->path)
             print_row(p, "",
                       text_format(p->arena, "in %s:%zu%s", spelt(p, variable->path), variable->line,
-                                  variable->decides ? ", which decides it" : ""));
+                                  variable->decides ? ", which makes the difference" : ""));
     }
     print_line(p);
 }
@@ -55,7 +55,7 @@ void report_launchers(const struct printer *p, struct verdict *verdict, launcher
         json_print(p, document);
         return;
     }
-    print_wrapped(p, BOLD, 0, 0, text_format(p->arena, "%s, under each way of starting it", verdict->subject));
+    print_wrapped(p, BOLD, 0, 0, text_format(p->arena, "%s, for each way of starting Python", verdict->subject));
     print_line(p);
     vec_each (row, rows)
         text_row(p, row);

@@ -65,7 +65,7 @@ static void print_differences(const struct printer *p, difference_list all, cons
         if (each->decisive ? each == all.items : !minor++) {
             print_line(p);
             print_wrapped(p, BOLD, 0, 0,
-                          each->decisive          ? "What decides it"
+                          each->decisive          ? "The difference that matters"
                           : all.items[0].decisive ? "What else differs"
                                                   : "What differs, without changing the verdict");
         }
@@ -121,7 +121,7 @@ void report_differences(const struct printer *p, const char *const sides[2], con
         print_answer(p, text_format(p->arena, "%s, %s", letters[side], sides[side]), &snapshots[side],
                      verdicts_ok(snapshots[side].verdicts, p->strict));
     if (!differences.len)
-        print_wrapped(p, PLAIN, 0, 0, "Nothing that bears on loading differs.");
+        print_wrapped(p, PLAIN, 0, 0, "No difference affects imports or the GPU.");
     print_differences(p, differences, letters);
     for (size_t side = 0; side < 2 && differences.len; side++)
         if (!verdicts_ok(snapshots[side].verdicts, p->strict) && verdicts_ok(snapshots[!side].verdicts, p->strict))
@@ -174,7 +174,7 @@ void report_fleet(const struct printer *p, const struct fleet *fleet)
         print_answer(p, nodes_in_words(p, (*group)->nodes), &(*group)->first, (*group)->ok);
     vec_each (node, fleet->unreached) {
         print_text(p, BOLD, "%s: ", node->label);
-        print_wrapped(p, YELLOW, strlen(node->label) + 2, 4, text_format(p->arena, "unreached: %s", node->text));
+        print_wrapped(p, YELLOW, strlen(node->label) + 2, 4, text_format(p->arena, "not checked: %s", node->text));
     }
     vec_each (group, fleet->groups) {
         finding_list findings = (*group)->first.verdicts.items[0].findings;

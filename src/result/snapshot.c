@@ -111,10 +111,10 @@ const char *snapshot_read(struct arena *arena, struct str text, struct snapshot 
     int format = json_object_get_int(json_member(document, "snapshot"));
     const char *problem = json_field(arena, document, "error");
     if (!problem && format > SNAPSHOT_FORMAT)
-        problem = "it is a snapshot of a later whyload, which this one cannot read";
+        problem = "the snapshot is from a later whyload; upgrade whyload to read it";
     else if (!problem && (format < 1 || !json_object_is_type(json_member(document, "findings"), json_type_array) ||
                           !json_object_is_type(json_member(document, "machine"), json_type_object)))
-        problem = "it is no snapshot, or is cut short";
+        problem = "this is not a snapshot, or it is truncated";
     if (!problem)
         read_whole(arena, document, snapshot);
     json_object_put(document);

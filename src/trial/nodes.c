@@ -42,7 +42,7 @@ static void add_node(struct round *round, const char *node, names arguments)
 
 static const char *complaint(const struct round *round, const char *program, const struct ending *ending)
 {
-    struct str last = str_of("it gave no answer");
+    struct str last = str_of("the node gave no answer");
     if (ending->problem || ending->timed_out)
         return ending->problem ? text_format(round->arena, "%s cannot be started: %s", program, ending->problem)
                                : text_format(round->arena, "no answer in %u s", round->errand->seconds);
@@ -86,7 +86,8 @@ const char *nodes_ask_slurm(const struct errand *errand, const char *partition)
         if (!*state || !map_add(arena, &seen, node))
             continue;
         if (!text_among(state, "idle mix alloc comp plnd resv mix- idle~ alloc+")) {
-            errand->heard(errand->context, node, (struct str){0}, text_format(arena, "Slurm has it as %s", state));
+            errand->heard(errand->context, node, (struct str){0},
+                          text_format(arena, "its state in Slurm is %s", state));
             continue;
         }
         names command = names_words(
@@ -134,5 +135,5 @@ const char *nodes_ask_ssh(const struct errand *errand, names hosts)
         add_node(&round, *host, command);
     }
     os_run_many(arena, round.programs.items, round.programs.len, hear, &round);
-    return seen.len ? NULL : "--ssh takes hosts with commas between";
+    return seen.len ? NULL : "--ssh takes a comma-separated list of hosts";
 }

@@ -124,7 +124,7 @@ def test_env_compares_the_launchers(tmp_path):
     assert rows["terminal"]["ok"] and not rows["desktop"]["ok"] and rows[f"pid:{kernel.pid} Jupyter kernel"]["ok"]
     assert rows["terminal"]["variables"][0]["value"] == f"{tmp_path}/home/zork/lib"
     assert "/gone/python" in rows[f"ide:{tmp_path}/home"]["problem"]
-    assert set(codes(report, "error")) == {"env-differs"} and ".zorkrc:1, which decides it" in text
+    assert set(codes(report, "error")) == {"env-differs"} and ".zorkrc:1, which makes the difference" in text
 
 
 def test_explain_proves_the_cause_on_this_machine(chain):

@@ -198,7 +198,7 @@ def test_damage_is_a_clear_error(image, root, tmp_path):
     assert refused(whyload(image.folder, "torch"), "damaged")
     blob.unlink()
     assert refused(whyload(image.folder, "torch"), "damaged")
-    assert refused(whyload(__file__, "torch"), "no image") and refused(whyload("ubuntu:22.04"), "docker save")
+    assert refused(whyload(__file__, "torch"), "not an image") and refused(whyload("ubuntu:22.04"), "docker save")
     assert refused(whyload(squashed(root, "-comp", "xz")), "xz")
 
 
@@ -241,7 +241,7 @@ def test_a_layer_must_match_its_digest(image, tmp_path):
     min(small, key=lambda path: path.stat().st_size).write_bytes(b"")
     assert refused(whyload(image.folder, "torch"), "layer 2 does not match")
     changed.write_bytes(layer({"etc/a": b"a", "etc/b": b"b"})[:1024])
-    assert refused(whyload(changed), "cut short")
+    assert refused(whyload(changed), "truncated")
 
 
 def test_the_python_is_the_one_that_cmd_starts(root, tmp_path):

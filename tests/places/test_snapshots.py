@@ -59,7 +59,7 @@ def test_the_difference_that_decides_comes_first(tmp_path, scenario, first):
         found = decisive(report := ask(good, "diff", *sides))
         assert found[0] == first and len(report["differences"]) >= len(found) + 2
         assert not {("package", "aaa"), ("variable", "CUDA_HOME")} & set(found)
-    assert "What decides it" in good.start(WHYLOAD, "diff", *files).stdout
+    assert "The difference that matters" in good.start(WHYLOAD, "diff", *files).stdout
 
 
 def test_environments_and_images_are_sides_too(tmp_path):
@@ -89,7 +89,7 @@ def test_like_lends_gpus_and_driver(tmp_path):
     assert not login.report("torch", env={"WHYLOAD_LIKE": f"{good}:{old}"})["ok"]
     assert login.report("torch", env={"WHYLOAD_LIKE": str(old), "SLURM_JOB_ID": "1"})["ok"]
     assert "RTX 3090 (as in good.json)" in login.whyload("torch", "--like", good).stdout
-    assert refused(login.whyload("torch", "--like", __file__), "no snapshot")
+    assert refused(login.whyload("torch", "--like", __file__), "not a snapshot")
 
 
 def test_the_stored_sample_opens_whole(tmp_path):
@@ -139,7 +139,7 @@ def test_no_node_holds_up_another(broken):
     assert [group["nodes"] for group in report["groups"]] == [["good1", "good2"], ["bad"]]
     assert decisive(report["groups"][1])[0] == ("variable", "LD_LIBRARY_PATH")
     why = {each["node"]: each["why"] for each in report["unreached"]}
-    assert "No route" in why["down"] and "5 s" in why["slow"] and "cut short" in why["garbled"]
+    assert "No route" in why["down"] and "5 s" in why["slow"] and "truncated" in why["garbled"]
     assert not list(scratch.iterdir())
 
 

@@ -145,8 +145,8 @@ def walk(app, stack, wheels, start, windows):
     before = contents(app)
     declined = say(whyload, "n\n\n", WHYLOAD_WINDOW="1")
     assert declined.returncode == 1 and contents(app) == before
-    assert all(re.search(rf"custom_nodes.{name} will not", declined.stdout) for name in stack.nodes)
-    assert not re.search(r"custom_nodes.plain will not", declined.stdout)
+    assert all(re.search(rf"custom_nodes.{name}.* will not", declined.stdout) for name in stack.nodes)
+    assert not re.search(r"custom_nodes.plain.* will not", declined.stdout)
     fixed = say(whyload, "y\n\n", WHYLOAD_WINDOW="1")
     assert fixed.returncode == 0 and fixed.stdout.count("[y/N]") == 1 and "Press Enter" in fixed.stdout
     assert "package-mismatch" in (app / "whyload-report.txt").read_text(encoding="utf-8")

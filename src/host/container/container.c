@@ -43,12 +43,12 @@ static bool read_sif(struct container *container, struct extent file, const char
             number_at(part, PART_ROLE_AT, 4) != ROLE_PRIMARY)
             continue;
         if (number_at(part, PART_SYSTEM_AT, 4) != SYSTEM_SQUASHFS)
-            return members_fail(container->files, "its files are encrypted, or not in a squashfs");
+            return members_fail(container->files, "the image is encrypted, or does not use SquashFS");
         if (partition.offset > file.size || partition.size > file.size - partition.offset)
-            return members_fail(container->files, "it is cut short");
+            return members_fail(container->files, "the file is truncated");
         return squashfs_read(container, partition);
     }
-    return members_fail(container->files, "it is damaged, or has no system partition");
+    return members_fail(container->files, "the image is damaged, or has no system partition");
 }
 
 /* With no digest and no checksum, only its closing block of zeros tells that a tar file is whole. */
@@ -67,8 +67,8 @@ static bool read_archive(struct container *container, struct extent file, const 
         return false;
     if (!oci_is_store(&container->files->source)) {
         if (!members_find(container->files, str_of("/etc")) && !members_find(container->files, str_of("/usr")))
-            return members_fail(container->files, "it is an archive, but holds no image and no system");
-        return is_whole(file) || members_fail(container->files, "it is cut short");
+            return members_fail(container->files, "this archive is neither an image nor a root file system");
+        return is_whole(file) || members_fail(container->files, "the file is truncated");
     }
     container->outer = container->files;
     container->files = members_new(container->outer->arena);

@@ -152,8 +152,8 @@ static const struct variant *choose(struct store *store, const char *choice, con
         native = text_eq(variant->processor, OWN_PROCESSOR) ? variant : native;
         natives += native == variant;
     }
-    *problem = !offered.len ? "it is damaged, or holds no image for Linux"
-                            : text_format(store->arena, "it holds %s; add a colon and one of those to its path",
+    *problem = !offered.len ? "the image is damaged, or holds no image for Linux"
+                            : text_format(store->arena, "the file holds several images, %s; choose one as FILE:NAME",
                                           text_list(store->arena, offered, 8));
     return anys == 1 ? any : natives == 1 ? native : NULL;
 }
@@ -180,7 +180,7 @@ static bool find_layer(struct container *container, struct store *store, const c
     const struct file *file = fs_find(store->fs, path, NULL);
     if (!file || file->status.kind != FILE_REGULAR ||
         (folder && handle_open(text_format(store->arena, "%s%s", folder, file->path), layer)))
-        return members_fail(container->files, "it is damaged: one of its layers is missing");
+        return members_fail(container->files, "the image is damaged: one of its layers is missing");
     if (folder)
         vec_push(store->arena, &container->files->held, layer->file);
     else
@@ -211,10 +211,11 @@ static bool verify_layers(struct members *files, struct layer *layers, size_t co
     thread_share(files->arena, thread_capacity(), count, verify_layer, &(struct verification){layers, meter});
     for (size_t i = 0; i < count; i++)
         if (!layers[i].sound)
-            return members_fail(files, text_format(files->arena,
-                                                   "it is damaged: layer %zu does not match its digest; save or copy "
-                                                   "the image again",
-                                                   i + 1));
+            return members_fail(files,
+                                text_format(files->arena,
+                                            "the image is damaged: layer %zu does not match its digest; save or copy "
+                                            "the image again",
+                                            i + 1));
     return true;
 }
 
@@ -229,7 +230,8 @@ bool oci_read(struct container *container, const struct source *source, const ch
         read_index(&store, "/index.json", NULL, 8);
     const struct variant *variant = choose(&store, choice, &problem);
     if (!variant || variant->layers.len > LAYER_LIMIT)
-        return members_fail(files, variant ? "it has over 512 layers, which is more than whyload reads" : problem);
+        return members_fail(files,
+                            variant ? "the image has over 512 layers, which is more than whyload reads" : problem);
     names unpacked = read_settings(container, &store, variant);
     struct layer *layers = arena_array(files->arena, struct layer, variant->layers.len);
     for (size_t i = 0; i < variant->layers.len; i++) {
@@ -244,7 +246,7 @@ bool oci_read(struct container *container, const struct source *source, const ch
         tar_read(files, layers[i].data, &meter);
     }
     if (store.damaged)
-        members_fail(files, "it is damaged: its manifest or its settings do not match their digest");
+        members_fail(files, "the image is damaged: its manifest or its settings do not match their digest");
     if (files->problem || !verify_layers(files, layers, variant->layers.len, &meter))
         return false;
     container_become_user(container);

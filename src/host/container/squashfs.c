@@ -142,18 +142,19 @@ bool squashfs_read(struct container *container, struct extent partition)
     if (!handle_read(partition.file, partition.offset, &head, sizeof head) || head.bytes_used > partition.size ||
         head.block_size < LEAST_BLOCK || head.block_size > SQUASHFS_FILE_MAX_SIZE || head.inodes > partition.size * 8 ||
         head.fragments > partition.size)
-        return members_fail(files, "it is damaged or cut short");
+        return members_fail(files, "the file is damaged or truncated");
     sqfs_err error = sqfs_init(&squashed->fs, (sqfs_fd_t)partition.file, partition.offset);
     sqfs_table_destroy(&squashed->fs.xattr_table);
     if (error)
-        return members_fail(files, error == SQFS_BADCOMP
-                                       ? "it is compressed with xz, LZO or LZ4, and whyload unpacks only gzip and zstd"
-                                       : "it is damaged");
+        return members_fail(files,
+                            error == SQFS_BADCOMP
+                                ? "the image is compressed with xz, LZO or LZ4, and whyload unpacks only gzip and zstd"
+                                : "the image is damaged");
     squashed->progress = container->progress;
     files->context = container->squashed = squashed;
     files->unpack = unpack_file;
     if (!read_inode(&squashed->fs, head.root_inode, &top) || !read_folder(files, &top, &files->top))
-        return members_fail(files, "it is damaged");
+        return members_fail(files, "the image is damaged");
     if (members_find(files, str_of("/.singularity.d")))
         container->kind = CONTAINER_APPTAINER;
     return true;

@@ -22,7 +22,7 @@ static struct str next_chunk(struct tar *tar)
     uint64_t left = tar->archive.size - tar->at, most = tar->unpacker ? PACKED_CHUNK : PLAIN_CHUNK;
     struct str chunk = {tar->chunk, (size_t)(left < most ? left : most)};
     if (!handle_read(tar->archive.file, tar->archive.offset + tar->at, tar->chunk, chunk.len))
-        chunk.len = members_fail(tar->into, "it cannot be read to its end");
+        chunk.len = members_fail(tar->into, "the file cannot be read to its end");
     tar->at += chunk.len;
     meter_add(tar->meter, tar->unpacker ? chunk.len : 0);
     return chunk;
@@ -38,7 +38,7 @@ static struct str next_piece(struct tar *tar)
     }
     tar->given += piece.len;
     if (tar->unpacker && tar->given >> 30 >= UNPACKED_GB_LIMIT)
-        piece.len = members_fail(tar->into, "it unpacks to over 256 GB, which is more than whyload reads");
+        piece.len = members_fail(tar->into, "the image unpacks to over 256 GB, which is more than whyload reads");
     return piece;
 }
 
@@ -72,7 +72,7 @@ static bool take_data(struct tar *tar, struct archive *archive, struct archive_e
     if (!tar->unpacker && !archive_entry_sparse_count(entry)) {
         *data = (struct extent){tar->archive.file, tar->archive.offset + at, size};
         return (at <= tar->archive.size && size <= tar->archive.size - at) ||
-               members_fail(tar->into, "it is cut short");
+               members_fail(tar->into, "the file is truncated");
     }
     const void *bytes;
     size_t count;
@@ -87,7 +87,7 @@ static bool take_hard_link(struct members *into, struct str path, const char *ta
 {
     const struct member *first = members_find(into, str_of(target));
     if (!first || first->kind == FILE_FOLDER)
-        return members_fail(into, "it is damaged: a hard link in it leads nowhere");
+        return members_fail(into, "the image is damaged: a hard link in it leads nowhere");
     struct member *member = members_add(into, path, first->kind), same = *first;
     if (member) {
         same.parent = member->parent;
@@ -146,8 +146,8 @@ static const char *take_entries(struct tar *tar)
             status = take_entry(tar, archive, entry) ? ARCHIVE_OK : ARCHIVE_FATAL;
     archive_read_free(archive);
     return status == ARCHIVE_EOF        ? NULL
-           : opened || tar->into->layer ? "it is damaged or cut short"
-                                        : "it is no image, and no folder";
+           : opened || tar->into->layer ? "the file is damaged or truncated"
+                                        : "this is not an image or a directory";
 }
 
 bool tar_read(struct members *into, struct extent archive, struct meter *meter)
