@@ -3,7 +3,7 @@
 #include "diagnose/maker.h"
 #include "diagnose/overlaps.h"
 
-enum { LIBRARY_LIMIT = 64, EXTRA_LIMIT = 64, SHORTEST_NAME = 3 };
+enum { LIBRARY_LIMIT = 64, EXTRA_LIMIT = 64, REQUIREMENT_LIMIT = 2048, SHORTEST_NAME = 3 };
 
 static const struct package *needer_of(struct diagnosis *d, const struct fault *fault)
 {
@@ -47,7 +47,8 @@ static requirement_list requirements_under(struct diagnosis *d, const struct pac
 {
     requirement_list chosen = {0}, all = package_requirements(d->fs, package);
     vec_each (requirement, all)
-        if (text_has(requirement->marker, "extra") == (extra != NULL) && !requirement->url &&
+        if (all.len <= REQUIREMENT_LIMIT && text_has(requirement->marker, "extra") == (extra != NULL) &&
+            (!extra || text_has(requirement->marker, extra)) && !requirement->url &&
             marker_holds(d->plan->python, requirement->marker, extra) == HOLDS)
             vec_push(d->arena, &chosen, *requirement);
     return chosen;

@@ -87,6 +87,19 @@ static void consider_package(struct finder *f, const struct package *package, li
         consider(f, listed->path, package);
 }
 
+/* A project may keep its libraries in a distribution, or a conda package, that bears its name: libNAME, NAME-libs. */
+static const struct package *target_behind(const struct run *run, const struct layer *layer)
+{
+    vec_each (target, run->log.stack.layers) {
+        const char *key = (*target)->package->key, *other = layer->package->key;
+        if ((*target)->named && layer->natives.len &&
+            (text_eq(other + (text_starts(other, "lib") ? 3 : 0), key) ||
+             (text_starts(other, key) && other[strlen(key)] == '-')))
+            return (*target)->package;
+    }
+    return NULL;
+}
+
 void reader_find_parts(struct run *run)
 {
     struct finder f = {.run = run, .machine = run->plan.machine, .has_gpu = hardware_usable(run->plan.machine).len};
@@ -102,7 +115,8 @@ void reader_find_parts(struct run *run)
         bool relevant = (*layer)->named;
         vec_each (part, run->gpu_parts)
             relevant |= (*part)->package == (*layer)->package;
-        if (relevant)
-            consider_package(&f, (*layer)->package, (*layer)->natives);
+        const struct package *package = relevant ? (*layer)->package : target_behind(run, *layer);
+        if (package)
+            consider_package(&f, package, (*layer)->natives);
     }
 }

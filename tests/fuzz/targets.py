@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from batch_files import CASES, lay_out
+from fatbins import container
 from images import layer
 from layouts import shared_object
-from machine import CHECKOUT, SERIES, gpu_code, library_bytes, offload_bundle
+from machine import CHECKOUT, SERIES, library_bytes, offload_bundle
 from scenario_data import TABLES, machine_for
 from windows_and_macos import Mac, Windows, macho_file, macho_slice, pe_file
 
@@ -129,9 +130,12 @@ def macho(root):
 
 
 def fatbin(root):
-    numbers = re.search("{(.*)}", gpu_code(["sm_50", "sm_86", "compute_90"]))[1]
-    container = bytes(map(int, numbers.split(",")))
-    return Target([container, container + bytes(8) + container], size=32768)
+    seeds = [
+        container("75 empty", toolkit, packing) + container("50 86 90a ptx90", toolkit, packing)
+        for toolkit in (124, 130)
+        for packing in (None, "lz4", "zstd")
+    ]
+    return Target([*seeds, bytes(8).join(seeds[:2])], size=32768)
 
 
 def bundle(root):

@@ -6,6 +6,7 @@
 enum { KIND_PTX = 1, KIND_CUBIN = 2, CONTAINER_HEADER = 16, ENTRY_HEADER = 48, LONG_ENTRY_HEADER = 64 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_EXACT = 0x100000, FLAG_FAMILY = 0x200000 };
 enum { KIND_LIMIT = 256, PADDING_LIMIT = 4096, CONTAINER_LIMIT = 100000, GROUP_LIMIT = 4096, TOOLKIT_SAMPLE = 8 };
+enum { UNPACKING_LIMIT = 8192 };
 
 struct entry {
     struct gpu_code code;
@@ -71,14 +72,14 @@ void gpu_code_add(struct arena *arena, gpu_code_list *codes, struct gpu_code cod
 }
 
 /* Leaves `object->codes` empty if no architecture has a function. */
-static void read_object(struct arena *arena, struct bytes entries, struct fatbin_group *object)
+static void read_object(struct arena *arena, struct bytes entries, struct fatbin_group *object, size_t *unpacked)
 {
     bool any_full = false, any_empty = false;
     for (struct entry entry; object->codes.len < KIND_LIMIT && next_entry(&entries, &entry);) {
         gpu_code_add(arena, &object->codes, entry.code);
         if (entry.code.ptx)
             object->ptx_size = entry.content.size;
-        else if (!any_full && cubin_is_empty(entry.content))
+        else if (!any_full && ++*unpacked < UNPACKING_LIMIT && cubin_is_empty(entry.content))
             any_empty = true;
         else
             any_full = true;
@@ -108,9 +109,10 @@ struct fatbin fatbin_read(struct arena *arena, struct bytes section, size_t most
     struct fatbin fatbin = {0};
     struct fatbin_group object = {0};
     struct bytes entries;
+    size_t unpacked = 0;
     for (size_t i = 0; most && i < CONTAINER_LIMIT && next_container(&section, &entries); i++) {
         object.codes.len = object.ptx_size = 0;
-        read_object(arena, entries, &object);
+        read_object(arena, entries, &object, &unpacked);
         if (object.codes.len == KIND_LIMIT || fatbin.groups.len == GROUP_LIMIT)
             return fatbin;
         if (object.codes.len) {

@@ -160,7 +160,9 @@ static void check_part(struct diagnosis *d, const struct gpu *gpu, const struct 
         best = main;
         best.extent = COVERS_PART;
     }
-    struct subject subject = {part->build, part->package, owner_label(d->plan, best_file->path), best_file->path};
+    const char *who = part->package ? text_format(d->arena, "%s %s", part->package->name, part->package->version)
+                                    : path_name(best_file->path);
+    struct subject subject = {part->build, part->package, who, best_file->path};
     if (best.extent <= COVERS_PART)
         report_gap(d, gpu, subject, best, severity);
     else if (best.extent == COVERS_UNKNOWN)
