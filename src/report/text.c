@@ -31,12 +31,12 @@ static void print_step(const struct printer *p, const char *words, const char *c
     print_command(p, 0, command);
 }
 
-/* NULL where the first fix takes more than one line, or words alone describe it. */
+/* NULL where the first fix takes more than one line, or is words, or an option to add somewhere. */
 static const char *only_command(const struct finding *finding)
 {
     const struct fix *fix = finding->fixes.items;
     bool alone = finding->fixes.len && fix->commands.len == 1 && (finding->fixes.len == 1 || !fix[1].follows);
-    return alone ? fix->commands.items[0] : NULL;
+    return alone && *fix->commands.items[0] != '-' ? fix->commands.items[0] : NULL;
 }
 
 static void print_next_step(const struct printer *p, const struct finding *first)
