@@ -44,8 +44,8 @@ static bool lacks_only_gpu(const struct diagnosis *d)
 static const char *words_for_errors(const struct diagnosis *d, const char *tried, struct gpu_answer *gpu)
 {
     const struct target *first = d->plan->targets.items;
-    bool only_compiling = d->plan->compiles, module = first && (first->kind == TARGET_MODULE || first->plugin), stops = false,
-         sure = false, for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
+    bool only_compiling = d->plan->compiles, module = first && (first->kind == TARGET_MODULE || first->plugin),
+         stops = false, sure = false, for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
     vec_each (finding, d->findings) {
         stops |= (*finding)->stops_import;
         if ((*finding)->severity != SEVERITY_ERROR)
