@@ -69,6 +69,24 @@ static bool was_seen_to_fail(const struct trial *trial, const struct finding *fi
            (step->source == STEP_OBSERVED && (step->failed || step->replay->fatal));
 }
 
+/* Some libraries load, and then fail as they start, which no step shows. */
+static bool failed_as_foretold(struct diagnosis *d, const struct trial *trial, const struct finding *finding)
+{
+    const struct cause *cause = finding->cause;
+    const struct task *task = failed_import(trial);
+    const char *file = cause->code == CODE_LIBRARY_WRONG_VERSION && cause->library_wrong_version.too_old
+                           ? finding_path(finding, EVIDENCE_NEEDED_BY)
+                       : cause->code == CODE_LIBRARY_UNUSABLE && cause->library_unusable.least_system
+                           ? cause->library_unusable.path
+                           : NULL;
+    if (cause->code == CODE_RUNTIME_DUPLICATED)
+        return !cause->runtime_duplicated.python && str_has(task->output, "OMP: Error #15");
+    return file &&
+           (task->state == TASK_CRASHED || text_starts(task->error, "ImportError") ||
+            text_starts(task->error, "OSError")) &&
+           is_involved(d, trial, NULL, packages_distribution(d->plan->packages, file));
+}
+
 /* The finding that accounts for the failed import, or NULL. Some causes lie in a package as a whole, and in no step. */
 static struct finding *explanation_of(struct diagnosis *d, const struct trial *trial)
 {
@@ -82,6 +100,7 @@ static struct finding *explanation_of(struct diagnosis *d, const struct trial *t
                      cause->code == CODE_PACKAGES_COLLIDE || cause->code == CODE_PYTHON_ABI_MISMATCH;
         if ((*finding)->severity != SEVERITY_NOTE &&
             ((cause->code == CODE_RUNTIME_DUPLICATED && (*finding)->stops_import) ||
+             failed_as_foretold(d, trial, *finding) ||
              is_involved(d, trial, cause->code == CODE_MODULE_SHADOWED ? cause->module_shadowed.path : NULL,
                          whole ? cause_package(cause) : NULL)))
             return *finding;

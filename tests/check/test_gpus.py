@@ -96,3 +96,11 @@ def test_a_cpu_build_comes_with_its_own_way_to_the_gpu(tmp_path, way, gpu, sever
     [finding] = [finding for finding in answer["findings"] if finding["code"] == "cpu-only-build"]
     assert finding["severity"] == severity
     assert all(command in finding["fixes"][0]["command"] for command in commands)
+
+
+def test_an_abort_is_put_down_to_the_two_runtimes_that_were_seen(tmp_path):
+    machine = machine_for(tmp_path, "two-openmp-runtimes")
+    with machine.path("site/geo/__init__.py").open("a") as source:
+        source.write("\nimport os\nos.write(2, b'OMP: Error #15: Initializing libomp.so\\n')\nos.abort()")
+    [error] = [finding for finding in machine.report("test", "geo")["findings"] if finding["severity"] != "note"]
+    assert error["severity"] == "error" and "libiomp5.so" in error["libraries"]
