@@ -114,6 +114,11 @@ struct gpu_answer gpu_use_of(const struct diagnosis *d, const char *tried)
     gpu_list gpus = gpus_in_question(d);
     if (!gpus.len)
         return (struct gpu_answer){GPU_UNCHECKED, d->uses_gpu && !(tried && *tried) ? "GPU not checked" : NULL};
+    /* With a spare GPU that has no code, only the first is sure to work. */
+    vec_each (finding, d->findings)
+        if ((*finding)->code == CODE_GPU_ARCH_UNSUPPORTED && (*finding)->severity == SEVERITY_WARNING &&
+            (*finding)->cause && (*finding)->cause->gpu_arch_unsupported.value && d->run->maker == makers[0])
+            gpus.len = 1;
     const char *name = name_of(d->arena, gpus);
     struct carriers found = carriers_of(d);
     if (found.cpu_only)

@@ -104,3 +104,14 @@ def test_an_abort_is_put_down_to_the_two_runtimes_that_were_seen(tmp_path):
         source.write("\nimport os\nos.write(2, b'OMP: Error #15: Initializing libomp.so\\n')\nos.abort()")
     [error] = [finding for finding in machine.report("test", "geo")["findings"] if finding["severity"] != "note"]
     assert error["severity"] == "error" and "libiomp5.so" in error["libraries"]
+
+
+def test_the_verdict_names_only_the_gpu_that_works(tmp_path):
+    assert "It can use the NVIDIA A40" in machine_for(tmp_path, "an-old-card-beside-a-good-one").whyload("torch").stdout
+
+
+def test_split_code_is_offered_through_the_packages_own_extra(tmp_path):
+    machine = machine_for(tmp_path, "split-code-with-no-device-wheel")
+    with machine.path("site/torch-2.9.1+rocm6.4.dist-info/METADATA").open("a") as metadata:
+        metadata.write("Provides-Extra: device-gfx1100\n")
+    assert "torch[device-gfx1100]==2.9.1+rocm6.4" in machine.whyload("torch").stdout

@@ -69,7 +69,7 @@ static void check_age(struct diagnosis *d, struct view view, struct build *build
     show_line(d, finding, EVIDENCE_EFFECT, "work on this GPU may fail or give wrong results");
     finding->cause->build = build;
     finding->cause->maker = &maker_intel;
-    finding->at_first_use = true;
+    finding->at_first_use = finding->doubtful = true;
 }
 
 static void check_gpus(struct diagnosis *d)

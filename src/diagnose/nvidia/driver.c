@@ -116,8 +116,8 @@ struct finding *nvidia_report_forward(struct diagnosis *d, enum forward forward,
     bool refused = forward == FORWARD_REFUSED;
     struct finding *finding =
         diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), refused ? SEVERITY_ERROR : SEVERITY_WARNING,
-                      "CUDA's compatibility driver %s is used over driver %s, which %s on the %s", version, module,
-                      refused ? "does not work" : "may not work", gpu->name);
+                      "CUDA's compatibility driver %s is loaded in place of driver %s, and %s on the %s", version,
+                      module, refused ? "does not work" : "may not work", gpu->name);
     show_said(d, finding, "CUDA", "error 804: forward compatibility was attempted on non supported HW");
     show_line(d, finding, EVIDENCE_NOTE, "NVIDIA allows that only on data centre GPUs and a few RTX cards for servers");
     finding->doubtful = !refused;

@@ -56,16 +56,26 @@ static void offer_driver(const struct remedy *r, struct finding *finding, const 
                   "modprobe amdgpu");
 }
 
+/* The framework's extra for a GPU brings its own kernels and those of ROCm's libraries. */
+static void offer_device_wheels(const struct remedy *r, struct finding *finding, const char *target)
+{
+    const struct package *package = finding->cause->build ? finding->cause->build->package : NULL;
+    const char *extra = text_format(r->arena, "device-%s", target);
+    names extras = package ? package_headers(r->fs, package, "Provides-Extra") : (names){0};
+    const char *wanted = names_has(&extras, extra)
+                             ? text_format(r->arena, "%s[%s]==%s", package->name, extra, package->version)
+                             : text_format(r->arena, "rocm-sdk-%s", extra);
+    struct installation *installation = installation_of_wheels(r->plan, names_of(r->arena, wanted), NULL);
+    installation->by_hand = true;
+    offer_installation(r, finding, "install the kernels for this GPU; add the --index-url that the package came from",
+                       installation);
+}
+
 static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
     const struct cause *cause = finding->cause;
     if (cause->code == CODE_GPU_ARCH_UNSUPPORTED && cause->gpu_arch_unsupported.split)
-        offer(r, finding,
-              text_format(r->arena,
-                          "install rocm-sdk-device-%s, and the framework's own package for that GPU, from the index "
-                          "that it came from",
-                          cause->gpu_arch_unsupported.target),
-              NULL);
+        offer_device_wheels(r, finding, cause->gpu_arch_unsupported.target);
     else
         offer_build(r, finding, &maker_amd, NULL);
     if (cause->build && cause->build->maker == &maker_amd)
