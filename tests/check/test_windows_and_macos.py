@@ -410,7 +410,7 @@ def test_no_cuda_on_a_current_mac(mac):
     mac.package(needs=["@rpath/libcudart.9.0.dylib"])
     report = mac.check()
     assert report.codes == ["error driver-missing"]
-    assert "no macOS since 10.14" in report.text
+    assert "no NVIDIA driver since 10.14" in report.text
 
 
 @pytest.mark.parametrize("make", [Windows, Mac])
