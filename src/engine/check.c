@@ -64,16 +64,19 @@ static bool raises_no_question(const struct run *run)
 
 /* Most packages stand on the same few. So each is first looked at with what is known of those, and in full only if need
  * be. */
-struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests)
+struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests,
+                                       bool *unproved)
 {
     request.targets =
         names_of(e->arena, plan.targets.len == 1 ? plan.targets.items[0].name : plan.targets.items[0].package->key);
     plan.digests = digests;
     struct run *run = run_plan(e->arena, plan);
     run->plan.digests = plan.digests = NULL;
-    return raises_no_question(run)
-               ? engine_conclude(diagnose(run), repeat_arguments(e->machine->fs, e->choice, request))
-               : engine_check_plan(e, request, plan);
+    bool settled = raises_no_question(run);
+    if (unproved)
+        *unproved = !settled;
+    return settled || unproved ? engine_conclude(diagnose(run), repeat_arguments(e->machine->fs, e->choice, request))
+                               : engine_check_plan(e, request, plan);
 }
 
 static void check_packages(struct engine *e, struct request request, struct plan plan, verdict_list *verdicts)
@@ -86,7 +89,7 @@ static void check_packages(struct engine *e, struct request request, struct plan
             continue;
         plan.targets = (target_list){0};
         plan_add_package(&plan, *package);
-        vec_push(e->arena, verdicts, engine_check_among_many(e, request, plan, &digests));
+        vec_push(e->arena, verdicts, engine_check_among_many(e, request, plan, &digests, NULL));
         vec_last(*verdicts).one_of_many = is_fine(&vec_last(*verdicts));
     }
 }

@@ -106,8 +106,10 @@ bool engine_plan(struct engine *e, struct request request, struct plan *plan);
 /* Adds the launcher's findings and all remedies. `arguments` are from repeat_arguments, or NULL. */
 struct verdict engine_conclude(struct diagnosis *d, const char *arguments);
 struct verdict engine_check_plan(struct engine *e, struct request request, struct plan plan);
-/* The same, and quicker where many plans share `digests`. */
-struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests);
+/* The same, and quicker where many plans share `digests`. With `unproved`, a problem is not checked in full; it says
+ * so. */
+struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests,
+                                       bool *unproved);
 /* The targets that the user named in one process, or else each GPU package, or each with native code, in its own. */
 bool engine_check_targets(struct engine *e, struct request request, verdict_list *verdicts);
 /* The same for each assumed machine, and each step of a job. */

@@ -2,6 +2,9 @@
 #include "engine/engine.h"
 #include "launch/plugin.h"
 
+/* A full check of one plug-in takes up to 100 MB, and an application may have a hundred. */
+enum { FULL_CHECKS_MEMORY = 768 << 20 };
+
 /* What only keeps the application's framework from the GPU has been said once, of the application. */
 static struct verdict without_repeats(struct verdict verdict, const struct verdict *application)
 {
@@ -35,12 +38,36 @@ static void note_misplaced(struct engine *e, struct plan plan, const char *entry
     vec_push(e->arena, verdicts, verdict);
 }
 
+static bool is_proved(const struct finding *finding, verdict_list verdicts)
+{
+    vec_each (verdict, verdicts)
+        vec_each (known, verdict->findings)
+            if (text_eq((*known)->key, finding->key) && (*known)->severity <= finding->severity)
+                return true;
+    return false;
+}
+
+/* Once memory is short, the quick look must do, and it may name only the problems that a full check has found. */
+static struct verdict check_plugin(struct engine *e, struct request request, struct plan plan, struct map *digests,
+                                   verdict_list earlier, bool in_full)
+{
+    bool unproved = false;
+    struct verdict verdict = engine_check_among_many(e, request, plan, digests, in_full ? NULL : &unproved);
+    vec_each (finding, verdict.findings)
+        if (unproved && (*finding)->severity == SEVERITY_ERROR && !is_proved(*finding, earlier))
+            return engine_remark(
+                plan, verdict.subject, CAUSE(undecided, 0),
+                "too many plug-ins have problems; fix the others first, or name one plug-in's directory");
+    return verdict;
+}
+
 void engine_check_plugins(struct engine *e, struct request request, struct plan plan, verdict_list *verdicts)
 {
     const struct target *script = plan.targets.len == 1 ? plan.targets.items : NULL;
     names entries = script && script->kind == TARGET_SCRIPT ? plugin_entries(e->machine->fs, script->name) : (names){0};
     struct verdict application = vec_last(*verdicts);
     struct map digests = {0};
+    size_t limit = e->arena->total + FULL_CHECKS_MEMORY;
     vec_each (entry, entries) {
         const struct plugin *plugin = plugin_at(e->machine->fs, *entry);
         plan.targets = (target_list){0};
@@ -51,6 +78,7 @@ void engine_check_plugins(struct engine *e, struct request request, struct plan 
             vec_push(e->arena, verdicts, engine_remark(plan, plugin->label, CAUSE(undecided, 0), problem));
         else
             vec_push(e->arena, verdicts,
-                     without_repeats(engine_check_among_many(e, request, plan, &digests), &application));
+                     without_repeats(check_plugin(e, request, plan, &digests, *verdicts, e->arena->total < limit),
+                                     &application));
     }
 }

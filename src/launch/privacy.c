@@ -42,7 +42,36 @@ static bool is_plain_word(struct str word)
     return at == word.len && letters <= PLAIN_WORD_LIMIT && at - letters <= WORD_LIMIT;
 }
 
-static const char *shown_url(struct arena *arena, struct str url)
+/* A generated key changes between letters, capitals and digits far more often than a name does. */
+static bool looks_generated(struct str word)
+{
+    size_t digits = 0, capitals = 0, hexadecimal = 0, run = 0, longest = 0;
+    for (size_t i = 0; i < word.len; i++) {
+        char c = word.ptr[i];
+        digits += is_digit(c);
+        capitals += c >= 'A' && c <= 'Z';
+        hexadecimal += is_digit(c) || (c >= 'a' && c <= 'f');
+        run = c >= 'a' && c <= 'z' ? run + 1 : 0;
+        longest = run > longest ? run : longest;
+    }
+    bool mixed = word.len >= KEY_LEAST && digits > 1 && capitals > 1 && longest && longest < SYLLABLES;
+    return mixed || (word.len >= 2 * (size_t)KEY_LEAST && hexadecimal == word.len);
+}
+
+static bool holds_key(struct str name)
+{
+    bool is_symbol = str_starts(name, "_");
+    while (name.len && !is_symbol) {
+        struct str part = str_cut(&name, '_');
+        while (part.len)
+            if (looks_generated(str_cut(&part, '-')))
+                return true;
+    }
+    return false;
+}
+
+/* In an address of whyload's own, such as a vendor's download page, a part of the path need not be a plain word. */
+static const char *shown_url(struct arena *arena, struct str url, bool is_own)
 {
     struct buffer shown = {.arena = arena};
     struct str rest = str_after(url, "://");
@@ -60,7 +89,8 @@ static const char *shown_url(struct arena *arena, struct str url)
         struct str word = str_cut(&path, '/');
         bool last = word.len == before;
         bool archive = last && (str_ends(word, ".whl") || str_ends(word, ".tar.gz") || str_ends(word, ".git"));
-        buffer_add(&shown, host || archive || is_plain_word(word) ? word : str_of(WITHHELD));
+        buffer_add(&shown,
+                   host || archive || (is_own ? !holds_key(word) : is_plain_word(word)) ? word : str_of(WITHHELD));
         buffer_add(&shown, str_of(last ? "" : "/"));
     }
     buffer_add(&shown, str_of(asks ? "?" WITHHELD : ""));
@@ -86,7 +116,7 @@ static struct str address_at(const char *at)
 bool url_may_be_shown(const char *url)
 {
     struct arena scratch = {0};
-    bool same = text_has(url, "://") && text_eq(url, shown_url(&scratch, str_of(url)));
+    bool same = text_has(url, "://") && text_eq(url, shown_url(&scratch, str_of(url), false));
     arena_release(&scratch);
     return same;
 }
@@ -196,34 +226,6 @@ static struct str value_at(const char *at)
     return value;
 }
 
-/* A generated key changes between letters, capitals and digits far more often than a name does. */
-static bool looks_generated(struct str word)
-{
-    size_t digits = 0, capitals = 0, hexadecimal = 0, run = 0, longest = 0;
-    for (size_t i = 0; i < word.len; i++) {
-        char c = word.ptr[i];
-        digits += is_digit(c);
-        capitals += c >= 'A' && c <= 'Z';
-        hexadecimal += is_digit(c) || (c >= 'a' && c <= 'f');
-        run = c >= 'a' && c <= 'z' ? run + 1 : 0;
-        longest = run > longest ? run : longest;
-    }
-    bool mixed = word.len >= KEY_LEAST && digits > 1 && capitals > 1 && longest && longest < SYLLABLES;
-    return mixed || (word.len >= 2 * (size_t)KEY_LEAST && hexadecimal == word.len);
-}
-
-static bool holds_key(struct str name)
-{
-    bool is_symbol = str_starts(name, "_");
-    while (name.len && !is_symbol) {
-        struct str part = str_cut(&name, '_');
-        while (part.len)
-            if (looks_generated(str_cut(&part, '-')))
-                return true;
-    }
-    return false;
-}
-
 /* A comparison, as in torch==2.5.1, and a small number, as in code=35, set nothing private. */
 static bool is_plain_value(const struct censor *c, struct str name, struct str value)
 {
@@ -266,7 +268,7 @@ static const char *without_shapes(const struct censor *c, const char *text)
             buffer_put(&shown, *at++);
         } else if (starts_address(at)) {
             struct str address = address_at(at);
-            buffer_add(&shown, str_of(shown_url(c->arena, address)));
+            buffer_add(&shown, str_of(shown_url(c->arena, address, !c->fs)));
             at += address.len;
         } else {
             struct str value = private_value(c, name, at + name.len);

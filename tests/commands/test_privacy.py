@@ -150,10 +150,10 @@ def test_markdown_quotes_only_what_was_understood(broken):
 
 
 def test_an_address_in_a_variable_that_is_shown(broken):
-    env = {"XLA_FLAGS": "--xla_dump_to=s3://me:swordfish@store.example/dumps"}
+    env = {"XLA_FLAGS": "--xla_dump_to=s3://me:swordfish@store.example/My_Dumps2"}
     for words in ["snapshot"], ["--markdown"]:
         text = broken.whyload(*words, "geo", env=env).stdout
-        assert "store.example/dumps" in text and "swordfish" not in text
+        assert "store.example/My_Dumps2" in text and "swordfish" not in text
 
 
 def test_the_users_name_inside_a_longer_word(broken):

@@ -46,7 +46,7 @@ def test_a_snapshot_holds_no_secret_and_no_source(broken, tmp_path):
         ("kernel-module-is-older", ("driver", "driver")),
         ("every-gpu-is-hidden", ("variable", "CUDA_VISIBLE_DEVICES")),
         ("the-stub-wins", ("variable", "LD_LIBRARY_PATH")),
-        ("one-of-unlike-gpus-has-no-code", ("gpu", "gpu")),
+        ("the-old-card-is-first-on-the-bus", ("gpu", "gpu")),
         ("a-wheel-was-never-installed", ("library", "libcudart.so.12")),
     ],
 )
