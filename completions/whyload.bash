@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 _whyload() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command='' words='' i
-    local commands='check fix undo test explain env list advise tree why preview snapshot diff fleet run'
+    local commands='check fix install undo test explain env list advise tree why preview snapshot diff fleet run'
     local common='--python --env-from --env --gpu --driver --like --root --cwd --compile --json --strict --ignore'
     common+=' --verbose --help --version --notices'
     for ((i = 1; i < COMP_CWORD; i++)); do
@@ -13,13 +13,15 @@ _whyload() {
         compopt -o dirnames +o default 2>/dev/null
         return
         ;;
-    --python | --env | --gpu | --driver | --timeout | --ignore) return ;;
+    --python | --env | --gpu | --driver | --timeout | --ignore | --keep) return ;;
     --root | --like | --slurm | --ssh | -o | --output | -r | --requirement) return ;;
     --env-from) words='current empty terminal desktop cron sudo pid: file: kernel: ide: systemd: slurm:' ;;
     *)
         case $command,$word in
         ,-* | check,-*) words="$common --all --markdown" ;;
-        fix,-*) words="$common --all --yes --dry-run --install --timeout" ;;
+        fix,-*) words="$common --all --yes --dry-run --install --keep --timeout" ;;
+        install,-*) words="$common --yes --dry-run --keep --timeout --requirement" ;;
+        advise,-*) words="$common --keep --requirement --output" ;;
         undo,-*) words="$common --yes --dry-run --forget" ;;
         test,-*) words="$common --all --markdown --timeout" ;;
         tree,-*) words="$common --no-symbols" ;;

@@ -1,4 +1,4 @@
-set -l verbs check fix undo test explain env list advise tree why preview snapshot diff fleet run
+set -l verbs check fix install undo test explain env list advise tree why preview snapshot diff fleet run
 
 function __whyload_in --inherit-variable verbs
     for word in (commandline -opc)
@@ -11,9 +11,10 @@ function __whyload_in --inherit-variable verbs
 end
 
 for verb in 'check:say whether it will load, and if not, why' 'fix:show a fix, ask, apply it and verify it' \
+    'install:install versions that work on this machine' \
     'undo:take back the last fix' 'test:try the real import and the GPU' 'explain:put an error or a log in plain words' \
     'env:compare terminal, desktop, IDEs and kernels' 'list:show GPUs, driver, toolkits and frameworks' \
-    'advise:say which release runs here' 'tree:show what loads, from where, by which rule' \
+    'advise:say which versions run here' 'tree:show what loads, from where, by which rule' \
     'why:show each place tried for one library' 'preview:check before installing' \
     'snapshot:save the answer and the machine as JSON' 'diff:say why it loads in one and not the other' \
     'fleet:check many nodes' 'run:run a command, and explain a failure to load'
@@ -42,15 +43,16 @@ complete -c whyload -l notices -d 'show the notices of the libraries linked in'
 
 complete -c whyload -n '__whyload_in check fix test snapshot diff fleet' -l all -d 'every package with native code'
 complete -c whyload -n '__whyload_in check test' -l markdown -d 'a report for a bug tracker'
-complete -c whyload -n '__whyload_in fix test fleet' -l timeout -x -d 'seconds for each step or node'
-complete -c whyload -n '__whyload_in fix undo' -s y -l yes -d 'do not ask'
-complete -c whyload -n '__whyload_in fix undo' -l dry-run -d 'show the plan and stop'
+complete -c whyload -n '__whyload_in fix install test fleet' -l timeout -x -d 'seconds for each step or node'
+complete -c whyload -n '__whyload_in fix install undo' -s y -l yes -d 'do not ask'
+complete -c whyload -n '__whyload_in fix install undo' -l dry-run -d 'show the plan and stop'
 complete -c whyload -n '__whyload_in fix' -l install -d 'allow pip, uv or conda to install packages'
+complete -c whyload -n '__whyload_in fix install advise' -l keep -x -d 'do not move this package'
 complete -c whyload -n '__whyload_in undo' -l forget -d 'keep what was installed, and free what was set aside'
 complete -c whyload -n '__whyload_in tree' -l no-symbols -d 'only find the files'
 complete -c whyload -n '__whyload_in explain' -l text-only -d 'do not look at this machine'
-complete -c whyload -n '__whyload_in preview' -s r -l requirement -r -d 'a requirements file'
-complete -c whyload -n '__whyload_in snapshot' -s o -l output -r -d 'the file to write'
+complete -c whyload -n '__whyload_in install advise preview' -s r -l requirement -r -d 'a requirements file'
+complete -c whyload -n '__whyload_in snapshot advise' -s o -l output -r -d 'the file to write'
 complete -c whyload -n '__whyload_in fleet' -l slurm -x -d 'a partition'
 complete -c whyload -n '__whyload_in fleet' -l ssh -x -a '(__fish_print_hostnames)' -d 'hosts, with commas between'
 complete -c whyload -n '__whyload_in fleet' -l from -x -a '(__fish_complete_directories)' -d 'a folder of snapshots'

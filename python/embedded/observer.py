@@ -8,6 +8,95 @@ if MYPY:
     from typing import Any, Callable  # noqa: F401
 
 
+KINDS = ImportError, AttributeError, TypeError, LookupError, ValueError, RuntimeError, AssertionError, EnvironmentError
+
+
+def share_bytecode(directory):
+    # type: (str) -> None
+    """Trials write no bytecode into the environment. This spares the next one compiling the same source again."""
+    loaders, native, marshal = (sys.modules.get(name) for name in ("_frozen_importlib_external", "_imp", "marshal"))  # type: (Any, Any, Any)
+    if not hasattr(native, "source_hash") or not marshal:
+        return
+    compile_source = loaders.SourceFileLoader.source_to_code
+
+    def source_to_code(loader, source, path, *more, **options):
+        # type: (Any, Any, Any, *Any, **Any) -> Any
+        if not isinstance(source, bytes) or not isinstance(path, str) or options:
+            return compile_source(loader, source, path, *more, **options)
+        kept = os.path.join(directory, native.source_hash(sys.flags.optimize, source).hex())
+        try:
+            with open(kept, "rb") as file:
+                code = marshal.loads(file.read())
+            native._fix_co_filename(code, path)
+            return code
+        except (OSError, EOFError, ValueError):
+            pass
+        code = compile_source(loader, source, path, *more)
+        try:
+            with open(kept + str(os.getpid()), "wb") as output:
+                output.write(marshal.dumps(code))
+            os.rename(output.name, kept)
+        except OSError:
+            pass
+        return code
+
+    loaders.SourceFileLoader.source_to_code = source_to_code
+
+
+def put_first(sites):
+    # type: (Any) -> None
+    """Staged packages go ahead of the installed ones, and stay behind Python's own modules."""
+    at = min([place for place, entry in enumerate(sys.path) if entry.endswith("-packages")] or [len(sys.path)])
+    sys.path[at:at] = sites
+    for site in sites if "site" in sys.modules else ():
+        sys.modules["site"].addsitedir(site)
+
+
+def file_of(module):
+    # type: (str) -> str
+    """Of the nearest module that is loaded and has one."""
+    while module:
+        path = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+        if isinstance(path, str):
+            return path
+        module = module.rpartition(".")[0]
+    return ""
+
+
+def home_of(value):
+    # type: (Any) -> str
+    """A module's name, or that of the module which defined a function, a class or an object's class."""
+    if isinstance(value, type(sys)):
+        return str(vars(value).get("__name__"))
+    return str((value if isinstance(value, (type, type(home_of))) else type(value)).__module__)
+
+
+def definer_of(name, scope):
+    # type: (str, Any) -> str
+    """A function that refuses its arguments has no frame. It is sought in the packages that its caller refers to."""
+    if name in scope:
+        return home_of(scope[name])
+    own = str(scope.get("__name__")).partition(".")[0]
+    tops = {home_of(value).partition(".")[0] for value in list(scope.values())} - {own, "builtins"}
+    for title, module in list(sys.modules.items()):
+        if title.partition(".")[0] in tops and name in getattr(module, "__dict__", ()):
+            return home_of(vars(module)[name])
+    return ""
+
+
+def holder_of(error, scope):
+    # type: (Any, Any) -> str
+    """The module that lacks what the error is about."""
+    text = str(error)
+    if isinstance(error, ImportError):
+        return str(getattr(error, "name", None) or "")
+    if isinstance(error, AttributeError) and text.startswith("module '"):
+        return text.split("'")[1]
+    if isinstance(error, AttributeError):
+        return home_of(getattr(error, "obj", None))
+    return definer_of(text.partition("(")[0].partition(".")[0], scope) if isinstance(error, TypeError) else ""
+
+
 class Observer(object):
     def __init__(self, write, variables):
         # type: (Callable[..., None], Any) -> None
@@ -154,12 +243,29 @@ class Observer(object):
 
     def start(self):
         # type: () -> None
+        if "WHYLOAD_BYTECODE" in os.environ:
+            share_bytecode(os.environ.pop("WHYLOAD_BYTECODE"))
+        if "WHYLOAD_STAGED" in os.environ:
+            put_first(os.environ.pop("WHYLOAD_STAGED").split(os.pathsep))
         self.watch_imports()
         self.watch_variables()
         if "add_dll_directory" in vars(os):
             self.watch_folders(vars(os)["add_dll_directory"])
         for name in list(self.patches):
             self.patch(name)
+
+    def describe(self, error, scope):
+        # type: (Any, Any) -> None
+        was_on, self.on = self.on, False
+        try:
+            holder = holder_of(error, scope)
+        except Exception:  # a lazy object may raise anything when it is looked at
+            holder = ""
+        self.on = was_on
+        kind = next((kind.__name__ for kind in KINDS if isinstance(error, kind)), "")
+        kind = kind or ("Exception" if type(error).__module__ != "builtins" or type(error) is Exception else "other")
+        has_cause = int(getattr(error, "__cause__", None) is not None)
+        self.tell("error", kind, has_cause, holder, file_of(holder), str(error)[:2000])
 
     def explain(self, error, trace):
         # type: (Any, Any) -> None
@@ -169,10 +275,16 @@ class Observer(object):
             for number, known in enumerate(self.errors):
                 if known is error:
                     self.tell("cause", number + 1)
+            frames = []
             while trace:
                 if not trace.tb_frame.f_code.co_filename.startswith("<"):
-                    self.tell("through", trace.tb_frame.f_globals.get("__name__"))
+                    frames.append(trace.tb_frame)
                 trace = trace.tb_next
+            self.describe(error, frames[-1].f_globals if frames else {})
+            for frame in frames:
+                # Cython calls the body of a module "init NAME".
+                called = int(frame.f_code.co_name.partition(" ")[0] not in ("<module>", "init"))
+                self.tell("through", frame.f_globals.get("__name__"), frame.f_globals.get("__file__") or "", called)
             error = getattr(error, "__cause__", None) or getattr(error, "__context__", None)
             if error is None:
                 break

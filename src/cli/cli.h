@@ -21,7 +21,7 @@ struct options {
     struct machine_choice choice;
     struct request request;
     struct node_choice nodes;
-    names words, files;
+    names words, files, keep;
     names program; /* what follows `--` */
     const char *timeout, *output;
     bool json, markdown, verbose, strict, yes, dry_run, install, forget, text_only, help, version, notices;
@@ -75,6 +75,11 @@ enum status command_advise(struct cli *c);
 enum status command_env(struct cli *c);
 enum status command_explain(struct cli *c);
 enum status command_fix(struct cli *c);
+enum status command_install(struct cli *c);
+/* `advise` by the planner, for what the table of releases does not answer. */
+enum status command_advise_any(struct cli *c);
+/* To the file that -o names. */
+enum status cli_write_requirements(struct cli *c, names lines);
 enum status command_undo(struct cli *c);
 enum status command_test(struct cli *c);
 enum status command_preview(struct cli *c);

@@ -1,149 +1,154 @@
-#include "cli/fixer.h"
+/* `fix`, `install`, and `advise` for any requirement. */
+#include "engine/fix.h"
+#include "cli/cli.h"
+#include "host/change.h"
+#include "install/commands.h"
+#include "report/fixes.h"
 
-enum { STEP_LIMIT = 24 };
+struct dialogue {
+    struct cli *c;
+    struct printer talk; /* standard error, where the result is JSON */
+    bool busy;           /* a line of progress is showing */
+    bool showed;         /* a plan, or what became of it */
+};
 
-static bool is_new(struct fixer *f, struct choice choice)
+static const struct printer *talk_of(void *context)
 {
-    struct arena *arena = f->c->arena;
-    const char *key = text_format(arena, "%s %s %s", finding_key(arena, choice.finding), choice.fix->summary,
-                                  choice.installation ? names_join(arena, vec_last(choice.installation->steps), " ")
-                                  : choice.fix->pin   ? names_join(arena, choice.fix->pin->libraries, " ")
-                                                      : "");
-    bool known = names_has(&f->tried, key);
-    names_add_once(arena, &f->tried, key);
-    return !known;
+    struct dialogue *d = context;
+    if (d->busy)
+        report_activity(d->c->arena, NULL);
+    d->busy = false;
+    return &d->talk;
 }
 
-static bool is_safe(struct fixer *f, struct choice choice)
+static void show_progress(void *context, const char *text)
 {
-    const struct plan *plan = f->now.verdicts.items[choice.target].diagnosis->plan;
-    const char *unsafe = choice.fix->pin ? pin_unsafe_file(plan, choice.fix->pin) : NULL;
-    if (unsafe)
-        print_wrapped(&f->talk, YELLOW, 0, 0,
-                      text_format(f->c->arena,
-                                  "Not pinning: another user can write to %s, and could then run code as you.",
-                                  fs_spelt(plan->machine->fs, unsafe)));
-    return !unsafe;
+    struct dialogue *d = context;
+    if (!os_errors_go_to_terminal())
+        return;
+    fflush(d->talk.stream);
+    report_activity(d->c->arena, text);
+    d->busy = true;
 }
 
-static bool can_run(const struct fix *fix)
+static void show_plan(void *context, const struct fix_plan *plan)
 {
-    return fix->installation && !fix->installation->by_hand;
+    struct dialogue *d = context;
+    const struct printer *talk = talk_of(d);
+    if (d->showed)
+        print_line(talk);
+    report_plan(talk, plan);
+    d->showed = true;
 }
 
-/* Its `fix` is NULL if all have been tried. */
-static struct choice choose_for(struct fixer *f, size_t target, const struct finding *finding)
+static void tell(void *context, enum fix_event event, const char *text)
 {
-    vec_each (fix, finding->fixes) {
-        struct choice choice = {target, finding, fix, NULL};
-        if ((fix->pin || fix->drops) && is_new(f, choice) && is_safe(f, choice))
-            return choice;
-        if (!can_run(fix) || !f->c->options.install || finding->severity == SEVERITY_NOTE)
-            continue;
-        if ((choice.installation = fix->installation->narrower) && is_new(f, choice))
-            return choice;
-        choice.installation = fix->installation;
-        if (is_new(f, choice))
-            return choice;
+    report_event(talk_of(context), event, text);
+}
+
+static void tell_kept(void *context, uint64_t backed_up)
+{
+    report_kept(talk_of(context), backed_up, cli_arguments(((struct dialogue *)context)->c));
+}
+
+static bool ask(void *context, const char *question)
+{
+    const struct printer *talk = talk_of(context);
+    if (!os_input_is_terminal()) {
+        print_wrapped(talk, PLAIN, 0, 0,
+                      "Nothing was changed, as there is no terminal to ask at. Add --yes to go ahead.");
+        return false;
     }
-    return (struct choice){0};
+    print_raw(talk, text_format(talk->arena, "%s [y/N] ", question));
+    return text_among(text_lower(talk->arena, os_read_answer(talk->arena)), "y yes");
 }
 
-/* While steps are pending, only their target is worked on. Nothing for first use can be tried until it imports. */
-static struct choice choose(struct fixer *f)
+static bool offers_installation(verdict_list verdicts)
 {
-    for (size_t target = 0; target < f->now.verdicts.len; target++) {
-        bool fails = !f->c->options.dry_run && standing_failure(&f->now, target);
-        vec_each (finding, f->now.verdicts.items[target].findings) {
-            if ((f->first_pending.fix && f->first_pending.target != target) || (fails && (*finding)->at_first_use))
-                continue;
-            struct choice choice = choose_for(f, target, *finding);
-            if (choice.fix)
-                return choice;
-        }
-    }
-    return (struct choice){0};
-}
-
-static void give_up_pending(struct fixer *f)
-{
-    const char *failure = standing_failure(&f->now, f->first_pending.target);
-    fixer_take_back(f, f->journal.settled,
-                    failure ? text_format(f->c->arena, "the import still fails: %s", failure)
-                            : "it brings another fault in place of this one");
-    print_line(&f->talk);
-    f->now = f->settled;
-}
-
-static void take_steps(struct fixer *f)
-{
-    for (unsigned steps = 0; steps < STEP_LIMIT && !f->problem && !os_interrupted(); steps++) {
-        struct choice choice = choose(f);
-        if (!choice.fix && f->first_pending.fix)
-            give_up_pending(f);
-        else if (!choice.fix || !fixer_take_step(f, choice))
-            break;
-    }
-    if (f->first_pending.fix && !f->problem)
-        give_up_pending(f);
-}
-
-static enum status finish(struct fixer *f)
-{
-    struct cli *c = f->c;
-    verdict_list verdicts = f->now.verdicts;
-    bool ok = verdicts_ok(verdicts, c->options.strict) && !f->problem, installable = false;
-    if (c->printer.format == FORMAT_JSON) {
-        struct json_object *document = json_document(&c->printer, verdicts);
-        json_add_bool(document, "ok", ok);
-        json_add_texts(&c->printer, document, "applied", f->done);
-        json_print(&c->printer, document);
-        return ok ? STATUS_OK : STATUS_FOUND;
-    }
-    report_verdicts(&c->printer, verdicts);
     vec_each (verdict, verdicts)
         vec_each (finding, verdict->findings)
             vec_each (fix, (*finding)->fixes)
-                installable |= can_run(fix) && !c->options.install;
-    if (installable)
-        print_raw(&f->talk, "\nAdd --install to have whyload run the installer for you.\n");
-    return ok ? STATUS_OK : STATUS_FOUND;
+                if (fix->searches || (fix->installation && !fix->installation->by_hand))
+                    return true;
+    return false;
 }
 
-static enum status fix(struct fixer *f)
+static void report_outcome(struct dialogue *d, const struct fix_outcome *outcome, bool ok)
 {
-    struct cli *c = f->c;
-    if (!fixer_look(f))
-        return cli_refuse(c, c->engine.problem);
-    f->settled = f->now;
-    take_steps(f);
-    if (f->problem)
-        print_problem(c->arena, "%s", f->problem);
-    return os_interrupted() ? STATUS_FOUND : finish(f);
+    const struct printer *printer = &d->c->printer;
+    if (d->showed && outcome->plan.obstacles.len)
+        print_line(&d->talk);
+    report_obstacles(&d->talk, outcome->plan.obstacles);
+    if (printer->format == FORMAT_JSON) {
+        report_fix_as_json(printer, outcome, ok);
+        return;
+    }
+    if (outcome->verdicts.len && (d->showed || outcome->plan.obstacles.len))
+        print_line(printer);
+    if (outcome->verdicts.len)
+        report_verdicts(printer, outcome->verdicts);
+}
+
+typedef bool planning_command(struct engine *e, struct fix_request request, struct fix_listener listener,
+                              struct fix_outcome *outcome);
+
+/* On STATUS_OK or STATUS_FOUND, `outcome` is set and has been reported. */
+static enum status run(struct cli *c, planning_command *command, struct fix_outcome *outcome)
+{
+    const struct options *o = &c->options;
+    struct dialogue d = {c, c->printer};
+    struct fix_request request = {.request = o->request,
+                                  .files = o->files,
+                                  .keep = o->keep,
+                                  .may_install = o->install || (!o->yes && os_input_is_terminal()),
+                                  .dry_run = o->dry_run,
+                                  .strict = o->strict,
+                                  .agreed = o->yes};
+    d.talk.stream = o->json ? stderr : stdout;
+    bool done = command(&c->engine, request, (struct fix_listener){&d, show_plan, tell, tell_kept, show_progress, ask},
+                        outcome);
+    bool ok = outcome->fulfilled && !outcome->problem && !os_interrupted() &&
+              (command == engine_advise || verdicts_ok(outcome->verdicts, o->strict));
+    talk_of(&d);
+    if (outcome->problem)
+        print_problem(c->arena, "%s", outcome->problem);
+    if (os_interrupted())
+        print_problem(c->arena, outcome->problem ? "interrupted; `whyload undo` rolls back the unfinished step"
+                                : outcome->applied.len
+                                    ? "interrupted; what was verified before stays, and `whyload undo` rolls it back"
+                                    : "interrupted; the environment is as it was");
+    else if (done)
+        report_outcome(&d, outcome, ok);
+    if (done && !o->json && command == engine_fix && !request.may_install && offers_installation(outcome->verdicts))
+        print_raw(&d.talk, "\nAdd --install to have whyload run the installer for you.\n");
+    fflush(NULL);
+    os_release_interrupts();
+    return !done ? cli_refuse(c, c->engine.problem) : ok ? STATUS_OK : STATUS_FOUND;
 }
 
 enum status command_fix(struct cli *c)
 {
-    struct fixer f = {.c = c, .talk = c->printer};
-    struct plan plan;
-    bool recovered;
-    f.talk.stream = c->options.json ? stderr : stdout;
-    if (c->options.choice.root && !c->options.dry_run)
-        return cli_refuse(c, "fix must start the interpreter, so run it on that machine itself, or add --dry-run");
-    if (!engine_plan_quietly(&c->engine, c->options.request, &plan))
-        return cli_refuse(c, c->engine.problem);
-    if (!plan.python)
-        return cli_refuse(c, "fix changes a Python environment; for a program, see what `whyload check` proposes");
-    const char *problem = c->options.dry_run ? NULL : changing_begin(&c->engine, &plan, false, &f.journal, &recovered);
-    if (problem)
-        return cli_refuse(c, problem);
-    os_hold_interrupts();
-    enum status status = fix(&f);
-    if (os_interrupted())
-        print_problem(c->arena, f.problem ? "interrupted; `whyload undo` takes back the step in hand"
-                                : f.done.len
-                                    ? "interrupted; what was verified before stays, and `whyload undo` takes it back"
-                                    : "interrupted; the environment is as it was");
-    os_release_interrupts();
-    return status;
+    return run(c, engine_fix, &(struct fix_outcome){0});
+}
+
+enum status command_install(struct cli *c)
+{
+    return run(c, engine_install, &(struct fix_outcome){0});
+}
+
+enum status cli_write_requirements(struct cli *c, names lines)
+{
+    const char *path = c->options.output;
+    const char *problem = !lines.len
+                              ? "these packages would be installed by conda, which a requirements file cannot say"
+                              : os_write(c->arena, fs_absolute(c->engine.here, path),
+                                         str_of(text_format(c->arena, "%s\n", names_join(c->arena, lines, "\n"))));
+    return problem ? cli_refuse(c, text_format(c->arena, "cannot write %s: %s", path, problem)) : STATUS_OK;
+}
+
+enum status command_advise_any(struct cli *c)
+{
+    struct fix_outcome outcome = {0};
+    enum status status = run(c, engine_advise, &outcome);
+    return status == STATUS_OK && c->options.output ? cli_write_requirements(c, outcome.requirements) : status;
 }

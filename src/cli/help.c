@@ -10,6 +10,9 @@ static const struct {
      "code is run.\n"},
     {"fix", "fix [TARGET...]", "show a fix, ask, apply it and verify it",
      "Needs no root, and edits no binary, system folder or shell file.\n"},
+    {"install", "install REQUIREMENT...", "install versions that work on this machine",
+     "Takes what pip install takes. Keeps the installed frameworks where it can, tries\n"
+     "the imports, asks, installs and verifies. `whyload undo` rolls it back.\n"},
     {"undo", "undo", "take back the last fix", "Puts back what was set aside, and needs no package index.\n"},
     {"test", "test [TARGET...]", "try the real import and the GPU",
      "Changes nothing. A crash or a hang becomes a finding.\n"},
@@ -20,7 +23,9 @@ static const struct {
      "Shows which Python each launcher starts, whether the targets load there, and\n"
      "the line that decides it. Asks your shell for its variables.\n"},
     {"list", "list", "show GPUs, driver, toolkits and frameworks", ""},
-    {"advise", "advise PACKAGE", "say which release runs here", "PACKAGE is {projects}.\n"},
+    {"advise", "advise REQUIREMENT...", "say which versions run here",
+     "Installs nothing. With -o, writes the versions as a requirements file. Needs no\n"
+     "network for {projects} alone.\n"},
     {"tree", "tree TARGET...", "show what loads, from where, by which rule",
      "With -v, the C library and Python's own modules are shown too.\n"},
     {"why", "why LIBRARY [TARGET...]", "show each place tried for one library", ""},

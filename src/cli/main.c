@@ -17,6 +17,7 @@ static const struct command {
     {"env", command_env, TAKES_FIRST_STEP},
     {"explain", command_explain},
     {"fix", command_fix, TAKES_JOB},
+    {"install", command_install},
     {"undo", command_undo, TAKES_JOB},
     {"test", command_test, TAKES_JOB},
     {"run", command_run},

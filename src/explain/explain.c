@@ -96,6 +96,13 @@ static const char *with_their_pip(const struct topic *topic, const char *command
     return pip ? text_replace(topic->machine->arena, command, "python -m pip", pip) : command;
 }
 
+/* Empty unless the row, which `command` was filled in from, has pip install something. */
+static names pip_arguments(struct arena *arena, const char *row, const char *command)
+{
+    const char *rest = text_starts(row, "python -m pip install ") ? strstr(command, " install ") : NULL;
+    return names_after(names_words(arena, rest ? text_replace(arena, rest, "\"", "") : ""), 1);
+}
+
 static void add_advice(const struct topic *topic, struct finding *finding)
 {
     struct arena *arena = topic->machine->arena;
@@ -125,6 +132,7 @@ static void add_advice(const struct topic *topic, struct finding *finding)
         } else if (fix_open) {
             vec_push(arena, &vec_last(finding->fixes).commands, text);
             vec_last(finding->fixes).needs_root |= text_starts(text, "sudo ");
+            vec_last(finding->fixes).installer_arguments = pip_arguments(arena, row->text, text);
         }
     }
 }

@@ -40,6 +40,8 @@ void libraries_offer(const struct topic *topic, struct finding *finding, bool an
     offer(arena, finding,
           text_format(arena, "if it is absent, install it with pip%s", order.pip_caveat ? order.pip_caveat : ""),
           "python -m pip install", order.pip);
+    if (order.pip.len)
+        vec_last(finding->fixes).installer_arguments = order.pip;
     maker_offer_archive(&order, finding);
     if (on_linux) {
         offer_system(machine, finding, "on Debian or Ubuntu", MANAGER_APT, wish);

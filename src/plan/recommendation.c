@@ -27,6 +27,7 @@ static struct release_offer *offer_of(const struct adviser *a, const struct buil
     struct release_offer *offered = arena_new(a->arena, struct release_offer);
     offered->fix =
         (struct fix){.summary = summary, .commands = commands_of(a->plan, option), .needs_root = option->needs_root};
+    offered->fix.installation = option->installation;
     offered->needs = option->needs;
     vec_push(a->arena, &offered->record, {"version", option->version});
     vec_push(a->arena, &offered->record, {makers[0]->toolkit_key, a->maker == makers[0] ? option->toolkit : NULL});

@@ -12,6 +12,28 @@ static names unmet_requirements(const struct remedy *r, const struct package *pa
     return unmet;
 }
 
+/* An installed package that asks for a distribution of the module's name, if only under an extra, vouches for it. */
+static const char *vouched_for(const struct remedy *r, const char *module)
+{
+    const char *key = package_key(r->arena, module);
+    if (packages_named(r->plan->packages->python, key))
+        return NULL;
+    vec_each (package, r->plan->packages->python) {
+        const struct requirement *asked = package_requirement(r->plan->python, *package, key);
+        if (asked && !asked->url && is_from_index(r->plan, *package))
+            return asked->name;
+    }
+    return NULL;
+}
+
+/* A later version of the importer may declare it, or do without it. */
+static void offer_unknown_module(const struct remedy *r, struct finding *finding, const char *module)
+{
+    if (finding->severity == SEVERITY_ERROR)
+        offer_search(r, finding);
+    offer(r, finding, text_format(r->arena, "install the package that provides %s for this Python", module), NULL);
+}
+
 /* A module's name is no safe guess at a package's: installing the wrong one runs a stranger's code. */
 void remedy_module_missing(const struct remedy *r, struct finding *finding, const struct missing_module *cause)
 {
@@ -40,22 +62,26 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
     if (cause->other_python && !cause->importer)
         offer(r, finding, "use the Python that has it", shell_word(r->plan, cause->other_python));
     names unmet = requirement || declared ? (names){0} : unmet_requirements(r, cause->importer);
+    if (!requirement && !declared && !unmet.len && cause->importer)
+        requirement = vouched_for(r, module);
     if (framework && framework->project && !declared)
-        offer(r, finding, "see which release suits this machine",
+        offer(r, finding, "see which version suits this machine",
               text_format(r->arena, "whyload advise %s%s", module, r->machine_options));
     else if (requirement)
-        offer_installation(r, finding, "install it for this Python",
-                           installation_of(r->plan, installer_of(r->plan, declared ? cause->importer : NULL),
-                                           names_of(r->arena, requirement), NULL));
+        offer_installation(
+            r, finding, "install it for this Python",
+            installation_like(r->plan, declared ? cause->importer : NULL, names_of(r->arena, requirement), NULL));
     else if (unmet.len)
         offer_installation(r, finding,
                            text_format(r->arena, "install what %s requires and lacks", cause->importer->name),
-                           installation_of(r->plan, installer_of(r->plan, NULL), unmet, NULL));
+                           installation_of_wheels(r->plan, unmet, NULL));
     else if (declared)
         offer(r, finding,
               text_format(r->arena, "install %s from the address that %s gives for it", declared->name,
                           fs_spelt(r->fs, path_join(r->arena, cause->importer->record, "METADATA"))),
               NULL);
+    else if (cause->importer)
+        offer_unknown_module(r, finding, module);
     else
         offer(r, finding,
               text_format(r->arena, "check the spelling, then install the package that provides %s for this Python",
@@ -67,13 +93,13 @@ void remedy_module_shadowed(const struct remedy *r, struct finding *finding, con
 {
     enum route route = cause->route;
     if (route == ROUTE_PYTHONPATH)
-        offer(r, finding, "take its folder off PYTHONPATH",
+        offer(r, finding, "take its directory off PYTHONPATH",
               shell_set(r->plan, "PYTHONPATH", variable_without(r->plan, "PYTHONPATH", cause->entry)));
     else if (route == ROUTE_USER_SITE)
         offer(r, finding, "have Python leave the user's own packages out", shell_set(r->plan, "PYTHONNOUSERSITE", "1"));
     else
         offer(r, finding,
-              text_format(r->arena, "rename %s, or start Python from another folder", fs_spelt(r->fs, cause->path)),
+              text_format(r->arena, "rename %s, or start Python from another directory", fs_spelt(r->fs, cause->path)),
               NULL);
     vec_last(finding->fixes).verified = finding->severity == SEVERITY_ERROR && route != ROUTE_PYTHONPATH;
 }

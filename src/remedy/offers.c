@@ -1,5 +1,7 @@
 #include "remedy/offers.h"
 
+#include "plan/bounds.h"
+
 struct fix *offer(const struct remedy *r, struct finding *finding, const char *summary, const char *command)
 {
     return finding_offer(r->arena, finding, summary, command);
@@ -10,9 +12,28 @@ void advise_against(const struct remedy *r, struct finding *finding, const char 
     vec_push(r->arena, &finding->avoid, text);
 }
 
+void offer_search(const struct remedy *r, struct finding *finding)
+{
+    vec_each (fix, finding->fixes)
+        if (fix->searches)
+            return;
+    if (r->fix_command)
+        offer(r, finding, "have whyload find the versions that work together; it asks before it changes anything",
+              text_format(r->arena, "whyload fix --install%s", r->arguments))
+            ->searches = true;
+    else
+        offer(r, finding, "run `whyload fix` on the module that fails, to find the versions that work together", NULL)
+            ->searches = true;
+}
+
 struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
                                const struct installation *installation)
 {
+    const struct demand *objection = r->plan->python ? bounds_objection(r->plan, &installation->order) : NULL;
+    if (objection && !installation->by_hand && !installation->order.removals.len)
+        offer_search(r, finding);
+    if (objection)
+        summary = text_format(r->arena, "%s; this breaks a requirement: %s", summary, demand_text(r->arena, objection));
     struct fix *fix = offer(r, finding, summary, NULL);
     fix->commands = installation_commands(r->plan, installation);
     fix->installation = installation;

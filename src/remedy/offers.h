@@ -27,6 +27,9 @@ CODES(REMEDY_DECLARED)
 /* `command` may be NULL. */
 struct fix *offer(const struct remedy *r, struct finding *finding, const char *summary, const char *command);
 void advise_against(const struct remedy *r, struct finding *finding, const char *text);
+/* `whyload fix`, where the right versions cannot be known without an index. It is offered once. */
+void offer_search(const struct remedy *r, struct finding *finding);
+/* Where that would break a requirement, its summary says so, and the search comes first. */
 struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
                                const struct installation *installation);
 /* For what is installed where only a pin will find it. */
@@ -40,6 +43,9 @@ bool cures_with(const struct remedy *r, const struct finding *finding, const cha
 /* needs.c. Offers what a package's file says provides the missing library or module, and is false if it does not say.
  */
 bool offer_provider(const struct remedy *r, struct finding *finding);
+
+/* mismatches.c */
+void offer_matching(const struct remedy *r, struct finding *finding, const struct mismatch *cause);
 
 /* pinning.c */
 void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_list cure);

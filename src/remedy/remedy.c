@@ -47,11 +47,13 @@ static void propose(const struct remedy *r, struct finding *finding)
 /* Advice that comes from a message's words is written for any Python. Here the Python is known. */
 static void fit_commands(const struct remedy *r, struct finding *finding)
 {
-    static const char general[] = "python -m pip install";
-    vec_each (fix, finding->fixes)
-        vec_each (command, fix->commands)
-            if (text_starts(*command, general))
-                *command = wheel_install_line(r->plan, *command + strlen(general));
+    vec_each (fix, finding->fixes) {
+        if (!fix->installer_arguments.len)
+            continue;
+        names command = wheel_install_command(r->plan);
+        names_extend(r->arena, &command, fix->installer_arguments);
+        vec_last(fix->commands) = shell_line(r->plan, command);
+    }
 }
 
 void remedy_all(struct diagnosis *d, const char *arguments)
@@ -84,7 +86,7 @@ void remedy_env_differs(const struct remedy *r, struct finding *finding, const s
     if (cause->there)
         offer_pin_for(r, finding, cause->there);
     else if (cause->arguments)
-        offer(r, finding, "mend it so that it holds under every launcher",
+        offer(r, finding, "fix it for terminals, IDEs and notebooks",
               text_format(r->arena, "whyload fix%s", cause->arguments));
     else
         offer(r, finding,

@@ -14,6 +14,8 @@ struct fix {
     bool like_pin;                           /* it sets by hand what the finding's pin sets */
     bool looks_further;                      /* it mends nothing, and is for one who has only a log */
     bool follows;                            /* the fix before it, and is no other way */
+    bool searches;                           /* it is `whyload fix`, which finds the versions that work */
+    names installer_arguments;               /* where its last command is `pip install`, for any Python */
     const struct pin *pin;                   /* what `whyload fix` would add */
     const struct pin *drops;                 /* what it would take out */
     const struct installation *installation; /* what `whyload fix --install` would run */

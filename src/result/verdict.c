@@ -1,7 +1,7 @@
 #include "result/verdict.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "result/cause.h"
+#include "result/one_cause.h"
 
 const char *verdict_joint(const struct verdict *verdict)
 {
@@ -52,7 +52,7 @@ finding_list verdicts_findings(struct arena *arena, verdict_list verdicts)
         vec_each (finding, verdict->findings)
             add_finding(arena, &all, &earlier, *finding, before);
     }
-    return findings_sorted(arena, all);
+    return findings_folded(arena, findings_sorted(arena, all));
 }
 
 listed_objects listed_paths(struct arena *arena, names paths)

@@ -1,7 +1,7 @@
 /* A trial goes through the same log and causes as a check, so the two speak with one voice. */
 #include "diagnose/launchers.h"
 #include "diagnose/maker.h"
-#include "trial/trial.h"
+#include "trial/drift.h"
 
 static const struct task *failed_import(const struct trial *trial)
 {
@@ -87,9 +87,36 @@ static bool failed_as_foretold(struct diagnosis *d, const struct trial *trial, c
            is_involved(d, trial, NULL, packages_distribution(d->plan->packages, file));
 }
 
-/* The finding that accounts for the failed import, or NULL. Some causes lie in a package as a whole, and in no step. */
-static struct finding *explanation_of(struct diagnosis *d, const struct trial *trial)
+/* Python calls a submodule that another version had a missing module. */
+static bool is_vanished_submodule(const struct finding *finding, struct drift drift)
 {
+    return finding->code == CODE_MODULE_MISSING && drift.wanted.kind == WANTED_MODULE && drift_is_proved(drift) &&
+           text_eq(finding->cause->module_missing.name, drift.wanted.module);
+}
+
+/* The traceback names the provider. A mismatch is its cause only if that is about the same thing, or breaks it. */
+static bool goes_against(const struct finding *finding, struct drift drift)
+{
+    const struct mismatch *mismatch = &finding->cause->package_mismatch;
+    if (finding->code != CODE_PACKAGE_MISMATCH || !drift_is_proved(drift))
+        return false;
+    if (mismatch->package == drift.provider)
+        return !finding->cause->faults.len && !finding->cause->build && !mismatch->interface;
+    if (mismatch->companion != drift.provider || mismatch->package != drift.importer)
+        return true;
+    return mismatch->wanted.kind ? !text_eq(mismatch->wanted.name ? mismatch->wanted.name : mismatch->wanted.module,
+                                            drift.wanted.name ? drift.wanted.name : drift.wanted.module)
+                                 : false;
+}
+
+/* The finding that accounts for the failed import, or NULL. Some causes lie in a package as a whole, and in no step. */
+static struct finding *explanation_of(struct diagnosis *d, const struct trial *trial, struct drift drift)
+{
+    size_t kept = 0;
+    vec_each (finding, d->findings)
+        if (!is_vanished_submodule(*finding, drift))
+            d->findings.items[kept++] = *finding;
+    d->findings.len = kept;
     finding_list sorted = findings_sorted(d->arena, d->findings);
     vec_each (finding, sorted)
         if (was_seen_to_fail(trial, *finding) || lost_its_module(d->arena, trial, *finding))
@@ -98,7 +125,7 @@ static struct finding *explanation_of(struct diagnosis *d, const struct trial *t
         const struct cause *cause = (*finding)->cause;
         bool whole = cause->code == CODE_PACKAGE_MISMATCH || cause->code == CODE_PACKAGE_DAMAGED ||
                      cause->code == CODE_PACKAGES_COLLIDE || cause->code == CODE_PYTHON_ABI_MISMATCH;
-        if ((*finding)->severity != SEVERITY_NOTE &&
+        if ((*finding)->severity != SEVERITY_NOTE && !goes_against(*finding, drift) &&
             ((cause->code == CODE_RUNTIME_DUPLICATED && (*finding)->stops_import) ||
              failed_as_foretold(d, trial, *finding) ||
              is_involved(d, trial, cause->code == CODE_MODULE_SHADOWED ? cause->module_shadowed.path : NULL,
@@ -154,12 +181,26 @@ static bool blame_swallowed(struct diagnosis *d, const struct trial *trial)
     return suspect;
 }
 
+/* A package that goes on without its native code lacks the names that this would have defined. */
+static bool has_swallowed(struct diagnosis *d, const struct package *package)
+{
+    vec_each (fault, d->faults) {
+        const struct replay *replay = (*fault)->step->replay;
+        if (replay && !replay->worked &&
+            (packages_distribution(d->plan->packages, replay->path) == package ||
+             (text_has(replay->name, "/") && packages_distribution(d->plan->packages, replay->name) == package)))
+            return true;
+    }
+    return false;
+}
+
 /* The error that a person sees comes first. What the loader said stays, if that is something else. */
-static void quote_python(struct diagnosis *d, struct finding *finding, const struct task *task)
+static void quote_python(struct diagnosis *d, struct finding *finding, const struct task *task, struct drift drift)
 {
     const struct step *step = finding->cause->step;
-    bool guessed =
-        (step && step->blamed) || (finding->severity == SEVERITY_WARNING && finding->code == CODE_PACKAGE_MISMATCH);
+    bool guessed = (step && step->blamed) ||
+                   (finding->severity == SEVERITY_WARNING && finding->code == CODE_PACKAGE_MISMATCH &&
+                    !(drift_is_proved(drift) && finding->cause->package_mismatch.companion == drift.provider));
     struct evidence real = task_evidence(d->arena, task,
                                          task->state != TASK_FAILED ? EVIDENCE_ENDED_WITH
                                          : guessed                  ? EVIDENCE_ENDS_WITH
@@ -277,12 +318,16 @@ struct diagnosis *trial_judge(const struct diagnosis *foreseen, const struct tri
     const struct run *run = run_plan(foreseen->arena, plan);
     struct diagnosis *d = diagnose(reconcile(run, trial) ? run_plan(foreseen->arena, plan) : run);
     bool explicable = failed && failed->state != TASK_HUNG && !text_eq(failed->kind, "compile");
-    struct finding *explanation = explicable ? explanation_of(d, trial) : NULL;
-    if (explicable && !explanation && blame_swallowed(d, trial))
-        explanation = explanation_of(d = diagnose(run_plan(foreseen->arena, plan)), trial);
+    struct drift drift = explicable ? trial_drift(d->plan, trial) : (struct drift){0};
+    struct finding *explanation = explicable ? explanation_of(d, trial, drift) : NULL;
+    if (explicable && !explanation && (!drift_is_proved(drift) || has_swallowed(d, drift.provider)) &&
+        blame_swallowed(d, trial))
+        explanation = explanation_of(d = diagnose(run_plan(foreseen->arena, plan)), trial, drift);
+    if (!explanation && drift_is_proved(drift))
+        explanation = drift_report(d, drift);
     diagnose_launch(d);
     if (explanation)
-        quote_python(d, explanation, failed);
+        quote_python(d, explanation, failed, drift);
     settle_others(d, trial, explanation);
     vec_each (task, trial->tasks) {
         if (task->state <= TASK_PASSED || (task == failed ? explanation != NULL : is_foreseen(d, task)))

@@ -25,6 +25,7 @@ struct survey {
     const struct python *python;
     VEC(struct unit) units;
     struct map known, touched; /* words that stand for a module or a library */
+    names changed_libraries;   /* by stem; not those of extensions, or those that a wheel keeps to itself */
 };
 
 static bool is_for_import(struct str name)
@@ -179,6 +180,8 @@ static bool touch_file(struct survey *s, const char *path, struct map *changed_t
     const char *name = path_name(path);
     if (is_native(name))
         map_add(s->arena, &s->touched, text_copy(s->arena, soname_stem(name)));
+    if (is_native(name) && (text_starts(name, "lib") || soname_is_dll(name)) && !text_has(path, ".libs/"))
+        names_add_once(s->arena, &s->changed_libraries, text_copy(s->arena, soname_stem(name)));
     vec_each (site, s->python->site_folders) {
         const char *below = path_below(path, *site);
         const char *top = below ? text_copy(s->arena, (struct str){below, strcspn(below, "/.-")}) : NULL;
@@ -196,6 +199,8 @@ static bool touch_file(struct survey *s, const char *path, struct map *changed_t
 static struct witness witness_of(const struct survey *s, const struct unit *unit, bool with_parts)
 {
     struct witness witness = {.module = unit->module};
+    vec_each (stem, s->changed_libraries)
+        witness.alone |= map_get(&unit->mentions, str_of(*stem)) != NULL;
     names listing = with_parts ? fs_list(s->python->fs, unit->path) : (names){0};
     vec_each (name, listing)
         if (is_for_import(str_of(*name)) && is_package(s, path_join(s->arena, unit->path, *name)))

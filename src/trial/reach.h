@@ -15,6 +15,7 @@ struct touch {
 struct witness {
     const char *module;
     names parts;
+    bool alone; /* it uses a library that changes, which another module could load for it */
 };
 
 typedef VEC(struct witness) witness_list;

@@ -94,6 +94,25 @@ static void take_failed_search(struct watch *w, struct str word, struct str fiel
                                 fields)});
 }
 
+static void take_error(struct watch *w, struct str fields)
+{
+    struct raised error = {.kind = take_text(w, &fields)};
+    error.has_cause = take_number(w, &fields);
+    error.holder = take_text(w, &fields);
+    error.holder_path = fs_path(w->fs, take_text(w, &fields));
+    error.text = text_copy(w->arena, fields);
+    vec_push(w->arena, &w->seen.errors, error);
+}
+
+static void take_frame(struct watch *w, struct str fields)
+{
+    const char *module = take_text(w, &fields), *path = fs_path(w->fs, take_text(w, &fields));
+    if (module)
+        vec_push(w->arena, &w->seen.through, module);
+    if (path && w->seen.errors.len)
+        vec_push(w->arena, &vec_last(w->seen.errors).frames, {path, take_number(w, &fields)});
+}
+
 static void take_sighting(struct watch *w, struct str fields)
 {
     struct str word = str_cut(&fields, '\t');
@@ -118,8 +137,10 @@ static void take_sighting(struct watch *w, struct str fields)
         w->seen.text = text_copy(w->arena, fields);
     } else if (str_is(word, "cause")) {
         vec_push(w->arena, &w->causes, take_number(w, &fields));
-    } else if (str_is(word, "through") && fields.len) {
-        vec_push(w->arena, &w->seen.through, take_text(w, &fields));
+    } else if (str_is(word, "error")) {
+        take_error(w, fields);
+    } else if (str_is(word, "through")) {
+        take_frame(w, fields);
     }
 }
 

@@ -4,7 +4,22 @@
 
 #include "process/plan.h"
 
+struct raised_frame {
+    const char *path;
+    bool called; /* as against the body of a module */
+};
+
+/* One of a chain of exceptions. */
+struct raised {
+    const char *kind; /* the built-in class that it is one of */
+    const char *text;
+    const char *holder, *holder_path; /* the module that lacks what it is about, and its file; or NULL */
+    bool has_cause;                   /* it was raised `from` the next */
+    VEC(struct raised_frame) frames;  /* the outermost first */
+};
+
 struct sightings {
+    VEC(struct raised) errors; /* the final one first */
     replay_list replays;
     names through;       /* the modules that the final error passed through */
     const char *text;    /* of that error, in full; or NULL */

@@ -1,13 +1,37 @@
 /* A real failure that no step explains is judged by its words alone. */
 #include "diagnose/family.h"
 #include "explain/explain.h"
-#include "trial/trial.h"
+#include "trial/drift.h"
 
 struct evidence task_evidence(struct arena *arena, const struct task *task, enum evidence_kind kind)
 {
     const char *type = text_format(arena, "%.*s (its message is left out of this report)",
                                    (int)strcspn(task->error, ":"), task->error);
     return (struct evidence){.kind = kind, .text = task->error, .for_public = task->state == TASK_FAILED ? type : NULL};
+}
+
+static const char *what_drifted(struct arena *arena, struct drift drift)
+{
+    const struct package *provider = drift.provider;
+    const char *here = text_format(arena, "%s %s", provider->name, provider->version);
+    if (drift.kind == DRIFT_VERSION_TEST && drift.requirement)
+        return text_format(arena, "needs %s, but %s is installed", requirement_bounds(arena, drift.requirement), here);
+    if (drift.kind == DRIFT_VERSION_TEST)
+        return text_format(arena, "tests the version of %s, and refuses %s", provider->name, here);
+    return text_format(arena, "calls %s with arguments that %s does not take",
+                       drift.wanted.name ? drift.wanted.name : "a function", here);
+}
+
+struct finding *drift_report(struct diagnosis *d, struct drift drift)
+{
+    const struct package *importer = drift.importer;
+    if (drift.kind == DRIFT_LACK)
+        return report_lack(d, importer, drift.provider, drift.wanted, SEVERITY_ERROR);
+    struct cause cause = CAUSE(package_mismatch, .package = importer, .companion = drift.provider,
+                               .requirement = drift.requirement, .wanted = drift.wanted);
+    return diagnosis_add(d, cause, SEVERITY_ERROR, "%s %s",
+                         importer ? text_format(d->arena, "%s %s", importer->name, importer->version) : "your code",
+                         what_drifted(d->arena, drift));
 }
 
 /* The package whose code raised the error, or NULL. */
@@ -64,10 +88,7 @@ void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const
 {
     size_t before = d->findings.len;
     struct package *raiser = task_is_import(task) ? raiser_of(d, trial) : NULL;
-    struct finding *refusal = raiser && trial->seen.text ? diagnose_refusal(d, raiser, trial->seen.text) : NULL;
-    if (refusal) {
-        vec_push(d->arena, &refusal->evidence, task_evidence(d->arena, task, EVIDENCE_PYTHON_SAYS));
-    } else if (task->state != TASK_HUNG) {
+    if (task->state != TASK_HUNG) {
         struct explainer *explainer = explain_start(d->machine);
         explain_feed(explainer, task->output);
         finding_list known = explain_finish(explainer).findings;

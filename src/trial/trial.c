@@ -68,7 +68,7 @@ static names variables_to_redirect(const struct plan *plan, const struct environ
 
 /* Frameworks write caches and settings as they start; those go into a folder that is thrown away. */
 static struct program program_for(const struct plan *plan, const struct trial *trial, const char *scratch,
-                                  unsigned seconds)
+                                  struct trial_setup setup)
 {
     struct arena *arena = plan->machine->arena;
     const struct environment *environment = trial->environment;
@@ -77,6 +77,14 @@ static struct program program_for(const struct plan *plan, const struct trial *t
         environment = environment_set(arena, environment, *name, scratch);
     environment = environment_assign(arena, environment, list_of(arena, "trial"));
     environment = environment_assign(arena, environment, frameworks_test_variables(plan->machine, true));
+    names staged = {0};
+    vec_each (site, setup.staged)
+        vec_push(arena, &staged, fs_spelt(plan->machine->fs, *site));
+    environment =
+        environment_set(arena, environment, "WHYLOAD_STAGED",
+                        staged.len ? names_join(arena, staged, plan->machine->fs->windows ? ";" : ":") : NULL);
+    environment = environment_set(arena, environment, "WHYLOAD_BYTECODE",
+                                  setup.bytecode ? fs_spelt(plan->machine->fs, setup.bytecode) : NULL);
     if (!trial->title && plan_loader(plan)->kind == LOADER_GLIBC)
         environment =
             environment_set(arena, environment_set(arena, environment, "LD_DEBUG_OUTPUT", NULL), "LD_DEBUG", "files");
@@ -87,7 +95,7 @@ static struct program program_for(const struct plan *plan, const struct trial *t
     struct program program = {.arguments = names_of(arena, plan->python->executable),
                               .environment = environment_list(arena, environment),
                               .folder = trial->aloof && scratch ? scratch : plan->machine->fs->cwd,
-                              .seconds = seconds,
+                              .seconds = setup.seconds,
                               .heartbeat = mark};
     vec_push(arena, &program.arguments, "-c");
     vec_push(arena, &program.arguments, embedded_text("python/probe"));
@@ -117,15 +125,31 @@ static void withhold_secrets(const struct plan *plan, struct trial *trial)
             task->error = privacy_withhold(&plan->machine->launch, known, task->error);
 }
 
-void trials_run(const struct plan *plan, trial_list trials, unsigned seconds)
+/* The simulation has the staged files where they will be, so the report must too. */
+static struct str as_if_installed(const struct plan *plan, names staged, struct str output)
+{
+    struct arena *arena = plan->machine->arena;
+    struct fs *fs = plan->machine->fs;
+    if (!staged.len || !pins_folder(plan->python))
+        return output;
+    struct buffer whole = {.arena = arena};
+    for (size_t i = 0; i < output.len; i++)
+        buffer_put(&whole, output.ptr[i] ? output.ptr[i] : ' ');
+    const char *text = buffer_text(&whole);
+    vec_each (site, staged)
+        text = text_replace(arena, text, fs_spelt(fs, *site), fs_spelt(fs, pins_folder(plan->python)));
+    return str_of(text);
+}
+
+void trials_run_with(const struct plan *plan, trial_list trials, struct trial_setup setup)
 {
     struct arena *arena = plan->machine->arena;
     bool held_here = os_hold_interrupts();
     const char *scratch = os_temporary_folder(arena);
     struct program *programs = arena_array(arena, struct program, trials.len);
     for (size_t i = 0; i < trials.len; i++)
-        programs[i] = program_for(plan, &trials.items[i], scratch, seconds);
-    const struct ending *ending = os_run_all(arena, programs, trials.len);
+        programs[i] = program_for(plan, &trials.items[i], scratch, setup);
+    struct ending *ending = os_run_all(arena, programs, trials.len);
     os_remove_tree(arena, scratch);
     if (held_here)
         os_release_interrupts();
@@ -134,7 +158,13 @@ void trials_run(const struct plan *plan, trial_list trials, unsigned seconds)
                          : ending->problem
                              ? text_format(arena, "%s cannot be started: %s", plan->python->executable, ending->problem)
                              : NULL;
+        ending->output = as_if_installed(plan, setup.staged, ending->output);
         read_report(plan, trial, ending++);
         withhold_secrets(plan, trial);
     }
+}
+
+void trials_run(const struct plan *plan, trial_list trials, unsigned seconds)
+{
+    trials_run_with(plan, trials, (struct trial_setup){.seconds = seconds});
 }

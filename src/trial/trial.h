@@ -22,7 +22,6 @@ struct trial {
     const struct environment *environment;
     task_list tasks;
     const char *title; /* what sets it apart from the plain trial of the targets, or NULL */
-    bool of_target;    /* one of several targets, by itself */
     bool aloof;        /* it keeps out of the working folder */
     names objects;
     struct sightings seen;
@@ -40,7 +39,15 @@ task_rows trial_rows(struct arena *arena, trial_list trials);
 /* Why the interpreter may not even be started, or NULL. */
 const char *trial_obstacle(struct diagnosis *d);
 
-/* trial.c. Fills in what came of each. */
+/* What the trials of one `fix` share. */
+struct trial_setup {
+    unsigned seconds;     /* for each step */
+    const char *bytecode; /* a directory for what they compile, or NULL */
+    names staged;         /* site directories that go ahead of the environment's. They are told of as if installed */
+};
+
+/* trial.c. These fill in what came of each. */
+void trials_run_with(const struct plan *plan, trial_list trials, struct trial_setup setup);
 void trials_run(const struct plan *plan, trial_list trials, unsigned seconds);
 
 /* judge.c. The same targets again, with what was seen in the log. Its findings are what really happened. */
@@ -55,14 +62,19 @@ struct evidence task_evidence(struct arena *arena, const struct task *task, enum
 void trial_report_warnings(struct diagnosis *d, const struct trial *trial);
 
 /* verify.c */
-struct comparison {
-    const char *loss; /* in words, or NULL */
-    bool target_gained;
+struct loss {
+    const char *text;   /* NULL if nothing was lost */
+    const char *module; /* the witness that was, or NULL */
 };
 
-/* What to try beside the targets, before a change and after it. */
-trial_list trial_rounds(struct diagnosis *d, witness_list witnesses);
-struct comparison trials_compare(struct arena *arena, trial_list before, trial_list after);
+struct trial trial_without_variables(struct diagnosis *d);
+struct loss trials_loss(struct arena *arena, trial_list before, trial_list after);
+/* Imports those of which `states` does not yet know how they fare. */
+void witnesses_note(const struct plan *plan, struct trial_setup setup, witness_list witnesses, struct map *states);
+struct loss witnesses_loss(const struct plan *plan, struct trial_setup setup, witness_list witnesses,
+                           const struct map *states);
+/* Whether it names a library. `error` may be NULL. */
+bool error_is_the_loaders(const char *error);
 
 /* terminal.c. Corrects the values that were read from the startup files. */
 void trial_ask_shell(struct launch *terminal);

@@ -1,64 +1,36 @@
 /* Whether a change has cost anything, by real imports before and after it. */
+#include "host/thread.h"
 #include "trial/trial.h"
 
-static const struct environment *bare_environment(const struct plan *plan)
-{
-    struct arena *arena = plan->machine->arena;
-    const struct environment *bare = environment_set(arena, NULL, "PATH", "/usr/local/bin:/usr/bin:/bin");
-    names kept = list_of(arena, "bare");
-    vec_each (name, kept)
-        bare = environment_set(arena, bare, *name, environment_get(plan->environment, *name));
-    return bare;
-}
+/* Witnesses that share a process import what they share only once. */
+enum { WITNESSES_FOR_A_PROCESS = 6, PROCESS_LIMIT = 4 };
 
-static void add_import(struct arena *arena, task_list *tasks, const char *kind, const char *module)
+struct trial trial_without_variables(struct diagnosis *d)
 {
-    vec_push(arena, tasks, {.kind = kind, .what = module});
-}
-
-trial_list trial_rounds(struct diagnosis *d, witness_list witnesses)
-{
-    struct arena *arena = d->arena;
-    trial_list trials = {0};
+    struct trial trial = {.environment = environment_set(d->arena, NULL, "PATH", "/usr/local/bin:/usr/bin:/bin"),
+                          .title = "with no variables set"};
+    names kept = list_of(d->arena, "bare");
     task_list tasks = trial_tasks(d);
-    vec_push(arena, &trials,
-             {.environment = bare_environment(d->plan), .tasks = tasks, .title = "with no variables set"});
+    vec_each (name, kept)
+        trial.environment =
+            environment_set(d->arena, trial.environment, *name, environment_get(d->plan->environment, *name));
+    /* Work on the GPU may rightly depend on the user's settings. */
     vec_each (task, tasks)
-        if (text_eq(task->kind, "import") && d->plan->targets.len > 1 &&
-            d->plan->targets.items[0].kind == TARGET_MODULE) {
-            vec_push(arena, &trials, {.environment = d->plan->environment, .title = "alone", .of_target = true});
-            add_import(arena, &vec_last(trials).tasks, "import", task->what);
-        }
-    vec_each (witness, witnesses) {
-        vec_push(arena, &trials, {.environment = d->plan->environment, .title = "", .aloof = true});
-        add_import(arena, &vec_last(trials).tasks, "import", witness->module);
-        vec_each (part, witness->parts)
-            add_import(arena, &vec_last(trials).tasks, "part", *part);
-    }
-    return trials;
+        if (!text_eq(task->kind, "gpu"))
+            vec_push(d->arena, &trial.tasks, *task);
+    return trial;
 }
 
-static const char *name_of(struct arena *arena, const struct trial *trial, const struct task *task)
+bool error_is_the_loaders(const char *error)
 {
-    return text_format(arena, "%s\n%s %s", trial->title ? trial->title : "-", task->kind, path_name(task->what));
-}
-
-static struct map states_of(struct arena *arena, trial_list trials)
-{
-    struct map states = {0};
-    vec_each (trial, trials)
-        vec_each (task, trial->tasks)
-            *map_at(arena, &states, str_of(name_of(arena, trial, task))) = task;
-    return states;
+    return text_has(error, ".so") || text_has(error, ".dylib") || text_has(error, ".dll") || text_has(error, "DLL");
 }
 
 /* A program may catch an ImportError and carry on. It cannot catch a crash or a hang. */
-static const char *loss_in(struct arena *arena, const struct trial *trial, const struct task *task,
-                           const struct task *earlier)
+static const char *loss_in(struct arena *arena, const char *title, const struct task *task, const struct task *earlier)
 {
     enum task_state before = earlier ? earlier->state : TASK_NOT_RUN;
-    const char *what = text_format(arena, "%s%s%s", path_name(task->what), trial->title && *trial->title ? ", " : "",
-                                   trial->title && *trial->title ? text_format(arena, "%s,", trial->title) : "");
+    const char *what = title ? text_format(arena, "%s, %s,", path_name(task->what), title) : path_name(task->what);
     if (task->state > TASK_PASSED && before == TASK_PASSED)
         return text_format(arena, "%s worked before, and would now fail: %s", what, task->error);
     if (task->state > TASK_FAILED && before <= TASK_FAILED)
@@ -67,18 +39,127 @@ static const char *loss_in(struct arena *arena, const struct trial *trial, const
     return NULL;
 }
 
-struct comparison trials_compare(struct arena *arena, trial_list before, trial_list after)
+static const char *name_of(struct arena *arena, const struct trial *trial, const struct task *task)
 {
-    struct map earlier_states = states_of(arena, before);
-    struct comparison result = {0};
+    return text_format(arena, "%s\n%s %s", trial->title ? trial->title : "-", task->kind, path_name(task->what));
+}
+
+struct loss trials_loss(struct arena *arena, trial_list before, trial_list after)
+{
+    struct map earlier = {0};
+    vec_each (trial, before)
+        vec_each (task, trial->tasks)
+            *map_at(arena, &earlier, str_of(name_of(arena, trial, task))) = task;
     vec_each (trial, after) {
-        result.loss = result.loss ? result.loss : trial->problem;
-        vec_each (task, trial->tasks) {
-            const struct task *earlier = map_get(&earlier_states, str_of(name_of(arena, trial, task)));
-            result.loss = result.loss ? result.loss : loss_in(arena, trial, task, earlier);
-            result.target_gained |=
-                trial->of_target && task->state == TASK_PASSED && earlier && earlier->state > TASK_PASSED;
+        const char *text = trial->problem;
+        vec_each (task, trial->tasks)
+            text = text ? text
+                        : loss_in(arena, trial->title, task, map_get(&earlier, str_of(name_of(arena, trial, task))));
+        if (text)
+            return (struct loss){text};
+    }
+    return (struct loss){0};
+}
+
+static void add_trial(const struct plan *plan, trial_list *trials)
+{
+    vec_push(plan->machine->arena, trials, {.environment = plan->environment, .title = "", .aloof = true});
+}
+
+/* After a failed "import" the probe stops, and after a failed "part" it goes on. */
+static trial_list trials_for(const struct plan *plan, witness_list witnesses)
+{
+    struct arena *arena = plan->machine->arena;
+    trial_list trials = {0};
+    size_t sharing = 0, placed = 0, processes = thread_capacity() < PROCESS_LIMIT ? thread_capacity() : PROCESS_LIMIT;
+    vec_each (witness, witnesses)
+        sharing += !witness->alone;
+    while (trials.len < processes && (trials.len ? (trials.len + 1) * WITNESSES_FOR_A_PROCESS <= sharing : sharing > 0))
+        add_trial(plan, &trials);
+    processes = trials.len;
+    vec_each (witness, witnesses) {
+        if (witness->alone)
+            add_trial(plan, &trials);
+        task_list *tasks = &trials.items[witness->alone ? trials.len - 1 : placed++ * processes / sharing].tasks;
+        vec_push(arena, tasks, {.kind = witness->alone ? "import" : "part", .what = witness->module});
+        vec_each (part, witness->parts)
+            vec_push(arena, tasks, {.kind = "part", .what = *part});
+    }
+    return trials;
+}
+
+/* The other witnesses of a process that has died. */
+static task_list left_undone(struct arena *arena, const struct trial *trial)
+{
+    task_list rest = {0};
+    const char *fatal = NULL;
+    vec_each (task, trial->tasks)
+        if (task->state > TASK_FAILED)
+            fatal = module_top_name(arena, task->what);
+        else if (fatal && task->state == TASK_NOT_RUN && !text_eq(module_top_name(arena, task->what), fatal))
+            vec_push(arena, &rest, *task);
+    return rest;
+}
+
+static trial_list try_witnesses(const struct plan *plan, struct trial_setup setup, witness_list witnesses)
+{
+    struct arena *arena = plan->machine->arena;
+    trial_list all = {0};
+    for (trial_list trials = trials_for(plan, witnesses); trials.len;) {
+        trial_list ended = trials;
+        trials_run_with(plan, ended, setup);
+        trials = (trial_list){0};
+        vec_each (trial, ended) {
+            task_list rest = trial->problem ? (task_list){0} : left_undone(arena, trial);
+            vec_push(arena, &all, *trial);
+            if (rest.len) {
+                add_trial(plan, &trials);
+                vec_last(trials).tasks = rest;
+            }
         }
     }
-    return result;
+    return all;
+}
+
+void witnesses_note(const struct plan *plan, struct trial_setup setup, witness_list witnesses, struct map *states)
+{
+    struct arena *arena = plan->machine->arena;
+    witness_list unknown = {0};
+    vec_each (witness, witnesses)
+        if (!map_get(states, str_of(witness->parts.len ? witness->parts.items[0] : witness->module)))
+            vec_push(arena, &unknown, *witness);
+    trial_list trials = try_witnesses(plan, setup, unknown);
+    vec_each (trial, trials)
+        vec_each (task, trial->tasks)
+            *map_at(arena, states, str_of(task->what)) = task;
+}
+
+static bool has_passed(const struct map *states, const char *module)
+{
+    const struct task *task = map_get(states, str_of(module));
+    return task && task->state == TASK_PASSED;
+}
+
+struct loss witnesses_loss(const struct plan *plan, struct trial_setup setup, witness_list witnesses,
+                           const struct map *states)
+{
+    struct arena *arena = plan->machine->arena;
+    witness_list worked = {0};
+    vec_each (witness, witnesses) {
+        vec_push(arena, &worked, {.module = witness->module, .alone = witness->alone});
+        vec_each (part, witness->parts)
+            if (has_passed(states, witness->module) && has_passed(states, *part))
+                vec_push(arena, &vec_last(worked).parts, *part);
+    }
+    trial_list trials = try_witnesses(plan, setup, worked);
+    vec_each (trial, trials) {
+        if (trial->problem)
+            return (struct loss){trial->problem};
+        vec_each (task, trial->tasks) {
+            const char *text = loss_in(arena, NULL, task, map_get(states, str_of(task->what)));
+            if (text)
+                return (struct loss){text, task->what};
+        }
+    }
+    return (struct loss){0};
 }

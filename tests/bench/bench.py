@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from aged import UV, Aged, cases
 from environments import CACHE, environment
 from images import Image, system_with
 from judge import WHYLOAD
@@ -125,6 +126,34 @@ def long_log():
         compare("grep", ["grep", "-F", "cannot open shared object", log.name], 5, explain=explain)
 
 
-PARTS = {part.__name__: part for part in (frameworks, everything, images, growth, pin, long_log)}
+def cures():
+    """Each is run twice, so that the wheels are cached. By hand is one call of the installer and one import."""
+    ratios, moves = [], []
+    for case in cases("held-out")[:30]:
+        for _ in range(2):
+            with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+                result = Aged(case, folder, WHYLOAD).judge()
+            if not result.get("cured"):
+                break
+        else:
+            ratios.append(result["seconds"] / result["by_hand"]), moves.append(result["moves"])
+            print(f"  {case['id']:32} {result['seconds']:5.1f} s, {ratios[-1]:4.1f} times by hand, {moves[-1]} moved")
+    print(f"fix: a median of {statistics.median(ratios):.1f} times by hand and {statistics.median(moves):g} moved")
+
+
+def installs():
+    """Into an empty environment, twice so that the wheels are cached."""
+    for name, module in ("flask", "flask"), ("pandas", "pandas"), ("scikit-learn", "sklearn"):
+        for _ in range(2):
+            with tempfile.TemporaryDirectory(dir=CACHE) as one, tempfile.TemporaryDirectory(dir=CACHE) as other:
+                theirs, ours = (Aged({"module": module, "pins": "six"}, folder, WHYLOAD) for folder in (one, other))
+                by_hand = theirs.run(UV, "pip", "install", name).seconds + theirs.imports().seconds
+                done = ours.whyload("install", "--yes", name)
+                assert done.returncode == 0, done.stdout
+        print(f"  install {name:16} {done.seconds:5.1f} s, {done.seconds / by_hand:4.1f} times uv and one import")
+
+
+PARTS = {part.__name__: part for part in (frameworks, everything, images, growth, pin, long_log, cures, installs)}
+CACHE.mkdir(parents=True, exist_ok=True)
 for part in sys.argv[1:] or PARTS:
     PARTS[part]()

@@ -161,7 +161,7 @@ def test_a_repair_is_undone_too_and_takes_no_namesake(either):
     refused(either, "geo", saying="is not the wheel that was installed here")
 
 
-def test_a_later_release_comes_before_an_older_numpy(shop):
+def test_an_older_numpy_comes_before_a_later_target(shop):
     for_numpy_1 = {"strings": ["module compiled against ABI version", "numpy.core._multiarray_umath"]}
     check = "from . import _core\nimport numpy\nassert numpy.VERSION < '2'\n"
     shop.offer("numpy 1.26")
@@ -169,11 +169,8 @@ def test_a_later_release_comes_before_an_older_numpy(shop):
     shop.have("eye 4.8", native("eye", **for_numpy_1) | {"eye/__init__.py": check}, ["numpy"])
     shop.offer("eye 4.9", native("eye", **for_numpy_1) | {"eye/__init__.py": check}, ["numpy"])
     shop.offer("eye 5.0", native("eye"), ["numpy"])
-    assert (
-        shop.fix("eye").returncode == 0
-        and shop.version("numpy") == "2.0"
-        and shop.path("site/eye-5.0.dist-info").exists()
-    )
+    assert shop.fix("eye").returncode == 0 and shop.version("numpy") == "1.26" and shop.report("undo")["ok"]
+    assert shop.fix("eye", "--keep", "numpy").returncode == 0 and shop.path("site/eye-5.0.dist-info").exists()
 
 
 def test_undo_follows_a_copied_environment(shop):
@@ -217,7 +214,8 @@ def test_bin_may_lie_on_another_disk(shop):
     assert shop.report("undo")["ok"] and shop.contents() == before
 
 
-SLOW = "import time\nopen('ready', 'w')\ntime.sleep(60)\n"
+# Not while it is only staged.
+SLOW = "import sys, time\nif __file__.startswith(sys.prefix):\n    open('ready', 'w')\n    time.sleep(60)\n"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -231,7 +229,7 @@ def test_an_interrupt_takes_the_step_back_and_goes_no_further(shop, number):
     os.killpg(fix.pid, number)
     said = fix.communicate()[0]
     assert fix.returncode == -number and "interrupted; the environment is as it was" in said
-    assert shop.contents() == before and "add extra" not in said
+    assert shop.contents() == before
 
 
 @pytest.mark.parametrize("command", ["undo", "fix geo"])

@@ -75,7 +75,7 @@ def test_a_fix_that_does_not_help_is_taken_back(broken):
     )
     before = broken.contents()
     done = broken.whyload("fix", "fine", "geo", "--yes")
-    assert done.returncode == 1 and "taken back" in done.stdout and broken.contents() == before
+    assert done.returncode == 1 and "rolled back" in done.stdout and broken.contents() == before
 
 
 def test_a_file_that_others_can_write_is_not_pinned(broken):
