@@ -152,8 +152,12 @@ static void report(struct diagnosis *d, const struct overlap *overlap, struct cl
          essential = maker_is_essential(d->machine, path_name(clash.path)),
          cpu_build = for_gpu && clash.build && clash.build->accelerator == ACCELERATOR_NONE,
          loses_gpu = cpu_build || (for_gpu && clash.winner == clash.drop);
+    const struct package *dependent = dependent_of(d, clash.drop);
+    /* Where both are required and the right copy has won, there is nothing better to do. */
+    bool settled = dependent && clash.winner == clash.keep && maker_has_wheel(clash.keep->key);
     enum severity severity = faults.len                                        ? faults.items[0]->severity
                              : has_gpu && (cpu_build || (misfit && essential)) ? SEVERITY_ERROR
+                             : settled                                         ? SEVERITY_NOTE
                                                                                : SEVERITY_WARNING;
     const char *outcome = loses_gpu
                               ? text_format(d->arena, "%s, which has no GPU support, overwrote them", clash.drop->name)
@@ -175,7 +179,6 @@ static void report(struct diagnosis *d, const struct overlap *overlap, struct cl
         show_line(d, finding, EVIDENCE_ON_DISK, "the copy from %s %s", clash.winner->name, clash.winner->version);
     if (misfit)
         show_line(d, finding, EVIDENCE_EFFECT, "%s %s", path_name(clash.path), misfit);
-    const struct package *dependent = dependent_of(d, clash.drop);
     if (dependent)
         show_line(d, finding, EVIDENCE_HELD_BY, "%s %s requires %s", dependent->name, dependent->version,
                   clash.drop->name);
