@@ -4,6 +4,7 @@ format: 1
 title: Triton
 order: 8
 distributions: [triton, triton-windows, "pytorch-triton*"]
+install: [{when: {os: windows}, text: triton-windows}, triton]
 
 values:
   followed: [{when: {package.torch.vendor: [nvidia, amd, intel]}, text: "{package.torch.vendor}"}, "{gpu.vendor}"]

@@ -18,6 +18,12 @@ static struct query query_with(const struct plan *plan, const struct framework *
     return q;
 }
 
+const char *package_to_install(const struct plan *plan, const struct framework *framework)
+{
+    struct query q = query_with(plan, framework, (names){0});
+    return query_text(&q, framework->file, "install");
+}
+
 static const char *requirement_of(struct query *q, const struct node *entry)
 {
     names versions = query_placeholder(q, "version.public"), distributions = q->build->framework->distributions;

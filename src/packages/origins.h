@@ -34,6 +34,8 @@ struct gpu_build {
     struct source_build source;
 };
 
+/* The requirement that its file gives for this system, where the module is missing; or NULL. */
+const char *package_to_install(const struct plan *plan, const struct framework *framework);
 /* Best first. */
 published_wheels package_wheels(const struct plan *plan, const struct framework *framework, names bindings);
 /* These give NULL where the file has no entry that applies. */

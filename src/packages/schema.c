@@ -122,7 +122,7 @@ static const struct key file_keys[] = {
     {"order", NUMBER},
     {"systems", WORDS, .choices = "linux windows"},
     {"traits", WORDS, .choices = "exact-toolkit compiles-kernels cpu-device"},
-    {"directory distribution version", VALUE},
+    {"directory distribution version install", VALUE},
     {"values", NAMED_VALUES},
     {"conda", ENTRY, .keys = conda_keys},
     {"exports", ENTRY, .keys = export_keys},

@@ -1,4 +1,5 @@
 /* Remedies for a module that Python does not find, or finds in the wrong place. */
+#include "packages/origins.h"
 #include "remedy/offers.h"
 
 static names unmet_requirements(const struct remedy *r, const struct package *package)
@@ -34,6 +35,12 @@ static void offer_unknown_module(const struct remedy *r, struct finding *finding
     offer(r, finding, text_format(r->arena, "install the package that provides %s for this Python", module), NULL);
 }
 
+static const char *known_requirement(const struct remedy *r, const struct framework *framework, const char *module)
+{
+    const char *own = framework ? package_to_install(r->plan, framework) : NULL;
+    return own ? own : row_get(table_match(machine_table(r->machine, "modules"), "module", module), "requirement");
+}
+
 /* A module's name is no safe guess at a package's: installing the wrong one runs a stranger's code. */
 void remedy_module_missing(const struct remedy *r, struct finding *finding, const struct missing_module *cause)
 {
@@ -42,10 +49,9 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
     const struct requirement *declared =
         package_requirement(r->plan->python, cause->importer, package_key(r->arena, module));
     /* The index's namesake is not what was asked for by address. */
-    const char *requirement =
-        !declared       ? row_get(table_match(machine_table(r->machine, "modules"), "module", module), "requirement")
-        : declared->url ? NULL
-                        : requirement_text(r->arena, declared);
+    const char *requirement = !declared       ? known_requirement(r, framework, module)
+                              : declared->url ? NULL
+                                              : requirement_text(r->arena, declared);
     if (cause->standard) {
         offer_standard_module(r, finding, module);
         return;
@@ -80,6 +86,11 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
               text_format(r->arena, "install %s from the address that %s gives for it", declared->name,
                           fs_spelt(r->fs, path_join(r->arena, cause->importer->record, "METADATA"))),
               NULL);
+    else if (framework && framework->distributions.len)
+        offer(r, finding,
+              text_format(r->arena, "if %s is meant, install a build that suits this machine", framework->title),
+              text_format(r->arena, "whyload install %s%s", shell_word(r->plan, framework->distributions.items[0]),
+                          r->machine_options));
     else if (cause->importer)
         offer_unknown_module(r, finding, module);
     else

@@ -125,6 +125,13 @@ def test_a_file_adds_a_package_and_another_replaces_a_built_in_one(geo):
     assert codes(geo.report("geo", *GPU), "error") == ["cpu-only-build"] and geo.report("torch", *GPU)["ok"]
 
 
+def test_a_missing_module_leads_to_its_distribution(geo):
+    geo.write("data/zork.yaml", HEAD + "distributions: [zork-lang, 'zork-cu*']")
+    assert "whyload install zork-lang" in text_of(geo.report("zork"))
+    geo.write("data/zork.yaml", HEAD + "install: [{when: {os: windows}, text: zork-windows}, zork-linux]")
+    assert "pip install zork-linux" in text_of(geo.report("zork"))
+
+
 def test_a_namesake_is_not_taken_for_the_package(geo):
     describe(geo, "distributions: [geo-lang]\nbuilds: {vendor: cpu}")
     assert geo.report("geo", *GPU)["ok"]
@@ -275,6 +282,15 @@ def work():
 def fail():
     None.work()
 """
+
+
+def test_a_package_that_is_told_to_leave_the_gpu_alone_is_not_tried_on_it(geo):
+    """A package with a device on the CPU runs its tests for the GPU on any machine."""
+    loads = "loads: {when: {env.GEO_PLATFORMS: cpu}, stop: true}\ntests: {name: work, run: '1 / 0'}"
+    describe(geo, f"traits: cpu-device\nbuilds: {{vendor: intel}}\n{loads}")
+    geo.env["OCL_ICD_FILENAMES"] = "libdevice.so"
+    assert "ZeroDivisionError" in text_of(geo.report("test", "geo"))
+    assert geo.report("test", "geo", env={"GEO_PLATFORMS": "cpu"})["ok"]
 
 
 def test_a_package_that_another_only_imports_is_not_called(geo):

@@ -47,6 +47,10 @@ def test_new_torch_does_not_search_path(windows):
     assert windows.check("torch").codes == ["error library-off-path"]
 
 
+def test_triton_has_another_name_on_windows(windows):
+    assert "triton-windows" in windows.check("triton").commands[0]
+
+
 def test_rocm_sdk_wheels_are_preloaded(windows):
     code = "from . import _rocm_init\n_rocm_init.initialize()\nfrom torch._C import *"
     torch_that_needs(windows, "amdhip64_7.dll", code, "cuda = None\nhip = '7.1.0'")

@@ -3,6 +3,7 @@ format: 1
 title: Sample
 order: 50
 distributions: [sample, "sample-cu*"]
+install: sample
 parts: [sample-data]
 gpu: expected
 helper: false
