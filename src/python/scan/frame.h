@@ -163,6 +163,8 @@ bool module_is_wanting(struct scan *scan, const char *name, names searched);
 void note_asked(struct scan *scan, const char *module, struct str name, bool as_attribute);
 /* The running code may supply modules that have no file. */
 void module_may_hook(struct scan *scan);
+/* The running code adds `entries`, a path or a list of them, to sys.path. */
+void note_path_entries(struct scan *scan, struct value entries, bool in_front);
 bool hook_may_supply(struct scan *scan, const char *name);
 void module_register(struct scan *scan, const char *name, struct value value);
 /* It may get names that no statement spells. */

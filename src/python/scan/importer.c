@@ -259,10 +259,24 @@ static bool may_be_standard(const struct scan *scan, const char *name)
            (*name == '_' || scan->frame->module->in_stdlib || text_among(name, common));
 }
 
+/* What a submodule of an installed package adds, such as a temporary directory, is for that package's own imports. */
+void note_path_entries(struct scan *scan, struct value entries, bool in_front)
+{
+    struct module *module = scan->site.module;
+    bool known = true;
+    if (!value_string(entries))
+        value_texts(scan->arena, entries, &known);
+    scan->frame->module->root->reorders_path |= in_front;
+    if (!known && module != module->root && text_has(module->file.path, "-packages/"))
+        module->root->hides_path = true;
+    else if (!known)
+        scan->path_unknown = true;
+}
+
 static names search_folders(struct scan *scan, const char *name, bool *sure)
 {
     if (!strchr(name, '.')) {
-        value_texts(scan->arena, scan->sys_path, sure);
+        *sure &= !scan->path_unknown && !scan->site.module->root->hides_path && !scan->frame->module->root->hides_path;
         return scan_sys_path(scan);
     }
     const struct module *parent = scan_find(scan, parent_name(scan, name));

@@ -299,6 +299,7 @@ NATIVE(add_site_folder)
 {
     list_add(scan->arena, scan->sys_path.list, argument(arguments, 0, "sitedir", UNKNOWN));
     scan->sys_path.list->open = true;
+    note_path_entries(scan, UNKNOWN, false);
     return NONE;
 }
 

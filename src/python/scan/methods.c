@@ -108,7 +108,8 @@ static struct value list_method(struct scan *scan, struct list *list, struct str
         return UNKNOWN;
     scan->effects += list == scan->sys_path.list;
     list->open |= doubt;
-    scan->frame->module->root->reorders_path |= list == scan->sys_path.list && str_is(name, "insert");
+    if (list == scan->sys_path.list && str_among(name, "append extend insert"))
+        note_path_entries(scan, argument(arguments, str_is(name, "insert"), "", UNKNOWN), str_is(name, "insert"));
     if (str_is(name, "append") && !scan->context.doubt_nearby) {
         list->filled = true;
         list->origin = scan->origin;

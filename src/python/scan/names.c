@@ -198,7 +198,7 @@ static void set_attribute(struct scan *scan, struct value of, struct str name, s
 {
     if (of.kind == VALUE_MODULE && text_eq(of.module->name, "sys") && str_is(name, "path")) {
         struct value path = value_list(scan->arena);
-        scan->frame->module->root->reorders_path = true;
+        note_path_entries(scan, value, true);
         list_extend(scan->arena, path.list, value);
         if (path.list->open || scan->context.doubt) {
             list_extend(scan->arena, scan->sys_path.list, path);
@@ -229,7 +229,8 @@ static void set_item(struct scan *scan, struct value of, struct str index, struc
             list_extend(scan->arena, of.list, value);
         of.list->open = true;
         of.list->filled = false;
-        scan->frame->module->root->reorders_path |= of.list == scan->sys_path.list;
+        if (of.list == scan->sys_path.list)
+            note_path_entries(scan, value, true);
     }
 }
 

@@ -77,6 +77,7 @@ struct module {
     enum truth makes_names; /* that no statement spells; unknown until that is asked */
     bool uses_others;       /* it has bound a module of another package */
     bool reorders_path;     /* of a root: its code puts entries first on sys.path */
+    bool hides_path;        /* of a root: one of its submodules has added an entry that is not known */
     bool lacks_something;
     bool withdrawn; /* it has taken itself out of sys.modules */
 };
@@ -163,6 +164,7 @@ struct scan {
     VEC(struct assignment) assignments;
     struct map by_name; /* sys.modules */
     struct value sys_path;
+    bool path_unknown;                 /* it has an entry that is not known, and that may be meant for any code */
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
     struct map stems; /* what each package holds, by its folder; and with no name, what sys.path does */
