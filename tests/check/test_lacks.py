@@ -52,6 +52,8 @@ WITHOUT = {
     },
     "reads its globals": "names = list(globals())\nfor n in ('a', 'b'):\n    globals()[n] = 1",
     "deprecations": "def __getattr__(name):\n    if name == 'old':\n        return 1\n    raise AttributeError(name)",
+    "looks in its globals": "def __getattr__(name):\n    try:\n        return globals()[name]\n"
+    "    except KeyError:\n        raise AttributeError(name)",
     "expired": EXPIRED,
     "lazy table": ATTACH % "other",
     "lazy object": {"__init__": STANDS_IN % "['other']", "lazy": "COMPUTES = False" + LAZY},
@@ -238,16 +240,17 @@ def test_all_that_one_package_lacks_is_one_error(tmp_path):
 
 
 def test_native_code_may_add_a_name(tmp_path):
-    source = 'void *PyImport_ImportModule(const char *); void *add(void) { return PyImport_ImportModule("kit"); }'
+    source = 'void *PyImport_ImportModule(const char *); void *add(void) { return PyImport_ImportModule("kit.part"); }'
     files = {
         "site/kit/__init__.py": "from . import _c",
+        "site/kit/part.py": "",
         "site/kit/_c.so": {"source": source, "strings": ["Tensor"]},
-        "home/may.py": "from kit import FloatTensor",
-        "home/cannot.py": "from kit import FloatArray",
+        "home/may.py": "from kit.part import FloatTensor",
+        "home/cannot.py": "from kit.part import FloatArray",
     }
     machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}})
     assert not problems(machine, "may.py")
-    assert "your code needs kit.FloatArray" in problems(machine, "cannot.py")[0]["message"]
+    assert "your code needs kit.part.FloatArray" in problems(machine, "cannot.py")[0]["message"]
 
 
 def test_all_finds_it_behind_a_package_that_it_has_read_before(tmp_path):
@@ -325,3 +328,18 @@ def test_setuptools_supplies_distutils(tmp_path):
     assert not problems(machine, "app")
     machine.env["SETUPTOOLS_USE_DISTUTILS"] = "stdlib"
     assert codes(machine.report("app"), "error") == ["module-missing"]
+
+
+@pytest.mark.parametrize(
+    "strings, proved",
+    [
+        (["cython_runtime", "__test__"], True),
+        (["cython_runtime", "__test__", "fetch"], False),
+        (["cython_runtime"], False),
+    ],
+)
+def test_an_extension_proves_it_only_where_all_its_names_can_be_read(tmp_path, strings, proved):
+    files = {"site/kit/__init__.py": "from ._c import *", "site/kit/_c.so": {"strings": strings}}
+    files["home/train.py"] = "from kit import fetch"
+    machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}})
+    assert bool(problems(machine, "train.py")) == proved

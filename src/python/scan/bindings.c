@@ -1,4 +1,5 @@
 /* The scan passes over much of a module, so its text is searched for every way in which it could bind a name. */
+#include "binary/cython.h"
 #include "python/scan/lacks.h"
 
 enum { STAR_DEPTH_LIMIT = 16 };
@@ -117,6 +118,17 @@ static const struct module *home_of(struct value callee)
                                          : NULL;
 }
 
+/* From the opening bracket of a call. */
+static bool is_given_name(const struct module *module, struct lexer call)
+{
+    for (lexer_take(&call); call.token.kind != TOKEN_END && !lexer_at(&call, ")"); lexer_take(&call)) {
+        struct str given = lexer_skip_to(&call, ",");
+        if (str_has(given, "__name__") || (!str_has(given, "(") && source_quotes(given, str_of(module->name))))
+            return true;
+    }
+    return false;
+}
+
 /* A function finds its caller's module by the name that it is given, or on the stack. */
 static bool hands_itself_over(struct scan *scan, const struct module *module, const struct line *line)
 {
@@ -136,16 +148,16 @@ static bool hands_itself_over(struct scan *scan, const struct module *module, co
         return false;
     struct value value = resolve_quietly(&module->scope, callee, NULL, NULL);
     const struct module *home = home_of(value);
-    if ((bare && named) || str_ends(callee, "global_enum"))
+    if ((bare && named && is_given_name(module, lexer)) || str_ends(callee, "global_enum"))
         return true;
     if (!home || !home->outline || home->in_stdlib)
         return false;
     if (value.kind == VALUE_FUNCTION && !named) {
         struct str body = function_source(scan, value.function);
         return str_has(body, "f_globals") || str_has(body, "f_locals") ||
-               (str_has(body, "__module__") && source_writes_to_modules(body));
+               (str_has(body, "__module__") && source_writes_to_modules(scan, body));
     }
-    return named && source_writes_to_modules(outline_source(scan->fs, home->outline));
+    return named && source_writes_to_modules(scan, outline_source(scan->fs, home->outline));
 }
 
 static bool runs_text(const struct line *line)
@@ -205,6 +217,20 @@ static bool all_leaves_out(struct scan *scan, const struct module *module, struc
            !str_has(str_after(source, "__all__"), "__all__") && !(bound && home_of(*bound) == module);
 }
 
+/* Cython spells each name that it binds. Its strings may be packed, and every module's hold `__test__`. */
+static bool extension_may_have(struct scan *scan, const struct module *extension, struct str name)
+{
+    if (!extension->image)
+        return true;
+    const char *word = text_copy(scan->arena, name);
+    struct bytes constants = image_constants(extension->image);
+    struct str plain = bytes_str(constants);
+    if (str_has(plain, word) || !str_has(plain, "cython_runtime") || str_has(plain, "from-import-*"))
+        return true;
+    struct str strings = str_has(plain, "__test__") ? plain : cython_strings(constants, &scan->unpacked);
+    return !str_has(strings, "__test__") || str_has(strings, word);
+}
+
 static bool may_make(struct scan *scan, struct module *module, struct str name, struct map *seen, unsigned depth)
 {
     if (module->makes_names == TRUTH_UNKNOWN)
@@ -213,6 +239,8 @@ static bool may_make(struct scan *scan, struct module *module, struct str name, 
         return true;
     vec_each (star, module->stars) {
         struct module *from = star->from ? module_as_read(scan, star->from) : NULL;
+        if (from && from->file.kind == MODULE_EXTENSION && !extension_may_have(scan, from, name))
+            continue;
         if (!from || from->file.kind != MODULE_SOURCE || !from->outline || from->outline->unreadable)
             return true;
         if (!map_add(scan->arena, seen, from->name) || all_leaves_out(scan, from, name))
@@ -258,14 +286,15 @@ bool package_may_make_modules(struct scan *scan, struct module *package, const c
         if (!star->from || (star->from->file.kind != MODULE_SOURCE && package == package->root &&
                             text_ends(star->from->name, package->name)))
             return true;
-    if (str_has(source, "meta_path") || str_has(source, "declare_namespace") ||
-        scope_get(&package->scope, str_of(name)))
+    if (str_has(source, "declare_namespace"))
         return true;
     if (package->outline->lines.len)
         each_line(line, package->outline) if (!line->header && !text_starts(line->text, "from ") &&
                                               hands_itself_over(scan, package, line)) return true;
     /* It may give another package's modules its own name. */
-    bool copies = str_has(source, "sys.modules)") || str_has(source, "in sys.modules.") || str_has(source, "pkgutil") ||
-                  str_has(source, "modules.items()") || str_has(source, "modules.keys()");
-    return registers_modules(source) && (copies || source_quotes(source, str_of(name)));
+    bool copies = str_has(source, "(sys.modules)") || str_has(source, "modules.copy()") ||
+                  str_has(source, "modules.items()") || str_has(source, "modules.keys()") ||
+                  str_has(source, "_packages(") || str_has(source, "iter_modules(");
+    return registers_modules(source) &&
+           (copies || scope_get(&package->scope, str_of(name)) || source_quotes(source, str_of(name)));
 }

@@ -160,14 +160,15 @@ static struct value call_function(struct scan *scan, struct function *function, 
     bool imports = function->header->body->imports;
     const char *given = value_string(argument(arguments, 0, "", UNKNOWN));
     /* A path or a version. */
-    bool matters = imports || (given && (*given == '/' || is_digit(*given))) || scan->test || scan->insistent ||
-                   str_has(function->name, "version");
+    bool matters = imports || (given && (*given == '/' || is_digit(*given))) || scan->test || scan->asked ||
+                   str_has(function->name, "version") || str_has(function->name, "getattr") ||
+                   (scan->site.line && text_starts(scan->site.line->text, "__getattr__"));
     bool foreign_stdlib =
         function->module->in_stdlib && function->module != scan->site.module && !str_is(function->name, "__getattr__");
     if (imports && !foreign_stdlib && !function->running && scan->calls >= CALL_DEPTH_LIMIT)
         event_note(scan, STEP_UNREAD, "imports and calls nest too deeply");
     if (function->suspends || foreign_stdlib || function->running || scan->calls >= CALL_DEPTH_LIMIT ||
-        (function->calls >= CALL_LIMIT && !scan->insistent) || (!matters && function->idle_calls >= IDLE_CALL_LIMIT)) {
+        (function->calls >= CALL_LIMIT && !scan->asked) || (!matters && function->idle_calls >= IDLE_CALL_LIMIT)) {
         scan->frame->import_risks += imports && !function->suspends;
         function->module->globals_loose = true;
         scan->blind |= imports && !foreign_stdlib;

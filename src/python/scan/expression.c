@@ -185,7 +185,7 @@ static struct value parse_braces(struct parser *p)
     struct lexer start = p->lexer;
     lexer_skip_to(&p->lexer, ": ,");
     bool is_table = at(p, ":");
-    if (is_table && start.token.kind == TOKEN_NAME && is_live(p)) {
+    if (is_table && p->looks_ahead && is_live(p)) {
         lexer_skip_to(&p->lexer, ", for");
         if (at(p, "for"))
             return parse_table_comprehension(p, start);

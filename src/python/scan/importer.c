@@ -115,6 +115,7 @@ static void open_extension(struct scan *scan, struct module *module)
                                            .lazy = !(scan->dlopen_flags & DLOPEN_NOW)});
     if (event->failed || !event->image)
         return;
+    module->image = event->image;
     scan->blind |= !module->in_stdlib;
     if (!module->in_stdlib && !digest_of(scan, module) && !guess_from_source(scan, module))
         guess_extension_imports(scan, module, event->image);

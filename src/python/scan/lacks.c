@@ -8,13 +8,14 @@ static const struct line *refusal(struct scan *scan, struct value getter, const 
     struct context outer = scan->context;
     struct arguments arguments = {.values = {value_text(name)}, .count = 1};
     scan->context = (struct context){.deferred = true, .doubt_nearby = true};
-    scan->shallow = scan->insistent = true;
-    scan->unlisted = unlisted ? name : NULL;
+    scan->shallow = true;
+    scan->asked = name;
+    scan->unlisted = unlisted;
     scan->raised_at = NULL;
     call(scan, getter, str_of(""), &arguments);
     const struct line *line = scan->raising ? scan->raised_at : NULL;
-    scan->raising = scan->shallow = scan->insistent = false;
-    scan->unlisted = NULL;
+    scan->raising = scan->shallow = scan->unlisted = false;
+    scan->asked = NULL;
     scan->context = outer;
     return line;
 }
@@ -35,8 +36,7 @@ static bool getter_may_serve(struct scan *scan, struct value getter, struct susp
         return true;
     const struct line *line = refusal(scan, getter, name, false);
     if (line) {
-        const struct line *usual = refusal(scan, getter, "no such name", false);
-        suspicion->refused = usual && usual != line;
+        suspicion->refused = refusal(scan, getter, "no such name", false) != line;
         return false;
     }
     suspicion->needs_table = true;
@@ -77,6 +77,24 @@ static bool has_own_finder(struct scan *scan, const struct module *root)
     return false;
 }
 
+/* In `import a.b as c`, c is whatever a calls b, which may be the function or class b of that module. */
+static bool may_be_replaced(struct scan *scan, const struct module *module)
+{
+    struct module *parent = module_parent(scan, module);
+    struct str last = str_of(last_part(module->name));
+    if (!parent || !scope_get(&module->scope, last))
+        return false;
+    parent = module_as_read(scan, parent);
+    return !parent->outline || source_may_bind(parent, last) || module_may_make(scan, parent, last);
+}
+
+/* Its user calls it, or it is spelled as a constant. */
+static bool is_no_module(struct scan *scan, const struct want *want)
+{
+    return (strchr(want->name, '_') && !strpbrk(want->name, "abcdefghijklmnopqrstuvwxyz")) ||
+           str_has(outline_source(scan->fs, want->site.file), text_format(scan->arena, "%s(", want->name));
+}
+
 static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
 {
     const struct want *want = suspicion->want;
@@ -85,9 +103,7 @@ static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
     bool sure = true;
     if (str_starts(name, "__") || scope_get(&module->scope, name) || scope_get(&want->provider->scope, name))
         return true;
-    /* In `import a.b as c`, c is whatever a calls b. */
-    if (want->kind == WANT_ATTRIBUTE && strchr(module->name, '.') &&
-        scope_get(&module->scope, str_of(last_part(module->name))))
+    if (want->kind == WANT_ATTRIBUTE && may_be_replaced(scan, module))
         return true;
     if (getters_may_serve(scan, suspicion))
         return true;
@@ -99,7 +115,8 @@ static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
         return true;
     return module->file.folders.len &&
            (module_locate(scan, full, &sure).kind || finder_holds_stem(scan->python, module->file.folders, name) ||
-            (!suspicion->needs_table && !suspicion->refused && has_own_finder(scan, module->root)));
+            (!suspicion->needs_table && !suspicion->refused && has_own_finder(scan, module->root) &&
+             !is_no_module(scan, want)));
 }
 
 static bool may_have_module(struct scan *scan, const struct want *want)

@@ -11,7 +11,6 @@ struct suspicion {
     bool refused;            /* its `__getattr__` has an error for this very name */
     bool needs_table;        /* its `__getattr__` serves the names in some table that the scan cannot read */
     bool cleared;
-    bool in_package, has_writer; /* its package defines the name elsewhere; has code that adds to modules */
 };
 
 typedef VEC(struct suspicion) suspicion_list;
@@ -25,7 +24,7 @@ bool module_may_make(struct scan *scan, struct module *module, struct str name);
 bool package_may_make_modules(struct scan *scan, struct module *package, const char *name);
 
 /* patches.c: what other code may give it. */
-bool source_writes_to_modules(struct str source);
+bool source_writes_to_modules(struct scan *scan, struct str source);
 bool source_quotes(struct str source, struct str name);
 /* Clears those that any imported module, or the provider's native code, may meet. */
 void clear_if_patched(struct scan *scan, suspicion_list suspicions);

@@ -106,12 +106,14 @@ static struct value contains(struct scan *scan, struct value container, struct v
 {
     if (container.kind == VALUE_TEXT && item.kind == VALUE_TEXT)
         return value_bool(text_has(container.text, item.text));
+    if (value_is_native(container, "globals()") && item.kind == VALUE_TEXT && item.text == scan->asked)
+        return value_bool(false);
     if (container.kind == VALUE_NATIVE && item.kind == VALUE_TEXT)
         return native_contains(scan, container.text, item.text);
     if (container.kind == VALUE_TABLE && item.kind == VALUE_TEXT && !container.list->open)
         return value_bool(table_get(container.list, item, NONE).kind != VALUE_NONE);
     if (container.kind != VALUE_LIST || container.list->open)
-        return item.kind == VALUE_TEXT && item.text == scan->unlisted ? value_bool(false) : UNKNOWN;
+        return item.kind == VALUE_TEXT && item.text == scan->asked && scan->unlisted ? value_bool(false) : UNKNOWN;
     enum truth any = TRUTH_NO;
     vec_each (member, container.list->items) {
         enum truth same = value_equal(*member, item);
@@ -147,6 +149,8 @@ struct value subscript(struct scan *scan, struct value of, struct value index)
         const struct value *module = map_get(&scan->by_name, str_of(index.text));
         return module ? *module : UNKNOWN;
     }
+    if (value_is_native(of, "globals()") && index.kind == VALUE_TEXT && index.text == scan->asked)
+        event_raise(scan, EXCEPTION_OTHER);
     if (of.kind == VALUE_TABLE)
         return table_get(of.list, index, UNKNOWN);
     if (index.kind != VALUE_INT || of.kind != VALUE_LIST || of.list->open)

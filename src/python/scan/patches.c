@@ -1,15 +1,54 @@
 /* Code outside a module may add to it. These searches read many files, so they are made only for a suspicion. */
 #include "python/scan/lacks.h"
 
-enum { PACKAGE_FILE_LIMIT = 20000 };
+enum { PACKAGE_FILE_LIMIT = 20000, TAKER_LIMIT = 200, MENTION_LIMIT = 2000 };
 
-bool source_writes_to_modules(struct str source)
+static struct str line_around(struct str source, const char *place)
 {
-    return str_has(source, "f_globals") || str_has(source, "f_locals") ||
-           ((str_has(source, "setattr(") || str_has(source, "__dict__") || str_has(source, "vars(") ||
-             str_has(source, "] = ")) &&
-            (str_has(source, "sys.modules") || str_has(source, "getmodule("))) ||
-           (str_has(source, "setattr(") && (str_has(source, "import_module(") || str_has(source, "__import__(")));
+    struct str before = {source.ptr, (size_t)(place - source.ptr)};
+    while (before.len && before.ptr[before.len - 1] != '\n')
+        before.len--;
+    struct str rest = str_drop(source, before.len);
+    return str_cut(&rest, '\n');
+}
+
+/* The line takes a module, and writes to it at once or through the name that it gives it. */
+static bool line_writes(struct scan *scan, struct str source, struct str line)
+{
+    static const char *const forms[] = {"setattr(", ".__dict__", "vars("};
+    struct lexer lexer = lexer_start(line);
+    struct str name = lexer_take_dotted(&lexer);
+    bool kept = name.len && (lexer_at(&lexer, "=") || lexer_at(&lexer, ":"));
+    for (size_t i = 0; i < countof(forms); i++) {
+        const char *use = !kept              ? NULL
+                          : *forms[i] == '.' ? text_concat(scan->arena, name, forms[i], str_of(""))
+                                             : text_concat(scan->arena, str_of(""), forms[i], name);
+        if (str_has(line, forms[i]) || (use && str_has(source, use)))
+            return true;
+    }
+    return false;
+}
+
+/* Code mostly looks at a frame's variables only to learn who has called it. */
+static bool may_write_to(struct str source, const char *variables)
+{
+    while ((source = str_after(source, variables)).ptr)
+        if (!str_starts(source, ".get(") && !str_starts(source, "['__") && !str_starts(source, "[\"__"))
+            return true;
+    return false;
+}
+
+bool source_writes_to_modules(struct scan *scan, struct str source)
+{
+    static const char *const takers[] = {"modules[", "modules.get(", "import_module(", "__import__(", "getmodule("};
+    size_t lines = 0;
+    if (may_write_to(source, "f_globals") || may_write_to(source, "f_locals"))
+        return true;
+    for (size_t i = 0; i < countof(takers); i++)
+        for (struct str rest = source; (rest = str_find(rest, takers[i])).ptr; rest = str_drop(rest, 1))
+            if (++lines > TAKER_LIMIT || line_writes(scan, source, line_around(source, rest.ptr)))
+                return true;
+    return false;
 }
 
 /* Moves `*at` to the next place where `name` is a whole word. */
@@ -68,7 +107,9 @@ static bool may_stand_for(struct scan *scan, const struct module *file, struct s
     if (value.kind || !receiver.len)
         return value.kind == VALUE_MODULE ? text_eq(value.module->name, provider->name) : !value.kind;
     const char *last = strrchr(provider->name, '.') ? strrchr(provider->name, '.') + 1 : provider->name;
-    return str_ends(receiver, last) || str_has(source, text_format(scan->arena, "%s as %.*s", last, STR_ARG(receiver)));
+    struct str before = str_take(receiver, receiver.len - strlen(last));
+    return (str_ends(receiver, last) && (!before.len || str_ends(before, ".") || str_is(before, "_"))) ||
+           str_has(source, text_format(scan->arena, "%s as %.*s", last, STR_ARG(receiver)));
 }
 
 /* As `setattr(provider, name, …)`, or through its `__dict__`. */
@@ -78,7 +119,7 @@ static bool sets_any_name(struct scan *scan, const struct module *file, struct s
     for (struct str rest = source; (rest = str_after(rest, "setattr(")).ptr;) {
         struct lexer lexer = lexer_start(rest);
         struct str receiver = lexer_take_dotted(&lexer);
-        if (!lexer_accept(&lexer, ",") || str_among(receiver, "self cls"))
+        if (!receiver.len || !lexer_accept(&lexer, ",") || str_among(receiver, "self cls"))
             continue;
         const char *literal = lexer.token.kind == TOKEN_STRING && !token_is_format_string(lexer.token)
                                   ? token_string(scan->arena, lexer_take(&lexer))
@@ -108,27 +149,39 @@ static bool is_decorated(struct str source, size_t at)
     return str_ends(before, "\n@");
 }
 
+/* Its decorators may export what it defines. */
+static bool imports_writer(struct scan *scan, const struct module *file)
+{
+    vec_each (effect, file->effects) {
+        const struct module *used = effect->module ? module_as_read(scan, effect->module) : NULL;
+        if (used && used->outline && !used->in_stdlib &&
+            source_writes_to_modules(scan, outline_source(scan->fs, used->outline)))
+            return true;
+    }
+    return false;
+}
+
 static void search_for_name(struct scan *scan, const struct module *file, struct str source,
                             struct suspicion *suspicion)
 {
     const char *name = suspicion->want->name;
     bool in_package = !suspicion->refused && text_eq(file->root->name, suspicion->provider->root->name);
-    bool writer = in_package && source_writes_to_modules(source);
-    suspicion->has_writer |= writer;
     suspicion->cleared |= sets_any_name(scan, file, source, suspicion);
-    for (size_t at = 0; !suspicion->cleared && next_word(source, name, &at);) {
+    for (size_t at = 0, turns = 0; !suspicion->cleared && next_word(source, name, &at); turns++) {
+        if (turns == MENTION_LIMIT) {
+            suspicion->cleared = true;
+            break;
+        }
         struct lexer after = lexer_start(str_drop(source, at + strlen(name)));
         if (source.ptr[at - 1] == '.' && (lexer_at(&after, "=") || lexer_at(&after, ":")))
             suspicion->cleared =
                 may_stand_for(scan, file, source, dotted_before(str_take(source, at - 1)), suspicion->provider) &&
                 lexer_at(&after, "=");
         else if (is_quoted(source, at, strlen(name)))
-            suspicion->cleared = writer;
-        else if (in_package && is_defined(source, at))
-            suspicion->in_package |= is_decorated(source, at);
+            suspicion->cleared = in_package && source_writes_to_modules(scan, source);
+        else if (in_package && is_defined(source, at) && is_decorated(source, at))
+            suspicion->cleared = source_writes_to_modules(scan, source) || imports_writer(scan, file);
     }
-    /* A decorator may export it. */
-    suspicion->cleared |= suspicion->in_package && suspicion->has_writer;
 }
 
 static void search_for_module(struct scan *scan, const struct module *file, struct str source,
@@ -167,7 +220,9 @@ static bool native_code_may_add(struct scan *scan, const struct suspicion *suspi
     return scan->hooks.natives_hold(scan->hooks.context, root->file.folders.items[0],
                                     module ? text_concat(scan->arena, str_of(provider->name), ".", str_of(name))
                                            : provider->name,
-                                    module ? NULL : last_word(scan, name));
+                                    module             ? NULL
+                                    : provider == root ? name
+                                                       : last_word(scan, name));
 }
 
 static bool any_left(suspicion_list suspicions, bool needing_table)

@@ -72,6 +72,7 @@ struct module {
     bool is_script;
     bool globals_loose;               /* its functions may have been called unseen */
     VEC(struct function *) functions; /* of a script */
+    const struct image *image;        /* of an extension that has loaded */
     VEC(struct star) stars;
     struct value stand_in;  /* the object that it has put in its place in sys.modules */
     enum truth makes_names; /* that no statement spells; unknown until that is asked */
@@ -180,10 +181,10 @@ struct scan {
     struct frame *frame;
     uint32_t origin; /* of the values that the statement in hand has read */
     struct version_test *test;
-    const char *unlisted; /* a name that is taken to be in no table */
+    const char *asked; /* of a `__getattr__`, by lacks.c: the module's globals are taken not to hold it */
+    bool unlisted;     /* nor any table that the scan cannot read */
     const struct line *raised_at;
     size_t last_search; /* how many events there were when find_library last found nothing */
-    bool insistent;     /* functions are followed even if they have done nothing of note so far */
     bool restarted;     /* the program may have started itself again, with another search path */
     bool raising;
     enum exception exception;
