@@ -47,8 +47,6 @@ void show_damage(struct diagnosis *d, struct finding *finding, const struct list
 /* requirements.c */
 /* True if an unmet requirement explains these symbol faults, which it has then claimed. */
 bool diagnose_strain(struct diagnosis *d, fault_list faults);
-/* `by` has raised `error`. Gives a finding if that is about the version of a package that it asks for. */
-struct finding *diagnose_refusal(struct diagnosis *d, struct package *by, const char *error);
 /* lacks.c. `importer` is NULL for the user's own code. */
 struct finding *report_lack(struct diagnosis *d, const struct package *importer, const struct package *provider,
                             struct lack lack, enum severity severity);

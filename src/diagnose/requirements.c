@@ -186,17 +186,3 @@ void diagnose_requirements(struct diagnosis *d)
     check_versions(d);
     check_absences(d);
 }
-
-/* Packages that check each other's versions state the bounds under an extra, which nothing records as asked for. */
-struct finding *diagnose_refusal(struct diagnosis *d, struct package *by, const char *error)
-{
-    requirement_list all = package_requirements(d->fs, by);
-    vec_each (requirement, all) {
-        struct package *installed = packages_named(d->plan->packages->python, requirement->key);
-        if (installed && text_has(error, installed->version) && text_has(text_lower(d->arena, error), installed->key) &&
-            marker_holds(d->plan->python, requirement->marker, ANY_EXTRA) != HOLDS_NOT &&
-            !requirement_allows(d->arena, requirement, installed->version))
-            return report_unmet(d, &(struct unmet){by, installed, requirement}, SEVERITY_ERROR);
-    }
-    return NULL;
-}
