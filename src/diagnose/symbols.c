@@ -115,7 +115,8 @@ static void report_symbols(struct diagnosis *d, fault_list faults)
         finding = diagnosis_add(d, cause, severity, "%s was built with the %s C++ string ABI, and %s with the other",
                                 who, new_strings ? "new" : "old", other);
     else if (other && !text_eq(who, other))
-        finding = diagnosis_add(d, cause, severity, "%s was built for another version of %s", who, other);
+        finding =
+            diagnosis_add(d, cause, severity, "%s was built for a different version than the installed %s", who, other);
     else
         finding = diagnosis_add(d, cause, severity, "%s uses %s, which nothing in the process provides", who,
                                 demangle(d->arena, failure->symbol));

@@ -80,7 +80,8 @@ static void explain_refusal(struct fixer *f)
         f->now.plan, text_list(f->arena, f->planner.requested, 4),
         refusal->failure == INSTALL_NO_WHEEL ? CAUSE(wheel_missing, 0) : CAUSE(package_mismatch, 0), refusal->obstacle);
     verdict.findings.items[0]->package = refusal->subject;
-    offer_nearest(f, verdict.findings.items[0]);
+    if (refusal->failure != INSTALL_NO_WHEEL || !fixer_offer_builds(f, &verdict))
+        offer_nearest(f, verdict.findings.items[0]);
     f->failed = (verdict_list){0};
     vec_push(f->arena, &f->failed, verdict);
 }

@@ -76,6 +76,9 @@ bool fixer_rehearse(struct fixer *f, const struct solution *solution);
 void fixer_carry_out(struct fixer *f, struct fix_step step);
 void fixer_give_up_pending(struct fixer *f);
 
+/* fix_unbuilt.c. Adds to the verdict on a wanted package that has no wheel. False if its file has no way. */
+bool fixer_offer_builds(struct fixer *f, struct verdict *verdict);
+
 /* fix_view.c */
 struct fix_plan plan_of_solution(struct fixer *f, const struct solution *solution);
 void plan_add_rule(struct fixer *f, struct fix_plan *plan, struct rule_choice rule);

@@ -119,7 +119,8 @@ struct wheel_tool {
     struct resolution (*unpack)(struct install_session *s, struct unpacking unpacking);
     /* What stands for the environment's directory below the one that it unpacks into. */
     const char *(*top)(struct install_session *s, const char *folder);
-    void (*measure)(struct install_session *s, const char *file, move_list moves); /* may be NULL */
+    void (*measure)(struct install_session *s, const char *file, move_list moves);        /* may be NULL */
+    names (*all_versions)(struct install_session *s, const char *key, const char *index); /* with or without a wheel */
     /* Whether the package without a wheel has a source distribution. NULL where `needs_build` tells at once. */
     bool (*has_source)(struct install_session *s, const struct resolution *failed);
 };

@@ -106,6 +106,9 @@ void installer_allow(struct install_session *s, const char *address)
 
 bool session_may_contact(struct install_session *s, const char *address)
 {
+    vec_each (allowed, s->allowed)
+        if (text_starts(address, *allowed) && address[strlen(*allowed)] == '/')
+            return true;
     return !address || names_has(&s->allowed, address) || (text_has(address, "/") && is_configured(s, address));
 }
 
@@ -118,9 +121,9 @@ struct resolution session_lacks_consent(struct install_session *s, const char *a
 names installer_needs_consent(struct install_session *s, const struct order *order)
 {
     struct split_order parts = conda_split(s->plan, order);
-    const char *addresses[] = {order_index(s->plan, &parts.wheels), s->project.tool && !order->new_conda_environment
-                                                                        ? NULL
-                                                                        : conda_new_channel(s->plan, &parts.conda)};
+    const char *addresses[] = {
+        order->site ? order->site : order_index(s->plan, &parts.wheels),
+        s->project.tool && !order->new_conda_environment ? NULL : conda_new_channel(s->plan, &parts.conda)};
     names needed = {0};
     for (size_t i = 0; i < countof(addresses); i++)
         if (!session_may_contact(s, addresses[i]))

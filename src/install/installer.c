@@ -106,6 +106,11 @@ struct available installer_versions(struct install_session *s, const char *key)
     return *known;
 }
 
+names installer_source_versions(struct install_session *s, const char *key)
+{
+    return final_versions(s->arena, wheel_tool_of(s->plan)->all_versions(s, key, NULL));
+}
+
 static const struct backend *backend_for(const struct install_session *s, const struct order *order)
 {
     return order->new_conda_environment ? &conda_backend : order->hold == HOLD_AS_TYPED ? &wheels_backend : s->backend;
@@ -123,7 +128,12 @@ static void add_up_bytes(struct resolution *resolution)
 
 struct resolution installer_resolve(struct install_session *s, const struct order *order)
 {
-    struct resolution resolution = backend_for(s, order)->resolve(s, order);
+    struct resolution resolution = session_may_contact(s, order->site) ? backend_for(s, order)->resolve(s, order)
+                                                                       : session_lacks_consent(s, order->site);
+    /* Authors publish builds for some versions only. Amazon's storage answers 403 for a file that is not there. */
+    if (order->site && resolution.failure == INSTALL_UNREACHABLE &&
+        (str_has(resolution.said, "404 ") || str_has(resolution.said, "403 ")))
+        resolution = resolution_failed(s->arena, INSTALL_NO_WHEEL, "%s has no such build", order->site);
     resolution.order = *order;
     resolution.moves = resolution.failure ? (move_list){0} : resolution.moves;
     add_up_bytes(&resolution);

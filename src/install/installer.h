@@ -39,6 +39,8 @@ struct available {
 
 /* From the configured indexes, or from its channels for a package of conda's. Asked once for each package. */
 struct available installer_versions(struct install_session *session, const char *key);
+/* Oldest first, with those that would need a build. */
+names installer_source_versions(struct install_session *session, const char *key);
 
 /*
  * Over the whole environment. No requirement of an installed package that is met now is left unmet, unless the order

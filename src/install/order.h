@@ -22,6 +22,7 @@ struct order {
     names asked;              /* keys of those that the user wants, which a project lists even if they are installed */
     names conda_requirements; /* in conda's own names and syntax */
     const char *index;        /* another index, or NULL. It serves only the packages that the configured ones lack */
+    const char *site;         /* of a package's authors, below which `index` or a requirement's address lies; or NULL */
     names options;            /* lines of the user's own requirements file, such as --find-links */
     const char *new_conda_environment; /* `conda_requirements` go into a new environment in this directory; or NULL */
     enum holding_back hold;

@@ -160,6 +160,15 @@ static struct available versions(struct install_session *s, const char *key, con
                                                          : (struct available){{0}, result.failure, result.obstacle};
 }
 
+static names all_versions(struct install_session *s, const char *key, const char *index)
+{
+    struct tool_call call = call_for(s, "index versions", false);
+    add_index(s, &call, index);
+    command_add(s->arena, &call.command, "--only-binary :none: --pre --");
+    vec_push(s->arena, &call.command, key);
+    return listed_after(s->arena, tool_run(s, call).said, "Available versions:");
+}
+
 /* Told to take only wheels, pip says the same of a source distribution as of a name that no index has. */
 static bool has_source(struct install_session *s, const struct resolution *failed)
 {
@@ -167,10 +176,7 @@ static bool has_source(struct install_session *s, const struct resolution *faile
     struct requirement wanted;
     if (!requirement_parse(s->arena, text_copy(s->arena, str_trim(str_cut(&unmatched, '\n'))), &wanted))
         return false;
-    struct tool_call call = call_for(s, "index versions", false);
-    command_add(s->arena, &call.command, "--only-binary :none: --pre --");
-    vec_push(s->arena, &call.command, wanted.key);
-    names found = listed_after(s->arena, tool_run(s, call).said, "Available versions:");
+    names found = all_versions(s, wanted.key, NULL);
     vec_each (version, found)
         if (requirement_allows(s->arena, &wanted, *version))
             return true;
@@ -210,6 +216,7 @@ const struct wheel_tool pip_tool = {
     .compiles = true,
     .dry_run = dry_run,
     .versions = versions,
+    .all_versions = all_versions,
     .unpack = unpack,
     .top = top,
     .has_source = has_source,

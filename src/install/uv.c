@@ -209,6 +209,7 @@ const struct wheel_tool uv_tool = {
     .extra_index_option = "--index",
     .dry_run = dry_run,
     .versions = versions,
+    .all_versions = candidates,
     .unpack = unpack,
     .top = top,
     .measure = measure,

@@ -81,16 +81,16 @@ static void add_options(struct arena *arena, const struct order *order, names *c
     }
 }
 
-static void add_requirements(struct arena *arena, names requirements, names *command)
+static void add_requirements(struct arena *arena, const struct order *order, names *command)
 {
-    vec_each (text, requirements) {
+    vec_each (text, order->requirements) {
         struct requirement wanted;
         bool named = requirement_parse(arena, *text, &wanted);
         const char *url = named ? wanted.url : text_has(*text, "://") ? *text : NULL;
         vec_push(arena, command,
-                 !url || url_may_be_shown(url) ? *text
-                 : named                       ? text_format(arena, "%s @ ADDRESS", wanted.name)
-                                               : "ADDRESS");
+                 !url || url_may_be_shown(url) || (order->site && text_starts(url, order->site)) ? *text
+                 : named ? text_format(arena, "%s @ ADDRESS", wanted.name)
+                         : "ADDRESS");
     }
 }
 
@@ -107,7 +107,7 @@ static argv_list into_new_environment(const struct plan *plan, const struct orde
     vec_push(arena, &create, folder);
     command_add(arena, &install,
                 order->reinstalls.len ? "-m pip install --ignore-installed --no-deps" : "-m pip install");
-    add_requirements(arena, order->requirements, &install);
+    add_requirements(arena, order, &install);
     vec_each (key, order->reinstalls) {
         const struct package *package = package_of_order_key(plan, *key);
         if (package)
@@ -153,7 +153,9 @@ static names reinstall_command(const struct plan *plan, const struct order *orde
         return with_address_filled_in(plan, package, command);
     }
     vec_push(arena, &command, text_format(arena, "%s==%s", package->name, package->version));
-    add_index(plan, &(struct order){.reinstalls = names_of(arena, package->key)}, tool->extra_index_option, &command);
+    add_index(plan,
+              &(struct order){.reinstalls = names_of(arena, package->key), .index = order->site ? order->index : NULL},
+              tool->extra_index_option, &command);
     return command;
 }
 
@@ -175,7 +177,7 @@ argv_list wheels_render(const struct plan *plan, const struct order *order)
     if (order->requirements.len) {
         vec_push(arena, &steps, tool->command(plan, "install"));
         add_options(arena, order, &vec_last(steps));
-        add_requirements(arena, order->requirements, &vec_last(steps));
+        add_requirements(arena, order, &vec_last(steps));
         add_index(plan, order, tool->extra_index_option, &vec_last(steps));
     }
     vec_each (key, order->reinstalls)

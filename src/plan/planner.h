@@ -7,6 +7,7 @@
 
 #include "install/installer.h"
 #include "plan/problem.h"
+#include "plan/published.h"
 
 typedef VEC(struct staged) staged_list;
 
@@ -36,7 +37,8 @@ struct planner {
     names rejected;       /* plans that were applied and failed, by moves_signature */
     names given_up;       /* problems, by key */
     names obstacles;      /* in words */
-    const char *failure;  /* of the installer or an index, after which nothing more is tried */
+    struct unpublished unpublished;
+    const char *failure; /* of the installer or an index, after which nothing more is tried */
 };
 
 /* A way that was taken. */

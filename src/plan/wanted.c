@@ -102,6 +102,8 @@ struct candidate *candidate_for_wanted(struct search *s, const struct candidate 
         s->wanted = asked;
         c = resolved(s, now);
     }
+    if (c->resolution.failure == INSTALL_NO_WHEEL && c->resolution.subject && want_published(s, c->resolution.subject))
+        c = resolved(s, now);
     if (!c->resolution.failure)
         c = within_hardware(s, now, c);
     if (!c->resolution.failure && candidate_check(s, c) && !c->judged)

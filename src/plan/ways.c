@@ -37,6 +37,7 @@ struct order orders_joined(struct arena *arena, const struct order *first, const
     both.keep = joined(arena, first->keep, second->keep);
     both.asked = joined(arena, first->asked, second->asked);
     both.options = joined(arena, first->options, second->options);
+    both.site = either(arena, first->site, second->site);
     both.index = either(arena, first->index, second->index);
     both.new_conda_environment = either(arena, first->new_conda_environment, second->new_conda_environment);
     return both;
@@ -85,7 +86,7 @@ static void add_pair(struct ways *w, const struct package *importer, const struc
 static bool takes_newest_of(struct arena *arena, const struct order *order, const struct package *package)
 {
     struct requirement named;
-    return package && requirements_name(arena, order->requirements, package->key, &named) &&
+    return package && !order->site && requirements_name(arena, order->requirements, package->key, &named) &&
            !requirement_version(&named, COMPARE_EQUAL);
 }
 

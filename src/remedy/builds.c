@@ -6,10 +6,7 @@ static void offer_option(const struct remedy *r, struct finding *finding, const 
                          const struct build_option *option)
 {
     const struct build *build = finding->cause->build;
-    struct installation *installation = arena_new(r->arena, struct installation);
-    *installation = *option->installation;
     bool crosses = version_field(option->version, 0) != version_field(build->version, 0);
-    installation->by_hand |= crosses;
     struct buffer summary = {.arena = r->arena};
     buffer_format(&summary,
                   version_compare(option->version, build->version) ? "move to %s %s, built for %s"
@@ -19,7 +16,7 @@ static void offer_option(const struct remedy *r, struct finding *finding, const 
         buffer_format(&summary, ", which the system must have");
     if (crosses)
         buffer_format(&summary, "; code written for %ld.x may break", version_field(build->version, 0));
-    offer_installation(r, finding, buffer_text(&summary), installation);
+    offer_installation(r, finding, buffer_text(&summary), option->installation);
 }
 
 bool offer_build(const struct remedy *r, struct finding *finding, const struct maker *maker, const char *toolkit)

@@ -1,5 +1,7 @@
 /* Remedies for packages whose versions do not go together. A command is printed only where it is known to be right. */
+#include "install/compiling.h"
 #include "plan/bounds.h"
+#include "plan/published.h"
 #include "remedy/offers.h"
 
 static bool is_built_against(const struct remedy *r, const struct package *provider)
@@ -79,9 +81,47 @@ static void offer_for_interface(const struct remedy *r, struct finding *finding,
         offer_installation(r, finding, text_format(r->arena, "move to a later %s", cause->package->name), later);
 }
 
+/* The builds of one version differ in the part after `+`, if at all. */
+static void offer_published(const struct remedy *r, struct finding *finding, const struct framework *framework,
+                            const struct package *package, const struct package *provider)
+{
+    const char *version = release_public(r->arena, package->version);
+    published_wheels wheels =
+        package_wheels(r->plan, framework, names_of(r->arena, text_format(r->arena, "version=%s", version)));
+    if (!wheels.len || is_from_conda(r->plan, package) || is_from_folder(r->plan, package))
+        return;
+    struct order order = published_order(r->arena, package->key, wheels.items);
+    if (order.index && text_eq(version, package->version))
+        order = (struct order){.reinstalls = order.requirements, .index = order.index, .site = order.site};
+    else if (order.index)
+        order.requirements.items[0] = text_format(r->arena, "%s>=%s,!=%s", package->key, version, package->version);
+    order.keep = names_of(r->arena, provider->key);
+    offer_installation(r, finding,
+                       text_format(r->arena, "install the authors' build of %s for %s %s, if they have one",
+                                   package->name, provider->name, provider->version),
+                       installation_of_order(r->plan, order));
+}
+
 static void offer_to_compile(const struct remedy *r, struct finding *finding, const struct package *package,
                              const struct package *provider)
 {
+    const struct framework *framework = framework_of_project(r->machine, package->key);
+    const struct source_build *source =
+        framework ? package_source(r->plan, framework, compiling_bindings(r->plan, framework, (names){0})) : NULL;
+    if (framework)
+        offer_published(r, finding, framework, package, provider);
+    if (source && is_from_index(r->plan, package) && !is_from_conda(r->plan, package)) {
+        struct fix *fix = offer(r, finding,
+                                text_format(r->arena, "compile %s for %s %s, once the first command finds no problem",
+                                            package->name, provider->name, provider->version),
+                                text_format(r->arena, "whyload --compile %s", framework->module));
+        names_extend(r->arena, &fix->commands,
+                     compiling_commands(r->plan, source,
+                                        names_of(r->arena, text_format(r->arena, "%s==%s", package->key,
+                                                                       release_public(r->arena, package->version))),
+                                        true));
+        return;
+    }
     struct installation *rebuild = installation_again(
         r->plan, package, NULL, text_format(r->arena, "--no-build-isolation --no-binary %s", package->name));
     rebuild->by_hand = true;
