@@ -194,8 +194,8 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
                             recipe,
                             build ? build_label(d->arena, build) : "Python",
                             {0},
-                            d->plan->compiles ||
-                                    (recipe.needed == COMPILES_ALWAYS && hardware_has_gpu(run_hardware(d->run)))
+                            d->plan->compiles || (recipe.needed == COMPILES_ALWAYS && build->wanted &&
+                                                  hardware_has_gpu(run_hardware(d->run)))
                                 ? SEVERITY_ERROR
                                 : SEVERITY_WARNING};
     if (run_on_windows(d->run)) {

@@ -100,10 +100,30 @@ static void find_kernels(const struct model *m, struct build *build)
         build->kernels = build->kernels ? build->kernels : run_object(m->run, path_name(*pattern));
 }
 
+static bool is_wanted(const struct model *m, const char *module)
+{
+    const struct run *run = m->run;
+    const struct module *importer = scan_find(m->scan, module)->imported_at.module;
+    if (importer && importer->file.path && !importer->in_stdlib && !text_has(importer->file.path, "-packages/"))
+        return true;
+    vec_each (target, run->plan.targets)
+        if (target->kind == TARGET_MODULE && is_within(target->name, module))
+            return true;
+    vec_each (step, run->log.steps)
+        if ((*step)->kind == STEP_ASKED && (*step)->source == STEP_SCANNED && is_within((*step)->name, module))
+            return true;
+    vec_each (build, run->all_builds)
+        vec_each (late, (*build)->late_imports)
+            if ((*build)->wanted && is_within(*late, module))
+                return true;
+    return false;
+}
+
 static void use_first(struct model model, struct build *build)
 {
     const struct framework *framework = build->framework;
     enum loader_kind kind = model.run->process->loader->kind;
+    build->wanted = is_wanted(&model, framework->module);
     model.mark = (struct mark){.build = build};
     loads_at(&model, build, "imported");
     model.mark = (struct mark){.build = build, .later = true, .any_device = true, .says = framework->says};

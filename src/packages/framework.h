@@ -70,6 +70,7 @@ struct build {
     const char *relies_on;    /* a call that the program is taken to make, without which its libraries are not found */
     step_list absent_modules; /* that it needs at first use; these steps are not in the log */
     names late_imports;       /* those that are there */
+    bool wanted;              /* by the user's own code; a package that another only imports may never be called */
     bool switched_off;        /* the program has told it to leave the GPU alone */
 
     const struct node *variant; /* the entry of `builds` that fits, or NULL */

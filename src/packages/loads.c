@@ -135,7 +135,7 @@ static void take_import(const struct taking *t)
             file = finder_find(t->m.plan->python, file.folders, str_of(*part));
         const struct module *imported = scan_find(t->m.scan, *module);
         if (file.kind != MODULE_ABSENT || (imported && !imported->failed)) {
-            if (t->fate == FATE_FATAL && !t->importing)
+            if (fate_of(node_text(t->entry, "failure")) == FATE_FATAL && !t->importing)
                 import_late(t, *module);
             continue;
         }
@@ -294,6 +294,10 @@ static bool take(struct taking t, const struct node *entry)
         return false;
     t.entry = entry;
     t.fate = fate_of(node_text(entry, "failure"));
+    /* Its libraries for the GPU count whoever imports it, since that is why it is imported. */
+    if (t.fate == FATE_FATAL && t.m.mark.later && !t.build->wanted &&
+        (t.m.mark.any_device || node_get(entry, "import")))
+        t.fate = FATE_MAYBE;
     t.m.mark.says = node_text(entry, "error") ? node_text(entry, "error") : t.m.mark.says;
     struct purpose *purpose = arena_new(t.m.arena, struct purpose);
     *purpose = (struct purpose){node_text(entry, "for"), query_text(t.q, entry, "install"),

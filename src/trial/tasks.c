@@ -84,15 +84,6 @@ static bool has_mps(const struct diagnosis *d)
     return python && python->cpu == MACHO_ARM64;
 }
 
-/* A package that another only imports may never be called. A framework is. */
-static bool is_worth_calling(const struct diagnosis *d, const struct build *build)
-{
-    const struct import *module = log_module(&d->run->log, build->framework->module);
-    while (module && module->by && text_starts(module->by->name, build->framework->module))
-        module = module->by;
-    return build->framework->project || !module || !module->by || import_is_users(module->by);
-}
-
 static void add_tests(struct agenda *a, bool has_gpu)
 {
     struct diagnosis *d = a->d;
@@ -108,7 +99,7 @@ static void add_tests(struct agenda *a, bool has_gpu)
             builds |= test->needs == NEEDS_COMPILERS;
             if (test->needs == NEEDS_COMPILERS && d->plan->compiles)
                 add_test(a, "build", build, target, test->source);
-            else if (!is_worth_calling(d, build))
+            else if (!build->wanted && !build->framework->project)
                 continue;
             else if (test->needs == NEEDS_NOTHING)
                 add_test(a, "call", build, test->name, test->source);

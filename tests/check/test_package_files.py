@@ -293,8 +293,12 @@ def test_a_package_that_is_told_to_leave_the_gpu_alone_is_not_tried_on_it(geo):
     assert geo.report("test", "geo", env={"GEO_PLATFORMS": "cpu"})["ok"]
 
 
-def test_a_package_that_another_only_imports_is_not_called(geo):
-    geo.build({"files": {"site/outer/__init__.py": "import geo", "home/main.py": "import geo"}})
+def test_a_package_that_another_only_imports_may_never_be_called(geo):
+    geo.build({"files": {"site/outer/__init__.py": "import geo", "home/main.py": "import outer, geo"}})
+    describe(geo, "loads: [{at: first-use, open: libzork.so.1}, {at: first-use, import: zork}]")
+    geo.write("home/mine.py", "import geo")
+    for target, severity in ("outer", "warning"), ("main.py", "error"), ("mine", "error"):
+        assert codes(geo.report(target), severity) == ["library-missing", "module-missing"]
     describe(geo, "tests: {name: work, needs: nothing, run: '1 / 0'}")
     assert geo.report("test", "outer")["ok"] and not geo.report("test", "main.py")["ok"]
 
