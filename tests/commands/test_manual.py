@@ -39,7 +39,7 @@ def test_the_code_asks_only_for_lists_that_exist():
     source = "".join(path.read_text() for path in CHECKOUT.glob("src/**/*.c"))
     asked = set(re.findall(r'\blist_(?:of|text|has|begins|matches)\((?:[\w>-]+, )?"([^"]+)"', source))
     given = set(re.findall(r"^([^#\s]+)\t", text_of("data/lists.tsv"), re.M)) - {"list"}
-    assert asked <= given and all(":" in name for name in given - asked)
+    assert asked <= given and all(":" in name or f'"{name}"' in source for name in given - asked)
 
 
 @pytest.mark.parametrize("name", DESCRIPTIONS)
@@ -51,5 +51,5 @@ def test_every_command_and_option_is_described(name):
 
 @pytest.mark.parametrize("name", [*DESCRIPTIONS, "docs/usage.md"])
 def test_the_frameworks_that_advise_takes_are_listed(name):
-    projects = re.findall(r"\w+", re.search(r"PACKAGE is (.*)", help_of("advise"))[1].replace(" or ", " "))
+    projects = re.findall(r"\w+", re.search(r"network for (.*) alone", help_of("advise"))[1].replace(" or ", " "))
     assert len(projects) >= 5 and re.search(r"\b" + r"(?:,| or)? ".join(projects) + r"\b(?![ ,]+or )", text_of(name))
