@@ -150,14 +150,20 @@ static bool has_loaded_extension(struct surveyor *s, const struct layer *layer)
     return false;
 }
 
-/* Where other files would load, it still matters that every one which the code tries does not. */
+/*
+ * Where other files would load, it still matters that every one which the code tries does not. If the code is seen to
+ * try some, what only the others lack is not the cause.
+ */
 static void mark_vital(const struct tally *tally)
 {
-    bool carries_on = false;
-    vec_each (step, tally->failures)
+    bool carries_on = false, tried = false;
+    vec_each (step, tally->failures) {
         carries_on |= (*step)->fate == FATE_CAUGHT;
+        tried |= (*step)->at.module != NULL;
+    }
     vec_each (step, tally->failures) {
         (*step)->vital = !tally->works || (!tally->in_use && (*step)->fate == FATE_CAUGHT);
+        (*step)->vital &= !tried || (*step)->at.module;
         if (carries_on && !tally->works && (*step)->source == STEP_LISTED)
             (*step)->fate = FATE_CAUGHT;
     }

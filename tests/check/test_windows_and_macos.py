@@ -422,3 +422,12 @@ def test_damaged_files_never_crash(tmp_path, make):
     for place in range(0, 700, 9):
         file.write_bytes(sound[:place] + b"\xff\xff" + sound[place + 2 :])
         machine.check()
+
+
+def test_what_only_an_unused_extension_lacks_does_not_lead(windows):
+    windows.write("pkg/__init__.py", "if wanted():\n    from . import core")
+    windows.write("pkg/core.pyd", pe_file(["PyInit_core"], needs={"base.dll": ["newer"]}))
+    windows.write("pkg/a_video.pyd", pe_file(["PyInit_a_video"], needs={"avutil-58.dll": ["x"]}))
+    windows.write("/Python/base.dll", pe_file(["older"]))
+    install(windows, "pkg", "1.0", "pkg/__init__.py", "pkg/a_video.pyd", "pkg/core.pyd")
+    assert windows.check().codes == ["error symbol-missing"]
