@@ -95,6 +95,7 @@ struct resolution objection_result(struct objection objection);
 const char *order_index(const struct plan *plan, const struct order *order);
 /* The keys of the packages that need it. */
 names order_served(const struct plan *plan, const struct order *order, const char *index);
+bool index_is_page(const char *index);
 /* The page of links to one package's files. */
 const char *index_page(struct arena *arena, const char *index, const char *key);
 bool session_may_contact(struct install_session *s, const char *address);

@@ -54,6 +54,9 @@ struct installation *installation_beside(const struct plan *plan, const char *na
 /* "reinstall it", with what the user must add if the index may not have that build. */
 const char *reinstall_summary(const struct plan *plan, const struct package *package, const char *summary);
 
+/* indexes.c. For an order's `index`: one page of links, as --find-links takes. NULL stays NULL. */
+const char *index_of_links(struct arena *arena, const char *address);
+
 /* origin.c. `package` may be NULL only here. */
 bool is_from_conda(const struct plan *plan, const struct package *package);
 /* False for one from a folder, a repository, an address or setup.py: the index may hold a stranger's of that name. */

@@ -67,27 +67,36 @@ static void add_files(struct install_session *s, const char *folder, struct cond
     }
 }
 
-struct conda_files conda_fetch(struct install_session *s, const struct order *order, move_list moves)
+/* micromamba takes --force-reinstall to mean the installed build, so packages that move have a call of their own. */
+static struct resolution download(struct install_session *s, const struct order *order, move_list moves, bool again)
 {
-    struct conda_files found = {.pure = true};
-    struct tool_call call = {.who = path_name(conda_program(s->plan)),
-                             .command = conda_command(s->plan, "install -y --download-only --no-deps --force-reinstall",
-                                                      s->plan->python->prefix),
-                             .downloads = true};
+    struct tool_call call = {
+        .who = path_name(conda_program(s->plan)),
+        .command = conda_command(s->plan, "install -y --download-only --no-deps", s->plan->python->prefix),
+        .downloads = true};
     struct order named = *order;
-    names titles = {0};
     named.reinstalls = (names){0};
+    command_add(s->arena, &call.command, again ? "--force-reinstall" : "");
     vec_each (move, moves)
-        if (move->to) {
+        if (move->to && again == (text_eq(move->from, move->to) && text_eq(move->from_build, move->to_build))) {
             vec_push(s->arena, &named.reinstalls, move->key);
             vec_push(s->arena, &call.command, move_requirement(s->arena, move));
-            vec_push(s->arena, &titles, text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build));
         }
-    if (!titles.len)
-        return found;
+    if (!named.reinstalls.len)
+        return (struct resolution){0};
     conda_add_channels(s->plan, &named, &call.command);
     session_progress(s, "downloading %s", text_list(s->arena, named.reinstalls, 3));
-    if ((found.result = tool_run(s, call)).failure)
+    return tool_run(s, call);
+}
+
+struct conda_files conda_fetch(struct install_session *s, const struct order *order, move_list moves)
+{
+    struct conda_files found = {.pure = true, .result = download(s, order, moves, false)};
+    names titles = {0};
+    vec_each (move, moves)
+        if (move->to)
+            vec_push(s->arena, &titles, text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build));
+    if (found.result.failure || (found.result = download(s, order, moves, true)).failure || !titles.len)
         return found;
     struct map by_title = {0};
     names folders = caches(s);

@@ -59,10 +59,21 @@ names order_served(const struct plan *plan, const struct order *order, const cha
     return served.len || !all.len ? served : names_of(arena, all.items[0]);
 }
 
+const char *index_of_links(struct arena *arena, const char *address)
+{
+    return address ? text_format(arena, "%s#", address) : NULL;
+}
+
+bool index_is_page(const char *index)
+{
+    return text_ends(index, "#") || text_ends(index, ".html");
+}
+
 const char *index_page(struct arena *arena, const char *index, const char *key)
 {
-    return text_ends(index, ".html") ? index
-                                     : text_format(arena, "%s%s%s/", index, text_ends(index, "/") ? "" : "/", key);
+    if (index_is_page(index))
+        return text_copy(arena, (struct str){index, strcspn(index, "#")});
+    return text_format(arena, "%s%s%s/", index, text_ends(index, "/") ? "" : "/", key);
 }
 
 /* As a whole address, and not in a comment. */

@@ -184,6 +184,9 @@ static struct resolution resolve(struct install_session *s, const struct order *
     const char *index = order_index(s->plan, order);
     if (!session_may_contact(s, index))
         return session_lacks_consent(s, index);
+    if (index && index_is_page(index))
+        return resolution_failed(s->arena, INSTALL_UNSUPPORTED, "%s is no package index; add it to %s yourself",
+                                 index_page(s->arena, index, ""), path_name(project_manifest(s->plan, s->project)));
     if (order->options.len)
         return resolution_failed(s->arena, INSTALL_UNSUPPORTED, "in a project, indexes and constraints belong in %s",
                                  path_name(project_manifest(s->plan, s->project)));

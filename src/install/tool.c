@@ -39,11 +39,16 @@ struct str tool_flatten(struct arena *arena, struct str said)
 
 const char *tool_complaint(struct install_session *s, const char *who, struct str said)
 {
-    names marks = names_split(s->arena, "ERROR:|error:|\u00d7|ImportError:|The conflict is caused by:", "|"),
-          ends = names_split(s->arena, "To fix this|Additionally, some| hint:", "|"), known = {0};
+    names marks =
+              names_split(s->arena, "ERROR:|error:|error libmamba|\u00d7|ImportError:|The conflict is caused by:", "|"),
+          ends = names_split(s->arena, "To fix this|Additionally, some| hint:|critical libmamba", "|"), known = {0};
     said = tool_flatten(s->arena, said);
+    size_t whole = said.len;
     vec_each (mark, marks)
         said = str_has(said, *mark) ? str_after(said, *mark) : said;
+    /* With no such mark, the reason comes last. */
+    if (said.len == whole && whole > COMPLAINT_LIMIT)
+        said = str_after(str_drop(said, whole - COMPLAINT_LIMIT), " ");
     vec_each (end, ends)
         said.len -= str_find(said, *end).len;
     vec_each (package, s->plan->packages->python)

@@ -57,7 +57,7 @@ static void add_index(const struct plan *plan, const struct order *order, const 
     struct arena *arena = plan->machine->arena;
     const char *index = order_index(plan, order);
     const char *variant = index ? path_name(index) : "";
-    if (index && !text_ends(index, ".html") && !text_eq(variant, "cpu") && !text_starts(variant, "cu")) {
+    if (index && !index_is_page(index) && !text_eq(variant, "cpu") && !text_starts(variant, "cu")) {
         vec_push(arena, command, extra_index_option);
         vec_push(arena, command, index);
         return;

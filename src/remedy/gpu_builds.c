@@ -17,7 +17,7 @@ static void offer_wheel(const struct remedy *r, struct finding *finding, const s
 {
     struct order order = {.requirements = way->install,
                           .removals = keys_of(r, way->remove),
-                          .index = way->index ? way->index : way->find_links};
+                          .index = way->index ? way->index : index_of_links(r->arena, way->find_links)};
     offer_installation(r, finding, way->summary ? way->summary : summary, installation_of_order(r->plan, order));
 }
 
