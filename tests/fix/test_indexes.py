@@ -1,0 +1,72 @@
+"""Which addresses the installers contact, and what is left when one fails. The servers are the tests' own."""
+
+import base64
+import json
+
+import pytest
+from served import served
+from wheels import Shop
+
+GPU = ["--gpu", "A100", "--driver", "570.86.10"]
+
+
+@pytest.fixture(params=["pip", "uv"])
+def shop(tmp_path, request):
+    """The configured index is served too, and for uv in a way that outranks --index-url."""
+    shop = Shop(tmp_path, request.param)
+    shop.have("app 1", {"app.py": "import addon\n"}, ["addon"])
+    shop.path("home/.config/uv/uv.toml").unlink()
+    with served(shop.index) as shop.server:
+        del shop.env["PIP_NO_INDEX"], shop.env["PIP_FIND_LINKS"]
+        shop.env.update(PIP_INDEX_URL=f"{shop.server.address}/simple", UV_INDEX=f"{shop.server.address}/simple")
+        shop.env.update(UV_DEFAULT_INDEX=f"{shop.server.address}/simple", PIP_RETRIES="0", UV_HTTP_RETRIES="0")
+        yield shop
+
+
+def test_another_index_needs_a_yes_and_serves_only_the_packages_that_need_it(shop):
+    (folder := shop.path("theirs")).mkdir()
+    shop.have("geo 1", {"geo/__init__.py": ""})
+    shop.offer("kernels 1+cu128", requires=["common", "special"], folder=folder)
+    for title in "common 2", "special 1":
+        shop.offer(title, folder=folder)
+    for title in "kernels 1", "common 1":
+        shop.offer(title)
+    with served(folder) as other:
+        need = f"{{import: kernels, install: kernels==1+cu128, index: '{other.address}/cu128'}}"
+        shop.write("data/geo.yaml", f"format: 1\ntitle: Geo\nfirst_use:\n  - {need}\n")
+        shop.env["WHYLOAD_DATA"] = str(shop.path("data"))
+        for words in ["--dry-run", "--yes"], []:
+            done = shop.whyload("fix", "geo", "--install", *GPU, *words)
+            assert other.address in done.stdout and not other.asked, done.stdout + done.stderr
+        done = shop.fix("geo", *GPU)
+        assert [shop.version(name) for name in ("kernels", "common", "special")] == ["1+cu128", "1", "1"], done.stdout
+        assert not [path for path in other.asked if "common" in path]
+
+
+def test_a_failed_download_leaves_everything_as_it_was(shop):
+    shop.offer("addon 1")
+    shop.server.admits, shop.server.refusal = lambda request: not request.path.endswith(".whl"), 403
+    before, done = shop.contents(), shop.fix("app")
+    assert done.returncode and "a download failed" in " ".join((done.stdout + done.stderr).split())
+    assert shop.contents() == before
+
+
+@pytest.mark.parametrize("form", ["http://me:{secret}@{host}/{name}", "addon @ http://{host}/{name}?sig={secret}"])
+def test_preview_fetches_a_wheel_whose_address_holds_a_secret(shop, form):
+    secret, name = "Zq7xK2mP", shop.offer("addon 1").name
+    password = "Basic " + base64.b64encode(f"me:{secret}".encode()).decode()
+    shop.server.admits = lambda request: request.headers["Authorization"] == password or secret in request.path
+    shop.server.refusal = 401
+    line = form.format(secret="${TOKEN}", host=shop.server.address.removeprefix("http://"), name=name)
+    shop.write("home/inner.txt", f"# private\r{line}\r")
+    shop.write("home/wanted.txt", "-r 'inner.txt'\t# twice\n--requirement=inner.txt\n")
+    report = shop.report("preview", "-r", "wanted.txt", env={"TOKEN": secret})
+    assert [move["name"] for move in report["installs"]] == ["addon"] and secret not in json.dumps(report)
+
+
+def test_requirements_files_that_include_each_other_many_times_are_read_once(tmp_path):
+    shop = Shop(tmp_path)
+    for level in range(15):
+        shop.write(f"home/{level}.txt", f"-r {level + 1}.txt\n" * 9)
+    shop.write("home/15.txt", "-r 0.txt\n")
+    assert shop.report("preview", "-r", "0.txt")["installs"] == []
