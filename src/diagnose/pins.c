@@ -5,7 +5,7 @@ static void report_aside(struct diagnosis *d, const struct pin *pin)
 {
     struct finding *finding =
         diagnosis_add(d, CAUSE(pin_inactive, pin), pin->other_python ? SEVERITY_NOTE : SEVERITY_WARNING,
-                      "an earlier fix has stepped aside: %s", pin->aside);
+                      "the preload rule of an earlier fix is inactive: %s", pin->aside);
     if (pin->libraries.len)
         show_file(d, finding, EVIDENCE_PINNED, pin->libraries.items[0]);
 }
@@ -13,7 +13,7 @@ static void report_aside(struct diagnosis *d, const struct pin *pin)
 static void report_unloadable(struct diagnosis *d, const struct fault *fault)
 {
     struct finding *finding = diagnosis_add(d, CAUSE(pin_inactive, fault->step->mark.pin), SEVERITY_WARNING,
-                                            "a library that an earlier fix pinned no longer loads");
+                                            "a library that an earlier fix preloads no longer loads");
     show_line(d, finding, EVIDENCE_FAILS_WITH, "%s", fault->failure->message);
     vec_push(d->arena, &finding->libraries, path_name(fault->step->name));
     vec_each (other, d->faults)
@@ -50,7 +50,7 @@ static void check_fit(struct diagnosis *d, struct fault *fault)
         return;
     struct finding *finding =
         diagnosis_add(d, CAUSE(pin_inactive, supplier->mark.pin), fault->severity,
-                      "%s, which an earlier fix pinned, no longer fits", path_name(supplier->name));
+                      "%s, which an earlier fix preloads, is no longer compatible", path_name(supplier->name));
     finding_claim_one(d, finding, fault);
     show_file(d, finding, EVIDENCE_PINNED, supplier->name);
     vec_each (other, d->faults)

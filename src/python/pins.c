@@ -28,7 +28,7 @@ static void judge_pin(const struct python *python, const struct packages *packag
     pin->other_python = !pin->prefix || !text_eq(fs_real(fs, pin->prefix), fs_real(fs, python->lasting_prefix));
     if (pin->other_python)
         pin->aside = text_format(fs->arena, "it belongs to the Python in %s",
-                                 pin->prefix ? fs_spelt(fs, pin->prefix) : "another folder");
+                                 pin->prefix ? fs_spelt(fs, pin->prefix) : "another directory");
     if (pin->other_python || !pin->package)
         return;
     const char *release = text_replace(fs->arena, path_name(pin->package), ".dist-info", "");
@@ -36,7 +36,7 @@ static void judge_pin(const struct python *python, const struct packages *packag
         (pin->version && !is_stated(fs, pin)))
         pin->aside = text_format(fs->arena, "it was made for %s, which is no longer installed", release);
     else if ((pin->other_python = is_hidden(packages, pin)))
-        pin->aside = text_format(fs->arena, "it was made for %s, which another release hides here", release);
+        pin->aside = text_format(fs->arena, "it was made for %s, and Python now finds another version first", release);
 }
 
 static const char *from_folder(struct arena *arena, const char *folder, const char *path)

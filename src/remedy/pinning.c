@@ -185,7 +185,7 @@ void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_li
 
 void remedy_pin_inactive(const struct remedy *r, struct finding *finding, const struct stale_pin *cause)
 {
-    offer(r, finding, "take the old pin out, and make a new one if that is still needed",
+    offer(r, finding, "remove the old preload rule, and write a new one if it is still needed",
           r->fix_command
               ? r->fix_command
               : text_format(r->arena, "whyload fix --python %s", shell_word(r->plan, r->plan->python->executable)))

@@ -37,7 +37,7 @@ const char *evidence_label(struct arena *arena, const struct finding *finding, c
     case EVIDENCE_SUSPECT: return "suspect";
     case EVIDENCE_LOADED: return "loaded";
     case EVIDENCE_LOADING: return "loading";
-    case EVIDENCE_PINNED: return "pinned";
+    case EVIDENCE_PINNED: return "preloads";
     case EVIDENCE_PYTHON: return "Python";
     case EVIDENCE_DRIVER: return "driver";
     case EVIDENCE_COMPILER: return "compiler";
