@@ -32,8 +32,8 @@ def test_another_index_needs_a_yes_and_serves_only_the_packages_that_need_it(sho
     for title in "kernels 1", "common 1":
         shop.offer(title)
     with served(folder) as other:
-        need = f"{{import: kernels, install: kernels==1+cu128, index: '{other.address}/cu128'}}"
-        shop.write("data/geo.yaml", f"format: 1\ntitle: Geo\nfirst_use:\n  - {need}\n")
+        need = f"{{at: first-use, import: kernels, install: kernels==1+cu128, index: '{other.address}/cu128'}}"
+        shop.write("data/geo.yaml", f"format: 1\ntitle: Geo\nloads:\n  - {need}\n")
         shop.env["WHYLOAD_DATA"] = str(shop.path("data"))
         for words in ["--dry-run", "--yes"], []:
             done = shop.whyload("fix", "geo", "--install", *GPU, *words)

@@ -264,8 +264,9 @@ def test_an_installation_in_format_1_still_undoes(either):
     assert not list(either.site.glob("*whyload*"))
 
 
-def test_an_installation_in_format_2_still_undoes(shop):
-    shop.unpack("2/installation")
+@pytest.mark.parametrize("number", [2, 3])
+def test_a_stored_installation_still_undoes(shop, number):
+    shop.unpack(f"{number}/installation")
     assert shop.version("base") == "2" and shop.report("undo")["ok"] and shop.version("base") == "1"
     assert sorted(path.name for path in shop.site.iterdir()) == ["base-1.dist-info", "base.py"]
 

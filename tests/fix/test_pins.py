@@ -179,7 +179,7 @@ def test_a_kill_leaves_no_empty_folders(read_only, command, call):
     assert count > 2 and done.returncode == 0
 
 
-@pytest.mark.parametrize("number", os.listdir(CHECKOUT / "tests/stored"))
+@pytest.mark.parametrize("number", [path.parent.name for path in CHECKOUT.glob("tests/stored/*/pin")])
 def test_each_stored_format_opens_and_takes_a_further_pin(broken, number):
     broken.add("site/other.so", {"needs": ["libother.so"]})
     broken.add("home/other/lib/libother.so", {})

@@ -52,7 +52,9 @@ class CondaShop(Shop):
     def __init__(self, top, program=MICROMAMBA):
         super().__init__(top)
         self.program, self.channel = program, top / "channels/conda-forge"
-        self.env.update(CONDA_EXE=os.fspath(program), MAMBA_ROOT_PREFIX=f"{top}/cache", CONDA_PKGS_DIRS=f"{top}/cache/pkgs")
+        self.env.update(
+            CONDA_EXE=os.fspath(program), MAMBA_ROOT_PREFIX=f"{top}/cache", CONDA_PKGS_DIRS=f"{top}/cache/pkgs"
+        )
         self.write("home/.condarc", f"channel_alias: {self.channel.parent.as_uri()}\nchannels: [conda-forge]\n")
 
     def publish(self, title, files=None, depends=()):

@@ -60,6 +60,7 @@ RECIPES = {
     **{f"gcc-{v}": Recipe(conda=f"gxx={v}") for v in (9, 13, 15)},
     "torch-2.5-bare": Recipe("3.11", "torch==2.5.1 setuptools"),
     "installers": Recipe(conda="python=3.12 conda mamba pixi poetry"),
+    "powershell": Recipe(conda="powershell"),
     "env-doctor": Recipe("3.12", "env-doctor==0.3.5"),
     "corpus": Recipe("3.12", " ".join(line.split()[0] for line in CORPUS)),
     "conda-corpus": Recipe(conda="python=3.12 " + " ".join(line.split()[0] for line in CONDA_CORPUS)),
