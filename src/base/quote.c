@@ -76,24 +76,32 @@ static bool is_plain_on_windows(const char *word)
                     "/\\.-+=:", !strpbrk(word, "\xc2\xe2") && !text_has(word, "\u3000") && !text_has(word, "\u1680"));
 }
 
-/* Inside double quotes cmd.exe expands `%`, and PowerShell `$` and the backtick. A last backslash escapes the quote. */
+/* At its prompt, cmd.exe leaves a lone `%` as it is. */
+static bool may_name_variable(const char *word)
+{
+    return strchr(word, '%') != strrchr(word, '%');
+}
+
+/* Inside double quotes cmd.exe expands %NAME%, and PowerShell `$` and the backtick. A last backslash escapes the quote.
+ */
 static bool suits_both_shells(const char *word)
 {
     return is_plain_on_windows(word) ||
-           (*word && !strpbrk(word, "\"%$`\r\n") && !text_ends(word, "\\") && !text_has(word, "\u201c") &&
-            !text_has(word, "\u201d") && !text_has(word, "\u201e"));
+           (*word && !strpbrk(word, "\"$`\r\n") && !may_name_variable(word) && !text_ends(word, "\\") &&
+            !text_has(word, "\u201c") && !text_has(word, "\u201d") && !text_has(word, "\u201e"));
 }
 
 /* As the C runtime reads it. A `%` is escaped only outside the quotes. */
 static const char *quote_for_cmd(struct arena *arena, const char *word)
 {
     struct buffer quoted = {.arena = arena};
+    bool escapes = may_name_variable(word);
     buffer_put(&quoted, '"');
     for (const char *at = quote_terminal(arena, word); *at; at++) {
         char after_backslashes = at[strspn(at, "\\")];
-        if (*at == '"' || (*at == '\\' && (!after_backslashes || strchr("\"%", after_backslashes))))
+        if (*at == '"' || (*at == '\\' && (!after_backslashes || strchr(escapes ? "\"%" : "\"", after_backslashes))))
             buffer_put(&quoted, *at);
-        buffer_add(&quoted, *at == '%' ? str_of("\"^%\"") : (struct str){at, 1});
+        buffer_add(&quoted, *at == '%' && escapes ? str_of("\"^%\"") : (struct str){at, 1});
     }
     buffer_put(&quoted, '"');
     return buffer_text(&quoted);
@@ -131,16 +139,20 @@ const char *quote_label(struct arena *arena, enum shell shell, const char *line)
                : text_format(arena, shell == SHELL_CMD ? "%s & rem in cmd.exe" : "%s # in PowerShell", line);
 }
 
+bool quote_needs_label(enum shell shell, names words)
+{
+    bool suits_both = !words.len || is_plain_on_windows(words.items[0]);
+    vec_each (word, words)
+        suits_both &= suits_both_shells(*word);
+    return shell != SHELL_POSIX && !suits_both;
+}
+
 /* PowerShell takes a quoted first word for a string, unless `&` comes before it. cmd.exe refuses that `&`. */
 const char *quote_command(struct arena *arena, enum shell shell, names words)
 {
     names quoted = {0};
-    bool plain_program = !words.len || is_plain_on_windows(words.items[0]), suits_both = plain_program;
-    vec_each (word, words) {
+    vec_each (word, words)
         vec_push(arena, &quoted, quote_word(arena, shell, *word));
-        suits_both &= suits_both_shells(*word);
-    }
-    const char *line = text_format(arena, "%s%s", shell == SHELL_POWERSHELL && !plain_program ? "& " : "",
-                                   names_join(arena, quoted, " "));
-    return suits_both ? line : quote_label(arena, shell, line);
+    bool needs_call = shell == SHELL_POWERSHELL && words.len && !is_plain_on_windows(words.items[0]);
+    return text_format(arena, "%s%s", needs_call ? "& " : "", names_join(arena, quoted, " "));
 }

@@ -14,8 +14,9 @@ const char *quote_terminal(struct arena *arena, const char *text);
 /* The same document, with the controls escaped that JSON allows raw. */
 const char *quote_json(struct arena *arena, const char *json);
 const char *quote_word(struct arena *arena, enum shell shell, const char *word);
-/* One that runs in only one shell of Windows is labelled. */
 const char *quote_command(struct arena *arena, enum shell shell, names words);
+/* Whether the command runs in only one of the shells of Windows. */
+bool quote_needs_label(enum shell shell, names words);
 /* Ends the line with a comment that names its shell. */
 const char *quote_label(struct arena *arena, enum shell shell, const char *line);
 

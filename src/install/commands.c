@@ -80,12 +80,19 @@ const char *variable_without(const struct plan *plan, const char *name, const ch
     return kept.len ? names_join(fs->arena, kept, fs->windows ? ";" : ":") : NULL;
 }
 
-const char *shell_line(const struct plan *plan, names words)
+static names spelt_words(const struct plan *plan, names words)
 {
     names spelt = {0};
     vec_each (word, words)
         vec_push(plan->machine->arena, &spelt, fs_spelt(plan->machine->fs, *word));
-    return quote_command(plan->machine->arena, shell_of(plan), spelt);
+    return spelt;
+}
+
+const char *shell_line(const struct plan *plan, names words)
+{
+    words = spelt_words(plan, words);
+    const char *line = quote_command(plan->machine->arena, shell_of(plan), words);
+    return quote_needs_label(shell_of(plan), words) ? quote_label(plan->machine->arena, shell_of(plan), line) : line;
 }
 
 const char *python_snippet(const struct plan *plan, const char *code)
@@ -96,11 +103,15 @@ const char *python_snippet(const struct plan *plan, const char *code)
 names installation_commands(const struct plan *plan, const struct installation *installation)
 {
     struct arena *arena = plan->machine->arena;
+    enum shell shell = shell_of(plan);
     names commands = {0};
+    vec_each (step, installation->steps)
+        if (quote_needs_label(shell, spelt_words(plan, *step)))
+            commands = names_of(arena, shell == SHELL_CMD ? "rem in cmd.exe" : "# in PowerShell");
     if (environment_nonempty(plan->environment, UV_OWN_CHOICE) && !installation->new_folder &&
         wheel_tool_of(plan) == &uv_tool && order_index(plan, &installation->order))
         vec_push(arena, &commands, shell_set(plan, UV_OWN_CHOICE, NULL));
     vec_each (step, installation->steps)
-        vec_push(arena, &commands, shell_line(plan, *step));
+        vec_push(arena, &commands, quote_command(arena, shell, spelt_words(plan, *step)));
     return commands;
 }

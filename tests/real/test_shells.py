@@ -61,7 +61,7 @@ def typed(*lines):
     (said := PREFIX / "drive_c/said").unlink(missing_ok=True)
     (PREFIX / "drive_c/typed.bat").write_text("".join(f"%LINE{number}%\r\n" for number in range(len(lines))))
     variables = {f"LINE{number}": line for number, line in enumerate(lines)}
-    subprocess.run(["wine", "cmd", "/c", "C:\\typed.bat"], env=WINE | variables, timeout=120, check=False)
+    subprocess.run(["wine", "cmd", "/c", "C:\\typed.bat" if len(lines) > 1 else "%LINE0%"], env=WINE | variables, timeout=120, check=False)
     return said.read_bytes().decode("utf-16-le").split("\0")[:-1]
 
 
@@ -70,9 +70,11 @@ def test_cmd(tmp_path, echo, folder):
     command, settings = printed(tmp_path, folder)
     (echo.parent / folder).mkdir(exist_ok=True)
     shutil.copy(echo, echo.parent / folder / "python.exe")
-    path, *words = typed(*settings, command)
-    assert words == ["-m", "pip", "install", REQUIREMENT] and "PowerShell" not in command
-    assert ";" in folder or (path.startswith(f"C:\\Users\\{folder}\\cuda\\bin;") and "system32" in path)
+    assert typed(command.splitlines()[-1])[1:] == ["-m", "pip", "install", REQUIREMENT]
+    # No PATH can hold a `;`, and a batch file reads a `%` otherwise than the prompt does.
+    if not {";", "%"} & set(folder):
+        path = typed(*settings, *command.splitlines())[0]
+        assert path.startswith(f"C:\\Users\\{folder}\\cuda\\bin;") and "system32" in path
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
@@ -94,4 +96,4 @@ def test_powershell(tmp_path, folder):
     words, path = said.strip().rsplit("\n", 1)
     assert json.loads(words) == [f"C:\\{folder}\\python.exe", "-m", "pip", "install", REQUIREMENT]
     assert ";" in folder or json.loads(path) == f"C:\\Users\\{folder}\\cuda\\bin;old"
-    assert command.endswith("# in PowerShell") or command == printed(tmp_path / "cmd", folder)[0]
+    assert command.startswith("# in PowerShell") or command == printed(tmp_path / "cmd", folder)[0]
