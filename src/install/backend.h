@@ -39,7 +39,8 @@ struct install_session {
     struct install_listener listener;
     const struct backend *backend;
     struct project project;
-    struct map installed; /* Python's packages, by key */
+    struct resolution *unsynced; /* what a sync of the project would do as it stands, once that has been asked */
+    struct map installed;        /* Python's packages, by key */
     demand_list demands;
     names allowed, conda_caches;
     struct map versions, stages;

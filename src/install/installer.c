@@ -18,6 +18,7 @@ const struct backend *backend_of(const struct plan *plan)
 void installer_refresh(struct install_session *s, const struct plan *plan)
 {
     s->plan = plan;
+    s->unsynced = NULL;
     s->backend = backend_of(plan);
     s->project = project_of(plan);
     s->installed = packages_by_key(s->arena, plan->packages->python);

@@ -172,7 +172,7 @@ struct str lock_entry(struct arena *arena, struct str lock, const char *key, con
     return (struct str){0};
 }
 
-const char *lock_index(struct arena *arena, struct str entry)
+static const char *lock_index(struct arena *arena, struct str entry)
 {
     const char *address = string_after(arena, entry, "\nsource = { registry = \"");
     address = address ? address : string_after(arena, str_find(entry, "\ntype = \"legacy\""), "\nurl = \"");
@@ -180,7 +180,7 @@ const char *lock_index(struct arena *arena, struct str entry)
     return text_has(address, "://") ? address : NULL;
 }
 
-static struct str read_lock(struct install_session *s, struct project project)
+struct str lock_text(struct install_session *s, struct project project)
 {
     struct buffer text = {.arena = s->arena};
     return str_of(os_read(project_lock(s->plan, project), FS_TEXT_LIMIT, &text) ? "" : buffer_text(&text));
@@ -188,7 +188,7 @@ static struct str read_lock(struct install_session *s, struct project project)
 
 void lock_describe(struct install_session *s, struct project project, move_list moves)
 {
-    struct str lock = moves.len ? read_lock(s, project) : (struct str){0};
+    struct str lock = moves.len ? lock_text(s, project) : (struct str){0};
     vec_each (move, moves) {
         struct str entry = move->to && !move->index ? lock_entry(s->arena, lock, move->key, move->to) : (struct str){0};
         bool locked = entry.len;
@@ -204,6 +204,8 @@ void lock_describe(struct install_session *s, struct project project, move_list 
 
 struct available lock_versions(struct install_session *s, const char *key)
 {
-    const char *index = lock_index(s->arena, lock_entry(s->arena, read_lock(s, s->project), key, NULL));
-    return wheel_tool_of(s->plan)->versions(s, key, index);
+    move_list any = {0};
+    vec_push(s->arena, &any, {.key = key, .to = ""});
+    s->project.tool->locate(s, s->project, any);
+    return wheel_tool_of(s->plan)->versions(s, key, any.items[0].index);
 }

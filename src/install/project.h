@@ -21,6 +21,8 @@ struct project_tool {
     /* Reinstalls packages. NULL where pip or uv may move the files that the lock names. */
     names (*reinstall)(const struct plan *plan, struct project project, names keys);
     struct available (*versions)(struct install_session *s, const char *key);
+    /* Tells each move of a wheel where the lock file in `project` has it from. */
+    void (*locate)(struct install_session *s, struct project project, move_list moves);
 };
 
 extern const struct project_tool uv_project, poetry_project, pixi_project;
@@ -43,10 +45,10 @@ const char *toml_string(const struct plan *plan, const char *text);
 names requirements_served(const struct plan *plan, const struct order *order, bool served);
 /* A package's entry in uv.lock or poetry.lock; with a NULL `version`, its first. Empty if there is none. */
 struct str lock_entry(struct arena *arena, struct str lock, const char *key, const char *version);
-/* The index that the entry names, or NULL. */
-const char *lock_index(struct arena *arena, struct str entry);
 /* Gives each move its index and hashes from the lock file in `project`. */
 void lock_describe(struct install_session *s, struct project project, move_list moves);
+/* The text of the lock file as it is now. */
+struct str lock_text(struct install_session *s, struct project project);
 /* As pip or uv lists them, from the index that the lock file names. */
 struct available lock_versions(struct install_session *s, const char *key);
 

@@ -50,8 +50,7 @@ static struct resolution pending(struct install_session *s, struct project proje
     vec_each (move, result.moves)
         if (!move->by_conda && session_package(s, move->key))
             move->from = session_package(s, move->key)->version;
-    if (!project.tool->reinstall)
-        lock_describe(s, project, result.moves);
+    project.tool->locate(s, project, result.moves);
     return result;
 }
 
@@ -91,14 +90,12 @@ static const char *unmet(struct install_session *s, names requirements, move_lis
 static struct resolution check_removals(struct install_session *s, struct project copy, const struct order *order,
                                         struct resolution result)
 {
-    struct buffer lock = {.arena = s->arena};
-    os_read(project_lock(s->plan, copy), FS_TEXT_LIMIT, &lock);
     move_list moves = conda_python_moves(s->plan, result.moves);
     vec_each (key, order->removals) {
         const struct move *move = move_of(moves, *key);
-        bool stays = copy.tool->reinstall ? session_package(s, *key) && (!move || move->to)
-                                          : copy.tool != &uv_project &&
-                                                lock_entry(s->arena, (struct str){lock.ptr, lock.len}, *key, NULL).len;
+        bool stays = copy.tool->reinstall
+                         ? session_package(s, *key) && (!move || move->to)
+                         : copy.tool != &uv_project && lock_entry(s->arena, lock_text(s, copy), *key, NULL).len;
         if (stays)
             return resolution_failed(s->arena, INSTALL_UNSUPPORTED,
                                      "another package requires %s, and %s cannot leave it out", *key, copy.tool->name);
@@ -126,8 +123,11 @@ static bool needs_only_sync(struct install_session *s, const struct order *writt
     vec_each (text, written->requirements)
         if (strpbrk(*text, "[@"))
             return false;
-    struct resolution now = pending(s, s->project);
-    return !now.failure && !unmet(s, written->requirements, now.moves);
+    if (!s->unsynced) {
+        s->unsynced = arena_new(s->arena, struct resolution);
+        *s->unsynced = pending(s, s->project);
+    }
+    return !s->unsynced->failure && !unmet(s, written->requirements, s->unsynced->moves);
 }
 
 static struct resolution resolve_lock(struct install_session *s, const struct order *order)
@@ -173,8 +173,7 @@ static void add_own_moves(struct install_session *s, const struct order *order, 
                       .from_build = package->build,
                       .to_build = package->build});
     }
-    if (!s->project.tool->reinstall)
-        lock_describe(s, s->project, more);
+    s->project.tool->locate(s, s->project, more);
     vec_each (move, more)
         vec_push(s->arena, moves, *move);
 }
@@ -210,12 +209,13 @@ static struct available versions(struct install_session *s, const char *key)
 static struct resolution stage(struct install_session *s, const struct order *order, const char *folder,
                                struct staged *staged)
 {
-    if (s->project.tool->reinstall)
-        return resolution_failed(s->arena, INSTALL_UNSUPPORTED, "%s's packages can be tried only by installing them",
-                                 s->project.tool->name);
-    lock_describe(s, s->project, staged->moves);
+    vec_each (move, staged->moves)
+        if (move->by_conda || is_from_conda(s->plan, session_package(s, move->key)))
+            return resolution_failed(s->arena, INSTALL_UNSUPPORTED,
+                                     "conda's packages can be tried only by installing them");
+    s->project.tool->locate(s, s->project, staged->moves);
     struct resolution result = wheels_stage(s, order, folder, staged);
-    if (result.failure == INSTALL_UNREACHABLE && s->project.tool != &uv_project)
+    if (result.failure && result.failure != INSTALL_INTERRUPTED && s->project.tool != &uv_project)
         result.failure = INSTALL_UNSUPPORTED;
     return result;
 }

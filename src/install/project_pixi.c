@@ -127,11 +127,27 @@ static names reinstall(const struct plan *plan, struct project project, names ke
     return command;
 }
 
+/* The environment's part of the lock file lists its indexes, and a wheel's entry may name one of its own. */
+static void locate(struct install_session *s, struct project project, move_list moves)
+{
+    struct str lock = lock_text(s, project),
+               part = str_after(lock, text_format(s->arena, "\n  %s:", path_name(s->plan->python->lasting_prefix))),
+               first = str_after(str_after(part, "    indexes:"), "- ");
+    const char *usual = text_copy(s->arena, str_trim(str_cut(&first, '\n')));
+    vec_each (move, moves) {
+        struct str entry = str_after(lock, text_format(s->arena, "\n  name: %s\n", move->key));
+        entry.len -= str_find(entry, "\n- ").len;
+        struct str own = str_after(entry, "\n  index: ");
+        const char *index = own.len ? text_copy(s->arena, str_trim(str_cut(&own, '\n'))) : usual;
+        move->index = move->by_conda || !text_has(index, "://") ? NULL : index;
+    }
+}
+
 static struct available versions(struct install_session *s, const char *key)
 {
     names specs = conda_split(s->plan, &(struct order){.requirements = names_of(s->arena, key)}).conda.requirements;
     if (!specs.len)
-        return (struct available){{0}, INSTALL_UNSUPPORTED, "pixi cannot list the versions of a wheel"};
+        return lock_versions(s, key);
     names command = project_command(s->plan, s->project, "search --json");
     vec_push(s->arena, &command, specs.items[0]);
     struct resolution result = project_call(s, s->project, command, true);
@@ -153,4 +169,5 @@ const struct project_tool pixi_project = {
     .settings = settings,
     .reinstall = reinstall,
     .versions = versions,
+    .locate = locate,
 };

@@ -84,4 +84,5 @@ const struct project_tool poetry_project = {
     .run = run,
     .settings = settings,
     .versions = lock_versions,
+    .locate = lock_describe,
 };

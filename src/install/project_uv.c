@@ -134,4 +134,5 @@ const struct project_tool uv_project = {
     .run = run,
     .settings = settings,
     .versions = lock_versions,
+    .locate = lock_describe,
 };

@@ -48,8 +48,11 @@ SETTINGS = {
 @pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
 def test_a_twin_that_a_dependency_requires_is_overridden(project, settings):
     for name in "onnxruntime", "onnxruntime-gpu":
-        library = library_bytes("libcore.so", {"strings": [name * 999]})
-        files = {"onnxruntime/__init__.py": f"BUILD = {name!r}\n", "onnxruntime/capi/libcore.so": library}
+        files = {
+            "onnxruntime/__init__.py": f"import onnxruntime.capi.state\nBUILD = {name!r}\n",
+            "onnxruntime/capi/state.so": library_bytes("state.so", {}) + name.encode(),
+            "onnxruntime/capi/build_and_package_info.py": f"package_name = {name!r}\n",
+        }
         project.offer(f"{name} 1.22.0", files)
     project.offer("speech 1", requires=["onnxruntime"])
     project.create(project.address, ["speech", "onnxruntime-gpu"], settings)
