@@ -207,5 +207,10 @@ struct available lock_versions(struct install_session *s, const char *key)
     move_list any = {0};
     vec_push(s->arena, &any, {.key = key, .to = ""});
     s->project.tool->locate(s, s->project, any);
+    /* pip would ask its own index, which a project with sources of its own may not use. */
+    if (!any.items[0].index && !lock_entry(s->arena, lock_text(s, s->project), key, NULL).len &&
+        s->project.tool != &uv_project &&
+        str_has(fs_text(s->plan->machine->fs, project_manifest(s->plan, s->project)), "poetry.source"))
+        return (struct available){{0}, INSTALL_UNSUPPORTED, "the lock file does not say which index has that package"};
     return wheel_tool_of(s->plan)->versions(s, key, any.items[0].index);
 }

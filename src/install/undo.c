@@ -270,6 +270,11 @@ const char *undo_fix(struct journal *journal, size_t first)
     const char *problem = roll_back(journal, first, false);
     if (problem && was_settled && first_half_done(journal) == journal->changes.len)
         journal_settle(journal);
+    /* The run that was cut off may have saved files, and never said so. */
+    const char *backups = path_join(journal->arena, journal->folder, BACKUPS_NAME);
+    if (!was_settled && os_exists(path_join(journal->arena, backups, "kept-1")) &&
+        !text_ends(journal->undone.rescued, "/kept-1"))
+        journal->undone.rescued = backups;
     return problem;
 }
 
