@@ -78,7 +78,7 @@ static struct resolution download(struct install_session *s, const struct order 
     named.reinstalls = (names){0};
     command_add(s->arena, &call.command, again ? "--force-reinstall" : "");
     vec_each (move, moves)
-        if (move->to && again == (text_eq(move->from, move->to) && text_eq(move->from_build, move->to_build))) {
+        if (again == (text_eq(move->from, move->to) && text_eq(move->from_build, move->to_build))) {
             vec_push(s->arena, &named.reinstalls, move->key);
             vec_push(s->arena, &call.command, move_requirement(s->arena, move));
         }
@@ -89,23 +89,39 @@ static struct resolution download(struct install_session *s, const struct order 
     return tool_run(s, call);
 }
 
-struct conda_files conda_fetch(struct install_session *s, const struct order *order, move_list moves)
+/* The directory of each new package, or none at all if one is not in the cache. */
+static bool find_all(struct install_session *s, move_list moves, names *unpacked)
 {
-    struct conda_files found = {.pure = true, .result = download(s, order, moves, false)};
-    names titles = {0};
-    vec_each (move, moves)
-        if (move->to)
-            vec_push(s->arena, &titles, text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build));
-    if (found.result.failure || (found.result = download(s, order, moves, true)).failure || !titles.len)
-        return found;
     struct map by_title = {0};
     names folders = caches(s);
     vec_each (folder, folders)
         find_unpacked(s->arena, fs_path(s->plan->machine->fs, *folder), 0, &by_title);
-    vec_each (title, titles) {
-        if (!map_get(&by_title, str_of(*title)))
-            return (struct conda_files){0};
-        add_files(s, map_get(&by_title, str_of(*title)), &found);
+    vec_each (move, moves) {
+        const char *folder =
+            map_get(&by_title, str_of(text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build)));
+        if (!folder) {
+            unpacked->len = 0;
+            return false;
+        }
+        vec_push(s->arena, unpacked, folder);
     }
+    return true;
+}
+
+struct conda_files conda_fetch(struct install_session *s, const struct order *order, move_list moves)
+{
+    struct conda_files found = {.pure = true};
+    move_list coming = {0};
+    names unpacked = {0};
+    vec_each (move, moves)
+        if (move->to)
+            vec_push(s->arena, &coming, *move);
+    if (coming.len && !find_all(s, coming, &unpacked)) {
+        found.result = download(s, order, coming, false);
+        found.result = found.result.failure ? found.result : download(s, order, coming, true);
+        found.pure = !found.result.failure && find_all(s, coming, &unpacked);
+    }
+    vec_each (folder, unpacked)
+        add_files(s, *folder, &found);
     return found;
 }
