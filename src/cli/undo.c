@@ -36,7 +36,7 @@ static enum status undo(struct cli *c, struct journal *journal)
     if (problem)
         return cli_refuse(c, text_format(c->arena, "%s: %s. To keep the packages as they are, run: %s",
                                          last.obstacle ? "nothing was undone" : "the rollback is not finished", problem,
-                                         forget_command));
+                                         command_as_typed(&c->printer, forget_command)));
     struct undone done = c->options.dry_run ? last.would_be : journal->undone;
     if (!done.steps.len && last.was_cut_off)
         vec_push(c->arena, &done.steps, "clear away what an interrupted fix left");

@@ -64,16 +64,12 @@ static const char *finish_pending(struct engine *e, struct journal *journal)
     return NULL;
 }
 
-const char *changing_begin(struct engine *e, const struct plan *plan, bool forget, struct journal *journal,
-                           bool *recovered)
+const char *changing_begin(struct engine *e, const struct plan *plan, struct journal *journal)
 {
     const char *problem = changing_lock(e, plan);
-    *recovered = false;
-    if (problem || !pins_folder(plan->python) || (problem = journal_open(journal, plan)) ||
-        journal->settled == journal->changes.len || forget)
+    if (problem || !pins_folder(plan->python) || (problem = journal_open(journal, plan)))
         return problem;
-    *recovered = true;
-    return finish_pending(e, journal);
+    return journal->settled < journal->changes.len ? finish_pending(e, journal) : NULL;
 }
 
 static bool has_file(const struct python *python, const char *name)

@@ -6,9 +6,8 @@
 
 /* Takes the environment's lock, and holds interrupts. Each gives NULL, or what went wrong. */
 const char *changing_lock(struct engine *e, const struct plan *plan);
-/* Also opens the journal, and unless `forget` rolls back what a killed run left pending, which sets `*recovered`. */
-const char *changing_begin(struct engine *e, const struct plan *plan, bool forget, struct journal *journal,
-                           bool *recovered);
+/* Also opens the journal, and rolls back what a killed run left pending. */
+const char *changing_begin(struct engine *e, const struct plan *plan, struct journal *journal);
 /* For any other command: gives a notice if a killed run left a change pending, and changes nothing. */
 void changing_tell_unfinished(struct engine *e, const struct plan *plan);
 

@@ -207,7 +207,6 @@ bool fixer_begin(struct fixer *f)
     struct engine *e = f->e;
     struct planner *planner = &f->planner;
     struct plan *plan = arena_new(f->arena, struct plan);
-    bool recovered;
     if (!engine_plan_quietly(e, fixer_installs(f) ? request_for(f->request.request, (names){0}) : f->request.request,
                              plan))
         return false;
@@ -218,7 +217,7 @@ bool fixer_begin(struct fixer *f)
         if (!packages_named(plan->packages->python, vec_last(planner->wanted.keep)))
             return engine_refuse(e, "--keep takes an installed package, and %s is none", *name);
     }
-    const char *problem = f->request.dry_run ? NULL : changing_begin(e, plan, false, &f->journal, &recovered);
+    const char *problem = f->request.dry_run ? NULL : changing_begin(e, plan, &f->journal);
     if (problem)
         return engine_refuse(e, "%s", problem);
     os_hold_interrupts();

@@ -96,6 +96,8 @@ struct resolution objection_result(struct objection objection);
 const char *order_index(const struct plan *plan, const struct order *order);
 /* The keys of the packages that need it. */
 names order_served(const struct plan *plan, const struct order *order, const char *index);
+/* Whether the order wants its index's build of a package, and no local version tells that build from the others. */
+bool order_names_build_by_index(const struct plan *plan, const struct order *order, struct requirement *wanted);
 bool index_is_page(const char *index);
 /* The page of links to one package's files. */
 const char *index_page(struct arena *arena, const char *index, const char *key);
@@ -112,7 +114,8 @@ struct unpacking {
 struct wheel_tool {
     const char *name;
     names (*command)(const struct plan *plan, const char *verb);
-    const char *uninstall, *reinstall_options, *extra_index_option;
+    const char *uninstall, *reinstall_options;
+    const char *only_index_option, *extra_index_option; /* in place of the configured indexes; besides them */
     bool compiles; /* it writes bytecode, and unpacks so slowly that a stage is worth taking over */
     /* Sets `key`, `to` and `address`. With `again`, installed packages count as absent and dependencies do not count.
      */

@@ -78,13 +78,6 @@ names wheel_install_command(const struct plan *plan);
 /* The same as a line, with `arguments` in a POSIX shell's quotes. */
 const char *wheel_install_line(const struct plan *plan, const char *arguments);
 
-/* The older spelling of is_from_conda and installation_like. */
-enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA };
-enum installer installer_of(const struct plan *plan, const struct package *package);
-struct installation *installation_of(const struct plan *plan, enum installer installer, names requirements,
-                                     const char *index);
-names installer_command(const struct plan *plan, enum installer installer, const char *verb);
-
 /* project.c */
 struct project {
     const struct project_tool *tool; /* NULL if no project governs the environment */

@@ -30,11 +30,20 @@ static bool has_digest(struct arena *arena, struct str bytes, const char *digest
     return text_eq(digest, buffer_text(&base64)) || text_eq(digest, buffer_text(&hex));
 }
 
+/* Two packages may install the same file, and then one overwrites the other's. */
+static bool is_shared(struct install_session *s, const char *path)
+{
+    size_t owners = 0;
+    vec_each (package, s->plan->packages->python)
+        owners += package_lists(s->plan->machine->fs, *package, path);
+    return owners > 1;
+}
+
 static void check_file(struct install_session *s, const char *path, const char *digest, struct buffer *room,
                        names *edited)
 {
     if (digest && !os_read(path, EDITABLE_LIMIT, room) &&
-        !has_digest(s->arena, (struct str){room->ptr, room->len}, digest))
+        !has_digest(s->arena, (struct str){room->ptr, room->len}, digest) && !is_shared(s, path))
         vec_push(s->arena, edited, fs_spelt(s->plan->machine->fs, path));
 }
 

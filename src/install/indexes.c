@@ -25,7 +25,7 @@ static move_list named_builds(const struct plan *plan, const struct order *order
         if (!requirement_parse(arena, *text, &wanted) || wanted.url)
             continue;
         const struct package *package = packages_named(plan->packages->python, wanted.key);
-        if (!package || !text_eq(exact_version(&wanted), package->version))
+        if (!package || !text_eq(exact_version(&wanted), package->version) || names_has(&order->removals, wanted.key))
             vec_push(arena, &builds, {.key = wanted.key, .to = exact_version(&wanted)});
     }
     vec_each (key, order->reinstalls) {
@@ -57,6 +57,16 @@ names order_served(const struct plan *plan, const struct order *order, const cha
             names_add_once(arena, &served, build->key);
     }
     return served.len || !all.len ? served : names_of(arena, all.items[0]);
+}
+
+bool order_names_build_by_index(const struct plan *plan, const struct order *order, struct requirement *wanted)
+{
+    names served = order_served(plan, order, order->index);
+    vec_each (text, order->requirements)
+        if (served.len && requirement_parse(plan->machine->arena, *text, wanted) &&
+            text_eq(wanted->key, served.items[0]))
+            return !strchr(*text, '+') && !index_is_page(order->index);
+    return false;
 }
 
 const char *index_of_links(struct arena *arena, const char *address)

@@ -100,21 +100,3 @@ struct installation *installation_later(const struct plan *plan, const struct pa
         plan, package, held, text_format(plan->machine->arena, ",<%ld", version_field(package->version, 0) + 1));
     return installation;
 }
-
-enum installer installer_of(const struct plan *plan, const struct package *package)
-{
-    return is_from_conda(plan, package) ? INSTALLER_CONDA : INSTALLER_PIP;
-}
-
-struct installation *installation_of(const struct plan *plan, enum installer installer, names requirements,
-                                     const char *index)
-{
-    return installer == INSTALLER_CONDA ? installation_of_conda(plan, requirements)
-                                        : installation_of_wheels(plan, requirements, index);
-}
-
-names installer_command(const struct plan *plan, enum installer installer, const char *verb)
-{
-    return installer == INSTALLER_CONDA ? conda_command(plan, verb, plan->python->prefix)
-                                        : wheel_tool_of(plan)->command(plan, verb);
-}

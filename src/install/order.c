@@ -46,6 +46,14 @@ const char *requirement_key(struct arena *arena, const char *text)
     return requirement_parse(arena, text, &parsed) ? parsed.key : NULL;
 }
 
+bool order_requires(struct arena *arena, const struct order *order, const char *key)
+{
+    vec_each (text, order->requirements)
+        if (text_eq(requirement_key(arena, *text), key))
+            return true;
+    return false;
+}
+
 struct resolution resolution_failed(struct arena *arena, enum install_failure failure, const char *format, ...)
 {
     va_list args;

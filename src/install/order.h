@@ -39,6 +39,7 @@ struct move {
     /* Where the wheel is, if the installer's own settings do not say. */
     const char *links, *index; /* a page of links; the index that a lock file names */
     names hashes;
+    bool other_build; /* of the same version, from `index` */
 };
 
 typedef VEC(struct move) move_list;
@@ -77,6 +78,7 @@ const char *move_requirement(struct arena *arena, const struct move *move);
 bool is_same_version(struct arena *arena, const char *a, const char *b);
 /* NULL if the text is no requirement. */
 const char *requirement_key(struct arena *arena, const char *text);
+bool order_requires(struct arena *arena, const struct order *order, const char *key);
 PRINTF_LIKE(3)
 struct resolution resolution_failed(struct arena *arena, enum install_failure failure, const char *format, ...);
 

@@ -212,6 +212,7 @@ const struct wheel_tool pip_tool = {
     .command = command,
     .uninstall = "uninstall -y",
     .reinstall_options = "--force-reinstall --no-deps --no-cache-dir",
+    .only_index_option = "--index-url",
     .extra_index_option = "--extra-index-url",
     .compiles = true,
     .dry_run = dry_run,

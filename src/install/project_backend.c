@@ -29,14 +29,18 @@ static struct order part_to_write(struct install_session *s, const struct order 
 {
     struct order written = *order;
     *checked = *order;
-    written.requirements = checked->constraints = (names){0};
+    names served = order_served(s->plan, order, order->index);
+    written.requirements = written.removals = checked->constraints = (names){0};
+    vec_each (key, order->removals)
+        if (!order_requires(s->arena, order, *key))
+            vec_push(s->arena, &written.removals, *key);
     names_extend(s->arena, &checked->constraints, order->constraints);
     vec_each (text, order->requirements) {
         struct requirement wanted;
         const struct package *package =
             requirement_parse(s->arena, *text, &wanted) ? session_package(s, wanted.key) : NULL;
         if (package && !wanted.extras.len && !wanted.url && !names_has(&order->asked, wanted.key) &&
-            requirement_allows(s->arena, &wanted, package->version))
+            !names_has(&served, wanted.key) && requirement_allows(s->arena, &wanted, package->version))
             vec_push(s->arena, &checked->constraints, requirement_bounds(s->arena, &wanted));
         else
             vec_push(s->arena, &written.requirements, *text);
@@ -118,7 +122,8 @@ static struct resolution try_on_copy(struct install_session *s, const struct ord
 /* Where a package was installed behind the lock file's back, the lock file may be right as it is. */
 static bool needs_only_sync(struct install_session *s, const struct order *written)
 {
-    if (!written->requirements.len || written->asked.len || written->removals.len || written->conda_requirements.len)
+    if (!written->requirements.len || written->asked.len || written->removals.len || written->conda_requirements.len ||
+        written->index)
         return false;
     vec_each (text, written->requirements)
         if (strpbrk(*text, "[@"))
@@ -196,7 +201,7 @@ static struct resolution resolve(struct install_session *s, const struct order *
             return resolution_failed(s->arena, INSTALL_UNSUPPORTED, "%s did not come from a package index", *key);
     struct resolution result = resolve_lock(s, order);
     if (!result.failure)
-        add_own_moves(s, order, &result.moves);
+        add_own_moves(s, &result.managed, &result.moves);
     return result;
 }
 

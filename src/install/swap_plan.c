@@ -148,7 +148,7 @@ const char *swap_inspect(const struct journal *journal, struct swap *swap, struc
         names paths = move ? package_paths(journal, l.fs, old) : (names){0};
         if (move && !paths.len && package_list_path(journal, l.fs, old))
             return text_format(l.arena, "%s has no list of its files, so they cannot be backed up", old->name);
-        if (move && !move->address && text_eq(old->version, move->to) &&
+        if (move && !move->address && !move->other_build && text_eq(old->version, move->to) &&
             !is_same_wheel(l.fs, old, packages_named(new.packages, old->key)))
             return text_format(
                 l.arena,

@@ -206,6 +206,7 @@ const struct wheel_tool uv_tool = {
     .command = command,
     .uninstall = "uninstall",
     .reinstall_options = "--reinstall --no-deps --no-cache",
+    .only_index_option = "--index",
     .extra_index_option = "--index",
     .dry_run = dry_run,
     .versions = versions,

@@ -212,10 +212,62 @@ static struct resolution resolve_all(struct resolver *r)
         const struct package *package = session_package(r->session, *key);
         if (package && names_has(&r->order.keep, *key))
             return resolution_failed(r->arena, INSTALL_CONFLICT, "it would remove %s, which is to be kept", *key);
-        if (package && !move_of(result.moves, *key))
+        if (package && !move_of(result.moves, *key) && !order_requires(r->arena, &r->order, *key))
             vec_push(r->arena, &result.moves, {.key = *key, .from = package->version});
     }
     return add_reinstalls(r, result);
+}
+
+static const char *newest_of(struct arena *arena, names versions)
+{
+    struct release newest = release_parse(arena, str_of(versions.items[0]));
+    const char *text = versions.items[0];
+    vec_each (version, versions) {
+        struct release release = release_parse(arena, str_of(*version));
+        if (release_compare(&release, &newest) > 0) {
+            newest = release;
+            text = *version;
+        }
+    }
+    return text;
+}
+
+/* The installers take any build that meets a requirement, the installed one first. So the index's own are named. */
+static struct resolution resolve_their_build(struct resolver *r, const struct requirement *wanted)
+{
+    struct available theirs = wheel_tool_of(r->session->plan)->versions(r->session, wanted->key, r->index);
+    const struct package *package = session_package(r->session, wanted->key);
+    const char *twin = NULL;
+    names constraints = {0};
+    if (!theirs.versions.len)
+        return theirs.failure >= INSTALL_UNREACHABLE
+                   ? resolution_failed(r->arena, theirs.failure, "%s", theirs.obstacle)
+                   : resolution_failed(r->arena, INSTALL_NO_WHEEL, "%s has no wheel of %s for this Python", r->index,
+                                       wanted->name);
+    vec_each (version, theirs.versions)
+        if (package && requirement_allows(r->arena, wanted, *version) &&
+            is_same_version(r->arena, release_public(r->arena, *version), release_public(r->arena, package->version)))
+            twin = *version;
+    names_extend(r->arena, &constraints, r->order.constraints);
+    vec_push(r->arena, &constraints,
+             twin ? text_format(r->arena, "%s==%s", wanted->key, twin)
+                  : text_format(r->arena, "%s<=%s%s%s", wanted->key,
+                                release_public(r->arena, newest_of(r->arena, theirs.versions)), package ? ",!=" : "",
+                                package ? package->version : ""));
+    r->order.constraints = constraints;
+    names freed = names_of(r->arena, wanted->key);
+    names_extend(r->arena, &freed, r->order.requirements);
+    r->order.requirements = freed;
+    struct resolution result = resolve_all(r);
+    if (!result.failure && twin && !move_of(result.moves, wanted->key))
+        vec_push(r->arena, &result.moves, {.key = wanted->key, .from = package->version, .to = twin});
+    struct move *move = (struct move *)move_of(result.moves, wanted->key);
+    if (move) {
+        move->index = r->index;
+        move->links = NULL;
+        move->other_build = true;
+    }
+    return result;
 }
 
 /* A mirror may hold the very build that is wanted. One that is named only by its public version could be another. */
@@ -242,7 +294,8 @@ struct resolution wheels_resolve(struct install_session *s, const struct order *
     if (session_may_contact(s, index)) {
         r.index = index;
         r.served = served;
-        return resolve_all(&r);
+        struct requirement wanted;
+        return order_names_build_by_index(s->plan, order, &wanted) ? resolve_their_build(&r, &wanted) : resolve_all(&r);
     }
     struct resolution result = names_each_build(&r, served) ? resolve_all(&r) : session_lacks_consent(s, index);
     return result.failure && result.failure < INSTALL_UNREACHABLE ? session_lacks_consent(s, index) : result;

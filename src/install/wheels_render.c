@@ -174,6 +174,14 @@ argv_list wheels_render(const struct plan *plan, const struct order *order)
         vec_push(arena, &steps, tool->command(plan, tool->uninstall));
         names_extend(arena, &vec_last(steps), order->removals);
     }
+    struct requirement wanted;
+    if (order_names_build_by_index(plan, order, &wanted)) {
+        vec_push(arena, &steps, tool->command(plan, "install"));
+        command_add(arena, &vec_last(steps), tool->reinstall_options);
+        vec_push(arena, &vec_last(steps), requirement_bounds(arena, &wanted));
+        vec_push(arena, &vec_last(steps), tool->only_index_option);
+        vec_push(arena, &vec_last(steps), order->index);
+    }
     if (order->requirements.len) {
         vec_push(arena, &steps, tool->command(plan, "install"));
         add_options(arena, order, &vec_last(steps));

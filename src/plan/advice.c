@@ -92,14 +92,13 @@ static names with_device_extras(const struct adviser *a, const char *requirement
 }
 
 /* The builds of one version share its number, so pip sees a change only if the build is named. */
-static struct installation *wheel_installation(const struct adviser *a, struct build_option *option,
-                                               enum installer installer, gpu_list gpus)
+static struct installation *wheel_installation(const struct adviser *a, struct build_option *option, gpu_list gpus)
 {
     const char *project = a->framework->project, *variant = row_get(option->release, "index"),
                *requirement = row_get(option->release, "requirement");
     if (text_has(requirement, "{devices}")) {
         option->own_index = true;
-        return installation_of(a->plan, installer, with_device_extras(a, requirement, gpus), variant);
+        return installation_of_wheels(a->plan, with_device_extras(a, requirement, gpus), variant);
     }
     if (text_starts(variant, "default:")) {
         bool same_version = a->installed && !version_compare(a->installed->version, option->version);
@@ -114,18 +113,15 @@ static struct installation *wheel_installation(const struct adviser *a, struct b
     if (advice_of(a->maker)->add_requirements)
         advice_of(a->maker)->add_requirements(a, option, &requirements);
     option->own_index = variant;
-    return installation_of(a->plan, installer, requirements,
-                           variant ? variant_index(a->machine, project, variant) : NULL);
+    return installation_of_wheels(a->plan, requirements, variant ? variant_index(a->machine, project, variant) : NULL);
 }
 
 static struct installation *installation_for(const struct adviser *a, struct build_option *option, gpu_list gpus)
 {
     const struct vendor_advice *vendor = advice_of(a->maker);
-    enum installer installer = installer_of(a->plan, a->installed);
-    if (installer == INSTALLER_CONDA && vendor->from_conda)
+    if (is_from_conda(a->plan, a->installed) && vendor->from_conda)
         return vendor->from_conda(a, option);
-    struct installation *installation =
-        wheel_installation(a, option, installer == INSTALLER_CONDA ? INSTALLER_PIP : installer, gpus);
+    struct installation *installation = wheel_installation(a, option, gpus);
     /* A build under another name shares the old one's directory, so the old one must go first. */
     struct requirement named;
     if (a->installed && requirement_parse(a->arena, installation->order.requirements.items[0], &named) &&

@@ -8,6 +8,14 @@ from served import served
 from wheels import Shop
 
 GPU = ["--gpu", "A100", "--driver", "570.86.10"]
+GEO = """format: 1
+title: Geo
+builds:
+  - {{when: {{file: kernels}}, vendor: other}}
+  - {{vendor: cpu}}
+gpu_build:
+  - {{remove: geo, install: geo, index: "{index}"}}
+"""
 
 
 @pytest.fixture(params=["pip", "uv"])
@@ -41,6 +49,18 @@ def test_another_index_needs_a_yes_and_serves_only_the_packages_that_need_it(sho
         done = shop.fix("geo", *GPU)
         assert [shop.version(name) for name in ("kernels", "common", "special")] == ["1+cu128", "1", "1"], done.stdout
         assert not [path for path in other.asked if "common" in path]
+
+
+def test_a_build_that_only_its_index_tells_apart_comes_from_that_index(shop):
+    (folder := shop.path("theirs")).mkdir()
+    shop.offer("geo 1", {"geo/__init__.py": "VERSION = 'plain'\n"})
+    shop.put("geo")
+    shop.offer("geo 2", {"geo/__init__.py": "VERSION = 'plain'\n"})
+    shop.offer("geo 1", {"geo/__init__.py": "VERSION = 'theirs'\n", "geo/kernels": ""}, folder=folder)
+    with served(folder) as other:
+        shop.write("data/geo.yaml", GEO.format(index=f"{other.address}/gpu"))
+        done = shop.fix("geo", *GPU, env={"WHYLOAD_DATA": str(shop.path("data"))})
+        assert shop.version("geo") == "theirs", done.stdout + done.stderr
 
 
 def test_a_failed_download_leaves_everything_as_it_was(shop):

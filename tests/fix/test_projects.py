@@ -53,6 +53,9 @@ def test_a_twin_that_a_dependency_requires_is_overridden(project, settings):
             "onnxruntime/capi/state.so": library_bytes("state.so", {}) + name.encode(),
             "onnxruntime/capi/build_and_package_info.py": f"package_name = {name!r}\n",
         }
+        for part in ("cuda", "shared") if name.endswith("gpu") else ():
+            library = f"libonnxruntime_providers_{part}.so"
+            files[f"onnxruntime/capi/{library}"] = library_bytes(library, {})
         project.offer(f"{name} 1.22.0", files)
     project.offer("speech 1", requires=["onnxruntime"])
     project.create(project.address, ["speech", "onnxruntime-gpu"], settings)
@@ -60,6 +63,7 @@ def test_a_twin_that_a_dependency_requires_is_overridden(project, settings):
     before, done = project.contents(), project.fix("onnxruntime")
     assert project.runs("import onnxruntime; print(onnxruntime.BUILD)").stdout == "onnxruntime-gpu\n", done.stdout
     text = project.manifest.read_text()
+    assert "you have edited" not in done.stdout
     assert "onnxruntime; sys_platform == 'never'" in tomllib.loads(text)["tool"]["uv"]["override-dependencies"]
     assert text.count("# theirs") == settings.count("# theirs")
     assert project.report("undo")["ok"] and project.contents() == before

@@ -61,7 +61,12 @@ def typed(*lines):
     (said := PREFIX / "drive_c/said").unlink(missing_ok=True)
     (PREFIX / "drive_c/typed.bat").write_text("".join(f"%LINE{number}%\r\n" for number in range(len(lines))))
     variables = {f"LINE{number}": line for number, line in enumerate(lines)}
-    subprocess.run(["wine", "cmd", "/c", "C:\\typed.bat" if len(lines) > 1 else "%LINE0%"], env=WINE | variables, timeout=120, check=False)
+    subprocess.run(
+        ["wine", "cmd", "/c", "C:\\typed.bat" if len(lines) > 1 else "%LINE0%"],
+        env=WINE | variables,
+        timeout=120,
+        check=False,
+    )
     return said.read_bytes().decode("utf-16-le").split("\0")[:-1]
 
 

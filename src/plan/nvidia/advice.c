@@ -33,7 +33,7 @@ struct installation *install_toolkit(const struct plan *plan, const char *cuda, 
     if (cudnn)
         vec_push(machine->arena, &packages, text_format(machine->arena, "cudnn=%ld", version_field(cudnn, 0)));
     return plan->python && plan->python->conda
-               ? installation_of(plan, INSTALLER_CONDA, packages, NULL)
+               ? installation_of_conda(plan, packages)
                : installation_beside(plan, text_format(machine->arena, "cuda-%s", cuda), packages);
 }
 
@@ -130,7 +130,7 @@ static struct installation *conda_installation(const struct adviser *a, const st
     vec_push(a->arena, &specs, text_format(a->arena, "cuda-version<%ld", version_field(option->toolkit, 0) + 1));
     if (predates_turing(a->plan))
         vec_push(a->arena, &specs, "cudnn<9.11");
-    struct installation *installation = installation_of(a->plan, INSTALLER_CONDA, specs, NULL);
+    struct installation *installation = installation_of_conda(a->plan, specs);
     const struct hardware *hardware = nvidia_hardware(a->machine);
     if (!a->machine->fs->windows && (hardware->assumed || !hardware_has_gpu(hardware))) {
         names command = names_words(a->arena, text_format(a->arena, "env CONDA_OVERRIDE_CUDA=%s", option->toolkit));
