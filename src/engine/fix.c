@@ -264,7 +264,7 @@ void fixer_end(struct fixer *f)
         drop_searches(outcome->verdicts);
     if (f->planner.session)
         installer_close(f->planner.session);
-    os_remove_tree(f->arena, f->setup.bytecode);
+    os_remove_tree(f->arena, f->setup.caches);
 }
 
 bool engine_fix(struct engine *e, struct fix_request request, struct fix_listener listener, struct fix_outcome *outcome)

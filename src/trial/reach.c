@@ -1,4 +1,7 @@
-/* A module is touched if its files change, or if it requires, imports, links or names one that is. */
+/*
+ * A module is touched if its files change, or if it requires, imports or links one that is. One that names it only in a
+ * function or a string is tried too, and speaks for those that stand on it.
+ */
 #include "trial/reach.h"
 
 #include "binary/soname.h"
@@ -16,8 +19,9 @@ struct unit {
     const char *module; /* NULL if there is nothing to import */
     const char *top, *path;
     names files, libraries; /* the second by stem */
-    struct map mentions;
-    bool touched, changed;
+    struct map mentions;    /* all */
+    struct map uses;        /* those that its import may well come to */
+    bool touched, direct;   /* the second where nothing stands between it and the change */
 };
 
 struct survey {
@@ -88,20 +92,24 @@ static void survey_folder(struct survey *s, const char *folder, const char *abov
     }
 }
 
-static void note_word(struct survey *s, struct unit *unit, struct str word)
+static void note_word(struct survey *s, struct unit *unit, struct str word, bool used)
 {
-    if (map_get(&s->known, word) && !map_get(&unit->mentions, word))
-        map_add(s->arena, &unit->mentions, text_copy(s->arena, word));
+    if (!map_get(&s->known, word) || map_get(used ? &unit->uses : &unit->mentions, word))
+        return;
+    const char *copy = text_copy(s->arena, word);
+    map_add(s->arena, &unit->mentions, copy);
+    if (used)
+        map_add(s->arena, &unit->uses, copy);
 }
 
 /* Each word of a text that imports, and otherwise the first after a quote or a NUL. */
-static void note_words(struct survey *s, struct unit *unit, struct str text, bool imports)
+static void note_words(struct survey *s, struct unit *unit, struct str text, bool imports, bool used)
 {
     for (size_t at = 0, end; at < text.len; at = end + 1) {
         for (end = at; end < text.len && is_name_char(text.ptr[end]);)
             end++;
         if (end > at && (imports || (at && strchr("\"'", text.ptr[at - 1]))))
-            note_word(s, unit, (struct str){text.ptr + at, end - at});
+            note_word(s, unit, (struct str){text.ptr + at, end - at}, used);
     }
 }
 
@@ -112,39 +120,63 @@ static void read_native(struct survey *s, struct unit *unit, const char *path)
     const struct image *image = image_open(&images, path);
     names needs = image ? image_needs(&scratch, image) : (names){0};
     vec_each (need, needs)
-        note_word(s, unit, soname_stem(path_name(*need)));
+        note_word(s, unit, soname_stem(path_name(*need)), true);
     if (image && (text_ends(path, ".pyd") || image_may_import(image, "PyImport_")))
-        note_words(s, unit, str_take(bytes_str(image_constants(image)), CONSTANTS_LIMIT), false);
+        note_words(s, unit, str_take(bytes_str(image_constants(image)), CONSTANTS_LIMIT), false, false);
     fs_close(images.fs);
     arena_release(&scratch);
 }
 
-static void read_unit(struct survey *s, struct unit *unit, struct buffer *room)
+/* An example in a docstring, or a comment, is never run. */
+static void read_source(struct survey *s, struct unit *unit, struct str rest)
 {
-    vec_each (file, unit->files) {
-        if (!text_ends(*file, ".py"))
-            read_native(s, unit, *file);
-        else if (!os_read(*file, FS_TEXT_LIMIT, room))
-            for (struct str rest = {room->ptr, room->len}, line; str_line(&rest, &line);)
-                note_words(s, unit, line, str_has(line, "import"));
+    size_t function_indent = SIZE_MAX;
+    for (struct str line; str_line(&rest, &line);) {
+        struct str code = str_trim(line);
+        if (!code.len || str_starts(code, "#") || str_starts(code, ">>>"))
+            continue;
+        size_t indent = (size_t)(code.ptr - line.ptr);
+        if (indent <= function_indent && !str_starts(code, ")"))
+            function_indent = str_starts(code, "def ") || str_starts(code, "async def ") ? indent : SIZE_MAX;
+        bool imports = str_has(code, "import");
+        note_words(s, unit, code, imports,
+                   function_indent == SIZE_MAX && imports &&
+                       (str_starts(code, "import ") || str_starts(code, "from ") || str_has(code, ": import ") ||
+                        str_has(code, ": from ") || str_has(code, "import_module(") || str_has(code, "__import__(")));
     }
 }
 
-static bool mentions_touched(const struct survey *s, const struct unit *unit)
+/* No import comes to a package's own tests. */
+static void read_unit(struct survey *s, struct unit *unit, struct buffer *room)
 {
-    for (uint32_t i = 0; i < unit->mentions.cap; i++) {
-        const struct map_slot *slot = &unit->mentions.slots[i];
-        if (slot->key && map_get(&s->touched, (struct str){slot->key, slot->key_len}))
-            return true;
+    const char *top = fs_real(s->python->fs, unit->path);
+    vec_each (file, unit->files) {
+        if (!text_ends(*file, ".py"))
+            read_native(s, unit, *file);
+        else if (!text_has(text_starts(*file, top) ? *file + strlen(top) : "", "/tests/") &&
+                 !os_read(*file, FS_TEXT_LIMIT, room))
+            read_source(s, unit, (struct str){room->ptr, room->len});
     }
-    return map_get(&s->touched, str_of(unit->top));
+}
+
+static bool any_touched(const struct survey *s, const struct map *words)
+{
+    for (uint32_t i = 0; i < words->cap; i++)
+        if (words->slots[i].key && map_get(&s->touched, (struct str){words->slots[i].key, words->slots[i].key_len}))
+            return true;
+    return false;
+}
+
+static bool is_touched(const struct survey *s, const struct unit *unit)
+{
+    return map_get(&s->touched, str_of(unit->top)) || any_touched(s, &unit->uses);
 }
 
 static bool spread_by_mention(struct survey *s)
 {
     bool spread = false;
     vec_each (unit, s->units) {
-        if (unit->touched || !mentions_touched(s, unit))
+        if (unit->touched || !is_touched(s, unit))
             continue;
         spread = unit->touched = true;
         map_add(s->arena, &s->touched, unit->top);
@@ -222,6 +254,14 @@ static void spread(struct survey *s, const struct packages *packages, struct tou
     vec_each (unit, s->units)
         if (!map_get(&s->touched, str_of(unit->top)))
             read_unit(s, unit, &room);
+    vec_each (unit, s->units)
+        unit->direct = any_touched(s, &unit->uses);
+    vec_each (demand, demands) {
+        names tops = names_has(&touch.packages, demand->requirement.key) ? package_top_names(s->python->fs, demand->by)
+                                                                         : (names){0};
+        vec_each (unit, s->units)
+            unit->direct |= names_has(&tops, unit->top);
+    }
     for (bool more = true; more;) {
         more = spread_by_demand(s, demands);
         more |= spread_by_mention(s);
@@ -247,9 +287,13 @@ witness_list reach_of(const struct python *python, const struct packages *packag
         spread(&s, packages, touch);
     /* Another release of a package may well have other parts. */
     vec_each (unit, s.units)
-        if (unit->module && (touch.all || unit->touched || (touch.all_native && unit->libraries.len)) &&
+        if (unit->module &&
+            (touch.all || unit->touched || any_touched(&s, &unit->mentions) ||
+             (touch.all_native && unit->libraries.len)) &&
             map_add(s.arena, &seen, unit->module))
             vec_push(s.arena, &witnesses,
-                     witness_of(&s, unit, touch.files.len && !map_get(&changed_tops, str_of(unit->top))));
+                     witness_of(&s, unit,
+                                touch.files.len && (touch.all || unit->direct) &&
+                                    !map_get(&changed_tops, str_of(unit->top))));
     return witnesses;
 }

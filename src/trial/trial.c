@@ -74,7 +74,7 @@ static struct program program_for(const struct plan *plan, const struct trial *t
     const struct environment *environment = trial->environment;
     names caches = scratch ? variables_to_redirect(plan, environment) : (names){0};
     vec_each (name, caches)
-        environment = environment_set(arena, environment, *name, scratch);
+        environment = environment_set(arena, environment, *name, setup.caches ? setup.caches : scratch);
     environment = environment_assign(arena, environment, list_of(arena, "trial"));
     environment = environment_assign(arena, environment, frameworks_test_variables(plan->machine, true));
     names staged = {0};
@@ -84,7 +84,7 @@ static struct program program_for(const struct plan *plan, const struct trial *t
         environment_set(arena, environment, "WHYLOAD_STAGED",
                         staged.len ? names_join(arena, staged, plan->machine->fs->windows ? ";" : ":") : NULL);
     environment = environment_set(arena, environment, "WHYLOAD_BYTECODE",
-                                  setup.bytecode ? fs_spelt(plan->machine->fs, setup.bytecode) : NULL);
+                                  setup.caches ? fs_spelt(plan->machine->fs, setup.caches) : NULL);
     if (!trial->title && plan_loader(plan)->kind == LOADER_GLIBC)
         environment =
             environment_set(arena, environment_set(arena, environment, "LD_DEBUG_OUTPUT", NULL), "LD_DEBUG", "files");

@@ -41,9 +41,9 @@ const char *trial_obstacle(struct diagnosis *d);
 
 /* What the trials of one `fix` share. */
 struct trial_setup {
-    unsigned seconds;     /* for each step */
-    const char *bytecode; /* a directory for what they compile, or NULL */
-    names staged;         /* site directories that go ahead of the environment's. They are told of as if installed */
+    unsigned seconds;   /* for each step */
+    const char *caches; /* a directory for bytecode and for what packages cache, or NULL */
+    names staged;       /* site directories that go ahead of the environment's. They are told of as if installed */
 };
 
 /* trial.c. These fill in what came of each. */
