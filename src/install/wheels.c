@@ -181,24 +181,31 @@ static struct resolution resolve_requirements(struct resolver *r)
     return first;
 }
 
+/* With an index that the order names, it is that index's build of the version, which may add a local part. */
 static struct resolution add_reinstalls(struct resolver *r, struct resolution result)
 {
     names requirements = {0};
     vec_each (key, r->order.reinstalls) {
         const struct package *package = session_package(r->session, *key);
+        bool theirs = r->order.index && names_has(&r->served, *key);
         if (!package || move_of(result.moves, *key))
             continue;
         if (!is_from_index(r->session->plan, package))
             return resolution_failed(r->arena, INSTALL_UNSUPPORTED, "%s did not come from a package index",
                                      package->name);
-        vec_push(r->arena, &result.moves, {.key = *key, .from = package->version, .to = package->version});
-        vec_push(r->arena, &requirements, move_requirement(r->arena, &vec_last(result.moves)));
+        vec_push(r->arena, &result.moves,
+                 {.key = *key, .from = package->version, .to = package->version, .other_build = theirs});
+        vec_push(r->arena, &requirements, text_format(r->arena, theirs ? "%s==%s" : "%s===%s", *key, package->version));
     }
     struct resolution found = requirements.len ? dry_run(r, requirements, (names){0}, true) : (struct resolution){0};
     vec_each (move, result.moves) {
         const struct move *again = move_of(found.moves, move->key);
-        move->links = again ? again->links : move->links;
-        move->bytes = again ? again->bytes : move->bytes;
+        if (!again)
+            continue;
+        move->to = move->other_build ? again->to : move->to;
+        move->index = move->other_build && !index_is_page(r->index) ? r->index : NULL;
+        move->links = move->index ? NULL : again->links;
+        move->bytes = again->bytes;
     }
     return found.failure ? found : result;
 }
@@ -273,6 +280,8 @@ static struct resolution resolve_their_build(struct resolver *r, const struct re
 /* A mirror may hold the very build that is wanted. One that is named only by its public version could be another. */
 static bool names_each_build(const struct resolver *r, names served)
 {
+    if (r->order.index && r->order.reinstalls.len)
+        return false;
     vec_each (text, r->order.requirements)
         if (requirement_key(r->arena, *text) && names_has(&served, requirement_key(r->arena, *text)) &&
             !strchr(*text, '+'))

@@ -42,7 +42,7 @@ struct order published_order(struct arena *arena, const char *key, const struct 
     const char *page = wheel->index ? wheel->index : wheel->find_links;
     return (struct order){.requirements =
                               names_of(arena, wheel->url ? text_format(arena, "%s @ %s", key, wheel->url) : key),
-                          .index = page,
+                          .index = wheel->index ? wheel->index : index_of_links(arena, wheel->find_links),
                           .site = site_of(arena, page ? page : wheel->url)};
 }
 
