@@ -144,7 +144,7 @@ static bool hands_itself_over(struct scan *scan, const struct module *module, co
             return false;
         callee = lexer_take_dotted(&lexer);
     }
-    if (str_ends(callee, "ogger") || str_has(callee, "warn"))
+    if (str_ends(callee, "ogger") || str_has(callee, "warn") || str_among(callee, "delattr print"))
         return false;
     struct value value = resolve_quietly(&module->scope, callee, NULL, NULL);
     const struct module *home = home_of(value);
