@@ -175,7 +175,7 @@ void scanning_finish(struct run *run, struct scan *scan)
 {
     scan_finish(scan);
     vec_each (event, scan->events) {
-        if ((*event)->last_resort && (*event)->kind == STEP_EXTENSION && !(*event)->failed)
+        if ((*event)->last_resort)
             count_as_loaded(*event);
         (*event)->logged->fate = (*event)->fate;
         (*event)->logged->superseded = (*event)->superseded;

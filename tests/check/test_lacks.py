@@ -265,32 +265,32 @@ def test_all_finds_it_behind_a_package_that_it_has_read_before(tmp_path):
 
 
 OLD_INTERFACE = ["module compiled against ABI version", "numpy.core._multiarray_umath"]
-CHOOSES = """
-import random
-loaded = False
-if random.random() > 0.5:
-    try:
-        from ._fast_avx2 import *
-        loaded = True
-    except ImportError:
-        loaded = False
-if not loaded:
-    from ._fast import *
-"""
+TRIES = "try:\n        from ._fast_avx2 import *\n        %s\n    except ImportError:\n        loaded = False"
+CHOICES = [
+    f"loaded = False\nif able:\n    {TRIES % 'loaded = True'}\nif not loaded:\n    from ._fast import *",
+    f"loaded = able\nif loaded:\n    {TRIES % 'pass'}\nif not loaded:\n    from ._fast import *",
+    "if able:\n    from ._fast_avx2 import *\nelse:\n    from ._fast import *",
+]
 
 
-def with_builds(top, **extension):
-    files = {"site/app/__init__.py": CHOOSES, "site/app/_fast.so": extension, "site/app/_fast_avx2.so": extension}
+def with_builds(top, choice, **extension):
+    files = {"site/app/__init__.py": "import random\nable = random.random() > 0.5\n" + choice, "site/app/_other.so": {}}
+    files |= {"site/app/_fast.so": extension, "site/app/_fast_avx2.so": extension}
     return Machine(top).build({"files": files, "packages": {"app 1.0": {}}})
 
 
-def test_one_of_several_builds_must_load(tmp_path):
-    [found] = problems(with_builds(tmp_path, needs=["libnowhere.so.1"]), "app")
-    assert (found["severity"], found["code"]) == ("error", "library-missing")
+@pytest.mark.parametrize("choice", CHOICES)
+def test_one_of_several_builds_must_load(tmp_path, choice):
+    machine = with_builds(tmp_path, choice, needs=["libnowhere.so.1"])
+    [found] = problems(machine, "app")
+    assert (found["severity"], found["code"], found["certain"]) == ("error", "library-missing", True)
+    machine.add("site/app/_fast_avx2.so", {})
+    assert codes(machine.report("app"), "error") == []
 
 
-def test_one_of_several_builds_counts_as_loaded(tmp_path):
-    machine = with_builds(tmp_path, strings=OLD_INTERFACE, needs=["libshared.so"], runpath="$ORIGIN")
+@pytest.mark.parametrize("choice", CHOICES)
+def test_one_of_several_builds_counts_as_loaded(tmp_path, choice):
+    machine = with_builds(tmp_path, choice, strings=OLD_INTERFACE, needs=["libshared.so"], runpath="$ORIGIN")
     machine.build({"files": {"site/app/libshared.so": {}, "site/numpy/__init__.py": ""}, "packages": {"numpy 2.1": {}}})
     report = machine.report("app")
     assert codes(report, "error") == ["package-mismatch"]

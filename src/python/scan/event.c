@@ -101,8 +101,10 @@ struct event *event_attempt(struct scan *scan, struct event wanted)
     wanted.site = scan->site;
     wanted.fate = fate_here(scan, exception_of(scan, &wanted));
     wanted.doubtful = scan->context.doubt || scan->context.guessed;
-    wanted.last_resort = scan->context.last_resort && wanted.fate == FATE_MAYBE && !scan->context.guessed;
     struct event *event = event_record(scan, wanted);
+    if (scan->context.last_resort && event->kind == STEP_EXTENSION && event->fate == FATE_MAYBE &&
+        !scan->context.guessed)
+        weigh_last_resort(scan, event);
     add_effect(scan, event);
     /* The module is wanted only as a fallback, so the cause is what it was to stand in for. */
     if (event->kind == STEP_NO_MODULE && event->fate == FATE_FATAL && scan->fallback_for &&
@@ -184,7 +186,6 @@ void event_raise(struct scan *scan, enum exception exception)
     enum fate fate = fate_here(scan, exception);
     struct event *cause = scan->handling;
     const struct value_origin *tested = cause ? NULL : origin_at(scan, scan->context.tested);
-    tested = tested && tested->loaded ? NULL : tested;
     struct event *earlier = tested ? NULL : scan->site.module->caught;
     scan->raised_at = scan->site.line;
     if (scan->test && scan->context.tested == scan->test->origin && !(scan->context.caught & 1u << exception))

@@ -28,7 +28,6 @@ struct frame {
     bool doubt;        /* this statement may not run, even if the frame does */
     bool left_perhaps; /* a doubtful return, break or continue has been passed */
     bool returned_perhaps;
-    size_t events_before_try;
     unsigned tries;        /* around the statement in hand */
     unsigned risks;        /* counts operations that may raise something unforeseen */
     unsigned import_risks; /* those that may raise ImportError */
@@ -172,6 +171,12 @@ void module_open(struct module *module);
 /* The module of an earlier scan, where this one has only its digest. */
 struct module *module_as_read(const struct scan *scan, struct module *module);
 struct module *module_parent(struct scan *scan, const struct module *module);
+
+/* alternatives.c */
+/* Whether that clause, of the `if` that begins at `first`, runs just when no other has imported something. */
+bool is_last_resort(const struct scan *scan, size_t first, size_t clause);
+/* For an extension that such a clause loads. */
+void weigh_last_resort(struct scan *scan, struct event *event);
 
 /* wants.c */
 /* Whether it belongs to another package than the running code, and neither is the standard library. */

@@ -153,7 +153,6 @@ static enum flow run_guarded(struct scan *scan, size_t from, size_t to, unsigned
     struct frame before = *scan->frame;
     size_t flags = scan->rebindings.len;
     scan->frame->tries++;
-    scan->frame->events_before_try = scan->events.len;
     enum flow flow = run_block(scan, from, to);
     scan->frame->tries--;
     forget_flags(scan, &before, flags, classes);

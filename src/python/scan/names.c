@@ -52,12 +52,6 @@ static void note_rebinding(struct scan *scan, struct str name, struct value valu
         vec_push(scan->arena, &scan->rebindings, {old, frame, frame->risks, frame->import_risks});
 }
 
-static bool has_loaded_under_try(const struct scan *scan)
-{
-    size_t first = scan->frame->events_before_try;
-    return first < scan->events.len && scan->events.items[first]->kind == STEP_EXTENSION;
-}
-
 void name_bind(struct scan *scan, struct str name, struct value value)
 {
     if (!name.len)
@@ -66,8 +60,6 @@ void name_bind(struct scan *scan, struct str name, struct value value)
         scan->frame->module->uses_others = scan->frame->module->uses_others || is_foreign(scan, value.module);
     else if (!value.origin && value.kind != VALUE_FUNCTION && value.kind != VALUE_CLASS && value.kind != VALUE_NATIVE)
         value.origin = scan->origin;
-    if (scan->frame->tries && value.kind == VALUE_BOOL && value.number && has_loaded_under_try(scan))
-        value.origin = origin_new(scan, (struct value_origin){.loaded = true});
     if (scan->frame->tries)
         note_rebinding(scan, name, value);
     scope_set(scan->arena, scan->frame->scope, name, value, scan->frame->doubt);

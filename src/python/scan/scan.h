@@ -115,7 +115,6 @@ struct context {
 /* What a value was worked out from, so that a `raise` which depends on it can be explained. One of these is set. */
 struct value_origin {
     const char *package, *module; /* whose version was read */
-    bool loaded;                  /* it is a flag that says whether a load under `try` has worked */
     struct event *event;          /* a failure that the code has survived so far */
 };
 

@@ -29,7 +29,6 @@ enum flow run_perhaps(struct scan *scan, size_t from, size_t to)
     return leave_perhaps(scan, flow);
 }
 
-/* As `if not loaded:` after attempts to load other builds, which the scan could not all decide. */
 static enum flow run_last_resort(struct scan *scan, size_t from, size_t to)
 {
     struct doubt saved = doubt_begin(scan);
@@ -37,13 +36,6 @@ static enum flow run_last_resort(struct scan *scan, size_t from, size_t to)
     enum flow flow = run_block(scan, from, to);
     doubt_end(scan, saved);
     return leave_perhaps(scan, flow);
-}
-
-static bool is_last_resort(const struct scan *scan, struct lexer condition)
-{
-    const struct value_origin *origin = origin_at(scan, scan->origin);
-    return origin && origin->loaded && escaping(scan) == ALL_EXCEPTIONS && lexer_accept(&condition, "not") &&
-           lexer_take(&condition).kind == TOKEN_NAME && condition.token.kind == TOKEN_END;
 }
 
 static enum flow run_if(struct scan *scan, size_t *index)
@@ -70,7 +62,7 @@ static enum flow run_if(struct scan *scan, size_t *index)
         scan->context.tested = tested;
         if (reached == TRUTH_YES && holds == TRUTH_YES)
             flow = run_block(scan, clause + 1, *index);
-        else if (reached == TRUTH_YES && is_last_resort(scan, lexer))
+        else if (is_last_resort(scan, first, clause))
             flow = run_last_resort(scan, clause + 1, *index);
         else
             flow = run_perhaps(scan, clause + 1, *index);
