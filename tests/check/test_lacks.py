@@ -343,3 +343,12 @@ def test_an_extension_proves_it_only_where_all_its_names_can_be_read(tmp_path, s
     files["home/train.py"] = "from kit import fetch"
     machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}})
     assert bool(problems(machine, "train.py")) == proved
+
+
+@pytest.mark.parametrize("line", ["x = globals()[", "sys.modules[", "setattr(a, b, 1); c.name1 = 1", "def name1(): 0"])
+def test_a_provider_that_is_costly_to_search(tmp_path, line):
+    text = f'"""\n{line}' + f"\n{line}" * 20_000 + '"""'
+    files = {"site/kit/__init__.py": f"from . import inner\n{text}", "site/kit/inner.py": text}
+    files["home/train.py"] = "".join(f"from kit import name{n}\nimport kit.part{n}\n" for n in range(3))
+    machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}})
+    assert set(codes(machine.report("train.py"), "error")) <= {"package-mismatch"}

@@ -2,7 +2,7 @@
 #include "binary/cython.h"
 #include "python/scan/lacks.h"
 
-enum { STAR_DEPTH_LIMIT = 16 };
+enum { STAR_DEPTH_LIMIT = 16, INDEX_LIMIT = 512 /* bytes */ };
 
 /* The next line that can run. */
 static size_t next_line(const struct outline *outline, size_t index)
@@ -83,11 +83,13 @@ static bool only_reads(struct str before, struct lexer after)
     return !lexer_at(&after, "=") && !(lexer_at(&after, ",") && str_has(str_cut(&rest, '\n'), " = "));
 }
 
-static bool writes_globals(const struct outline *outline, struct str source)
+static bool writes_globals(struct scan *scan, const struct outline *outline, struct str source)
 {
     for (struct str rest = source; (rest = str_find(rest, "globals()")).ptr; rest = str_drop(rest, 1)) {
         size_t offset = (size_t)(rest.ptr - source.ptr);
         struct lexer after = lexer_start(str_drop(rest, strlen("globals()")));
+        if (!may_search(scan, source.len))
+            return true;
         if (!only_reads(str_take(source, offset), after) && !(lexer_at(&after, "[") && is_followed(outline, offset)))
             return true;
     }
@@ -122,8 +124,9 @@ static const struct module *home_of(struct value callee)
 static bool is_given_name(const struct module *module, struct lexer call)
 {
     for (lexer_take(&call); call.token.kind != TOKEN_END && !lexer_at(&call, ")"); lexer_take(&call)) {
-        struct str given = lexer_skip_to(&call, ",");
-        if (str_has(given, "__name__") || (!str_has(given, "(") && source_quotes(given, str_of(module->name))))
+        struct str given = str_trim(lexer_skip_to(&call, ","));
+        if ((str_ends(given, "__name__") && !str_ends(given, ".__name__")) ||
+            (!str_has(given, "(") && source_quotes(given, str_of(module->name))))
             return true;
     }
     return false;
@@ -152,6 +155,8 @@ static bool hands_itself_over(struct scan *scan, const struct module *module, co
         return true;
     if (!home || !home->outline || home->in_stdlib)
         return false;
+    if (!may_search(scan, outline_source(scan->fs, home->outline).len))
+        return true;
     if (value.kind == VALUE_FUNCTION && !named) {
         struct str body = function_source(scan, value.function);
         return str_has(body, "f_globals") || str_has(body, "f_locals") ||
@@ -186,7 +191,7 @@ static bool has_run_star(const struct module *module, const struct line *line)
 static bool computes_names(struct scan *scan, const struct module *module)
 {
     struct str source = outline_source(scan->fs, module->outline);
-    if (writes_globals(module->outline, source) || takes_itself(module, source) || str_has(source, "f_globals") ||
+    if (writes_globals(scan, module->outline, source) || takes_itself(module, source) || str_has(source, "f_globals") ||
         str_has(source, "__globals__"))
         return true;
     if (!module->outline->lines.len)
@@ -196,7 +201,7 @@ static bool computes_names(struct scan *scan, const struct module *module)
         if (line->body)
             continue;
         if (text_starts(line->text, "from ") || text_starts(line->text, "import ")) {
-            if (strchr(line->text, '*') && !has_run_star(module, line))
+            if (strchr(line->text, '*') && (!may_search(scan, module->stars.len) || !has_run_star(module, line)))
                 return true;
         } else if (runs_text(line) || (!line->header && hands_itself_over(scan, module, line))) {
             return true;
@@ -225,7 +230,8 @@ static bool extension_may_have(struct scan *scan, const struct module *extension
     const char *word = text_copy(scan->arena, name);
     struct bytes constants = image_constants(extension->image);
     struct str plain = bytes_str(constants);
-    if (str_has(plain, word) || !str_has(plain, "cython_runtime") || str_has(plain, "from-import-*"))
+    if (!may_search(scan, plain.len) || str_has(plain, word) || !str_has(plain, "cython_runtime") ||
+        str_has(plain, "from-import-*"))
         return true;
     struct str strings = str_has(plain, "__test__") ? plain : cython_strings(constants, &scan->unpacked);
     return !str_has(strings, "__test__") || str_has(strings, word);
@@ -242,6 +248,8 @@ static bool may_make(struct scan *scan, struct module *module, struct str name, 
         if (from && from->file.kind == MODULE_EXTENSION && !extension_may_have(scan, from, name))
             continue;
         if (!from || from->file.kind != MODULE_SOURCE || !from->outline || from->outline->unreadable)
+            return true;
+        if (!may_search(scan, outline_source(scan->fs, from->outline).len))
             return true;
         if (!map_add(scan->arena, seen, from->name) || all_leaves_out(scan, from, name))
             continue;
@@ -263,11 +271,13 @@ bool module_may_make(struct scan *scan, struct module *module, struct str name)
 static bool registers_modules(struct str source)
 {
     for (struct str rest = source; (rest = str_after(rest, "modules")).ptr;) {
-        struct lexer lexer = lexer_start(rest);
         if (str_starts(rest, ".setdefault") || str_starts(rest, ".update"))
             return true;
-        if (str_starts(rest, "[") && lexer_accept(&lexer, "[") && !str_is(lexer_skip_to(&lexer, ""), "__name__") &&
-            lexer_accept(&lexer, "]") && lexer_at(&lexer, "="))
+        if (!str_starts(rest, "[") || str_starts(rest, "[__name__]"))
+            continue;
+        struct lexer lexer = lexer_start(str_take(str_drop(rest, 1), INDEX_LIMIT));
+        lexer_skip_to(&lexer, "");
+        if (!lexer_accept(&lexer, "]") || lexer_at(&lexer, "="))
             return true;
     }
     return false;

@@ -49,6 +49,9 @@ struct doubt {
     bool in_frame;
 };
 
+/* scan.c. Pays for going through that much text. False once the limit is reached. */
+bool may_search(struct scan *scan, size_t bytes);
+
 /* event.c */
 struct doubt doubt_begin(struct scan *scan);
 /* An exception that was raised under doubt ends here. */
@@ -137,8 +140,9 @@ const struct native *loading_native_named(struct str name);
 /* A call of something that the scan cannot see into, judged by its name. */
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments);
 
-/* The running code ends this process. It may have started the program again, with another search path. */
-void note_relaunch(struct scan *scan);
+/* The running code ends this process. It may have started the program again, with another search path, if its
+ * source holds `sign`. */
+void note_relaunch(struct scan *scan, const char *sign);
 
 /* dlls.c */
 /* NULL unless it is a function that this Python, on Windows, has. */

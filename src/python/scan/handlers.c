@@ -262,6 +262,8 @@ static enum truth changes_imports(struct scan *scan, struct str item, struct str
         return TRUTH_NO;
     bool generator = manager.kind == VALUE_FUNCTION && manager.function->suspends;
     struct str source = generator ? function_source(scan, manager.function) : outline_source(scan->fs, home->outline);
+    if (!may_search(scan, source.len))
+        return TRUTH_UNKNOWN;
     return replaces_import(source) ? TRUTH_YES : TRUTH_NO;
 }
 

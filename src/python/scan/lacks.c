@@ -70,8 +70,9 @@ static bool has_own_finder(struct scan *scan, const struct module *root)
         struct str source = (*hook)->outline && text_eq((*hook)->root->name, root->name)
                                 ? outline_source(scan->fs, (*hook)->outline)
                                 : (struct str){0};
-        if (str_has(source, "meta_path.insert") || str_has(source, "meta_path.append") ||
-            str_has(source, "meta_path +=") || str_has(source, "meta_path = ") || str_has(source, "path_hooks"))
+        if (!may_search(scan, source.len) || str_has(source, "meta_path.insert") ||
+            str_has(source, "meta_path.append") || str_has(source, "meta_path +=") || str_has(source, "meta_path = ") ||
+            str_has(source, "path_hooks"))
             return true;
     }
     return false;
@@ -141,7 +142,7 @@ static bool may_be_hidden(struct scan *scan, const struct want *want)
     static const char *const forms[] = {" def %s(", " class %s", "  %s =", "  %s:", "\t%s =", "\tdef %s("};
     struct str source = outline_source(scan->fs, want->site.file);
     for (size_t i = 0; i < countof(forms); i++)
-        if (str_has(source, text_replace(scan->arena, forms[i], "%s", want->through)))
+        if (!may_search(scan, source.len) || str_has(source, text_replace(scan->arena, forms[i], "%s", want->through)))
             return true;
     return false;
 }
@@ -158,6 +159,10 @@ static bool is_suspect(struct scan *scan, struct suspicion *suspicion)
     const struct want *want = suspicion->want;
     const struct module *module = suspicion->provider;
     if (module->file.kind != MODULE_SOURCE || !module->outline || module->outline->unreadable)
+        return false;
+    /* Its source is gone through several times, and in part token by token. */
+    if (!may_search(scan,
+                    2 * outline_source(scan->fs, module->outline).len + outline_source(scan->fs, want->site.file).len))
         return false;
     return !(want->kind == WANT_MODULE ? may_have_module(scan, want) : may_have_name(scan, suspicion));
 }
@@ -206,8 +211,8 @@ void prove_lacks(struct scan *scan)
     }
     clear_if_listed(scan, suspicions);
     clear_if_patched(scan, suspicions);
-    /* A scan that was cut short has missed bindings. */
+    /* A scan or a search that was cut short has missed bindings. */
     vec_each (asking, askings)
-        if (scan->steps_left && !suspicions.items[asking->suspicion].cleared)
+        if (scan->steps_left && scan->searches_left && !suspicions.items[asking->suspicion].cleared)
             report(scan, asking->want);
 }

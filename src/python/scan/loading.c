@@ -108,13 +108,14 @@ NATIVE(find_library)
     return event->failed ? found_nothing(scan, earlier ? earlier : event) : value_text(event->found);
 }
 
-void note_relaunch(struct scan *scan)
+void note_relaunch(struct scan *scan, const char *sign)
 {
     const struct module *module = scan->frame->module;
     struct str source = module->outline && !module->in_stdlib && scan->site.module->escapes && !scan->context.deferred
                             ? outline_source(scan->fs, module->outline)
                             : (struct str){0};
-    scan->restarted |= (str_has(source, "LD_LIBRARY_PATH") || str_has(source, "LD_PRELOAD")) &&
+    scan->restarted |= may_search(scan, source.len) && str_has(source, sign) &&
+                       (str_has(source, "LD_LIBRARY_PATH") || str_has(source, "LD_PRELOAD")) &&
                        (str_has(source, "sys.argv") || str_has(source, "sys.orig_argv"));
 }
 
@@ -122,7 +123,7 @@ void note_relaunch(struct scan *scan)
 NATIVE(restart)
 {
     event_note(scan, STEP_OPAQUE_LOAD, NULL);
-    note_relaunch(scan);
+    note_relaunch(scan, "exec");
     for (struct frame *frame = scan->frame; frame; frame = frame->caller)
         frame->left_perhaps = frame->returned_perhaps = true;
     return UNKNOWN;

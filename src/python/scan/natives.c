@@ -152,9 +152,7 @@ NATIVE(exit_program)
     else
         scan->frame->left_perhaps = true;
     /* As `sys.exit(subprocess.call(…))`. */
-    if (scan->frame->module->outline &&
-        str_has(outline_source(scan->fs, scan->frame->module->outline), "sys.executable"))
-        note_relaunch(scan);
+    note_relaunch(scan, "sys.executable");
     return NONE;
 }
 

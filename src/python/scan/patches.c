@@ -1,7 +1,7 @@
 /* Code outside a module may add to it. These searches read many files, so they are made only for a suspicion. */
 #include "python/scan/lacks.h"
 
-enum { PACKAGE_FILE_LIMIT = 20000, TAKER_LIMIT = 200, MENTION_LIMIT = 2000 };
+enum { PACKAGE_FILE_LIMIT = 20000, DEFINITION_LIMIT = 16, DECORATORS_LIMIT = 4096 /* bytes */ };
 
 static struct str line_around(struct str source, const char *place)
 {
@@ -41,12 +41,13 @@ static bool may_write_to(struct str source, const char *variables)
 bool source_writes_to_modules(struct scan *scan, struct str source)
 {
     static const char *const takers[] = {"modules[", "modules.get(", "import_module(", "__import__(", "getmodule("};
-    size_t lines = 0;
+    if (!may_search(scan, source.len))
+        return true;
     if (may_write_to(source, "f_globals") || may_write_to(source, "f_locals"))
         return true;
     for (size_t i = 0; i < countof(takers); i++)
         for (struct str rest = source; (rest = str_find(rest, takers[i])).ptr; rest = str_drop(rest, 1))
-            if (++lines > TAKER_LIMIT || line_writes(scan, source, line_around(source, rest.ptr)))
+            if (!may_search(scan, source.len) || line_writes(scan, source, line_around(source, rest.ptr)))
                 return true;
     return false;
 }
@@ -99,23 +100,31 @@ static struct str dotted_before(struct str text)
     return str_drop(text, start);
 }
 
-/* A function may import it under any name. */
-static bool may_stand_for(struct scan *scan, const struct module *file, struct str source, struct str receiver,
-                          const struct module *provider)
+/* A module's text, as it is searched for one provider. */
+struct reading {
+    const struct module *file, *provider;
+    struct str source;
+    const char *last; /* part of the provider's name */
+    bool renames;     /* it imports that `as` something */
+};
+
+/* A function may import the provider itself, under any name. */
+static bool may_stand_for(struct scan *scan, const struct reading *r, struct str receiver)
 {
-    struct value value = resolve_quietly(&file->scope, receiver, NULL, NULL);
+    struct value value = resolve_quietly(&r->file->scope, receiver, NULL, NULL);
     if (value.kind || !receiver.len)
-        return value.kind == VALUE_MODULE ? text_eq(value.module->name, provider->name) : !value.kind;
-    const char *last = strrchr(provider->name, '.') ? strrchr(provider->name, '.') + 1 : provider->name;
-    struct str before = str_take(receiver, receiver.len - strlen(last));
-    return (str_ends(receiver, last) && (!before.len || str_ends(before, ".") || str_is(before, "_"))) ||
-           str_has(source, text_format(scan->arena, "%s as %.*s", last, STR_ARG(receiver)));
+        return value.kind == VALUE_MODULE ? text_eq(value.module->name, r->provider->name) : !value.kind;
+    struct str before = str_take(receiver, receiver.len - strlen(r->last));
+    if (str_ends(receiver, r->last) && (!before.len || str_ends(before, ".") || str_is(before, "_")))
+        return true;
+    return r->renames && (!may_search(scan, r->source.len) ||
+                          str_has(r->source, text_format(scan->arena, "%s as %.*s", r->last, STR_ARG(receiver))));
 }
 
 /* As `setattr(provider, name, …)`, or through its `__dict__`. */
-static bool sets_any_name(struct scan *scan, const struct module *file, struct str source,
-                          const struct suspicion *suspicion)
+static bool sets_any_name(struct scan *scan, const struct reading *r, const struct suspicion *suspicion)
 {
+    struct str source = r->source;
     for (struct str rest = source; (rest = str_after(rest, "setattr(")).ptr;) {
         struct lexer lexer = lexer_start(rest);
         struct str receiver = lexer_take_dotted(&lexer);
@@ -125,7 +134,7 @@ static bool sets_any_name(struct scan *scan, const struct module *file, struct s
                                   ? token_string(scan->arena, lexer_take(&lexer))
                                   : NULL;
         if ((!literal || !lexer_at(&lexer, ",") || text_eq(literal, suspicion->want->name)) &&
-            may_stand_for(scan, file, source, receiver, suspicion->provider))
+            may_stand_for(scan, r, receiver))
             return true;
     }
     for (struct str rest = source; (rest = str_find(rest, ".__dict__")).ptr; rest = str_drop(rest, 1)) {
@@ -133,8 +142,7 @@ static bool sets_any_name(struct scan *scan, const struct module *file, struct s
         struct str after = str_drop(rest, strlen(".__dict__"));
         bool writes = str_starts(after, ".update") || str_starts(after, ".setdefault") ||
                       (str_starts(after, "[") && str_has(str_cut(&after, '\n'), "] ="));
-        if (writes && receiver.len && !str_among(receiver, "self cls") &&
-            may_stand_for(scan, file, source, receiver, suspicion->provider))
+        if (writes && receiver.len && !str_among(receiver, "self cls") && may_stand_for(scan, r, receiver))
             return true;
     }
     return false;
@@ -144,9 +152,10 @@ static bool is_decorated(struct str source, size_t at)
 {
     struct str before = str_take(source, at);
     /* The statement before it ends at the nearest empty line. */
-    while (before.len && !str_ends(before, "\n\n") && !str_ends(before, "\n\r\n") && !str_ends(before, "\n@"))
+    while (at - before.len < DECORATORS_LIMIT && before.len && !str_ends(before, "\n\n") &&
+           !str_ends(before, "\n\r\n") && !str_ends(before, "\n@"))
         before.len--;
-    return str_ends(before, "\n@");
+    return str_ends(before, "\n@") || str_starts(source, "@") || at - before.len == DECORATORS_LIMIT;
 }
 
 /* Its decorators may export what it defines. */
@@ -166,22 +175,24 @@ static void search_for_name(struct scan *scan, const struct module *file, struct
 {
     const char *name = suspicion->want->name;
     bool in_package = !suspicion->refused && text_eq(file->root->name, suspicion->provider->root->name);
-    suspicion->cleared |= sets_any_name(scan, file, source, suspicion);
-    for (size_t at = 0, turns = 0; !suspicion->cleared && next_word(source, name, &at); turns++) {
-        if (turns == MENTION_LIMIT) {
-            suspicion->cleared = true;
-            break;
-        }
-        struct lexer after = lexer_start(str_drop(source, at + strlen(name)));
-        if (source.ptr[at - 1] == '.' && (lexer_at(&after, "=") || lexer_at(&after, ":")))
-            suspicion->cleared =
-                may_stand_for(scan, file, source, dotted_before(str_take(source, at - 1)), suspicion->provider) &&
-                lexer_at(&after, "=");
-        else if (is_quoted(source, at, strlen(name)))
-            suspicion->cleared = in_package && source_writes_to_modules(scan, source);
-        else if (in_package && is_defined(source, at) && is_decorated(source, at))
-            suspicion->cleared = source_writes_to_modules(scan, source) || imports_writer(scan, file);
+    const char *dot = strrchr(suspicion->provider->name, '.'), *last = dot ? dot + 1 : suspicion->provider->name;
+    const struct reading *r =
+        &(struct reading){file, suspicion->provider, source, last,
+                          str_has(source, text_concat(scan->arena, str_of(last), " as ", str_of("")))};
+    suspicion->cleared |= sets_any_name(scan, r, suspicion);
+    bool quoted = false, decorated = false;
+    for (size_t at = 0, definitions = 0; !suspicion->cleared && next_word(source, name, &at);) {
+        struct str after = str_drop(source, at + strlen(name));
+        if (source.ptr[at - 1] == '.' &&
+            (str_starts(after, " =") || str_starts(after, "=") || str_starts(after, "  ")) &&
+            !str_starts(after, " ==") && !str_starts(after, "=="))
+            suspicion->cleared = may_stand_for(scan, r, dotted_before(str_take(source, at - 1)));
+        quoted |= is_quoted(source, at, strlen(name));
+        decorated =
+            decorated || (is_defined(source, at) && (++definitions > DEFINITION_LIMIT || is_decorated(source, at)));
     }
+    if (in_package && !suspicion->cleared && (quoted || decorated))
+        suspicion->cleared = source_writes_to_modules(scan, source) || (decorated && imports_writer(scan, file));
 }
 
 static void search_for_module(struct scan *scan, const struct module *file, struct str source,
@@ -246,7 +257,9 @@ void clear_if_patched(struct scan *scan, suspicion_list suspicions)
         if (!source.ptr)
             fs_read(scan->fs, file->outline->path, &room, &source);
         vec_each (suspicion, suspicions)
-            if (!suspicion->cleared && suspicion->want->kind == WANT_MODULE)
+            if (!suspicion->cleared && !may_search(scan, source.len))
+                suspicion->cleared = true;
+            else if (!suspicion->cleared && suspicion->want->kind == WANT_MODULE)
                 search_for_module(scan, file, source, suspicion);
             else if (!suspicion->cleared && file != suspicion->provider)
                 search_for_name(scan, file, source, suspicion);
@@ -289,7 +302,7 @@ static bool search_package(struct scan *scan, suspicion_list suspicions, const s
             if (++count > PACKAGE_FILE_LIMIT)
                 return false;
             if (text_ends(name, ".py") || text_ends(name, ".pyi") || text_ends(name, ".json")) {
-                if (fs_read(scan->fs, path, room, &source))
+                if (fs_read(scan->fs, path, room, &source) || !may_search(scan, source.len * suspicions.len / 4))
                     return false;
                 search_file(source, text_ends(name, ".pyi"), suspicions, root);
             } else if (!text_eq(name, "__pycache__") && fs_is_folder(scan->fs, path)) {

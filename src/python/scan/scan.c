@@ -2,6 +2,14 @@
 
 enum { STEP_LIMIT = 5000000, MEMORY_LIMIT = 256 << 20, LARGE_PROGRAM = 150 /* modules */ };
 
+#define SEARCH_LIMIT ((uint64_t)2 << 30)
+
+bool may_search(struct scan *scan, size_t bytes)
+{
+    scan->searches_left = bytes < scan->searches_left ? scan->searches_left - bytes : 0;
+    return scan->searches_left;
+}
+
 struct module *scan_find(const struct scan *scan, const char *name)
 {
     const struct value *found = map_get(&scan->by_name, str_of(name));
@@ -53,6 +61,7 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
                           .dlopen_flags = DLOPEN_NOW,
                           .frame = arena_new(arena, struct frame),
                           .steps_left = STEP_LIMIT,
+                          .searches_left = SEARCH_LIMIT,
                           .memory_limit = arena->total + MEMORY_LIMIT};
     scan->site.module = scan->frame->module = main_module(scan, NULL);
     scan->frame->scope = &scan->site.module->scope;

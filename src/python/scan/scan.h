@@ -194,6 +194,7 @@ struct scan {
     bool shallow;                   /* source that has not been read yet stays unread */
     unsigned depth, calls, effects;
     unsigned fileless;               /* counts imports of submodules that have no file, and so may fail */
+    uint64_t searches_left;          /* in bytes of source */
     size_t steps_left, memory_limit; /* the second is of the arena's total */
 };
 
