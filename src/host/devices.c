@@ -26,13 +26,11 @@ static const char *driver_value(struct arena *arena, const char *driver, const w
                : "";
 }
 
-display_adapters os_display_adapters(struct arena *arena)
+static void add_class(struct arena *arena, display_adapters *adapters, const GUID *class, bool compute_only)
 {
-    static const GUID display = {0x4d36e968, 0xe325, 0x11ce, {0xbf, 0xc1, 0x08, 0x00, 0x2b, 0xe1, 0x03, 0x18}};
-    display_adapters adapters = {0};
-    HDEVINFO set = SetupDiGetClassDevsW(&display, NULL, NULL, DIGCF_PRESENT);
+    HDEVINFO set = SetupDiGetClassDevsW(class, NULL, NULL, DIGCF_PRESENT);
     if (set == INVALID_HANDLE_VALUE)
-        return adapters;
+        return;
     SP_DEVINFO_DATA device = {.cbSize = sizeof device};
     for (DWORD i = 0; i < ADAPTER_LIMIT && SetupDiEnumDeviceInfo(set, i, &device); i++) {
         wchar_t instance[TEXT_LIMIT];
@@ -40,12 +38,21 @@ display_adapters os_display_adapters(struct arena *arena)
             continue;
         const char *driver = property(arena, set, &device, SPDRP_DRIVER),
                    *description = property(arena, set, &device, SPDRP_DEVICEDESC);
-        vec_push(arena, &adapters,
+        vec_push(arena, adapters,
                  {win32_narrow(arena, instance),
                   *description ? description : driver_value(arena, driver, L"DriverDesc"),
-                  driver_value(arena, driver, L"DriverVersion")});
+                  driver_value(arena, driver, L"DriverVersion"), compute_only});
     }
     SetupDiDestroyDeviceInfoList(set);
+}
+
+display_adapters os_display_adapters(struct arena *arena)
+{
+    static const GUID display = {0x4d36e968, 0xe325, 0x11ce, {0xbf, 0xc1, 0x08, 0x00, 0x2b, 0xe1, 0x03, 0x18}},
+                      accelerator = {0xf01a9d53, 0x3ff6, 0x48d2, {0x9f, 0x97, 0xc8, 0xa7, 0x00, 0x4b, 0xe1, 0x0c}};
+    display_adapters adapters = {0};
+    add_class(arena, &adapters, &display, false);
+    add_class(arena, &adapters, &accelerator, true);
     return adapters;
 }
 

@@ -8,6 +8,7 @@
 struct display_adapter {
     const char *instance; /* PCI\VEN_10DE&DEV_2C05&… */
     const char *description, *driver_version;
+    bool compute_only; /* a server's GPU, or else a processor's neural unit */
 };
 
 typedef VEC(struct display_adapter) display_adapters;

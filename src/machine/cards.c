@@ -29,8 +29,10 @@ static struct card_list cards_on_bus(struct machine *machine)
     names addresses = fs_list(machine->fs, "/sys/bus/pci/devices");
     vec_each (address, addresses) {
         const char *class = attribute(machine, *address, "class");
-        if (text_starts(class, "0x03") || text_starts(class, "0x12"))
-            vec_push(machine->arena, &list.all, card_at(machine, *address));
+        if (!text_starts(class, "0x03") && !text_starts(class, "0x12"))
+            continue;
+        vec_push(machine->arena, &list.all, card_at(machine, *address));
+        vec_last(list.all).compute_only = text_starts(class, "0x12");
     }
     return list;
 }
@@ -50,8 +52,8 @@ struct card_list cards_from_adapters(struct arena *arena, display_adapters adapt
         struct pci_card card = {.vendor = field_of(arena, adapter->instance, "ven_"),
                                 .id = field_of(arena, adapter->instance, "dev_"),
                                 .name = driven ? adapter->description : NULL,
-                                .driver =
-                                    driven && is_digit(*adapter->driver_version) ? adapter->driver_version : NULL};
+                                .driver = driven && is_digit(*adapter->driver_version) ? adapter->driver_version : NULL,
+                                .compute_only = adapter->compute_only};
         virtual |= card.vendor == VENDOR_MICROSOFT;
         if (card.vendor)
             vec_push(arena, &list.all, card);

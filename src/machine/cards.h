@@ -9,6 +9,7 @@ struct pci_card {
     unsigned long vendor, id;
     const char *address, *bound_to; /* on Linux */
     const char *name, *driver;      /* on Windows, where the vendor's own driver has the card */
+    bool compute_only;              /* it drives no screen, and need not be a GPU */
 };
 
 typedef VEC(struct pci_card) pci_cards;

@@ -107,6 +107,8 @@ static void test_windows(struct arena *arena, const char *root)
     EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_1002&DEV_6798\\1", "AMD Radeon HD 7900 Series", ""}), &maker_amd)
                 ->gpus.items[0]
                 .target);
+    EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_8086&DEV_7D1D\\1", "Intel(R) AI Boost", "", true}), &maker_intel)
+                ->gpus.len);
     EXPECT(hardware_of(WINDOWS_WITH({"ROOT\\DISPLAY\\0", "Remote Adapter", ""}), &maker_amd)->unseen);
     EXPECT(hardware_of(WINDOWS_WITH({"PCI\\VEN_1414&DEV_008E\\1", "Virtual", ""}), &maker_amd)->unseen);
 }

@@ -49,6 +49,9 @@ static void find_gpus(struct machine *machine, struct hardware *hardware)
 {
     pci_cards cards = cards_of(machine, PCI_VENDOR);
     vec_each (card, cards) {
+        /* The processor's neural unit has ids among those of its graphics. */
+        if (card->compute_only)
+            continue;
         if (card->address) {
             add_on_linux(machine, hardware, card);
             continue;
