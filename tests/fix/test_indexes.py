@@ -2,10 +2,13 @@
 
 import base64
 import json
+import os
+import signal
+import threading
 
 import pytest
 from served import served
-from wheels import Shop
+from wheels import Shop, until
 
 GPU = ["--gpu", "A100", "--driver", "570.86.10"]
 GEO = """format: 1
@@ -69,6 +72,20 @@ def test_a_failed_download_leaves_everything_as_it_was(shop):
     before, done = shop.contents(), shop.fix("app")
     assert done.returncode and "a download failed" in " ".join((done.stdout + done.stderr).split())
     assert shop.contents() == before
+
+
+def test_an_interrupt_in_a_download_leaves_everything_as_it_was(shop):
+    shop.offer("addon 1")
+    shop.path("scratch").mkdir()
+    shop.env["TMPDIR"], release = str(shop.path("scratch")), threading.Event()
+    shop.server.admits = lambda request: not request.path.endswith(".whl") or not release.wait(60)
+    before, fix = shop.contents(), shop.launch("fix", "--yes", "--install", "app")
+    until(lambda: any(path.endswith(".whl") for path in shop.server.asked))
+    os.killpg(fix.pid, signal.SIGINT)
+    said = fix.communicate(timeout=30)[0]
+    release.set()
+    assert "interrupted; the environment is as it was" in said and shop.contents() == before
+    assert not list(shop.path("scratch").glob("whyload*"))
 
 
 @pytest.mark.parametrize("form", ["http://me:{secret}@{host}/{name}", "addon @ http://{host}/{name}?sig={secret}"])

@@ -15,8 +15,12 @@ def project(tmp_path):
         yield project
 
 
-def test_a_fix_outlasts_uv_run_and_undo_restores_every_byte(project):
-    project.create(project.address)
+@pytest.mark.parametrize("packaged", [False, True])
+def test_a_fix_outlasts_uv_run_and_undo_restores_every_byte(project, packaged):
+    """uv builds a packaged project again once its manifest has changed."""
+    project.write("home/src/study/__init__.py", "")
+    backend = '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n'
+    project.create(project.address, more=backend * packaged)
     project.fix_outlasts_run_and_undo_restores_all()
 
 
@@ -27,6 +31,20 @@ def test_a_package_that_moved_behind_the_lock_file_moves_back_and_the_manifest_s
     before, done = (project.manifest.read_text(), project.lock.read_text()), project.fix("strict")
     assert done.returncode == 0 and project.imports("strict"), done.stdout + done.stderr
     assert (project.manifest.read_text(), project.lock.read_text()) == before
+
+
+def test_another_index_is_written_into_the_manifest_for_its_own_packages_alone(project):
+    (folder := project.path("theirs")).mkdir()
+    project.offer("kernels 1+cu128", requires=["toolkit"], folder=folder)
+    project.offer("toolkit 9", folder=folder)
+    project.offer("geo 1", {"geo/__init__.py": ""})
+    project.create(project.address, ["geo"])
+    with served(folder) as other:
+        need = f"{{at: first-use, import: kernels, install: kernels==1+cu128, index: '{other.address}/cu128'}}"
+        project.write("data/geo.yaml", f"format: 1\ntitle: Geo\nloads:\n  - {need}\n")
+        done = project.fix("geo", "--gpu", "A100", "--driver", "570.86", env={"WHYLOAD_DATA": f"{project.top}/data"})
+        said = project.runs("import kernels, toolkit; print(kernels.VERSION, toolkit.VERSION)").stdout
+        assert said == "1+cu128 3\n" and not [path for path in other.asked if "toolkit" in path], done.stdout
 
 
 def test_undo_is_refused_once_the_manifest_has_changed(project):
