@@ -33,6 +33,7 @@ static const char *top_package(struct diagnosis *d, const struct import *module)
 static const struct step *unfollowed_load(struct diagnosis *d, const struct fault *fault, const char *copy)
 {
     if (!d->plan->python || fault->step->mark.later || fault->step->source == STEP_OBSERVED ||
+        (fault->step->source == STEP_MODELLED && fault->step->mark.purpose) ||
         (fault->step->source == STEP_LISTED && !fault->step->module_name))
         return NULL;
     vec_each (each, d->run->log.steps) {

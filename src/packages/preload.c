@@ -51,17 +51,36 @@ static bool mentions_listed(struct arena *arena, const struct event *failed, nam
     return false;
 }
 
+/* The code looks for a text in /proc/self/maps, to see whether the runtime came from a wheel. */
+static bool maps_call_for_preload(const struct model *m, struct str code)
+{
+    names texts = str_has(code, "/proc/self/maps") ? literals_quoted(m->arena, code) : (names){0};
+    const struct object *runtime = run_object(m->run, "libcudart.so*");
+    vec_each (text, texts)
+        if (runtime && text_ends(*text, "libcudart.so") && text_has(runtime->image->file->path, *text))
+            return true;
+    return false;
+}
+
+/* Each of the two branches lists its own libraries, or else calls a function that lists them all. */
+static names branch_list(const struct model *m, struct str branch, struct str source)
+{
+    names own = preload_list(m, branch);
+    return own.len ? own : preload_list(m, source);
+}
+
 void retry_after_preload(const struct model *m, const struct build *build, const char *path, struct str source,
                          struct str function)
 {
-    names pairs = preload_list(m, source);
+    struct str handler = str_find(function, "except OSError"), attempt = str_take(function, function.len - handler.len);
     struct event *first = scan_open_library(m->scan, path, true, true);
     if (!first->failed) {
         scan_open_library(m->scan, path, true, false);
-        if (str_has(function, "/proc/self/maps") && run_object(m->run, "libcudart.so*"))
-            preload(m, build, pairs, !str_has(function, "required=False"));
+        if (maps_call_for_preload(m, attempt))
+            preload(m, build, branch_list(m, attempt, source), !str_has(attempt, "required=False"));
         return;
     }
+    names pairs = branch_list(m, handler, source);
     first->superseded = true;
     bool retried = mentions_listed(m->arena, first, pairs) && preload(m, build, pairs, true);
     struct event *second = scan_open_library(m->scan, path, true, false);

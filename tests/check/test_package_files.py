@@ -335,3 +335,37 @@ def test_no_change_to_a_file_crashes_whyload(geo):
         assert done.returncode in (0, 1) or refused(done, "sample.yaml:"), (seed, done.stderr)
         accepted += done.returncode != 2
     assert accepted >= 10
+
+
+PRELOADER = """import ctypes, os
+def _preload_cuda_deps(folder, pattern):
+    pass
+def _load_global_deps():
+    try:
+        ctypes.CDLL(os.path.dirname(__file__) + "/lib/libtorch_global_deps.so")
+        if "%s" in open("/proc/self/maps").read():
+            _preload_cuda_deps("cuda_nvrtc", "libnvrtc.so.*[0-9]")
+    except OSError:
+        wheels = {"cuda_runtime": "libcudart.so.*[0-9]", "cufft": "libcufft.so.*[0-9]"}
+if True:
+    _load_global_deps()
+"""
+
+
+@pytest.mark.parametrize(
+    ("rpath", "sign", "preloaded"),
+    [
+        ("$ORIGIN/../../nvidia/cuda_runtime/lib", "cuda_runtime/lib/libcudart.so", {"libnvrtc.so.12"}),
+        ("$ORIGIN/../../nvidia/cuda_runtime/lib", "elsewhere/libcudart.so", set()),
+        ("$ORIGIN", "libcudart.so", {"libcufft.so.11"}),
+    ],
+)
+def test_each_branch_of_a_retry_preloads_its_own_libraries(geo, rpath, sign, preloaded):
+    geo.write("data/README", "")
+    geo.write("site/torch/__init__.py", PRELOADER % sign)
+    geo.add("site/torch/lib/libtorch_global_deps.so", {"needs": ["libcudart.so.12"], "rpath": rpath})
+    for path in "cuda_runtime/lib/libcudart.so.12", "cuda_nvrtc/lib/libnvrtc.so.12", "cufft/lib/libcufft.so.11":
+        geo.add(f"site/nvidia/{path}", {})
+    report = geo.report("torch")
+    loaded = {item["name"].rpartition("/")[2] for item in report["objects"]}
+    assert report["ok"] and loaded & {"libnvrtc.so.12", "libcufft.so.11"} == preloaded

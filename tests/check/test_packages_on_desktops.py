@@ -92,3 +92,12 @@ def test_tensorflow_loads_its_plug_ins(tmp_path, fits):
     report = mac.check("tensorflow")
     assert [code.split()[0] for code in report.codes] == ["error"] * (not fits)
     assert ("NotFoundError" in report.text) != fits
+
+
+def test_a_plug_in_that_finds_no_library_stops_the_import(tmp_path):
+    """TensorFlow's own loads have computed names, and none of them helps the plug-in."""
+    mac = Mac(tmp_path)
+    mac.write("tensorflow/__init__.py", "import ctypes, sys\nctypes.CDLL(sys.argv[1] + 'tensorflow-plugins')\n")
+    mac.library("tensorflow/python/_internal.so")
+    mac.write("tensorflow-plugins/libmetal_plugin.dylib", macho_file(needs=["@rpath/_internal.so"]))
+    assert [code.split()[0] for code in mac.check("tensorflow").codes] == ["error"]

@@ -15,7 +15,7 @@
 #include "host/access_list.h"
 #include "host/app_alias.h"
 #include "host/container/container.h"
-#include "install/preview.h"
+#include "install/requirements_file.h"
 #include "install/swap.h"
 #include "launch/privacy.h"
 #include "launch/shell.h"
@@ -289,10 +289,10 @@ static bool fuzz_snapshot(struct fs *fs, struct str input)
     return true;
 }
 
-static bool fuzz_wishes(struct fs *fs, struct str input)
+static bool fuzz_requirements_file(struct fs *fs, struct str input)
 {
     write_file("wanted.txt", input);
-    wishes_read(fs, &(struct wishes){0}, "/wanted.txt");
+    requirements_read(fs, &(struct requirement_lines){0}, "/wanted.txt");
     return true;
 }
 
@@ -387,23 +387,24 @@ static const struct parser {
     {"sightings", fuzz_sightings, false, 0},
     {"image", fuzz_image, false, 0},
     {"snapshot", fuzz_snapshot, false, 0},
-    {"wishes", fuzz_wishes, false, 0},
+    {"requirements_file", fuzz_requirements_file, false, 0},
     {"package_file", fuzz_package_file, false, 2},
     {"job", NULL, false, 1},
     {"packages", NULL, false, 1},
 };
 
-static void run_command(struct session *s)
+static void run_command(struct cli *c)
 {
     static const struct {
         const char *name;
-        enum status (*run)(struct session *s);
+        enum status (*run)(struct cli *c);
     } commands[] = {{"check", command_check}, {"tree", command_tree}, {"why", command_why}, {"list", command_list}};
-    const char *name = s->options.words.items[0];
-    s->options.words = (names){s->options.words.items + 1, s->options.words.len - 1, 0};
+    c->options.command = c->options.words.items[0];
+    c->options.request.targets = c->options.words = names_after(c->options.words, 1);
+    c->printer = cli_printer_for(c, &c->engine);
     for (size_t i = 0; i < countof(commands); i++)
-        if (text_eq(name, commands[i].name))
-            commands[i].run(s);
+        if (text_eq(c->options.command, commands[i].name))
+            commands[i].run(c);
 }
 
 static void require_printable(struct arena *arena, struct str output)
@@ -421,24 +422,25 @@ static void play_role(struct arena *arena, names role, struct str input, bool ma
     const char *path = role.items[0];
     char *output;
     size_t len;
-    struct session s = {.arena = arena, .printer = {.arena = arena, .stream = open_memstream(&output, &len)}};
-    if (options_parse(arena, (names){role.items + 1, role.len - 1, 0}, &s.options))
+    struct cli c = {.arena = arena, .printer = {.arena = arena, .stream = open_memstream(&output, &len)}};
+    if (options_parse(arena, names_after(role, 1), &c.options))
         abort();
-    s.options.root = ".";
-    s.options.job = text_ends(path, ".sbatch") ? path : NULL;
+    c.options.choice.root = ".";
+    c.options.choice.job = text_ends(path, ".sbatch") ? path : NULL;
     if (!mapped)
         write_file(path + 1, input);
-    if (session_open(&s)) {
+    if (cli_open(&c, &c.engine, c.options.choice)) {
         /* A real mapping would hide an overrun up to the end of its page. */
         if (mapped)
-            fs_find(s.machine->fs, path, NULL)->mapping = input;
-        run_command(&s);
+            fs_find(c.engine.machine->fs, path, NULL)->mapping = input;
+        run_command(&c);
     }
-    if (s.launch.request.fs)
-        fs_close(s.machine ? s.machine->fs : s.launch.request.fs);
+    if (c.engine.machine)
+        fs_close(c.engine.machine->fs);
+    engine_close(&c.engine);
     if (!mapped)
         remove(path + 1);
-    fclose(s.printer.stream);
+    fclose(c.printer.stream);
     require_printable(arena, (struct str){output, len});
     free(output);
 }

@@ -301,9 +301,11 @@ def snapshot(root):
     return Target([json.dumps(sample).encode() for sample in samples], sources="src/result/snapshot.c", size=8192)
 
 
-def wishes(root):
+def requirements_file(root):
     text = '-r wanted.txt\n-e .\n-f "a b" # c\na>1 \\\n --hash=x\nb @ git+https://h/b\n./c-1.whl\n'
-    return Target([text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/install/wishes.c", size=512)
+    return Target(
+        [text.partition("\n")[2].encode(), text.encode("utf-16")], sources="src/install/requirements_file.c", size=512
+    )
 
 
 def job(root):
@@ -368,8 +370,36 @@ def settings(root):
     return Target(seeds, [f"{path} {words}" for path, words, _ in files], sources, size=1024)
 
 
-FILES = (batch, elf, pe, macho, fatbin, bundle, cython, cache, access, record, python, archive, packages, shell, settings)
+FILES = (
+    batch,
+    elf,
+    pe,
+    macho,
+    fatbin,
+    bundle,
+    cython,
+    cache,
+    access,
+    record,
+    python,
+    archive,
+    packages,
+    shell,
+    settings,
+)
 TARGETS = {
     make.__name__: make
-    for make in (*FILES, package_file, image, snapshot, wishes, job, symbol, requirement, privacy, sightings, log)
+    for make in (
+        *FILES,
+        package_file,
+        image,
+        snapshot,
+        requirements_file,
+        job,
+        symbol,
+        requirement,
+        privacy,
+        sightings,
+        log,
+    )
 }

@@ -187,7 +187,9 @@ static void check_targets(struct diagnosis *d, const struct compilation *c)
             names_add_once(d->arena, &named, capability_text(d->arena, gpu->capability));
     struct cause cause =
         CAUSE(compiler_unfit, NEED_SETTING, variable, named.len ? names_join(d->arena, named, ";") : "8.0;8.6;9.0");
-    if (!entries.len && (hardware->assumed || !hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus.len))
+    /* What is compiled at first use is compiled where the GPU is. */
+    if (!entries.len && d->plan->compiles &&
+        (hardware->assumed || !hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus.len))
         show_line(
             d,
             report_toolchain(d, c, cause, "no GPU is visible here, and %s does not say which to compile for", variable),
