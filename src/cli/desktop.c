@@ -56,7 +56,8 @@ const char *cli_own_name(const struct cli *c)
     if (on_path && fs_find(fs, on_path, NULL) == fs_find(fs, own, NULL))
         return NULL;
     if (fs->windows)
-        name = below ? text_format(c->arena, ".\\%s", text_replace(c->arena, below, "/", "\\")) : fs_spelt(fs, own);
+        name = below && !strchr(below, ':') ? text_format(c->arena, ".\\%s", text_replace(c->arena, below, "/", "\\"))
+                                            : fs_spelt(fs, own);
     return quote_word(c->arena, fs->windows ? SHELL_CMD : SHELL_POSIX, name);
 }
 
