@@ -75,6 +75,8 @@ enum status command_advise(struct cli *c);
 enum status command_env(struct cli *c);
 enum status command_explain(struct cli *c);
 enum status command_fix(struct cli *c);
+/* The same, and gives the verdicts that it ends with. */
+enum status cli_fix(struct cli *c, verdict_list *verdicts);
 enum status command_install(struct cli *c);
 /* `advise` by the planner, for what the table of releases does not answer. */
 enum status command_advise_any(struct cli *c);

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "host/change.h"
 #include "host/window.h"
+#include "report/text.h"
 
 #include <stdlib.h>
 
@@ -73,15 +74,13 @@ const char *cli_window_target(struct cli *c)
     return NULL;
 }
 
-/* NULL if nothing could be checked. */
-static const char *check_for_report(struct cli *c, verdict_list *verdicts)
+static const char *report_of(struct cli *c, verdict_list verdicts)
 {
     verdict_list shown = {0};
-    if (!engine_check(&c->engine, c->options.request, verdicts) || !verdicts->len)
-        return NULL;
-    vec_each (verdict, *verdicts)
-        vec_push(c->arena, &shown, verdict_for_public(*verdict));
-    return markdown_text(&c->printer, shown);
+    vec_each (verdict, verdicts)
+        if (verdict->diagnosis)
+            vec_push(c->arena, &shown, verdict_for_public(*verdict));
+    return shown.len ? markdown_text(&c->printer, shown) : "";
 }
 
 /* The application may lie where its user cannot write. */
@@ -100,23 +99,26 @@ static void save_report(struct cli *c, const char *text)
     print_problem(c->arena, "cannot save the report: %s", problem);
 }
 
+/* Who double-clicks has a problem, so the imports are tried for real even where the files show none. */
 enum status command_window(struct cli *c)
 {
     verdict_list before = {0}, after = {0};
-    const char *report = check_for_report(c, &before);
-    if (!report)
+    print_raw(&c->printer, "Checking. This changes nothing.\n\n");
+    if (!engine_check(&c->engine, c->options.request, &before) || !before.len)
         return cli_refuse(c, c->engine.problem);
-    report_verdicts(&c->printer, before);
+    const char *report = report_of(c, before);
     enum status status = cli_status(c, before);
-    if (!verdicts_ok(before, true) && !c->options.choice.root && before.items[0].python) {
-        print_raw(&c->printer, "\nLooking for a fix. Nothing changes until you agree.\n\n");
-        c->options.command = "fix";
-        c->options.install = true;
-        status = command_fix(c);
-        const char *later = engine_refresh(&c->engine) ? check_for_report(c, &after) : NULL;
-        if (later && !text_eq(later, report))
-            report = text_format(c->arena, "%s\n---\n\nAfter `whyload fix`:\n\n%s", report, later);
+    if (c->options.choice.root || !before.items[0].python) {
+        report_verdicts(&c->printer, before);
+    } else {
+        text_outcomes(&c->printer, before);
+        text_context(&c->printer, before.items, NULL);
+        print_raw(&c->printer, "\nTrying the imports, and looking for a fix. Nothing changes until you agree.\n\n");
+        status = cli_fix(c, &after);
     }
+    if (after.len)
+        report = text_format(c->arena, "%s\n---\n\nAfter `whyload fix`, with real imports:\n\n%s", report,
+                             report_of(c, after));
     save_report(c, report);
     return status;
 }

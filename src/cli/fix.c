@@ -126,9 +126,17 @@ static enum status run(struct cli *c, planning_command *command, struct fix_outc
     return !done ? cli_refuse(c, c->engine.problem) : ok ? STATUS_OK : STATUS_FOUND;
 }
 
+enum status cli_fix(struct cli *c, verdict_list *verdicts)
+{
+    struct fix_outcome outcome = {0};
+    enum status status = run(c, engine_fix, &outcome);
+    *verdicts = outcome.verdicts;
+    return status;
+}
+
 enum status command_fix(struct cli *c)
 {
-    return run(c, engine_fix, &(struct fix_outcome){0});
+    return cli_fix(c, &(verdict_list){0});
 }
 
 enum status command_install(struct cli *c)

@@ -144,7 +144,7 @@ def test_a_double_click_checks_asks_fixes_reports_and_waits(app, answer, status)
     assert done.returncode == status and done.stdout.endswith("Press Enter to close this window.\n"), done.stdout
     assert app.start(app.python, "-c", "import geo").returncode == status and "./whyload " in done.stdout
     report = app.path("app/whyload-report.txt").read_text()
-    assert "libzork.so.1" in report and ("After" in report) == (not status) and f"{app.top}/home" not in report
+    assert report.count("library-off-path") == 1 + status and f"{app.top}/home" not in report
     app.path("app/whyload-report.txt").unlink()
     assert app.start(WHYLOAD, "undo", "../app").returncode == 0 and app.contents() == before
 
