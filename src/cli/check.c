@@ -33,18 +33,24 @@ static bool wants_test(const struct cli *c)
     return text_among(text_lower(c->arena, os_read_answer(c->arena)), "y yes");
 }
 
+bool cli_can_fix(const struct cli *c, verdict_list verdicts)
+{
+    vec_each (verdict, verdicts)
+        vec_each (finding, verdict->findings)
+            vec_each (fix, (*finding)->fixes)
+                if ((*finding)->severity == SEVERITY_ERROR && c->engine.source->here &&
+                    (fix->pin || fix->drops || (fix->installation && !fix->installation->by_hand)))
+                    return true;
+    return false;
+}
+
 /* NULL unless `fix` has something to apply. */
 static const char *fix_command(const struct cli *c, verdict_list verdicts)
 {
     const struct engine *e = &c->engine;
-    vec_each (verdict, verdicts)
-        vec_each (finding, verdict->findings)
-            vec_each (fix, (*finding)->fixes)
-                if ((*finding)->severity == SEVERITY_ERROR && e->source->here &&
-                    (fix->pin || fix->drops || (fix->installation && !fix->installation->by_hand)))
-                    return text_format(c->arena, "whyload fix%s%s", c->options.request.all ? " --all" : "",
-                                       repeat_arguments(e->machine->fs, e->choice, c->options.request));
-    return NULL;
+    return cli_can_fix(c, verdicts) ? text_format(c->arena, "whyload fix%s%s", c->options.request.all ? " --all" : "",
+                                                  repeat_arguments(e->machine->fs, e->choice, c->options.request))
+                                    : NULL;
 }
 
 enum status command_check(struct cli *c)

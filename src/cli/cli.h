@@ -67,6 +67,7 @@ const char *cli_window_target(struct cli *c);
 enum status command_window(struct cli *c);
 void cli_keep_window_open(struct cli *c);
 
+bool cli_can_fix(const struct cli *c, verdict_list verdicts);
 enum status command_check(struct cli *c);
 enum status command_tree(struct cli *c);
 enum status command_why(struct cli *c);

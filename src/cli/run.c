@@ -12,6 +12,9 @@ enum status command_run(struct cli *c)
         print_problem(c->arena, "%s: %s", o->program.items[0], outcome.ending.problem);
     else if (c->engine.problem)
         print_problem(c->arena, "%s", c->engine.problem);
+    const char *arguments = outcome.verdict.diagnosis ? outcome.verdict.diagnosis->arguments : NULL;
+    if (arguments && cli_can_fix(c, (verdict_list){&outcome.verdict, 1, 1}))
+        c->printer.fix_command = text_format(c->arena, "whyload fix%s", arguments);
     c->printer.stream = stderr;
     if (outcome.done_without.len && !o->json)
         print_problem(c->arena, "the command went on without %s, which did not load%s",

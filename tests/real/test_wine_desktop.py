@@ -104,8 +104,10 @@ def test_the_journey(python, length):
     shutil.copy(EXE, app / "whyload.exe")
 
     def start(line, answers, **variables):
-        """Wine would quote an argument anew, so the line reaches cmd through a variable."""
-        return wine("cmd", "/c", "%LINE%", cwd=app, answers=answers, LINE=line, **variables)
+        """Wine would quote an argument anew, so the line reaches cmd through a variable, in which `&` is only text."""
+        command, sign, remark = line.partition(" & rem ")
+        label = f"{sign}{remark}".split()
+        return wine("cmd", "/c", "%LINE%", *label, cwd=app, answers=answers, LINE=command, **variables)
 
     journey.walk(app, stack, f"D:/{wheels.name}", start, windows=True)
     shutil.rmtree(app)

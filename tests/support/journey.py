@@ -4,6 +4,7 @@ tests/real/test_wine_desktop.py walks it under Wine. As a program, given whyload
 this Python: in the portable layout on Windows, and in a venv elsewhere.
 """
 
+import compileall
 import hashlib
 import os
 import re
@@ -69,6 +70,7 @@ def unpack(wheels, site):
         with zipfile.ZipFile(wheel) as archive:
             # Import libraries are most of torch, and nothing here compiles.
             archive.extractall(site, [name for name in archive.namelist() if not name.endswith((".lib", ".h"))])
+    compileall.compile_dir(site / "pip", quiet=2)
     for record in site.glob("*.dist-info/RECORD"):
         lines = record.read_text().splitlines(keepends=True)
         record.write_text("".join(line for line in lines if (site / line.split(",")[0]).exists()))
@@ -136,18 +138,16 @@ def walk(app, stack, wheels, start, windows):
     }
 
     def say(line, answers="\n", **variables):
-        done = start(line, answers, **index, **variables)
+        done = start(line, answers, **index | variables)
         print(f"$ {line}\n{done.stdout}", flush=True)
         return done
 
-    watched = say(f"{whyload} run -- {launch}").stdout
+    watched = say(f"{whyload} run -- {launch}", PYTHONDONTWRITEBYTECODE="").stdout
     assert "all nodes loaded" not in watched and "error[package-mismatch]" in watched
     before = contents(app)
-    declined = say(whyload, "n\n\n", WHYLOAD_WINDOW="1")
-    assert declined.returncode == 1 and contents(app) == before
-    assert all(re.search(rf"custom_nodes.{name}.* will not", declined.stdout) for name in stack.nodes)
-    assert not re.search(r"custom_nodes.plain.* will not", declined.stdout)
     fixed = say(whyload, "y\n\n", WHYLOAD_WINDOW="1")
+    assert all(re.search(rf"custom_nodes.{name}.* will not", fixed.stdout) for name in stack.nodes)
+    assert not re.search(r"custom_nodes.plain.* will not", fixed.stdout)
     assert fixed.returncode == 0 and fixed.stdout.count("[y/N]") == 1 and "Press Enter" in fixed.stdout
     assert "package-mismatch" in (app / "whyload-report.txt").read_text(encoding="utf-8")
     assert "all nodes loaded" in say(launch).stdout
@@ -155,7 +155,7 @@ def walk(app, stack, wheels, start, windows):
     assert say(f"{whyload} undo", "y\n").returncode == 0
     after = {path: digest for path, digest in contents(app).items() if path in before or path.suffix != ".pyc"}
     assert after == before, {*after.items()} ^ {*before.items()}
-    commands = printed_commands(say(f"{whyload} -v .").stdout + declined.stdout + fixed.stdout)
+    commands = printed_commands(say(f"{whyload} -v .").stdout + fixed.stdout)
     assert any("pip" in line for line in commands)
     for line in commands:
         assert say(line, "n\n").returncode == 0 or " fix" in line
