@@ -79,7 +79,8 @@ static void note_refusal(struct fixer *f, const struct solution *solution)
 static const struct solution *next_solution(struct fixer *f)
 {
     struct solution *solution = arena_new(f->arena, struct solution);
-    while (f->planner.session && !f->planner.failure && f->plans < PLAN_LIMIT && !os_interrupted()) {
+    bool installed = fixer_installs(f) && f->outcome->fulfilled;
+    while (f->planner.session && !installed && !f->planner.failure && f->plans < PLAN_LIMIT && !os_interrupted()) {
         *solution = planner_solve(&f->planner, &f->now.plan, &f->now.outlook, pending_target(f));
         if (solution->refused)
             note_refusal(f, solution);

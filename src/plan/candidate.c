@@ -189,6 +189,10 @@ static bool can_be_judged(struct search *s, const struct candidate *c)
 {
     if (c->order.reinstalls.len || c->order.conda_requirements.len)
         return false;
+    /* Whether versions go together is known only by trying them. */
+    vec_each (reason, c->reasons)
+        if (reason->problem.provider)
+            return true;
     return c->choices.len || !s->planner->spares_download ||
            search_effort_of(s, c->resolution.moves, false) < EFFORT_LARGE;
 }

@@ -34,6 +34,7 @@ struct planner {
     names watched; /* targets that are really imported in each candidate, such as those that an earlier plan broke */
     bool strict;   /* harmless problems count too */
     bool spares_download; /* a large one waits for the user's answer, and is judged after it is applied */
+    bool had_errors;      /* then harmless problems are left alone */
     names rejected;       /* plans that were applied and failed, by moves_signature */
     names given_up;       /* problems, by key */
     names obstacles;      /* in words */

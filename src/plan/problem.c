@@ -68,6 +68,15 @@ static const char *key_of(struct arena *arena, const struct finding *finding, co
     return kept(arena, finding->key);
 }
 
+static const char *wanted_name(const struct finding *finding)
+{
+    const struct cause *cause = finding->cause;
+    struct lack lack =
+        cause && cause->code == CODE_PACKAGE_MISMATCH ? cause->package_mismatch.wanted : (struct lack){0};
+    const char *name = !lack.kind ? NULL : lack.name ? lack.name : lack.module;
+    return text_has(name, ".") ? strrchr(name, '.') + 1 : name;
+}
+
 static const char *package_of_target(struct arena *arena, const struct diagnosis *d)
 {
     const struct target *target = d->plan->targets.items;
@@ -90,6 +99,7 @@ struct problem problem_of(struct arena *arena, const struct diagnosis *d, const 
         .error = kept(arena, error_in(trial) ? error_in(trial) : finding->message),
         .importer = pair.importer ? kept(arena, pair.importer->key) : NULL,
         .provider = pair.provider ? kept(arena, pair.provider->key) : NULL,
+        .wanted = kept(arena, wanted_name(finding)),
         .code = finding->code,
         .severity = finding->severity,
         .stops_import = finding->stops_import,

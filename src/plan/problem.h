@@ -15,6 +15,8 @@ struct way {
     enum direction direction;
     const char *bounds; /* a requirement that the version must meet, or NULL */
     bool only_if_last_helps;
+    bool is_pinned;             /* another package requires this very version, and would have to move too */
+    const char *moved_provider; /* the key of the problem's provider, if the order moves that */
 };
 
 typedef VEC(struct way) way_list;
@@ -26,6 +28,7 @@ struct problem {
     const char *message;
     const char *error;               /* that Python gave, or else the message */
     const char *importer, *provider; /* keys, or NULL */
+    const char *wanted;              /* the name that the provider lacks, with no dots; or NULL */
     enum code code;
     enum severity severity;
     bool stops_import;

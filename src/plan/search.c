@@ -112,13 +112,25 @@ static bool is_answered(const struct candidate *c, const struct problem *problem
     return false;
 }
 
-/* A candidate that cannot be judged is taken at its word, until it is applied. */
+static bool changes_a_version(move_list moves)
+{
+    vec_each (move, moves)
+        if (move->from && move->to && !text_eq(move->from, move->to))
+            return true;
+    return false;
+}
+
+/*
+ * A candidate that cannot be judged is taken at its word, until it is applied. Which of two twins should go depends on
+ * the versions around them, so that waits too.
+ */
 static void assume_outlook(struct search *s, struct candidate *c, const struct candidate *parent)
 {
+    bool unforeseen = changes_a_version(c->resolution.moves) && !changes_a_version(parent->resolution.moves);
     c->outlook = arena_new(s->arena, struct outlook);
     c->outlook->checked = parent->outlook->checked;
     vec_each (problem, parent->outlook->problems)
-        if (!is_answered(c, problem))
+        if (!is_answered(c, problem) && !(unforeseen && problem->code == CODE_PACKAGES_COLLIDE))
             vec_push(s->arena, &c->outlook->problems, *problem);
 }
 
@@ -173,11 +185,13 @@ enum rank { RANK_PLAIN, RANK_PROTECTED, RANK_LARGE, RANK_OTHER_ADDRESS, RANKS };
 static enum rank rank_of(struct search *s, const struct way *way)
 {
     struct move some = {way->package, NULL, "another"};
+    if (!way->package && installer_needs_consent(s->planner->session, &way->order).len)
+        return RANK_OTHER_ADDRESS;
     if (!way->package)
-        return installer_needs_consent(s->planner->session, &way->order).len ? RANK_OTHER_ADDRESS : RANK_PLAIN;
+        return way->moved_provider && names_has(&s->protected, way->moved_provider) ? RANK_PROTECTED : RANK_PLAIN;
     if (search_effort_of(s, (move_list){&some, 1, 1}, false) >= EFFORT_LARGE)
         return RANK_LARGE;
-    return names_has(&s->protected, way->package) ? RANK_PROTECTED : RANK_PLAIN;
+    return way->is_pinned || names_has(&s->protected, way->package) ? RANK_PROTECTED : RANK_PLAIN;
 }
 
 static way_list ranked_ways(struct search *s, const struct problem *problem)
@@ -283,7 +297,6 @@ struct agenda {
     const char *only;
     const struct outlook *now;
     names done; /* problems by key, and imports by target */
-    bool had_errors;
 };
 
 static const char *goal_name(struct arena *arena, const struct problem *problem)
@@ -308,7 +321,7 @@ static bool is_goal(const struct search *s, const struct agenda *a, const struct
         return false;
     if (planner->requested.len && problem->severity != SEVERITY_ERROR)
         return !old && problem->code == CODE_PACKAGES_COLLIDE;
-    return !problem->harmless || planner->strict || !a->had_errors;
+    return !problem->harmless || planner->strict || !planner->had_errors;
 }
 
 /* Imports before other errors, and those before warnings. */
@@ -399,7 +412,7 @@ struct solution planner_solve(struct planner *planner, const struct plan *plan, 
     struct agenda a = {only, now};
     struct solution solution = {0};
     vec_each (problem, now->problems)
-        a.had_errors |= problem->severity == SEVERITY_ERROR && !names_has(&planner->guards, problem->target);
+        planner->had_errors |= problem->severity == SEVERITY_ERROR && !names_has(&planner->guards, problem->target);
     protect(&s, now);
     *map_at(s.arena, &s.outlooks, str_of("")) = &first;
     if (planner->requested.len && !(c = candidate_for_wanted(&s, &start))->outlook)

@@ -2,6 +2,7 @@
  * The nearest version of a package in which a problem is gone. The steps away from the present version grow, and the
  * last of them is bisected, so no release date is needed.
  */
+#include "host/change.h"
 #include "plan/bounds.h"
 #include "plan/search.h"
 
@@ -95,27 +96,69 @@ static enum install_failure add_staged(struct walk *w, staged_list *list, move_l
     return staged.failure;
 }
 
-/* What the files show needs only the one wheel, and no resolution. */
-static enum sighting look_at_wheel(struct walk *w, size_t place)
+static enum install_failure stage_wheel(struct walk *w, size_t place, staged_list *staged)
 {
     struct search *s = w->s;
     const struct judge *judge = &s->planner->judge;
     const struct package *installed = packages_named(s->plan->packages->python, w->way->package);
-    move_list others = {0}, one = {0};
-    staged_list staged = {0};
-    struct outlook outlook = {0};
-    vec_each (move, w->parent->resolution.moves)
-        if (!text_eq(move->key, w->way->package))
-            vec_push(s->arena, &others, *move);
+    move_list one = {0};
     vec_push(s->arena, &one, {w->way->package, installed ? installed->version : NULL, w->versions.items[place]});
     judge->progress(judge->context, text_format(s->arena, "reading %s %s", w->way->package, w->versions.items[place]));
     search_effort_of(s, one, true);
     s->effort += EFFORT_CHECK;
+    return add_staged(w, staged, one);
+}
+
+/* What the files show needs only the one wheel, and no resolution. */
+static enum sighting look_at_wheel(struct walk *w, size_t place)
+{
+    const struct judge *judge = &w->s->planner->judge;
+    move_list others = {0};
+    staged_list staged = {0};
+    struct outlook outlook = {0};
+    vec_each (move, w->parent->resolution.moves)
+        if (!text_eq(move->key, w->way->package))
+            vec_push(w->s->arena, &others, *move);
     enum install_failure failure = add_staged(w, &staged, others);
-    if (failure || (failure = add_staged(w, &staged, one)))
+    if (failure || (failure = stage_wheel(w, place, &staged)))
         return failure == INSTALL_NO_WHEEL ? SEEN_STILL_THERE : SEEN_BLOCKED;
     judge->check(judge->context, staged, w->problem->target, &outlook);
     return persists(w, &outlook) ? SEEN_STILL_THERE : SEEN_GONE;
+}
+
+static bool has_word(struct str text, const char *word)
+{
+    size_t len = strlen(word);
+    for (struct str at = text; (at = str_find(at, word)).ptr; at = str_drop(at, len))
+        if ((at.ptr == text.ptr || !is_name_char(at.ptr[-1])) && (at.len == len || !is_name_char(at.ptr[len])))
+            return true;
+    return false;
+}
+
+/* Native code may hold a name packed. */
+static bool may_define(const char *top, const char *name)
+{
+    struct arena scratch = {0};
+    struct buffer room = {.arena = &scratch};
+    os_entries tree = os_list_tree(&scratch, top);
+    bool may = false;
+    vec_each (entry, tree) {
+        may = may || has_word(str_of(path_name(entry->name)), name) || is_native_file(str_of(entry->name));
+        if (may || !(text_ends(entry->name, ".py") || text_ends(entry->name, ".pyi")))
+            continue;
+        may = os_read(path_join(&scratch, top, entry->name), FS_TEXT_LIMIT, &room) ||
+              has_word((struct str){room.ptr, room.len}, name);
+    }
+    arena_release(&scratch);
+    return may;
+}
+
+/* A lazy package hides its names from a check. One that nowhere spells the name needs no import to be passed over. */
+static enum sighting look_for_name(struct walk *w, size_t place)
+{
+    staged_list staged = {0};
+    enum install_failure failure = stage_wheel(w, place, &staged);
+    return !failure && !may_define(staged.items[0].top, w->problem->wanted) ? SEEN_STILL_THERE : SEEN_NOTHING;
 }
 
 static enum sighting look_at_candidate(struct walk *w, size_t place)
@@ -133,6 +176,8 @@ static bool goes_on(struct walk *w, size_t place)
     if (!w->outcomes[place] && !search_is_over(w->s) && !w->blind) {
         if (w->problem->in_files && w->problem->provider && !w->must_resolve)
             w->outcomes[place] = look_at_wheel(w, place);
+        else if (w->problem->wanted && text_eq(w->problem->provider, w->way->package) && !w->must_resolve)
+            w->outcomes[place] = look_for_name(w, place);
         if (!w->outcomes[place] || w->must_resolve)
             w->outcomes[place] = look_at_candidate(w, place);
     }

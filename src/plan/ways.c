@@ -67,6 +67,9 @@ static struct way *add_move(struct ways *w, const struct package *package, enum 
               .package = text_copy(w->arena, str_of(package->key)),
               .direction = direction,
               .bounds = bounds ? text_copy(w->arena, str_of(requirement_bounds(w->d->arena, bounds))) : NULL});
+    package_list unmet = {0};
+    struct requirement asked = bounds_on(w->d->plan, package, &unmet);
+    vec_last(w->list).is_pinned = !unmet.len && requirement_version(&asked, COMPARE_EQUAL);
     return &vec_last(w->list);
 }
 
@@ -171,6 +174,12 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
             add_move(&w, cause->module_missing.importer, DIRECTION_LATER, NULL)->only_if_last_helps = true;
     } else if (grave && (finding->code == CODE_GPU_ARCH_UNSUPPORTED || finding->code == CODE_DRIVER_TOO_OLD)) {
         add_other_builds(&w, finding);
+    }
+    vec_each (way, w.list) {
+        struct requirement named;
+        if (pair.provider && requirements_name(d->arena, way->order.requirements, pair.provider->key, &named) &&
+            !requirement_allows(d->arena, &named, pair.provider->version))
+            way->moved_provider = text_copy(arena, str_of(pair.provider->key));
     }
     return w.list;
 }
