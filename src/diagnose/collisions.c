@@ -154,7 +154,7 @@ static void report(struct diagnosis *d, const struct overlap *overlap, struct cl
          loses_gpu = cpu_build || (for_gpu && clash.winner == clash.drop);
     const struct package *dependent = dependent_of(d, clash.drop);
     /* Where both are required and the right copy has won, there is nothing better to do. */
-    bool settled = dependent && clash.winner == clash.keep && maker_has_wheel(clash.keep->key);
+    bool settled = dependent && clash.winner == clash.keep && (for_gpu || maker_has_wheel(clash.keep->key));
     enum severity severity = faults.len                                        ? faults.items[0]->severity
                              : has_gpu && (cpu_build || (misfit && essential)) ? SEVERITY_ERROR
                              : settled                                         ? SEVERITY_NOTE

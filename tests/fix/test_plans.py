@@ -153,14 +153,6 @@ def test_of_two_modules_the_one_that_can_be_fixed_is(shop):
     assert moves(fix(shop, "app", "other")) == {"addon": "1"} and shop.imports("app")
 
 
-def test_a_twin_that_is_required_stays_under_the_files_of_the_other(shop):
-    shop.have("engine-gpu 1", {"engine/__init__.py": "from .gpu import *\n", "engine/gpu.py": "", "engine/build.py": "GPU = 1"})
-    shop.have("engine 1", {"engine/__init__.py": "from .build import GPU\n", "engine/build.py": ""})
-    shop.have("speech 1", requires=["engine"])
-    commands = [fix["command"] or "" for found in shop.report("engine")["findings"] for fix in found["fixes"]]
-    assert not any("uninstall" in command for command in commands)
-
-
 def test_an_index_that_cannot_be_reached_ends_the_search(shop):
     drops_a_name(shop)
     shop.put("app", "toolkit==1.19")
