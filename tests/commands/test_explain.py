@@ -176,7 +176,7 @@ def test_only_plain_names_reach_a_command():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_page(page):
     text = page.read_text("utf-8")
-    assert text.startswith(f"# {page.stem}\n")
+    assert text.startswith(f"# {page.stem}\n\n    "), "the error that people search for comes first"
     assert max(map(len, text.splitlines())) <= 80
     assert run(page.stem).strip() == text.strip()
 
