@@ -44,7 +44,7 @@ struct install_session {
     demand_list demands;
     names allowed, conda_caches;
     struct map versions, stages;
-    const char *scratch;
+    const char *scratch, *downloads;
     unsigned scratch_count;
 };
 

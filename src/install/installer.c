@@ -36,7 +36,7 @@ struct install_session *installer_open(const struct plan *plan, struct install_l
 void installer_close(struct install_session *s)
 {
     os_remove_tree(s->arena, s->scratch);
-    s->scratch = NULL;
+    s->scratch = s->downloads = NULL;
     s->stages = (struct map){0};
 }
 

@@ -6,14 +6,19 @@
 #include <stdlib.h>
 
 #define NO_BUILDS "-builds-nothing"
+/*
+ * pip starts sys.executable for every build, and a dependency can ask for one whatever the options say, so in a dry run
+ * that name leads nowhere. It downloads whole wheels to resolve, and many mirrors forbid it to cache them, so it is
+ * kept from deleting them: its temporary directory is one of ours.
+ */
+#define DRY_RUN_SETUP "sys.executable += '" NO_BUILDS "'; import shutil; shutil.rmtree = lambda *_, **__: None"
 
 /*
  * `python -m pip` would import from the working directory, where a script may have the name of one of Python's modules.
- * An environment without pip borrows the wheel that ensurepip would install. pip starts sys.executable for every build,
- * and a dependency can ask for one whatever the options say, so in a dry run that name leads nowhere.
+ * An environment without pip borrows the wheel that ensurepip would install.
  */
 #define LAUNCHER                                                                                   \
-    "import sys; sys.path[:] = filter(None, sys.path); sys.executable += '%s'\n"                   \
+    "import sys; sys.path[:] = filter(None, sys.path); %s\n"                                       \
     "try: import pip\n"                                                                            \
     "except ImportError:\n"                                                                        \
     " import ensurepip, glob, sysconfig\n"                                                         \
@@ -36,7 +41,7 @@ static bool is_at_least(struct install_session *s, const char *version)
 }
 
 /* Only wheels are taken, so nothing is compiled and no setup.py runs. */
-static struct tool_call call_for(struct install_session *s, const char *verb, bool may_start_python)
+static struct tool_call call_for(struct install_session *s, const char *verb, bool installs)
 {
     struct tool_call call = {
         .who = "pip",
@@ -44,9 +49,13 @@ static struct tool_call call_for(struct install_session *s, const char *verb, bo
         .settings = names_words(s->arena, "PIP_TARGET PIP_PREFIX PIP_ROOT PIP_USER PIP_UPGRADE PIP_FORCE_REINSTALL "
                                           "PIP_QUIET PIP_NO_INPUT=1 PYTHONUNBUFFERED=1")};
     vec_push(s->arena, &call.command, "-Bc");
-    vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, may_start_python ? "" : NO_BUILDS));
+    vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, installs ? "" : DRY_RUN_SETUP));
     command_add(s->arena, &call.command, verb);
     command_add(s->arena, &call.command, "--only-binary :all: --disable-pip-version-check");
+    const char *temporary = session_folder(s);
+    if (temporary)
+        vec_push(s->arena, &call.settings,
+                 text_format(s->arena, "TMPDIR=%s", fs_spelt(s->plan->machine->fs, temporary)));
     if (is_at_least(s, "24.1"))
         vec_push(s->arena, &call.settings, "PIP_PROGRESS_BAR=raw");
     return call;
@@ -117,6 +126,42 @@ static move_list moves_in_wheels(struct arena *arena, const char *folder)
     return moves;
 }
 
+/* Another index may hold another build under the same file name, so only the configured ones share downloads. */
+static bool shares_downloads(struct install_session *s, const char *file, struct tool_call *call)
+{
+    struct buffer text = {.arena = s->arena};
+    s->downloads = s->downloads ? s->downloads : session_folder(s);
+    if (!s->downloads || os_read(file, FS_TEXT_LIMIT, &text) || text_has(buffer_text(&text), "--find-links ") ||
+        text_has(buffer_text(&text), "://"))
+        return false;
+    vec_push(s->arena, &call->command, "--find-links");
+    vec_push(s->arena, &call->command, s->downloads);
+    return true;
+}
+
+/* Of two equal wheels pip takes the index's, unless the other has a higher build tag. */
+static const char *preferred_name(struct arena *arena, const char *name)
+{
+    names parts = names_split(arena, name, "-");
+    return parts.len < 5 ? name
+                         : text_format(arena, "%s-%s-99999-%s", parts.items[0], parts.items[1],
+                                       names_join(arena, names_after(parts, parts.len - 3), "-"));
+}
+
+static void keep_downloads(struct install_session *s, const struct tool_call *call, bool keep)
+{
+    vec_each (setting, call->settings) {
+        const char *folder =
+            text_starts(*setting, "TMPDIR=") ? fs_path(s->plan->machine->fs, *setting + strlen("TMPDIR=")) : NULL;
+        os_entries tree = folder && keep ? os_list_tree(s->arena, folder) : (os_entries){0};
+        vec_each (entry, tree)
+            if (text_ends(entry->name, ".whl") && entry->kind == FILE_REGULAR)
+                os_move(s->arena, path_join(s->arena, folder, entry->name),
+                        path_join(s->arena, s->downloads, preferred_name(s->arena, path_name(entry->name))));
+        os_remove_tree(s->arena, folder);
+    }
+}
+
 /* The report of a dry run came with pip 22.2. */
 static struct resolution dry_run(struct install_session *s, const char *file, bool again)
 {
@@ -128,7 +173,9 @@ static struct resolution dry_run(struct install_session *s, const char *file, bo
     vec_push(s->arena, &call.command, answer);
     vec_push(s->arena, &call.command, "-r");
     vec_push(s->arena, &call.command, file);
+    bool shares = !again && shares_downloads(s, file, &call);
     struct resolution result = run(s, call);
+    keep_downloads(s, &call, shares && !result.failure);
     result.moves = reports ? moves_in_report(s->arena, answer, result.said) : moves_in_wheels(s->arena, answer);
     return result;
 }
@@ -192,6 +239,8 @@ static struct resolution unpack(struct install_session *s, struct unpacking unpa
     if (!text_eq(environment_base(s->plan->python), s->plan->python->lasting_prefix))
         vec_push(s->arena, &call.command, "--user");
     add_index(s, &call, unpacking.index);
+    if (!unpacking.index && !unpacking.uncached)
+        shares_downloads(s, unpacking.file, &call);
     const char *options[] = {"--root", unpacking.folder, "-r", unpacking.file};
     for (size_t i = 0; i < countof(options); i++)
         vec_push(s->arena, &call.command, options[i]);

@@ -66,6 +66,13 @@ def test_a_build_that_only_its_index_tells_apart_comes_from_that_index(shop):
         assert shop.version("geo") == "theirs", done.stdout + done.stderr
 
 
+def test_a_wheel_is_downloaded_once(shop):
+    wheel = shop.offer("addon 1")
+    assert shop.fix("app").returncode == 0
+    # uv asks once more, for the metadata, where a server gives no part of a file.
+    assert shop.server.asked.count(f"/{wheel.name}") <= (1 if shop.installer == "pip" else 2)
+
+
 def test_a_failed_download_leaves_everything_as_it_was(shop):
     shop.offer("addon 1")
     shop.server.admits, shop.server.refusal = lambda request: not request.path.endswith(".whl"), 403
