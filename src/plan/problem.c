@@ -117,7 +117,9 @@ struct problem problem_of(struct arena *arena, const struct diagnosis *d, const 
 
 static bool counts(const struct finding *finding)
 {
-    return finding->severity != SEVERITY_NOTE && finding->code != CODE_UNDECIDED;
+    bool has_order = finding->fixes.len && finding->fixes.items[0].installation && !finding->ignored;
+    return finding->severity == SEVERITY_NOTE ? finding->code == CODE_PACKAGES_COLLIDE && has_order
+                                              : finding->code != CODE_UNDECIDED;
 }
 
 void outlook_add_check(struct arena *arena, struct outlook *outlook, const struct verdict *verdict, names spent_rules)
@@ -125,6 +127,8 @@ void outlook_add_check(struct arena *arena, struct outlook *outlook, const struc
     if (!verdict->diagnosis)
         return;
     names_add_once(arena, &outlook->checked, target_id(arena, verdict->diagnosis->plan));
+    if (verdict->gpu == GPU_NONE)
+        vec_push(arena, &outlook->off_gpu, target_id(arena, verdict->diagnosis->plan));
     vec_each (finding, verdict->findings) {
         if (!counts(*finding))
             continue;

@@ -14,6 +14,7 @@ struct way {
     const char *package;
     enum direction direction;
     const char *bounds; /* a requirement that the version must meet, or NULL */
+    size_t most_series; /* how far the search may go, in series such as 1.4; or 0 */
     bool only_if_last_helps;
     bool is_pinned;             /* another package requires this very version, and would have to move too */
     const char *moved_provider; /* the key of the problem's provider, if the order moves that */
@@ -44,6 +45,7 @@ typedef VEC(struct problem) problem_list;
 struct outlook {
     problem_list problems;
     names checked;  /* targets */
+    names off_gpu;  /* those of them that have no GPU code */
     names tried;    /* those that were really imported, or for which that would show nothing */
     names imported; /* those of them that worked */
 };

@@ -45,7 +45,11 @@ static void list_versions(struct walk *w, names all, const char *present)
         struct release release = release_parse(arena, str_of(version));
         if (release_compare(&release, &from) * w->way->direction <= 0 || !requirement_allows(arena, &bounds, version))
             continue;
-        if (!w->versions.len || version_compare_series(version, version_head(arena, vec_last(w->versions), 2)))
+        bool is_head =
+            !w->versions.len || version_compare_series(version, version_head(arena, vec_last(w->versions), 2));
+        if (is_head && w->heads.len && w->heads.len == w->way->most_series)
+            break;
+        if (is_head)
             vec_push(arena, &w->heads, w->versions.len);
         vec_push(arena, &w->versions, version);
     }
@@ -76,6 +80,9 @@ static struct candidate *candidate_at(struct walk *w, size_t place, const char *
 static bool persists(const struct walk *w, const struct outlook *outlook)
 {
     const struct problem *problem = w->problem;
+    if ((problem->code == CODE_GPU_ARCH_UNSUPPORTED || problem->code == CODE_DRIVER_TOO_OLD) &&
+        names_has(&outlook->off_gpu, problem->target))
+        return true;
     vec_each (other, w->parent->outlook->problems)
         if (other->stops_import && other->in_files && text_eq(other->target, problem->target) &&
             text_eq(other->provider, problem->provider) && text_eq(other->importer, problem->importer) &&

@@ -5,6 +5,8 @@
 #include "result/one_cause.h"
 #include "trial/drift.h"
 
+enum { IMPORTER_SERIES = 5 };
+
 struct ways {
     struct arena *arena; /* that outlasts the diagnosis */
     const struct diagnosis *d;
@@ -82,7 +84,8 @@ static void add_pair(struct ways *w, const struct package *importer, const struc
         return;
     add_move(w, importer, DIRECTION_LATER, NULL);
     add_move(w, provider, DIRECTION_LATER, importer);
-    add_move(w, importer, DIRECTION_EARLIER, NULL);
+    /* Far enough back, any package imports, and is of no use. */
+    add_move(w, importer, DIRECTION_EARLIER, NULL)->most_series = IMPORTER_SERIES;
 }
 
 /* The search finds the nearest version that works, where such a command would take the newest. */

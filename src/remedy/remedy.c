@@ -56,6 +56,13 @@ static void fit_commands(const struct remedy *r, struct finding *finding)
     }
 }
 
+/* The right twin may have won by chance, and a project's next sync can install the two in the other order. */
+static bool needs_remedy(const struct remedy *r, const struct finding *finding)
+{
+    return finding->severity != SEVERITY_NOTE ||
+           (finding->code == CODE_PACKAGES_COLLIDE && !finding->ignored && project_of(r->plan).tool);
+}
+
 void remedy_all(struct diagnosis *d, const char *arguments)
 {
     struct remedy r = remedy_for(d, arguments);
@@ -63,7 +70,7 @@ void remedy_all(struct diagnosis *d, const char *arguments)
     vec_each (finding, d->findings) {
         if (!(*finding)->cause)
             fit_commands(&r, *finding);
-        else if (!(*finding)->cause->remedied && (*finding)->severity != SEVERITY_NOTE)
+        else if (!(*finding)->cause->remedied && needs_remedy(&r, *finding))
             propose(&r, *finding);
     }
 }

@@ -74,3 +74,13 @@ def test_a_build_from_the_configured_index_comes_before_another_address(shop):
     shop.put("torch==2.16.0")
     done = shop.fix("torch", "--dry-run", *OLD_DRIVER)
     assert "move torch from 2.16.0 to 2.10.0" in done.stdout and "second choice" in done.stdout
+
+
+def test_in_a_uv_project_the_twin_for_the_gpu_outlasts_uv_run(shop):
+    twins(shop)
+    manifest = shop.write("home/pyproject.toml", "[project]\nname = 'study'\nversion = '1'\ndependencies = ['speech']\n")
+    shop.env |= {"UV_PROJECT_ENVIRONMENT": str(shop.path("venv")), "UV_PYTHON": shop.python}
+    assert shop.start("uv", "sync").returncode == 0
+    assert shop.report("install", "--yes", "engine-gpu", *OLD_DRIVER)["ok"] and "engine-gpu" in manifest.read_text()
+    assert shop.start("uv", "sync", "--reinstall").returncode == 0 and build_of_engine(shop) == "engine-gpu"
+    assert not shop.path("site/engine-1.dist-info").exists()
