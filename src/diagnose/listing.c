@@ -123,6 +123,9 @@ struct machine_listing listing_of(const struct plan *plan)
     struct machine_listing listing = {.python_paths =
                                           places_with_python(machine, plan->python ? plan->python->executable : NULL),
                                       .first_is_examined = plan->python};
+    names others = python_others(machine->fs);
+    vec_each (path, others)
+        names_add_once(machine->arena, &listing.python_paths, *path);
     vec_push(machine->arena, &listing.sections, {.title = "GPU and driver"});
     vec_push(machine->arena, &listing.sections, {.title = "Toolkits and libraries"});
     list_gpus(machine, &listing);

@@ -1,6 +1,7 @@
 /* A check from end to end, as most commands begin with one. */
 #include "diagnose/launchers.h"
 #include "engine/changing.h"
+#include "host/container/container.h"
 #include "remedy/remedy.h"
 
 bool engine_plan_quietly(struct engine *e, struct request request, struct plan *plan)
@@ -21,6 +22,9 @@ bool engine_plan_quietly(struct engine *e, struct request request, struct plan *
         return true;
     if (!e->choice.python && e->launch.python)
         problem = text_format(e->arena, "%s (it is the interpreter that %s names)", problem, e->launch.python_source);
+    if (!plan->python && e->container && e->container->files->user)
+        problem = text_format(e->arena, "%s. The image runs as USER %s, who must be allowed to read that Python",
+                              problem, e->container->user);
     return engine_refuse(e, "%s", problem);
 }
 

@@ -3,7 +3,7 @@
 #include "launch/launcher.h"
 #include "launch/plugin.h"
 
-enum { LEVEL_LIMIT = 5 };
+enum { LEVEL_LIMIT = 5, STICKY = 01000 };
 
 const char *launch_python_in(struct fs *fs, const char *prefix)
 {
@@ -60,10 +60,12 @@ static bool holds_any(struct fs *fs, const char *folder, const char *list)
     return false;
 }
 
-/* What lies in the home directory or at the top of a drive belongs to nothing in particular. */
+/* What lies in the home directory or at the top of a drive belongs to nothing in particular. In /tmp it is anyone's. */
 static bool is_common_ground(struct fs *fs, const char *folder, const char *home)
 {
-    return !folder[1] || text_ends(folder, ":") || (home && text_eq(fs_real(fs, home), fs_real(fs, folder)));
+    struct file *file = fs_find(fs, folder, NULL);
+    return !folder[1] || (file && !fs->windows && fs_status(fs, file)->mode & STICKY) || text_ends(folder, ":") ||
+           (home && text_eq(fs_real(fs, home), fs_real(fs, folder)));
 }
 
 names launch_pythons_near(struct fs *fs, const char *folder, const char *home, bool in_projects)

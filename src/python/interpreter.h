@@ -47,6 +47,8 @@ const char *python_locate(struct images *images, const struct environment *envir
                           const char **problem);
 /* Those that it may be without a wish, of which python_locate takes the first. */
 names python_choices(struct fs *fs, const struct environment *environment, const char **problem);
+/* Those in the working directory, and in the registry. */
+names python_others(struct fs *fs);
 bool python_is_for_windows(struct fs *fs, const char *wish);
 /* The interpreter whose site-packages holds `path`, or NULL. */
 const char *python_owning(struct fs *fs, const char *path);

@@ -128,6 +128,13 @@ static names registered(struct fs *fs)
     return paths;
 }
 
+names python_others(struct fs *fs)
+{
+    names found = launch_pythons_in(fs, fs->cwd);
+    names_extend(fs->arena, &found, registered(fs));
+    return found;
+}
+
 names python_choices(struct fs *fs, const struct environment *environment, const char **problem)
 {
     struct arena *arena = fs->arena;
@@ -140,7 +147,7 @@ names python_choices(struct fs *fs, const struct environment *environment, const
     found = found.len ? found : only(arena, launch_python_in(fs, ".venv"));
     found = found.len || !own ? found : launch_pythons_near(fs, path_folder(arena, own), home, false);
     found = found.len ? found : only(arena, on_path(fs, environment, problem));
-    found = found.len ? found : launch_pythons_in(fs, fs->cwd);
+    found = found.len || (fs->cwd[1] && !text_eq(home, fs->cwd)) ? found : launch_pythons_in(fs, fs->cwd);
     return found.len ? found : registered(fs);
 }
 

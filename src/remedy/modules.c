@@ -64,8 +64,8 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
         offer(r, finding, text_format(r->arena, "if %s was meant, check that", cause->meant),
               text_format(r->arena, "whyload %s --python %s", cause->meant,
                           shell_word(r->plan, r->plan->python->executable)));
-    /* What a package lacks is for that package's own Python to get. */
-    if (cause->other_python && !cause->importer)
+    /* What a package or an application lacks is for its own Python to get. */
+    if (cause->other_python && !cause->importer && !(r->machine->launch.job && r->machine->launch.job->for_desktop))
         offer(r, finding, "use the Python that has it", shell_word(r->plan, cause->other_python));
     names unmet = requirement || declared ? (names){0} : unmet_requirements(r, cause->importer);
     if (!requirement && !declared && !unmet.len && cause->importer)

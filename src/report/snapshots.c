@@ -3,8 +3,11 @@
 
 enum { MINOR_SHOWN = 12, NODES_SHOWN = 12 };
 
-const char *snapshot_text(const struct printer *p, const struct snapshot *snapshot)
+const char *snapshot_text(const struct printer *printer, const struct snapshot *snapshot)
 {
+    /* It is read elsewhere, where whyload is not started as it was here. */
+    struct printer plain = *printer, *p = &plain;
+    plain.program = NULL;
     struct json_object *document = json_document(p, snapshot->verdicts);
     json_object_object_add(document, "snapshot", json_object_new_int(SNAPSHOT_FORMAT));
     json_add_text(p, document, "whyload", WHYLOAD_VERSION);

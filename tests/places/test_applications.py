@@ -120,6 +120,8 @@ def test_the_python_nearby(app):
     assert python_from("project/code").startswith("/usr")
     app.write("project/pyproject.toml", "")
     assert python_from("project/code") == f"{app.top}/project/my_env/bin/python"
+    app.path("project").chmod(0o1777)
+    assert python_from("project/code").startswith("/usr")
     assert python_from("app", env={"VIRTUAL_ENV": f"{app.top}/venv"}) == app.python
     venv.create(app.path("home/venv"), symlinks=True)
     assert python_from("home").startswith("/usr")

@@ -87,6 +87,7 @@ def test_a_registered_python_is_found(python):
     wine("reg", "add", key, "/ve", "/d", path, "/f")
     try:
         (DRIVE_D / "by-py.bat").write_text("py -3.11 -m json\n")
+        assert f"{path}\\python.exe" in wine(EXE, "list").stdout
         for target in "json", "by-py.bat":
             assert json.loads(wine(EXE, "--json", target).stdout)["checked"][0]["python"] == f"{path}\\python.exe"
     finally:

@@ -37,6 +37,7 @@ struct layer {
 
 struct verification {
     struct layer *layers;
+    size_t count;
     struct meter *meter;
 };
 
@@ -205,18 +206,34 @@ static void verify_layer(void *context, size_t index)
     layer->sound = digest_fits_file(layer->digest, layer->data, all->meter);
 }
 
-static bool verify_layers(struct members *files, struct layer *layers, size_t count, struct meter *meter)
+static void verify_layers(void *context)
 {
-    meter->monitor = monitor_new(files->arena);
-    thread_share(files->arena, thread_capacity(), count, verify_layer, &(struct verification){layers, meter});
-    for (size_t i = 0; i < count; i++)
-        if (!layers[i].sound)
-            return members_fail(files,
-                                text_format(files->arena,
-                                            "the image is damaged: layer %zu does not match its digest; save or copy "
-                                            "the image again",
-                                            i + 1));
-    return true;
+    struct arena scratch = {0};
+    thread_share(&scratch, thread_capacity(), ((struct verification *)context)->count, verify_layer, context);
+    arena_release(&scratch);
+}
+
+/* The digests are worked out while the layers are unpacked. */
+static bool read_layers(struct members *files, struct verification all)
+{
+    all.meter->monitor = monitor_new(files->arena);
+    struct thread *verifier = thread_capacity() > 1 ? thread_start(files->arena, verify_layers, &all) : NULL;
+    for (size_t i = 0; i < all.count && !files->problem; i++) {
+        files->top.layer = ++files->layer;
+        tar_read(files, all.layers[i].data, all.meter);
+    }
+    if (verifier)
+        thread_join(verifier);
+    else if (!files->problem)
+        verify_layers(&all);
+    for (size_t i = 0; i < all.count && !files->problem; i++)
+        if (!all.layers[i].sound)
+            members_fail(
+                files,
+                text_format(files->arena,
+                            "the image is damaged: layer %zu does not match its digest; save or copy the image again",
+                            i + 1));
+    return !files->problem;
 }
 
 bool oci_read(struct container *container, const struct source *source, const char *folder, const char *choice)
@@ -241,13 +258,9 @@ bool oci_read(struct container *container, const struct source *source, const ch
         layers[i].digest = digest_of(files->arena, path, layers[i].data, i < unpacked.len ? unpacked.items[i] : NULL);
         meter.total += layers[i].data.size * (layers[i].digest ? 2 : 1);
     }
-    for (size_t i = 0; i < variant->layers.len && !files->problem; i++) {
-        files->top.layer = ++files->layer;
-        tar_read(files, layers[i].data, &meter);
-    }
     if (store.damaged)
-        members_fail(files, "the image is damaged: its manifest or its settings do not match their digest");
-    if (files->problem || !verify_layers(files, layers, variant->layers.len, &meter))
+        return members_fail(files, "the image is damaged: its manifest or its settings do not match their digest");
+    if (!read_layers(files, (struct verification){layers, variant->layers.len, &meter}))
         return false;
     container_become_user(container);
     return !files->problem;
