@@ -73,12 +73,16 @@ static void check_age(struct diagnosis *d, object_list parts, const struct objec
     }
 }
 
-void nvidia_check_cudnn(struct diagnosis *d)
+static bool is_about_cudnn(const struct finding *finding, enum severity severity)
 {
-    vec_each (finding, d->findings)
-        vec_each (library, (*finding)->libraries)
-            if (text_starts(*library, "libcudnn") && (*finding)->severity != SEVERITY_NOTE)
-                return;
+    vec_each (library, finding->libraries)
+        if (text_starts(*library, "libcudnn") && finding->severity == severity)
+            return true;
+    return false;
+}
+
+static void check_versions(struct diagnosis *d)
+{
     vec_each (front, d->run->process->objects) {
         const char *soname = image_soname((*front)->image);
         const char *release = text_starts(soname, "libcudnn.so.") && (*front)->when != WHEN_OPTIONAL
@@ -95,6 +99,23 @@ void nvidia_check_cudnn(struct diagnosis *d)
             vec_each (build, d->run->builds)
                 check_age(d, parts, *front, release, *build);
     }
+}
+
+/* The parts that lose to another copy would not load beside it, which is only an effect of the mix. */
+void nvidia_check_cudnn(struct diagnosis *d)
+{
+    size_t before = d->findings.len, kept = 0;
+    vec_each (finding, d->findings)
+        if (is_about_cudnn(*finding, SEVERITY_ERROR))
+            return;
+    check_versions(d);
+    bool mixed = d->findings.len > before;
+    for (size_t i = 0; i < d->findings.len; i++) {
+        struct finding *finding = d->findings.items[i];
+        if (!mixed || finding->code != CODE_LIBRARY_SHADOWED || !is_about_cudnn(finding, SEVERITY_WARNING))
+            d->findings.items[kept++] = finding;
+    }
+    d->findings.len = kept;
 }
 
 /* From 9.11 on it has no code for Maxwell, Pascal and Volta, in its builds for CUDA 12 too. */
