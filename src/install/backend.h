@@ -76,6 +76,13 @@ const char *tool_complaint(struct install_session *s, const char *who, struct st
 struct str tool_flatten(struct arena *arena, struct str said);
 void command_add(struct arena *arena, names *command, const char *words);
 
+/* digest.c. SHA-256, as URL-safe base64 without padding and as hexadecimal. */
+struct digest {
+    const char *base64, *hex;
+};
+
+struct digest digest_of(struct arena *arena, struct str bytes);
+
 /* dependents.c. What the installed packages allow. */
 struct objection {
     const char *text; /* NULL if there is none */

@@ -2,8 +2,6 @@
 #include "host/change.h"
 #include "install/backend.h"
 
-#include <libmd/sha2.h>
-
 /* Text is what people edit. A damaged library is what a reinstall is for. */
 enum { EDITABLE_LIMIT = 1 << 20 };
 
@@ -13,21 +11,11 @@ static bool is_editable(const char *path)
            text_among(strrchr(path, '.'), ".py .pyi .json .yaml .yml .toml .cfg .ini .txt");
 }
 
-/* RECORD has URL-safe base64 without padding, and conda hexadecimal. */
+/* RECORD has base64, and conda hexadecimal. */
 static bool has_digest(struct arena *arena, struct str bytes, const char *digest)
 {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    uint8_t sum[SHA256_DIGEST_LENGTH + 1] = {0};
-    struct buffer base64 = {.arena = arena}, hex = {.arena = arena};
-    SHA2_CTX context;
-    SHA256Init(&context);
-    SHA256Update(&context, (const uint8_t *)bytes.ptr, bytes.len);
-    SHA256Final(sum, &context);
-    for (size_t bit = 0; bit < SHA256_DIGEST_LENGTH * (size_t)8; bit += 6)
-        buffer_put(&base64, letters[(unsigned)(sum[bit / 8] << 8 | sum[bit / 8 + 1]) >> (10 - bit % 8) & 63]);
-    for (size_t i = 0; i < SHA256_DIGEST_LENGTH; i++)
-        buffer_format(&hex, "%02x", sum[i]);
-    return text_eq(digest, buffer_text(&base64)) || text_eq(digest, buffer_text(&hex));
+    struct digest found = digest_of(arena, bytes);
+    return text_eq(digest, found.base64) || text_eq(digest, found.hex);
 }
 
 /* Two packages may install the same file, and then one overwrites the other's. */

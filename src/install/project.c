@@ -18,10 +18,13 @@ static const char *folder_with(const struct plan *plan, const char *name)
     return NULL;
 }
 
-/* Poetry names an environment outside its project NAME-HASH-pyX.Y. */
-static bool is_poetrys_own(const char *prefix)
+/* Poetry names an environment outside its project NAME-HASH-pyX.Y, from the project's real path. */
+static bool is_poetrys_for(const struct plan *plan, const char *folder)
 {
-    return text_matches(path_name(prefix), "*-????????[-]py3.*") || text_has(prefix, "/pypoetry/virtualenvs/");
+    struct fs *fs = plan->machine->fs;
+    const char *path = fs_spelt(fs, fs_real(fs, folder)),
+               *hash = digest_of(fs->arena, str_of(fs->windows ? text_lower(fs->arena, path) : path)).base64;
+    return text_has(path_name(plan->python->lasting_prefix), text_format(fs->arena, "-%.8s-py", hash));
 }
 
 struct project project_of(const struct plan *plan)
@@ -39,13 +42,13 @@ struct project project_of(const struct plan *plan)
         return (struct project){&uv_project, parent};
     if (usual && has_file(plan, parent, poetry_project.lock))
         return (struct project){&poetry_project, parent};
-    near = is_poetrys_own(prefix) ? folder_with(plan, poetry_project.lock) : NULL;
-    return (struct project){near ? &poetry_project : NULL, near};
+    near = text_has(path_name(prefix), "-py") ? folder_with(plan, poetry_project.lock) : NULL;
+    return near && is_poetrys_for(plan, near) ? (struct project){&poetry_project, near} : (struct project){0};
 }
 
 const char *project_elsewhere(const struct plan *plan)
 {
-    return !project_of(plan).tool && is_poetrys_own(plan->python->lasting_prefix)
+    return !project_of(plan).tool && text_matches(plan->python->lasting_prefix, "*/pypoetry/*virtualenvs/*")
                ? "this environment belongs to a Poetry project; run whyload in that project's directory"
                : NULL;
 }

@@ -182,7 +182,7 @@ const char *swap_open(const struct journal *journal, const struct change *change
                           .before = change->packages_before};
     bool sound = text ? read_list(arena, stored, swap) : !os_exists(path);
     json_object_put(stored);
-    return sound ? NULL : text_format(arena, "%s is damaged", fs_spelt(journal->plan->machine->fs, path));
+    return sound ? NULL : text_format(arena, "the list of backups, %s, is damaged", path_in_site(path));
 }
 
 /* The list goes first: without it nothing is taken for a file still to be put back. */

@@ -15,6 +15,7 @@
 #include "host/access_list.h"
 #include "host/app_alias.h"
 #include "host/container/container.h"
+#include "install/project.h"
 #include "install/requirements_file.h"
 #include "install/swap.h"
 #include "launch/privacy.h"
@@ -289,6 +290,16 @@ static bool fuzz_snapshot(struct fs *fs, struct str input)
     return true;
 }
 
+/* What installers print, and their lock files. The first line doubles as a package's name and as conda's spec. */
+static bool fuzz_installer_output(struct fs *fs, struct str input)
+{
+    struct str rest = input;
+    const char *first = text_copy(fs->arena, str_cut(&rest, '\n'));
+    conda_spec_allows(fs->arena, first, "1.2.3", "h0_0");
+    uv_classify(fs->arena, (struct resolution){.failure = INSTALL_CONFLICT, .said = input});
+    return uv_moves(fs->arena, input).len + lock_entry(fs->arena, input, conda_spec_name(fs->arena, first), "1").len;
+}
+
 static bool fuzz_requirements_file(struct fs *fs, struct str input)
 {
     write_file("wanted.txt", input);
@@ -387,6 +398,7 @@ static const struct parser {
     {"sightings", fuzz_sightings, false, 0},
     {"image", fuzz_image, false, 0},
     {"snapshot", fuzz_snapshot, false, 0},
+    {"installer_output", fuzz_installer_output, false, 0},
     {"requirements_file", fuzz_requirements_file, false, 0},
     {"package_file", fuzz_package_file, false, 2},
     {"job", NULL, false, 1},

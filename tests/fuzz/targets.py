@@ -301,6 +301,15 @@ def snapshot(root):
     return Target([json.dumps(sample).encode() for sample in samples], sources="src/result/snapshot.c", size=8192)
 
 
+def installer_output(root):
+    seeds = [
+        b"a >=1,<2.0a0|=3.* h*\n + a==1\n + b @ file:///b-1%2Bx-py3-none-any.whl\n ~ c==2 (from file:///c)\n",
+        b"a 1.2\nBecause a was not found in the registry\nhint: Wheels are required for `b`\n + a==1\n",
+        b'a\n[[package]]\nname = "a"\nversion = "1"\n[[package]]\nname = "b"\n',
+    ]
+    return Target(seeds, sources="src/install/uv.c src/install/conda_order.c src/install/project.c", size=512)
+
+
 def requirements_file(root):
     text = '-r wanted.txt\n-e .\n-f "a b" # c\na>1 \\\n --hash=x\nb @ git+https://h/b\n./c-1.whl\n'
     return Target(
@@ -394,6 +403,7 @@ TARGETS = {
         package_file,
         image,
         snapshot,
+        installer_output,
         requirements_file,
         job,
         symbol,

@@ -9,6 +9,10 @@ from projects import HEAD, Project
 from served import served
 
 
+def tools():
+    return f"{os.environ.get('WHYLOAD_INSTALLERS') or environment('installers') / 'bin'}:/usr/bin:/bin"
+
+
 class Poetry(Project):
     tool = "poetry"
 
@@ -38,6 +42,19 @@ class Pixi(Project):
         return self.start("pixi", "install")
 
 
+def test_poetrys_environment_outside_the_project_is_changed_only_from_that_project(tmp_path):
+    project = Poetry(tmp_path)
+    project.env["PATH"] = tools()
+    project.manifest.write_text(f"{HEAD}[tool.poetry]\npackage-mode = false\n")
+    assert project.start("poetry", "install").returncode == 0
+    (project.python,) = tmp_path.glob("home/.cache/pypoetry/virtualenvs/*/bin/python")
+    project.write("home/train.py", "import yaml\n")
+    assert "poetry add" in project.whyload("train.py").stdout
+    project.write("other/poetry.lock", "")
+    done = project.whyload("install", "--yes", "--cwd", tmp_path / "other", "app")
+    assert done.returncode and "belongs to a Poetry project" in " ".join((done.stdout + done.stderr).split())
+
+
 @pytest.mark.parametrize(
     ("kind", "options", "target"),
     [(Poetry, {}, "app"), (Pixi, {}, "app"), (Pixi, {"wanted": 'ztool = "*"\n'}, "ztool")],
@@ -45,7 +62,7 @@ class Pixi(Project):
 )
 def test_a_fix_outlasts_the_projects_run_and_undo_restores_every_byte(tmp_path, kind, options, target):
     project = kind(tmp_path)
-    project.env["PATH"] = f"{os.environ.get('WHYLOAD_INSTALLERS') or environment('installers') / 'bin'}:/usr/bin:/bin"
+    project.env["PATH"] = tools()
     with served(project.index) as server:
         done = project.create(server.address, **options)
         assert done.returncode == 0, done.stdout + done.stderr
