@@ -3,11 +3,10 @@ from pathlib import Path
 import tomllib
 from machine import Machine
 
-TABLES = {
-    name: table
-    for path in sorted((Path(__file__).parents[1] / "scenarios").glob("*.toml"))
-    for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
-}
+PATHS = sorted((Path(__file__).parents[1] / "scenarios").glob("*.toml"))
+FILES = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]
+TABLES = {name: table for tables in FILES for name, table in tables.items()}
+assert len(TABLES) == sum(map(len, FILES)), "two files have a table of the same name"
 
 
 def resolve(name):
