@@ -170,7 +170,7 @@ static bool take_in_vendors(struct diagnosis *d, struct provision *provision, co
     return provision->requirements.len && (all || !provision->extras.len || take_in_siblings(d, provision));
 }
 
-const struct provision *provision_for(struct diagnosis *d, const struct fault *fault)
+static const struct provision *own_provision(struct diagnosis *d, const struct fault *fault)
 {
     struct package *package = d->plan->python ? (struct package *)needer_of(d, fault) : NULL;
     /* conda and the systems' packagers go by lists of their own. */
@@ -187,6 +187,29 @@ const struct provision *provision_for(struct diagnosis *d, const struct fault *f
     if (provision->extras.len && take_in(d, other, fault, names_of(d->arena, provision->requirements.items[0].key)))
         provision->other = other;
     return provision;
+}
+
+/* A project may keep its bindings and its libraries in two distributions, and require both from a third. */
+static const struct provision *provision_in_stack(struct diagnosis *d, const struct fault *fault)
+{
+    const struct package *needer = d->plan->python && fault->severity != SEVERITY_NOTE ? needer_of(d, fault) : NULL;
+    for (size_t i = 0; needer && i < d->run->log.stack.unmet.len && i < REQUIREMENT_LIMIT; i++) {
+        const struct unmet *unmet = &d->run->log.stack.unmet.items[i];
+        if (unmet->installed || unmet->of_packager || unmet->requirement->url || unmet->by == needer ||
+            !brings(d, needer, unmet->requirement, fault, true))
+            continue;
+        struct provision *provision = arena_new(d->arena, struct provision);
+        provision->package = unmet->by;
+        add_requirement(d, provision, unmet->requirement);
+        return provision;
+    }
+    return NULL;
+}
+
+const struct provision *provision_for(struct diagnosis *d, const struct fault *fault)
+{
+    const struct provision *own = own_provision(d, fault);
+    return own ? own : provision_in_stack(d, fault);
 }
 
 /* A toolkit that is installed for everybody saves a download. Another environment's copy may be of any build, and goes

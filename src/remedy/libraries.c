@@ -25,11 +25,19 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
         offer_installation(r, finding, summary, installation);
 }
 
-/* True if no other advice is called for. A vendor's remedy already keeps to the plain requirements. */
+/* A vendor's remedy already keeps to a framework's plain requirements for the toolkit. */
+static bool is_of_framework(const struct remedy *r, const struct finding *finding, const struct provision *provision)
+{
+    const struct build *build = finding->cause->build;
+    return build && build->package == provision->package && maker_is_essential(r->machine, finding->libraries.items[0]);
+}
+
+/* True if no other advice is called for. */
 static bool offer_provisions(const struct remedy *r, struct finding *finding, const struct provision *provision)
 {
     bool vendors = maker_product(r->machine, finding->libraries.items[0]);
-    if (!provision || (vendors && !provision->extras.len) || is_from_conda(r->plan, provision->package))
+    if (!provision || (vendors && !provision->extras.len && is_of_framework(r, finding, provision)) ||
+        is_from_conda(r->plan, provision->package))
         return false;
     for (const struct provision *each = provision; each; each = each->other)
         offer_provision(r, finding, each);

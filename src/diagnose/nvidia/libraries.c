@@ -86,6 +86,11 @@ static bool is_toolkit_of(struct diagnosis *d, const struct requirement *require
            version_field(version, 0) == version_field(release, 0);
 }
 
+static bool is_wheel(struct diagnosis *d, const char *key, const char *wheel)
+{
+    return wheel && (text_eq(key, wheel) || text_eq(key, text_format(d->arena, "%s-libs", wheel)));
+}
+
 bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault)
 {
     const char *library = fault_subject(fault), *toolkit = toolkit_wanted(d->run, fault);
@@ -95,7 +100,7 @@ bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement,
         releases = names_words(d->arena, "11 12 13");
     vec_each (release, releases)
         if (catalog_driver_runs(d->machine, d->driver, *release) &&
-            (text_eq(requirement->key, catalog_wheel(d->machine, row, *release)) ||
+            (is_wheel(d, requirement->key, catalog_wheel(d->machine, row, *release)) ||
              (text_eq(row_get(row, "product"), "CUDA") && is_toolkit_of(d, requirement, *release))))
             return true;
     return false;
