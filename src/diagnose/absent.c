@@ -209,6 +209,45 @@ static void report_group(struct diagnosis *d, struct fault *first, fault_list gr
                   "this machine has more directories than whyload searches, so it may have missed a copy");
 }
 
+/* The finding about vendor's libraries that a file in `folder` lacks, or NULL. */
+static struct finding *lack_in(struct diagnosis *d, const char *folder)
+{
+    vec_each (each, d->findings) {
+        struct finding *finding = *each;
+        const struct fault *fault = finding->cause->faults.len ? finding->cause->faults.items[0] : NULL;
+        if (fault && finding->severity != SEVERITY_NOTE && fault_is_absence(fault) && needer_path(fault) &&
+            maker_is_essential(d->machine, fault_subject(fault)) &&
+            text_eq(path_folder(d->arena, fs_real(d->fs, needer_path(fault))), fs_real(d->fs, folder)))
+            return finding;
+    }
+    return NULL;
+}
+
+/* Code that fails to load its own library often tries the bare name last. The cause is what its own copy lacks. */
+static void fold_last_resorts(struct diagnosis *d)
+{
+    finding_list kept = {0};
+    vec_each (each, d->findings) {
+        struct finding *finding = *each;
+        const char *folder = finding->code == CODE_LIBRARY_WRONG_VERSION && finding->stops_import
+                                 ? finding_path(finding, EVIDENCE_FOUND)
+                                 : NULL;
+        bool own = text_has(folder, "-packages/") && !needer_path(finding->cause->faults.items[0]) &&
+                   fs_exists(d->fs, path_join(d->arena, folder, finding->libraries.items[0]));
+        struct finding *cause = own ? lack_in(d, folder) : NULL;
+        if (!cause) {
+            vec_push(d->arena, &kept, finding);
+            continue;
+        }
+        finding_revise(cause, REVISION_STOPPED_IMPORT);
+        cause->at_first_use = false;
+        vec_each (evidence, cause->evidence)
+            if (evidence->kind == EVIDENCE_WHEN)
+                *evidence = (struct evidence){.kind = EVIDENCE_AND_SO, .text = finding->evidence.items[0].text};
+    }
+    d->findings = kept;
+}
+
 void diagnose_absent(struct diagnosis *d)
 {
     struct map groups = {0};
@@ -223,4 +262,5 @@ void diagnose_absent(struct diagnosis *d)
     vec_each (fault, d->faults)
         if (!(*fault)->claimed && fault_is_absence(*fault))
             report_group(d, *fault, *group_of(d, &groups, *fault));
+    fold_last_resorts(d);
 }
