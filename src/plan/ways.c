@@ -121,6 +121,15 @@ static void add_remedies(struct ways *w, const struct finding *finding, const st
     }
 }
 
+/* No command was printed for this, as it takes other packages along. */
+static void add_older_interface(struct ways *w, const struct interface *interface)
+{
+    struct arena *arena = w->d->arena;
+    names below = names_of(arena, text_format(arena, "%s<%ld", interface->key, interface->major));
+    add_order(w, text_format(arena, "hold %s below %ld", interface->title, interface->major),
+              &(struct order){.requirements = below});
+}
+
 static void add_declared(struct ways *w)
 {
     struct order order = {0};
@@ -165,6 +174,9 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
     bool grave = finding->severity == SEVERITY_ERROR;
     if (!d->plan->python)
         return w.list;
+    if (grave && cause && cause->code == CODE_PACKAGE_MISMATCH && cause->package_mismatch.interface &&
+        finding->fixes.len && finding->fixes.items[0].searches)
+        add_older_interface(&w, cause->package_mismatch.interface);
     add_remedies(&w, finding, pair.provider && grave ? pair.importer : NULL);
     if (pair.provider && grave) {
         add_pair(&w, pair.importer, pair.provider);

@@ -12,6 +12,7 @@ struct remedy {
     const struct plan *plan;
     struct prover *prover;
     const char *driver;          /* the version that programs would meet, or NULL */
+    finding_list findings;       /* of this check */
     size_t errors;               /* that the check has found */
     const char *arguments;       /* as remedy_all takes them */
     const char *machine_options; /* of those, the ones that name the Python and the GPUs */

@@ -1,6 +1,7 @@
 /* Remedies that change or rebuild a package. */
 #include "plan/bounds.h"
 #include "remedy/offers.h"
+#include "result/one_cause.h"
 
 void remedy_package_damaged(const struct remedy *r, struct finding *finding, const struct faulty_package *cause)
 {
@@ -8,12 +9,26 @@ void remedy_package_damaged(const struct remedy *r, struct finding *finding, con
                        installation_again(r->plan, cause->package, NULL, NULL));
 }
 
+/* It came with a package that is itself at the wrong version, so the other twin may be the one to keep. */
+static bool came_with_mismatch(const struct remedy *r, const struct package *twin)
+{
+    vec_each (finding, r->findings) {
+        const struct package *provider = finding_pair(*finding).provider;
+        if ((*finding)->severity == SEVERITY_ERROR && provider &&
+            package_requirement(r->plan->python, provider, twin->key))
+            return true;
+    }
+    return false;
+}
+
 /* A twin that another package requires stays, under the other's files. Only a project can override the requirement. */
 void remedy_packages_collide(const struct remedy *r, struct finding *finding, const struct collision *cause)
 {
     const struct demand *need =
         bounds_objection(r->plan, &(struct order){.removals = names_of(r->arena, cause->drop->key)});
-    if (need && !project_of(r->plan).tool)
+    if (came_with_mismatch(r, cause->keep) && finding->severity != SEVERITY_ERROR)
+        offer_search(r, finding);
+    else if (need && !project_of(r->plan).tool)
         offer_installation(r, finding,
                            text_format(r->arena, "put back the files of %s; %s stays installed, as %s requires it",
                                        cause->keep->name, cause->drop->name, need->by->name),

@@ -21,6 +21,7 @@ static struct remedy remedy_for(struct diagnosis *d, const char *arguments)
                            .plan = d->plan,
                            .prover = &d->prover,
                            .driver = d->driver,
+                           .findings = d->findings,
                            .errors = findings_count(d->findings, SEVERITY_ERROR),
                            .arguments = arguments,
                            .machine_options = machine_options(d->plan),
