@@ -28,7 +28,7 @@ from scenario_data import machine_for
         ("scikit-learn", "the name that you import"),
         ("/tmp/", "folder"),
         ("tree", "needs a module"),
-        ("advise numpy", "one of"),
+        ("advise", "name what to install"),
         ("check --all geo", "takes no target"),
     ],
 )
