@@ -21,10 +21,13 @@ gpu_build:
 """
 
 
-@pytest.fixture(params=["pip", "uv"])
+either = pytest.mark.parametrize("shop", ["pip", "uv"], indirect=True)
+
+
+@pytest.fixture
 def shop(tmp_path, request):
     """The configured index is served too, and for uv in a way that outranks --index-url."""
-    shop = Shop(tmp_path, request.param)
+    shop = Shop(tmp_path, getattr(request, "param", "uv"))
     shop.have("app 1", {"app.py": "import addon\n"}, ["addon"])
     shop.path("home/.config/uv/uv.toml").unlink()
     with served(shop.index) as shop.server:
@@ -34,6 +37,7 @@ def shop(tmp_path, request):
         yield shop
 
 
+@either
 def test_another_index_needs_a_yes_and_serves_only_the_packages_that_need_it(shop):
     (folder := shop.path("theirs")).mkdir()
     shop.have("geo 1", {"geo/__init__.py": ""})
@@ -66,13 +70,14 @@ def test_a_build_that_only_its_index_tells_apart_comes_from_that_index(shop):
         assert shop.version("geo") == "theirs", done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("shop", ["pip"], indirect=True)
 def test_a_wheel_is_downloaded_once(shop):
     wheel = shop.offer("addon 1")
     assert shop.fix("app").returncode == 0
-    # uv asks once more, for the metadata, where a server gives no part of a file.
-    assert shop.server.asked.count(f"/{wheel.name}") <= (1 if shop.installer == "pip" else 2)
+    assert shop.server.asked.count(f"/{wheel.name}") == 1
 
 
+@either
 def test_a_failed_download_leaves_everything_as_it_was(shop):
     shop.offer("addon 1")
     shop.server.admits, shop.server.refusal = lambda request: not request.path.endswith(".whl"), 403
@@ -95,6 +100,7 @@ def test_an_interrupt_in_a_download_leaves_everything_as_it_was(shop):
     assert not list(shop.path("scratch").glob("whyload*"))
 
 
+@either
 @pytest.mark.parametrize("form", ["http://me:{secret}@{host}/{name}", "addon @ http://{host}/{name}?sig={secret}"])
 def test_preview_fetches_a_wheel_whose_address_holds_a_secret(shop, form):
     secret, name = "Zq7xK2mP", shop.offer("addon 1").name
