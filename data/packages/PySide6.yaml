@@ -3,8 +3,8 @@
 # Source: the wheels of 6.
 format: 1
 title: PySide6
-distributions: [pyside6]
-parts: ["pyside6-*", shiboken6]
+distributions: [pyside6, pyside6-essentials]
+parts: [pyside6-addons, shiboken6]
 gpu: none
 
 loads:

@@ -4,6 +4,7 @@
 format: 1
 title: DeepSpeed
 distributions: [deepspeed]
+caches: [TORCH_EXTENSIONS_DIR, TRITON_CACHE_DIR]
 
 builds:
   - {when: {package.torch.vendor: [nvidia, amd]}, unless: {gpu_code: "yes"}, vendor: "{package.torch.vendor}"}

@@ -4,12 +4,14 @@ format: 1
 title: FlashInfer
 distributions: [flashinfer-python, flashinfer]
 parts: [flashinfer-cubin, flashinfer-jit-cache]
+caches: FLASHINFER_WORKSPACE_BASE
+test_variables: TVM_FFI_DISABLE_TORCH_C_DLPACK=1
 
 values:
   root: ["{env.CUDA_HOME}", "{env.CUDA_PATH}", {program: nvcc, up: 2}, {file: /usr/local/cuda}]
 
 builds:
-  - {when: {package.torch.vendor: nvidia}, vendor: nvidia}
+  - {when: {package.torch.vendor: nvidia}, vendor: nvidia, least_gpu: "7.5"}
   - vendor: unknown
 
 compile:

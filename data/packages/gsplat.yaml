@@ -3,6 +3,7 @@
 format: 1
 title: gsplat
 distributions: [gsplat]
+caches: TORCH_EXTENSIONS_DIR
 
 builds:
   - {when: {package.torch.vendor: nvidia}, unless: {file: "csrc*{ext}"}, vendor: nvidia}

@@ -2,6 +2,7 @@
 # Source: the wheel.
 format: 1
 title: Liger Kernel
+caches: TRITON_CACHE_DIR
 distributions: [liger-kernel, liger-kernel-nightly]
 
 loads:

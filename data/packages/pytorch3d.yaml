@@ -14,7 +14,7 @@ loads:
   - {at: first-use, open: "_C*{ext}", error: "ImportError: {error}"}
 
 gpu_build:
-  - {install: "pytorch3d @ git+https://github.com/facebookresearch/pytorch3d.git@stable", from_source: true}
+  - {install: pytorch3d, from_source: true}
 
 wheels:
   - when: {os: linux, package.torch.vendor: nvidia}
@@ -23,7 +23,8 @@ wheels:
       _pyt{package.torch.version.major}{package.torch.version.minor}{package.torch.version.patch}/download.html"
 
 source:
-  - isolation: false
+  - url: git+https://github.com/facebookresearch/pytorch3d.git@stable
+    isolation: false
     requires: [torch, ninja]
     gigabytes_per_job: 4
     variables: {FORCE_CUDA: "1", MAX_JOBS: "{jobs}", TORCH_CUDA_ARCH_LIST: "{gpu.capability}"}

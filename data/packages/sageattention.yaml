@@ -2,6 +2,7 @@
 # Sources: the wheel of 1.0.6; setup.py, README.md and core.py of 2.2.0.
 format: 1
 title: SageAttention
+caches: TRITON_CACHE_DIR
 distributions: [sageattention]
 
 builds:
@@ -14,6 +15,7 @@ loads:
 
 source:
   - when: {version: ">=2"}
+    url: "git+https://github.com/thu-ml/SageAttention.git@v{version}"
     isolation: false
     requires: [torch, ninja, packaging]
     gigabytes_per_job: 8

@@ -2,8 +2,8 @@
 # Sources: the sources of tensorrt and tensorrt-cu12 11.4, and the wheel of the bindings.
 format: 1
 title: TensorRT
-distributions: [tensorrt]
-parts: ["tensorrt-cu*", "tensorrt-libs", "tensorrt-bindings"]
+distributions: [tensorrt, "tensorrt-cu??"]
+parts: ["tensorrt*-libs", "tensorrt*-bindings"]
 
 values:
   major:

@@ -3,6 +3,7 @@
 format: 1
 title: Warp
 distributions: [warp-lang]
+caches: WARP_CACHE_PATH
 
 loads:
   - at: first-use
@@ -13,5 +14,5 @@ tests:
   - name: array
     run: |
       import warp
-      warp.config.quiet, warp.config.kernel_cache_dir = True, scratch_file("cache", "") + ".d"
+      warp.config.quiet = True
       warp.full(4, 1.0, device="cuda").numpy()

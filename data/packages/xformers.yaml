@@ -19,6 +19,7 @@ loads:
   - when: {version: ">=0.0.36"}
     import: mslk
     install: mslk>0.0.0
+    index: "https://download.pytorch.org/whl/cu{package.torch.toolkit.major}{package.torch.toolkit.minor}"
     for: memory_efficient_attention
     error: xformers.ops.memory_efficient_attention and the related symbols are unavailable
 
@@ -42,6 +43,12 @@ compile:
   - like: torch
 
 tests:
+  - name: mslk
+    needs: nothing
+    when: {version: ">=0.0.36", package.torch.vendor: [nvidia, amd]}
+    run: |
+      import xformers.ops
+      assert "memory_efficient_attention" in vars(xformers.ops), "memory_efficient_attention is unavailable"
   - name: attention
     run: |
       import torch

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import pytest
 from elf_writer import shared_object
-from skeletons import Rebuilt
-from stack_cases import CASES, cases_of, changed, differences, options
+from machine import CHECKOUT
+from skeletons import STACKS, Rebuilt
+from stack_cases import CASES, cases_of, changed, differences, is_healthy, is_made_up, module_of, options
+
+SEEN_THROUGH_OTHERS = {"cuda.pathfinder"}  # CuPy and Numba call it
+NOT_RECORDED = {"flash_attn", "causal_conv1d", "mamba_ssm"}
 
 
 def wrong_answers(machine, case):
@@ -26,9 +30,18 @@ def wrong_answers(machine, case):
 def test_cases(tmp_path, stack):
     shared, wrong = Rebuilt(tmp_path / "shared").add_stack(stack), []
     for number, case in enumerate(cases_of(stack)):
-        machine = Rebuilt(tmp_path / str(number)).add_stack(stack, case["edit"]) if "edit" in case else shared
+        machine = Rebuilt(tmp_path / str(number)).add_stack(stack, case.get("edit")) if is_made_up(case) else shared
+        if "beside" in case:
+            machine.add_stack(case["beside"])
         wrong += wrong_answers(machine, case)
     assert not wrong, "\n".join(wrong)
+
+
+def test_every_package_file_has_a_healthy_and_a_broken_case():
+    cases = [case for stack in CASES for case in cases_of(stack)]
+    modules = {path.stem for path in (CHECKOUT / "data/packages").glob("*.yaml")} - SEEN_THROUGH_OTHERS - NOT_RECORDED
+    assert not modules - {module_of(case) for case in cases if is_healthy(case)}
+    assert not modules - {module_of(case) for case in cases if not is_healthy(case)}
 
 
 @pytest.mark.parametrize(

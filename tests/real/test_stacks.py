@@ -10,7 +10,7 @@ import pytest
 from machine import CHECKOUT, WHYLOAD
 from real_stacks import installed, site_of, with_driver_stub
 from skeletons import STACKS
-from stack_cases import CASES, cases_of, changed, differences, is_healthy, module_of, options
+from stack_cases import CASES, cases_of, changed, differences, is_healthy, is_made_up, module_of, options
 
 # With no GPU a call stops at its first tensor. With the CPU put in, it goes on into the package, which checks its arguments.
 CALLER = """
@@ -40,7 +40,7 @@ def machine_has(library):
 
 def fits_this_machine(case):
     wanted, absent = case.get("system", "").split(), case.get("absent", "").split()
-    return "edit" not in case and all(map(machine_has, wanted)) and not any(map(machine_has, absent))
+    return not is_made_up(case) and all(map(machine_has, wanted)) and not any(map(machine_has, absent))
 
 
 def wrong_answers(stack, python, home):
@@ -85,7 +85,7 @@ def call_outcomes(stack, python, home):
     calls = [call for module in modules for call in calls_of(module, site_of(python))]
     done = subprocess.run(
         [python, "-c", CALLER, json.dumps(calls)],
-        env=with_driver_stub(home) | STACKS[stack].get("real_env", {}),
+        env=with_driver_stub(STACKS[stack], python, home),
         cwd=home,
         capture_output=True,
         text=True,
@@ -100,7 +100,7 @@ def test_stack(tmp_path, stack):
     python = installed(stack)
     wrong = wrong_answers(stack, python, tmp_path)
     assert not wrong, "\n".join(wrong)
-    outcomes = call_outcomes(stack, python, tmp_path)
+    outcomes = call_outcomes(stack, python, tmp_path) if STACKS[stack].get("calls", True) else []
     print(*outcomes, sep="\n")
     # A CPU build, or one without its libraries, may lack the call.
     if any(is_healthy(case) and case["gpu"] and fits_this_machine(case) for case in cases_of(stack)):

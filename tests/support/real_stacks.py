@@ -1,7 +1,10 @@
 """Installs the stacks of tests/skeletons/stacks.toml from real wheels, one after another in the same environment."""
 
+import json
 import os
 import shutil
+import subprocess
+import tempfile
 
 from environments import CACHE, base_python, conda_create, run
 from skeletons import SKELETONS, STACKS
@@ -13,11 +16,13 @@ def site_of(python):
     return site
 
 
-def with_driver_stub(directory):
+def with_driver_stub(stack, python, directory):
     """Environment variables under which extensions that link NVIDIA's driver load, though they find no GPU."""
     if not os.path.lexists(f"{directory}/libcuda.so.1"):
         os.symlink("/usr/local/cuda/lib64/stubs/libcuda.so", f"{directory}/libcuda.so.1")
-    return {"PATH": "/usr/bin:/bin", "HOME": str(directory), "LD_LIBRARY_PATH": str(directory)}
+    env = {name: value.format(site=site_of(python)) for name, value in stack.get("real_env", {}).items()}
+    libraries = ":".join(filter(None, [str(directory), env.get("LD_LIBRARY_PATH")]))
+    return env | {"PATH": "/usr/bin:/bin", "HOME": str(directory), "LD_LIBRARY_PATH": libraries}
 
 
 def installed(name):
@@ -31,21 +36,16 @@ def installed(name):
     elif not python.exists():
         run(UV, "venv", "-q", "-p", base_python("3.11"), prefix)
     run(UV, "pip", "install", "-q", "-p", python, "--exact", *pins, *stack["install"].split())
-    if "conda" in stack:
-        # The package index has only the source of these. conda-forge's build is laid over the wheels.
-        run(
-            "micromamba",
-            "install",
-            "-qy",
-            "-p",
-            prefix,
-            "-c",
-            "conda-forge",
-            "--override-channels",
-            "--no-deps",
-            *stack["conda"].split(),
-            MAMBA_ROOT_PREFIX=str(CACHE / "mamba"),
-            CONDA_PKGS_DIRS=str(CACHE / "mamba/pkgs"),
-            CONDA_OVERRIDE_CUDA="13.0",
-        )
+    for spec in stack.get("conda", "").split():
+        lay_over(prefix, spec)
     return python
+
+
+def lay_over(prefix, spec):
+    """Adds one of conda-forge's builds without what it requires, which the wheels provide."""
+    search = ["micromamba", "search", "--json", "-c", "conda-forge", "--override-channels", spec]
+    address = json.loads(subprocess.check_output(search))["result"]["pkgs"][0]["url"]
+    with tempfile.TemporaryDirectory(dir=CACHE) as work:
+        # Given an address, micromamba does not solve. With --no-deps it would.
+        conda_create(f"{work}/alone", [address])
+        run("cp", "-alf", f"{work}/alone/.", prefix)

@@ -23,9 +23,10 @@ NOT_ON_MACHINE = re.compile(r"lib(cu(?!ps)|nv|nccl|av|sw|mpi|torch|c10|python|sy
 
 @functools.cache
 def recorded(name):
-    """Skeletons are recorded under Python 3.11, and rebuilt for the Python that runs the tests."""
+    """Skeletons are recorded under one Python, and rebuilt for the Python that runs the tests."""
     text = (SKELETONS / f"{name}.toml").read_text()
-    return tomllib.loads(re.sub(r"\b(cpython-|cp)311\b", rf"\g<1>{ABI}", text))
+    own = re.search(r'^tags = \[\s*"cp(\d+)-cp', text, re.M)
+    return tomllib.loads(re.sub(rf"\b(cpython-|cp){own[1]}\b", rf"\g<1>{ABI}", text) if own else text)
 
 
 def edited(wheel, edit):
@@ -129,6 +130,8 @@ class Rebuilt(Machine):
         for line in listing["others"]:
             self.install(dict(zip(("name", "version"), line.split("=="), strict=True)), [])
         self.provide(STACKS[name].get("system", ""))
+        for path in self.path("venv/lib").glob("*.so*") if "conda" in STACKS[name] else ():
+            self.add(f"usr/lib/{path.name}", {"link": f"/venv/lib/{path.name}"})  # conda's Python has an RPATH
         if "toolkit" in STACKS[name]:
             self.add_toolkit(STACKS[name]["toolkit"])
         return self

@@ -28,6 +28,11 @@ def is_healthy(case):
     return case.get("healthy", not case.get("errors") and not case.get("warnings"))
 
 
+def is_made_up(case):
+    """No real wheel is so, or none that could be had."""
+    return "edit" in case or "beside" in case
+
+
 def options(case):
     return [word for key in FITTING if case[key] for word in (f"--{key}", case[key])]
 
@@ -66,7 +71,8 @@ def differences(case, report):
     found = [finding for finding in report["findings"] if finding["severity"] != "note"]
     wrong = [f"no {text!r}" for text in case.get("mentions", []) if text not in json.dumps(found)]
     for severity in "error", "warning":
-        if sorted(set(codes(report, severity))) != sorted(case.get(f"{severity}s", "").split()):
+        wanted = sorted(case.get(f"{severity}s", "").split())
+        if wanted != ["*"] and sorted(set(codes(report, severity))) != wanted:
             wrong.append(f"{severity}s {codes(report, severity)}")
     if "verdict" in case and report["checked"][0].get("gpu") != case["verdict"]:
         wrong.append(f"verdict {report['checked'][0].get('gpu')}")

@@ -2,9 +2,11 @@
 
 import functools
 import importlib.metadata
+import json
 import os
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import native
 import source
@@ -53,11 +55,27 @@ class Wheel:
         return [path for path in candidates if (self.site / path).is_file() and native.is_elf(self.site / path)]
 
 
+class CondaLibraries(Wheel):
+    """A conda package of libraries, taken for a wheel that installs into the environment's lib directory."""
+
+    def __init__(self, record, site):
+        facts = json.loads(record.read_text())
+        self.key, self.site = key_of(facts["name"]), site
+        self.title = f"{facts['name']}-{facts['version']}-{facts['build']}"
+        self.distribution = SimpleNamespace(
+            name=facts["name"], version=facts["version"], requires=[], read_text=lambda _: ""
+        )
+        self.files = {f"../../{path[4:]}" for path in facts["files"] if re.fullmatch(r"lib/[^/]+", path)}
+
+
 class Environment:
     def __init__(self, python, stack):
         self.python, self.stack = python.parent.resolve() / python.name, stack
         self.site = site_of(python)
         self.wheels = [Wheel(found, self.site) for found in importlib.metadata.distributions(path=[str(self.site)])]
+        for name in stack.get("record", "").split():
+            records = self.site.parents[2].glob(f"conda-meta/{name}-[0-9]*.json")
+            self.wheels += [CondaLibraries(record, self.site) for record in records]
         self.wheels.sort(key=lambda wheel: wheel.key)
         self.owners = {path: wheel for wheel in self.wheels for path in wheel.files}
         self.by_name = {Path(path).name: path for wheel in self.wheels for path in wheel.natives}

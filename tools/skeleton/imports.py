@@ -13,11 +13,16 @@ import source
 from real_stacks import with_driver_stub
 
 
-def observe(python, modules, variables):
+def observe(python, modules, stack):
     with tempfile.TemporaryDirectory() as work:
         command = [python, Path(__file__).with_name("observe.py"), f"{work}/out", *modules]
         subprocess.run(
-            command, env=with_driver_stub(work) | variables, cwd=work, check=True, timeout=300, stdin=subprocess.DEVNULL
+            command,
+            env=with_driver_stub(stack, python, work),
+            cwd=work,
+            check=True,
+            timeout=300,
+            stdin=subprocess.DEVNULL,
         )
         return json.loads(Path(work, "out").read_text())
 
@@ -26,7 +31,7 @@ class Imports:
     def __init__(self, environment, modules):
         self.environment, self.modules = environment, modules
         self.observed, self.events = (
-            observe(environment.python, modules, environment.stack.get("real_env", {})),
+            observe(environment.python, modules, environment.stack),
             defaultdict(list),
         )
         for event in self.observed["events"]:
