@@ -10,7 +10,7 @@ enum { SMALL_BLOCK = 0, LARGE_BLOCK = 0, HUGE_BLOCK = 0, ALIGNMENT = 1 };
 enum { SMALL_BLOCK = 16 << 10, LARGE_BLOCK = 1 << 20, HUGE_BLOCK = 16 << 20, ALIGNMENT = 8 };
 #endif
 
-/* The last guard against input whose costs multiply, such as thousands of names sought in thousands of folders. */
+/* The last guard against input whose costs multiply, such as thousands of names sought in thousands of directories. */
 #define TOTAL_LIMIT ((size_t)2 << 30)
 
 struct arena_block {

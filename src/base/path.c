@@ -1,10 +1,10 @@
 #include "base/path.h"
 
-const char *path_join(struct arena *arena, const char *folder, const char *name)
+const char *path_join(struct arena *arena, const char *directory, const char *name)
 {
-    if (name[0] == '/' || !folder[0])
+    if (name[0] == '/' || !directory[0])
         return name;
-    return text_concat(arena, str_of(folder), text_ends(folder, "/") ? "" : "/", str_of(name));
+    return text_concat(arena, str_of(directory), text_ends(directory, "/") ? "" : "/", str_of(name));
 }
 
 const char *path_name(const char *path)
@@ -13,7 +13,7 @@ const char *path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-const char *path_folder(struct arena *arena, const char *path)
+const char *path_directory(struct arena *arena, const char *path)
 {
     size_t len = (size_t)(path_name(path) - path);
     while (len > 1 && path[len - 1] == '/')
@@ -38,12 +38,12 @@ const char *path_tidy(struct arena *arena, const char *path)
     return *joined ? joined : ".";
 }
 
-const char *path_below(const char *path, const char *folder)
+const char *path_below(const char *path, const char *directory)
 {
-    if (!folder || !text_starts(path, folder))
+    if (!directory || !text_starts(path, directory))
         return NULL;
-    const char *rest = path + strlen(folder);
-    if (text_ends(folder, "/") || !*rest)
+    const char *rest = path + strlen(directory);
+    if (text_ends(directory, "/") || !*rest)
         return rest;
     return *rest == '/' ? rest + 1 : NULL;
 }

@@ -112,5 +112,5 @@ const char *unpack_finish(struct unpacker *u)
     if (u->form == FORM_GZIP)
         inflateEnd(&u->gzip);
     ZSTD_freeDStream(u->zstd);
-    return u->problem || u->form <= FORM_PLAIN || u->whole ? u->problem : "its compressed data is cut short";
+    return u->problem || u->form <= FORM_PLAIN || u->whole ? u->problem : "its compressed data is truncated";
 }

@@ -13,7 +13,7 @@ struct ld_cache {
 struct ld_cache_entry {
     struct str name, path;
     uint32_t flags;
-    struct str hwcaps; /* the folder under glibc-hwcaps that it lies in, if any */
+    struct str hwcaps; /* the directory under glibc-hwcaps that it lies in, if any */
     unsigned isa_level;
     uint64_t legacy_hwcaps;
 };

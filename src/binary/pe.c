@@ -2,7 +2,7 @@
 
 enum { DOS_HEADER_SIZE = 64, FILE_HEADER_SIZE = 24, SECTION_HEADER_SIZE = 40 };
 enum { SIGNATURE = 0x4550, MAGIC_32 = 0x10b, MAGIC_64 = 0x20b, IMAGE_FILE_DLL = 0x2000, RT_VERSION = 16 };
-#define RESOURCE_IS_FOLDER 0x80000000u
+#define RESOURCE_IS_DIRECTORY 0x80000000u
 #define FIXED_INFO_SIGNATURE 0xfeef04bdu
 
 static void add_section(struct arena *arena, struct pe *pe, struct bytes header)
@@ -98,11 +98,11 @@ struct pe_directory pe_directory(const struct pe *pe, enum pe_directory_kind kin
 /* Where the entry with `id` leads, or with zero the first entry. Zero if there is none. */
 static uint32_t resource_child(struct bytes tree, uint32_t parent, uint32_t id)
 {
-    struct bytes folder = bytes_from(tree, parent & ~RESOURCE_IS_FOLDER);
-    unsigned count = parent & RESOURCE_IS_FOLDER ? bytes_u16(folder, 12) + bytes_u16(folder, 14) : 0;
+    struct bytes directory = bytes_from(tree, parent & ~RESOURCE_IS_DIRECTORY);
+    unsigned count = parent & RESOURCE_IS_DIRECTORY ? bytes_u16(directory, 12) + bytes_u16(directory, 14) : 0;
     for (unsigned i = 0; i < count; i++)
-        if (!id || bytes_u32(folder, 16 + 8 * i) == id)
-            return bytes_u32(folder, 20 + 8 * i);
+        if (!id || bytes_u32(directory, 16 + 8 * i) == id)
+            return bytes_u32(directory, 20 + 8 * i);
     return 0;
 }
 
@@ -110,7 +110,7 @@ static uint32_t resource_child(struct bytes tree, uint32_t parent, uint32_t id)
 static struct bytes first_resource(const struct pe *pe, uint32_t type)
 {
     struct bytes tree = pe_at(pe, pe_directory(pe, PE_RESOURCES).address);
-    uint32_t leaf = resource_child(tree, resource_child(tree, resource_child(tree, RESOURCE_IS_FOLDER, type), 0), 0);
+    uint32_t leaf = resource_child(tree, resource_child(tree, resource_child(tree, RESOURCE_IS_DIRECTORY, type), 0), 0);
     if (!leaf)
         return (struct bytes){0};
     return bytes_slice(pe_at(pe, bytes_u32(tree, leaf)), 0, bytes_u32(tree, leaf + (uint64_t)4));

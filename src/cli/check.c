@@ -39,7 +39,7 @@ bool cli_can_fix(const struct cli *c, verdict_list verdicts)
         vec_each (finding, verdict->findings)
             vec_each (fix, (*finding)->fixes)
                 if ((*finding)->severity == SEVERITY_ERROR && c->engine.source->here &&
-                    (fix->pin || fix->drops || (fix->installation && !fix->installation->by_hand)))
+                    (fix->rule || fix->drops || (fix->installation && !fix->installation->by_hand)))
                     return true;
     return false;
 }

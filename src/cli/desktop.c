@@ -66,11 +66,11 @@ const char *cli_window_target(struct cli *c)
 {
     struct fs *fs = c->engine.here;
     const char *program = os_own_program(c->arena), *home = launch_home(&c->engine.launch.request);
-    const char *folders[] = {fs->cwd, program ? path_folder(c->arena, program) : fs->cwd};
-    for (size_t i = 0; i < countof(folders); i++)
-        if (launch_pythons_near(fs, folders[i], home, true).len ||
-            launch_has_start_script(&c->engine.launch.request, folders[i]))
-            return i ? fs_spelt(fs, folders[i]) : ".";
+    const char *directories[] = {fs->cwd, program ? path_directory(c->arena, program) : fs->cwd};
+    for (size_t i = 0; i < countof(directories); i++)
+        if (launch_pythons_near(fs, directories[i], home, true).len ||
+            launch_has_start_script(&c->engine.launch.request, directories[i]))
+            return i ? fs_spelt(fs, directories[i]) : ".";
     return NULL;
 }
 
@@ -86,9 +86,9 @@ static const char *report_of(struct cli *c, verdict_list verdicts)
 /* The application may lie where its user cannot write. */
 static void save_report(struct cli *c, const char *text)
 {
-    const char *folders[] = {c->engine.here->cwd, launch_home(&c->engine.launch.request)}, *problem = NULL;
-    for (size_t i = 0; i < countof(folders) && folders[i]; i++) {
-        const char *path = path_join(c->arena, folders[i], REPORT_NAME);
+    const char *directories[] = {c->engine.here->cwd, launch_home(&c->engine.launch.request)}, *problem = NULL;
+    for (size_t i = 0; i < countof(directories) && directories[i]; i++) {
+        const char *path = path_join(c->arena, directories[i], REPORT_NAME);
         if ((problem = os_write(c->arena, path, str_of(text))))
             continue;
         print_line(&c->printer);

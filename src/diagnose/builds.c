@@ -1,5 +1,5 @@
-/* A framework that was built for no GPU, or for those of another maker: cpu-only-build, gpu-arch-unsupported. */
-#include "diagnose/maker.h"
+/* A framework that was built for no GPU, or for those of another vendor: cpu-only-build, gpu-arch-unsupported. */
+#include "diagnose/vendor.h"
 #include "packages/origins.h"
 
 static bool is_target(struct diagnosis *d, const struct build *build)
@@ -18,14 +18,15 @@ static const struct gpu_build *way_for(struct diagnosis *d, const struct build *
 }
 
 /* Every GPU package serves the usual vendor. A way that would be the same for any vendor is meant for that one. */
-static bool has_builds_for(struct diagnosis *d, const struct build *build, const struct maker *maker)
+static bool has_builds_for(struct diagnosis *d, const struct build *build, const struct vendor *vendor)
 {
-    if (maker == makers[0])
+    if (vendor == vendors[0])
         return true;
     vec_each (row, *machine_table(d->machine, "releases"))
-        if (text_eq(row_get(row, "project"), build->framework->project) && text_eq(row_get(row, "vendor"), maker->name))
+        if (text_eq(row_get(row, "project"), build->framework->project) &&
+            text_eq(row_get(row, "vendor"), vendor->name))
             return true;
-    const struct gpu_build *own = way_for(d, build, maker->name), *any = own ? way_for(d, build, "any") : NULL;
+    const struct gpu_build *own = way_for(d, build, vendor->name), *any = own ? way_for(d, build, "any") : NULL;
     return own && (!any || !text_eq(names_join(d->arena, own->install, " "), names_join(d->arena, any->install, " ")) ||
                    !text_eq(names_join(d->arena, own->source.variables, " "),
                             names_join(d->arena, any->source.variables, " ")));
@@ -63,14 +64,14 @@ static void check_cpu_only(struct diagnosis *d, struct build *build, gpu_list gp
         if ((*finding)->code == CODE_PACKAGES_COLLIDE && (*finding)->cause->build == build)
             return;
     vec_each (gpu, gpus)
-        unused = unused || !has_builds_for(d, build, gpu->maker) ? unused : gpu;
+        unused = unused || !has_builds_for(d, build, gpu->vendor) ? unused : gpu;
     enum severity severity = unused && !build->switched_off ? cpu_only_severity(d, build) : SEVERITY_NOTE;
     struct finding *finding = diagnosis_add(d, CAUSE(cpu_only_build, 0), severity, "%s was built without GPU support",
                                             build_label(d->arena, build));
     if (severity != SEVERITY_NOTE)
         show_line(d, finding, EVIDENCE_UNUSED, "%s", unused->name);
     finding->cause->build = build;
-    finding->cause->maker = unused ? unused->maker : gpus.len ? gpus.items[0].maker : NULL;
+    finding->cause->vendor = unused ? unused->vendor : gpus.len ? gpus.items[0].vendor : NULL;
 }
 
 /* To replace the build could break it for a card that is there. */
@@ -79,35 +80,35 @@ static void report_unseen(struct diagnosis *d, const struct build *build, const 
     struct finding *finding =
         diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
                       "%s was built for %s's GPUs (%s), and whyload cannot tell whether this machine has one",
-                      build_label(d->arena, build), build->maker->name, build->maker->toolkit);
+                      build_label(d->arena, build), build->vendor->name, build->vendor->toolkit);
     show_line(d, finding, EVIDENCE_NOTE, "this build cannot use the %s; name the GPU that you mean with --gpu",
               other->name);
     finding->at_first_use = true;
 }
 
 /* Of the GPUs that are here one will do, and of those that are named each must. */
-static void check_maker(struct diagnosis *d, struct build *build, gpu_list gpus)
+static void check_vendor(struct diagnosis *d, struct build *build, gpu_list gpus)
 {
     const struct gpu *other = NULL;
     bool served = false;
     vec_each (gpu, gpus) {
-        other = other || gpu->maker == build->maker ? other : gpu;
-        served |= gpu->maker == build->maker;
+        other = other || gpu->vendor == build->vendor ? other : gpu;
+        served |= gpu->vendor == build->vendor;
     }
-    served |=
-        hardware_of(d->machine, build->maker)->device_files && hardware_has_gpu(hardware_of(d->machine, build->maker));
+    served |= hardware_of(d->machine, build->vendor)->device_files &&
+              hardware_has_gpu(hardware_of(d->machine, build->vendor));
     if (!other || (served && !d->machine->assumed_gpus.len) || build->framework->needs_no_gpu || build_is_condemned(d))
         return;
-    if (hardware_of(d->machine, build->maker)->unseen) {
+    if (hardware_of(d->machine, build->vendor)->unseen) {
         report_unseen(d, build, other);
         return;
     }
     struct finding *finding =
         diagnosis_add(d, CAUSE(gpu_arch_unsupported, other->target), SEVERITY_ERROR,
                       "%s was built for %s's GPUs (%s), and has no code for %s", build_label(d->arena, build),
-                      build->maker->name, build->maker->toolkit, gpu_label(d->arena, other));
+                      build->vendor->name, build->vendor->toolkit, gpu_label(d->arena, other));
     finding->cause->build = build;
-    finding->cause->maker = other->maker;
+    finding->cause->vendor = other->vendor;
 }
 
 void diagnose_builds(struct diagnosis *d)
@@ -116,8 +117,8 @@ void diagnose_builds(struct diagnosis *d)
     vec_each (build, d->run->builds) {
         if ((*build)->accelerator == ACCELERATOR_NONE)
             check_cpu_only(d, *build, gpus);
-        else if ((*build)->maker)
-            check_maker(d, *build, gpus);
+        else if ((*build)->vendor)
+            check_vendor(d, *build, gpus);
     }
     diagnose_translation(d);
 }

@@ -1,30 +1,30 @@
 #include "diagnose/family.h"
 
-void finding_claim(struct diagnosis *d, struct finding *finding, fault_list faults)
+void finding_claim(struct diagnosis *d, struct finding *finding, load_problem_list problems)
 {
     struct map named = {0};
-    vec_each (fault, faults) {
-        if (!(*fault)->claimed)
-            vec_each (other, *(*fault)->alike)
+    vec_each (problem, problems) {
+        if (!(*problem)->claimed)
+            vec_each (other, *(*problem)->alike)
                 (*other)->claimed = true;
         const struct object *holder =
-            (*fault)->failure->provider ? (*fault)->failure->provider : (*fault)->failure->object;
-        const char *library = fault_is_absence(*fault) ? fault_subject(*fault) : object_name(holder);
+            (*problem)->failure->provider ? (*problem)->failure->provider : (*problem)->failure->object;
+        const char *library = load_problem_is_absence(*problem) ? load_problem_subject(*problem) : object_name(holder);
         if (map_add(d->arena, &named, library))
             vec_push(d->arena, &finding->libraries, library);
-        finding->stops_import |=
-            (*fault)->severity == SEVERITY_ERROR && (*fault)->step->fate == FATE_FATAL && !(*fault)->step->mark.later;
+        finding->stops_import |= (*problem)->severity == SEVERITY_ERROR &&
+                                 (*problem)->step->reachability == REACH_FATAL && !(*problem)->step->mark.later;
     }
-    finding->doubtful = !faults.items[0]->sure;
-    finding->at_first_use = faults.items[0]->step->mark.later;
-    finding->cause->faults = faults;
-    finding->cause->build = fault_build(d->run, faults.items[0]);
-    show_fault(d, finding, faults.items[0]);
+    finding->doubtful = !problems.items[0]->sure;
+    finding->at_first_use = problems.items[0]->step->mark.later;
+    finding->cause->problems = problems;
+    finding->cause->build = load_problem_build(d->run, problems.items[0]);
+    show_problem(d, finding, problems.items[0]);
 }
 
-void finding_claim_one(struct diagnosis *d, struct finding *finding, struct fault *fault)
+void finding_claim_one(struct diagnosis *d, struct finding *finding, struct load_problem *problem)
 {
-    fault_list faults = {0};
-    vec_push(d->arena, &faults, fault);
-    finding_claim(d, finding, faults);
+    load_problem_list problems = {0};
+    vec_push(d->arena, &problems, problem);
+    finding_claim(d, finding, problems);
 }

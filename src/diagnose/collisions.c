@@ -1,7 +1,7 @@
 /* packages-collide: two packages own one file, so installing one overwrote the other and removing either breaks both.
  */
-#include "diagnose/maker.h"
 #include "diagnose/overlaps.h"
+#include "diagnose/vendor.h"
 #include "packages/reader.h"
 
 /* The two sides, once it is known which is to stay. */
@@ -51,7 +51,7 @@ static void find_difference(struct diagnosis *d, const struct overlap *overlap, 
     names_extend(d->arena, &paths, overlap->natives);
     names_extend(d->arena, &paths, overlap->modules);
     vec_each (path, paths) {
-        const char *below = path_below(*path, overlap->sides[0]->folder);
+        const char *below = path_below(*path, overlap->sides[0]->directory);
         const struct str *a = below ? map_get(&listed[0], str_of(below)) : NULL,
                          *b = below ? map_get(&listed[1], str_of(below)) : NULL;
         if (!a || !b || str_eq(*a, *b) || clash->winner || marks_namespace(d, *path))
@@ -80,8 +80,8 @@ static bool is_gpu_variant(struct diagnosis *d, const struct package *package, c
 {
     if (text_has(package->key, "-gpu") || text_has(other->key, "-gpu"))
         return !text_has(other->key, "-gpu");
-    return !maker_has_wheel(package->key) && reader_package(d->plan, package).maker &&
-           !reader_package(d->plan, other).maker;
+    return !vendor_has_wheel(package->key) && reader_package(d->plan, package).vendor &&
+           !reader_package(d->plan, other).vendor;
 }
 
 /* The more, the better the reason to keep it: it is for the GPU, for this toolkit, or required. */
@@ -104,7 +104,7 @@ static bool could_lack(struct diagnosis *d, const struct failure *failure, names
 {
     bool needs_shared = false, needs_other = false;
     vec_each (need, failure->object->needs) {
-        const char *path = (*need)->to ? fs_real_folder(d->fs, (*need)->to->path) : NULL;
+        const char *path = (*need)->to ? fs_real_directory(d->fs, (*need)->to->path) : NULL;
         if (!path || !names_has(&shared, path)) {
             needs_other |= text_has(path, "-packages/");
             continue;
@@ -116,46 +116,46 @@ static bool could_lack(struct diagnosis *d, const struct failure *failure, names
     return needs_shared && !needs_other;
 }
 
-static fault_list faults_from(struct diagnosis *d, names shared)
+static load_problem_list load_problems_from(struct diagnosis *d, names shared)
 {
-    fault_list faults = {0};
-    vec_each (fault, d->faults) {
-        const struct failure *failure = (*fault)->failure;
-        if (!shared.len || !fault_is_open_symbol(*fault) || (*fault)->severity == SEVERITY_NOTE)
+    load_problem_list problems = {0};
+    vec_each (problem, d->problems) {
+        const struct failure *failure = (*problem)->failure;
+        if (!shared.len || !load_problem_is_open_symbol(*problem) || (*problem)->severity == SEVERITY_NOTE)
             continue;
-        if (failure->provider ? names_has(&shared, fs_real_folder(d->fs, failure->provider->path)) ||
-                                    names_has(&shared, fs_real_folder(d->fs, failure->object->path))
+        if (failure->provider ? names_has(&shared, fs_real_directory(d->fs, failure->provider->path)) ||
+                                    names_has(&shared, fs_real_directory(d->fs, failure->object->path))
                               : failure->kind == FAILURE_SYMBOL &&
-                                    (names_has(&shared, fs_real_folder(d->fs, failure->object->path)) ||
+                                    (names_has(&shared, fs_real_directory(d->fs, failure->object->path)) ||
                                      could_lack(d, failure, shared)))
-            vec_push(d->arena, &faults, *fault);
+            vec_push(d->arena, &problems, *problem);
     }
-    return faults;
+    return problems;
 }
 
 /* Why the library that won cannot run on this machine, or NULL. */
 static const char *misfit_of(struct diagnosis *d, struct clash clash)
 {
-    const struct maker *maker = maker_of_library(d->machine, path_name(clash.path));
-    return clash.winner == clash.drop && maker && causes_of(maker)->misfit ? causes_of(maker)->misfit(d, clash.path)
-                                                                           : NULL;
+    const struct vendor *vendor = vendor_of_library(d->machine, path_name(clash.path));
+    return clash.winner == clash.drop && vendor && causes_of(vendor)->misfit ? causes_of(vendor)->misfit(d, clash.path)
+                                                                             : NULL;
 }
 
 static void report(struct diagnosis *d, const struct overlap *overlap, struct clash clash)
 {
     /* With the right copy on the disk, what fails has another cause. */
-    fault_list faults = clash.winner == clash.keep && maker_has_wheel(clash.keep->key)
-                            ? (fault_list){0}
-                            : faults_from(d, overlap->natives);
+    load_problem_list problems = clash.winner == clash.keep && vendor_has_wheel(clash.keep->key)
+                                     ? (load_problem_list){0}
+                                     : load_problems_from(d, overlap->natives);
     const char *misfit = misfit_of(d, clash);
     bool has_gpu = hardware_usable(d->machine).len, for_gpu = is_gpu_variant(d, clash.keep, clash.drop),
-         essential = maker_is_essential(d->machine, path_name(clash.path)),
+         essential = vendor_is_essential(d->machine, path_name(clash.path)),
          cpu_build = for_gpu && clash.build && clash.build->accelerator == ACCELERATOR_NONE,
          loses_gpu = cpu_build || (for_gpu && clash.winner == clash.drop);
     const struct package *dependent = dependent_of(d, clash.drop);
     /* Where both are required and the right copy has won, there is nothing better to do. */
-    bool settled = dependent && clash.winner == clash.keep && (for_gpu || maker_has_wheel(clash.keep->key));
-    enum severity severity = faults.len                                        ? faults.items[0]->severity
+    bool settled = dependent && clash.winner == clash.keep && (for_gpu || vendor_has_wheel(clash.keep->key));
+    enum severity severity = problems.len                                      ? problems.items[0]->severity
                              : has_gpu && (cpu_build || (misfit && essential)) ? SEVERITY_ERROR
                              : settled                                         ? SEVERITY_NOTE
                                                                                : SEVERITY_WARNING;
@@ -166,8 +166,8 @@ static void report(struct diagnosis *d, const struct overlap *overlap, struct cl
     struct finding *finding =
         diagnosis_add(d, CAUSE(packages_collide, clash.keep, clash.drop), severity,
                       "%s and %s install the same files, and %s", clash.keep->name, clash.drop->name, outcome);
-    if (faults.len) {
-        finding_claim(d, finding, faults);
+    if (problems.len) {
+        finding_claim(d, finding, problems);
     } else if (loses_gpu || misfit || (essential && clash.winner == clash.drop)) {
         finding->at_first_use = true;
         finding->doubtful = severity != SEVERITY_ERROR;

@@ -10,7 +10,7 @@ static const struct package *package_at(struct diagnosis *d, const struct step *
     return package || !module ? package : packages_distribution(d->plan->packages, module->file.path);
 }
 
-static const struct package *sufferer_of(struct diagnosis *d, const struct cause *cause)
+static const struct package *affected_of(struct diagnosis *d, const struct cause *cause)
 {
     if (cause->code == CODE_MODULE_MISSING)
         return cause->module_missing.importer;
@@ -25,7 +25,7 @@ void diagnosis_conclude(struct diagnosis *d)
         struct finding *finding = *each;
         if (finding->key)
             continue;
-        const struct package *package = finding->cause ? sufferer_of(d, finding->cause) : NULL;
+        const struct package *package = finding->cause ? affected_of(d, finding->cause) : NULL;
         finding->package = package ? package->key : finding->package;
         finding->key = finding_key(d->arena, finding);
         finding->doubtful |= finding->code == CODE_UNDECIDED;

@@ -38,40 +38,40 @@ void show_damage(struct diagnosis *d, struct finding *finding, const struct list
                      listed->path);
 }
 
-static const char *lost_for(struct diagnosis *d, const struct fault *fault, struct package **owner)
+static const char *lost_for(struct diagnosis *d, const struct load_problem *problem, struct package **owner)
 {
-    if (fault->claimed || fault->failure->kind != FAILURE_NOT_FOUND || fault->step->kind == STEP_SOUGHT)
+    if (problem->claimed || problem->failure->kind != FAILURE_NOT_FOUND || problem->step->kind == STEP_SOUGHT)
         return NULL;
-    const struct listed_file *lost = packages_lost_library(d->plan->packages, fault_subject(fault));
+    const struct listed_file *lost = packages_lost_library(d->plan->packages, load_problem_subject(problem));
     *owner = lost ? lost->owner : NULL;
     return lost ? lost->path : NULL;
 }
 
-static fault_list *group_of(struct diagnosis *d, struct map *groups, const struct fault *fault,
-                            const struct package *owner)
+static load_problem_list *group_of(struct diagnosis *d, struct map *groups, const struct load_problem *problem,
+                                   const struct package *owner)
 {
-    return fault_group(d->arena, groups, text_format(d->arena, "%d %s", fault->severity, owner->record));
+    return load_problem_group(d->arena, groups, text_format(d->arena, "%d %s", problem->severity, owner->record));
 }
 
 static void check_libraries(struct diagnosis *d)
 {
     struct map groups = {0};
     struct package *owner;
-    vec_each (fault, d->faults) {
-        fault_list *group = lost_for(d, *fault, &owner) ? group_of(d, &groups, *fault, owner) : NULL;
+    vec_each (problem, d->problems) {
+        load_problem_list *group = lost_for(d, *problem, &owner) ? group_of(d, &groups, *problem, owner) : NULL;
         if (group)
-            vec_push(d->arena, group, *fault);
+            vec_push(d->arena, group, *problem);
     }
-    vec_each (first, d->faults) {
+    vec_each (first, d->problems) {
         const char *lost = lost_for(d, *first, &owner);
         if (!lost)
             continue;
-        fault_list faults = {0}, group = *group_of(d, &groups, *first, owner);
+        load_problem_list problems = {0}, group = *group_of(d, &groups, *first, owner);
         vec_each (next, group)
             if (!(*next)->claimed)
-                vec_push(d->arena, &faults, *next);
+                vec_push(d->arena, &problems, *next);
         struct finding *finding = report_lost(d, owner, (*first)->severity);
-        finding_claim(d, finding, faults);
+        finding_claim(d, finding, problems);
         show_file(d, finding, EVIDENCE_GONE, lost);
     }
 }
@@ -138,22 +138,22 @@ static bool is_served_by(struct diagnosis *d, const struct failure *failure, con
 static void check_replacements(struct diagnosis *d)
 {
     struct map seen = {0};
-    vec_each (first, d->faults) {
+    vec_each (first, d->problems) {
         const struct failure *failure = (*first)->failure;
-        if (!fault_is_open_symbol(*first) || (*first)->severity == SEVERITY_NOTE || failure->deferred ||
+        if (!load_problem_is_open_symbol(*first) || (*first)->severity == SEVERITY_NOTE || failure->deferred ||
             !map_add(d->arena, &seen, (failure->provider ? failure->provider : failure->object)->path))
             continue;
         const struct object *altered = altered_provider(d, failure);
         if (!altered)
             continue;
         const struct listed_file *listed = altered_in(d, altered);
-        fault_list faults = {0};
-        vec_each (next, d->faults)
-            if (fault_is_open_symbol(*next) && (*next)->severity == (*first)->severity &&
+        load_problem_list problems = {0};
+        vec_each (next, d->problems)
+            if (load_problem_is_open_symbol(*next) && (*next)->severity == (*first)->severity &&
                 is_served_by(d, (*next)->failure, altered))
-                vec_push(d->arena, &faults, *next);
+                vec_push(d->arena, &problems, *next);
         struct finding *finding = report_damaged(d, listed, (*first)->severity);
-        finding_claim(d, finding, faults);
+        finding_claim(d, finding, problems);
         finding->libraries = names_of(d->arena, object_name(altered));
         show_damage(d, finding, listed);
     }
@@ -164,12 +164,12 @@ static const struct listed_file *lost_extension(struct diagnosis *d, const struc
     vec_each (suffix, d->plan->python->suffixes) {
         const char *name = text_format(d->arena, "%s%s", last, *suffix);
         /* With a lone extension gone, nothing has led to its package. */
-        const struct listed_file *file = last == step->name && step->fate == FATE_FATAL
+        const struct listed_file *file = last == step->name && step->reachability == REACH_FATAL
                                              ? packages_lost_library(d->plan->packages, name)
                                              : stack_library(d->arena, &d->run->log.stack, name);
-        vec_each (folder, step->searched)
+        vec_each (directory, step->searched)
             if (file && !fs_exists(d->fs, file->path) &&
-                text_eq(path_folder(d->arena, file->path), fs_real(d->fs, *folder)))
+                text_eq(path_directory(d->arena, file->path), fs_real(d->fs, *directory)))
                 return file;
     }
     return NULL;
@@ -179,9 +179,10 @@ static const char *lost_module(struct diagnosis *d, const struct step *step, str
 {
     const char *last = strrchr(step->name, '.') ? strrchr(step->name, '.') + 1 : step->name;
     const struct listed_file *extension =
-        d->run->log.stack.flawed.len || (last == step->name && step->fate == FATE_FATAL) ? lost_extension(d, step, last)
-                                                                                         : NULL;
-    if (extension || !(step->fate == FATE_FATAL || step->kind == STEP_NO_FILE || last != step->name)) {
+        d->run->log.stack.flawed.len || (last == step->name && step->reachability == REACH_FATAL)
+            ? lost_extension(d, step, last)
+            : NULL;
+    if (extension || !(step->reachability == REACH_FATAL || step->kind == STEP_NO_FILE || last != step->name)) {
         *owner = extension ? extension->owner : NULL;
         return extension ? extension->path : NULL;
     }
@@ -190,9 +191,9 @@ static const char *lost_module(struct diagnosis *d, const struct step *step, str
                                    : packages_named(d->plan->packages->python, package_key(d->arena, step->name));
     names endings = names_words(d->arena, *owner ? ".py /__init__.py" : "");
     names_extend(d->arena, &endings, *owner ? d->plan->python->suffixes : (names){0});
-    vec_each (folder, step->searched)
+    vec_each (directory, step->searched)
         vec_each (ending, endings) {
-            const char *path = text_format(d->arena, "%s/%s%s", fs_real(d->fs, *folder), last, *ending);
+            const char *path = text_format(d->arena, "%s/%s%s", fs_real(d->fs, *directory), last, *ending);
             if (package_lists(d->fs, *owner, path) && !fs_exists(d->fs, path)) {
                 *owner = packages_owner(d->plan->packages, path);
                 return path;
@@ -209,7 +210,8 @@ static void check_module(struct diagnosis *d, const struct step *step, struct ma
         map_add(d->arena, &d->lost_modules, step->name);
     if (!lost || !map_add(d->arena, owners, owner->record))
         return;
-    bool fatal = step->fate == FATE_FATAL || step->kind == STEP_NO_FILE, survived = !fatal && step_is_sure(step);
+    bool fatal = step->reachability == REACH_FATAL || step->kind == STEP_NO_FILE,
+         survived = !fatal && step_is_sure(step);
     struct finding *finding = report_lost(d, owner, survived ? SEVERITY_WARNING : SEVERITY_ERROR);
     finding->stops_import = fatal;
     finding->doubtful = !fatal && !survived;
@@ -225,12 +227,13 @@ static void check_module(struct diagnosis *d, const struct step *step, struct ma
 static void check_modules(struct diagnosis *d)
 {
     struct map seen = {0}, owners = {0};
-    for (enum fate fate = FATE_FATAL; fate < FATE_DEFERRED; fate++)
+    for (enum reachability reachability = REACH_FATAL; reachability < REACH_DEFERRED; reachability++)
         vec_each (each, d->run->log.steps) {
             const struct step *step = *each;
-            bool absent =
-                step->kind == STEP_NO_FILE ? fate == FATE_FATAL : step->kind == STEP_NO_MODULE && step->fate == fate;
-            bool looked_up = fate == FATE_FATAL || strchr(step->name ? step->name : "", '.');
+            bool absent = step->kind == STEP_NO_FILE
+                              ? reachability == REACH_FATAL
+                              : step->kind == STEP_NO_MODULE && step->reachability == reachability;
+            bool looked_up = reachability == REACH_FATAL || strchr(step->name ? step->name : "", '.');
             if (absent && !step->superseded && (!looked_up || map_add(d->arena, &seen, step->name)))
                 check_module(d, step, &owners);
         }

@@ -1,12 +1,12 @@
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 
-/* Nearest the root cause first, since a fault goes to the first family that can explain it. */
+/* Nearest the root cause first, since a problem goes to the first family that can explain it. */
 static void (*const families[])(struct diagnosis *) = {
-    diagnose_pins,       diagnose_windows,  diagnose_macos,   diagnose_drivers,       diagnose_collisions,
-    diagnose_damage,     diagnose_modules,  diagnose_needs,   diagnose_labels,        diagnose_unusable,
-    diagnose_off_path,   diagnose_absent,   diagnose_symbols, diagnose_gpu_libraries, diagnose_mismatches,
-    diagnose_limits,     diagnose_runtimes, diagnose_builds,  diagnose_foreign_code,  diagnose_gpus,
-    diagnose_toolchains, diagnose_stock,    diagnose_lacks,   diagnose_requirements,  diagnose_undecided,
+    diagnose_preload_rules, diagnose_windows,  diagnose_macos,   diagnose_drivers,       diagnose_collisions,
+    diagnose_damage,        diagnose_modules,  diagnose_needs,   diagnose_labels,        diagnose_unusable,
+    diagnose_off_path,      diagnose_absent,   diagnose_symbols, diagnose_gpu_libraries, diagnose_mismatches,
+    diagnose_limits,        diagnose_runtimes, diagnose_builds,  diagnose_foreign_code,  diagnose_gpus,
+    diagnose_toolchains,    diagnose_stock,    diagnose_lacks,   diagnose_requirements,  diagnose_undecided,
 };
 
 struct diagnosis *diagnosis_start(const struct run *run)
@@ -18,12 +18,12 @@ struct diagnosis *diagnosis_start(const struct run *run)
                             .fs = machine->fs,
                             .run = run,
                             .plan = &run->plan,
-                            .faults = faults_of(run)};
-    d->prover = (struct prover){.run = run, .known = d->faults};
+                            .problems = load_problems_of(run)};
+    d->prover = (struct prover){.run = run, .known = d->problems};
     vec_each (step, run->log.loads)
         d->uses_gpu |= (*step)->mark.later && !(*step)->mark.any_device;
-    /* The usual maker's libraries open its driver by a step of their own, which a model may know to be left out. */
-    for (size_t i = 1; i < MAKER_COUNT; i++)
+    /* The usual vendor's libraries open its driver by a step of their own, which a model may know to be left out. */
+    for (size_t i = 1; i < VENDOR_COUNT; i++)
         d->uses_gpu |= run->uses[i];
     return d;
 }
@@ -53,7 +53,7 @@ struct finding *diagnosis_add(struct diagnosis *d, struct cause cause, enum seve
     return finding;
 }
 
-enum severity gpu_severity(const struct diagnosis *d, const struct maker *maker)
+enum severity gpu_severity(const struct diagnosis *d, const struct vendor *vendor)
 {
-    return hardware_has_gpu(hardware_of(d->machine, maker)) ? SEVERITY_ERROR : SEVERITY_WARNING;
+    return hardware_has_gpu(hardware_of(d->machine, vendor)) ? SEVERITY_ERROR : SEVERITY_WARNING;
 }

@@ -2,9 +2,9 @@
 #ifndef WHYLOAD_DIAGNOSE_DIAGNOSE_H
 #define WHYLOAD_DIAGNOSE_DIAGNOSE_H
 
-#include "diagnose/faults.h"
+#include "diagnose/load_problems.h"
 #include "diagnose/what_if.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 #include "result/views.h"
 #include "simulate/simulate.h"
 
@@ -14,7 +14,7 @@ struct diagnosis {
     struct fs *fs;
     const struct run *run;
     const struct plan *plan;
-    fault_list faults;
+    load_problem_list problems;
     finding_list findings;
     const char *driver;    /* the version that programs would meet, or NULL */
     bool uses_gpu;         /* something in the process is built for a GPU */
@@ -29,8 +29,8 @@ struct diagnosis *diagnosis_start(const struct run *run);
 struct diagnosis *diagnose(const struct run *run);
 PRINTF_LIKE(4)
 struct finding *diagnosis_add(struct diagnosis *d, struct cause cause, enum severity severity, const char *format, ...);
-/* An error with a GPU of that maker, and a warning without. */
-enum severity gpu_severity(const struct diagnosis *d, const struct maker *maker);
+/* An error with a GPU of that vendor, and a warning without. */
+enum severity gpu_severity(const struct diagnosis *d, const struct vendor *vendor);
 
 /* conclude.c. Once all findings are in: names the package and the key of each, and makes notes of those that the plan
  * ignores. */
@@ -44,7 +44,7 @@ const char *build_label(struct arena *arena, const struct build *build);
 /* verdict.c. `tried` is NULL without a trial, and else what that has shown of the GPU, in words, if anything. */
 struct verdict verdict_of(struct diagnosis *d, const char *tried);
 const char *verdict_subject(const struct run *run);
-/* public.c. For a bug tracker: with its setting, and without the names of the user, the home folder and the host. */
+/* public.c. For a bug tracker: with its setting, and without the names of the user, the home directory and the host. */
 struct verdict verdict_for_public(struct verdict verdict);
 
 /* listing.c. `plan->python` may be NULL. */

@@ -8,7 +8,7 @@ enum { STATEMENT_LIMIT = 100 };
 
 const char *owner_label(const struct plan *plan, const char *path)
 {
-    const struct package *package = packages_distribution(plan->packages, fs_real_folder(plan->machine->fs, path));
+    const struct package *package = packages_distribution(plan->packages, fs_real_directory(plan->machine->fs, path));
     return package ? text_format(plan->machine->arena, "%s %s", package->name, package->version) : path_name(path);
 }
 
@@ -28,16 +28,16 @@ static const char *route_of(struct diagnosis *d, const struct attempt *attempt)
     case VIA_RUNPATH: return text_format(d->arena, "through the RPATH of %s", path_name(attempt->owner->path));
     case VIA_CACHE: return "through the system's list of libraries (ld.so.cache)";
     case VIA_DEFAULT: return "in a system directory";
-    case VIA_DLL_FOLDER: return "beside the DLL that was opened";
-    case VIA_PROGRAM_FOLDER: return "beside the program";
-    case VIA_ADDED_FOLDER: return "in a directory that was added to the DLL search";
-    case VIA_WORKING_FOLDER: return "in the working directory";
+    case VIA_DLL_DIRECTORY: return "beside the DLL that was opened";
+    case VIA_PROGRAM_DIRECTORY: return "beside the program";
+    case VIA_ADDED_DIRECTORY: return "in a directory that was added to the DLL search";
+    case VIA_WORKING_DIRECTORY: return "in the working directory";
     case VIA_PATH_VARIABLE:
         return text_format(d->arena, "through the entry %s of PATH", fs_spelt(d->fs, attempt->entry));
     case VIA_DYLD_VARIABLE: return text_format(d->arena, "through the entry %s of DYLD_LIBRARY_PATH", attempt->entry);
     case VIA_FALLBACK: return "in a fallback directory";
     case VIA_PRELOAD: return d->fs->macos ? "through DYLD_INSERT_LIBRARIES" : "through LD_PRELOAD";
-    case VIA_PIN: return "through a preload rule";
+    case VIA_PRELOAD_RULE: return "through a preload rule";
     default: return "by its full path";
     }
 }
@@ -138,65 +138,65 @@ void show_step(struct diagnosis *d, struct finding *finding, const struct step *
         text_format(d->arena, "%s %s", step->name ? step->name : "", step->module_name ? step->module_name : ""));
 }
 
-static const char *error_text(struct diagnosis *d, const struct fault *fault)
+static const char *error_text(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct step *step = fault->step;
-    const char *message = fault->failure->message;
-    if (fault->failure->deferred)
+    const struct step *step = problem->step;
+    const char *message = problem->failure->message;
+    if (problem->failure->deferred)
         return text_format(d->arena, "symbol lookup error: %s", message);
-    if (step->said && load_error(step->load) == fault->failure)
+    if (step->said && load_error(step->load) == problem->failure)
         return step->said;
     if (step->kind == STEP_SOUGHT)
         return message;
-    if (step->mark.says && !failure_crashes(fault->failure))
+    if (step->mark.says && !failure_crashes(problem->failure))
         return text_replace(d->arena, text_replace(d->arena, step->mark.says, "{name}", path_name(step->name)),
                             "{error}", message);
     if (step == d->run->log.loads.items[0])
         return text_format(d->arena, "error while loading shared libraries: %s", message);
-    if (!d->plan->python || step->mark.later || failure_crashes(fault->failure))
+    if (!d->plan->python || step->mark.later || failure_crashes(problem->failure))
         return message;
     return text_format(d->arena, "%s: %s",
-                       step->kind == STEP_EXTENSION                ? "ImportError"
-                       : step->symbol && fault->failure->looked_up ? "AttributeError"
-                                                                   : "OSError",
+                       step->kind == STEP_EXTENSION                  ? "ImportError"
+                       : step->symbol && problem->failure->looked_up ? "AttributeError"
+                                                                     : "OSError",
                        message);
 }
 
-static const char *occasion_of(struct diagnosis *d, const struct fault *fault)
+static const char *occasion_of(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct step *step = fault->step;
-    if (fault->failure->deferred)
+    const struct step *step = problem->step;
+    if (problem->failure->deferred)
         return "only if the code that uses it is called, which then ends the program";
     if (step->blamed)
         return "the code catches this and goes on, and the program then fails";
-    if (step->fate == FATE_CAUGHT)
+    if (step->reachability == REACH_CAUGHT)
         return "the code catches this and goes on";
-    if (step->vital && !fault->sure && fault->severity == SEVERITY_ERROR)
+    if (step->vital && !problem->sure && problem->severity == SEVERITY_ERROR)
         return text_format(d->arena, "whenever %s needs its native code, none of which can load",
                            owner_label(d->plan, step->name));
-    return fault->sure                   ? NULL
-           : step->fate == FATE_DEFERRED ? "only if that part is used"
-                                         : "whyload cannot tell whether the import loads this library";
+    return problem->sure                          ? NULL
+           : step->reachability == REACH_DEFERRED ? "only if that part is used"
+                                                  : "whyload cannot tell whether the import loads this library";
 }
 
-void show_fault(struct diagnosis *d, struct finding *finding, const struct fault *fault)
+void show_problem(struct diagnosis *d, struct finding *finding, const struct load_problem *problem)
 {
-    const struct step *step = fault->step;
-    const struct object *object = fault->failure->object;
-    finding->behind = !fault->failure->deferred && load_error(step->load) != fault->failure;
+    const struct step *step = problem->step;
+    const struct object *object = problem->failure->object;
+    finding->behind = !problem->failure->deferred && load_error(step->load) != problem->failure;
     finding_show(d->arena, finding,
-                 finding->behind                                         ? EVIDENCE_NEXT_ERROR
-                 : step->fate != FATE_FATAL || step->kind == STEP_SOUGHT ? EVIDENCE_FAILS_WITH
-                 : d->plan->python                                       ? EVIDENCE_PYTHON_SAYS
-                                                                         : EVIDENCE_LOADER_SAYS,
-                 error_text(d, fault), NULL);
-    if (object && !fault->failure->looked_up && (fault->failure->need != &step->load->need || step->mark.later) &&
+                 finding->behind                                                  ? EVIDENCE_NEXT_ERROR
+                 : step->reachability != REACH_FATAL || step->kind == STEP_SOUGHT ? EVIDENCE_FAILS_WITH
+                 : d->plan->python                                                ? EVIDENCE_PYTHON_SAYS
+                                                                                  : EVIDENCE_LOADER_SAYS,
+                 error_text(d, problem), NULL);
+    if (object && !problem->failure->looked_up && (problem->failure->need != &step->load->need || step->mark.later) &&
         object != d->run->ctypes && (object != d->run->process->program || !step->mark.later))
-        show_file_briefly(d, finding, EVIDENCE_NEEDED_BY, fs_real_folder(d->fs, object->path));
+        show_file_briefly(d, finding, EVIDENCE_NEEDED_BY, fs_real_directory(d->fs, object->path));
     if (step->module_name && !step->at.file && !step->at.path)
         show_line(d, finding, EVIDENCE_REACHED_BY, "import %s", step->module_name);
     show_step(d, finding, step);
-    if (step->mark.later && fault->severity != SEVERITY_NOTE) {
+    if (step->mark.later && problem->severity != SEVERITY_NOTE) {
         const struct framework *framework = step->mark.build ? step->mark.build->framework : NULL;
         const char *feature = step->mark.purpose ? step->mark.purpose->feature : NULL,
                    *when = text_format(d->arena, "at first use%s%s%s", step->mark.any_device ? "" : " of the GPU",
@@ -205,18 +205,19 @@ void show_fault(struct diagnosis *d, struct finding *finding, const struct fault
             show_line(d, finding, EVIDENCE_WHEN, "%s; %s then %s", when, framework->title, framework->outcome);
         else
             show_line(d, finding, EVIDENCE_WHEN, "%s", when);
-    } else if (occasion_of(d, fault)) {
-        show_line(d, finding, EVIDENCE_WHEN, "%s", occasion_of(d, fault));
+    } else if (occasion_of(d, problem)) {
+        show_line(d, finding, EVIDENCE_WHEN, "%s", occasion_of(d, problem));
     }
 }
 
-void show_loser(struct diagnosis *d, struct finding *finding, const struct object *unfit)
+void show_loser(struct diagnosis *d, struct finding *finding, const struct object *incompatible)
 {
-    const struct need *need = unfit->first_need;
-    const char *path = fs_real_folder(d->fs, unfit->path);
+    const struct need *need = incompatible->first_need;
+    const char *path = fs_real_directory(d->fs, incompatible->path);
     show_file_found(d, finding, EVIDENCE_IN_USE, path, &need->how);
-    if (unfit->load != finding->cause->faults.items[0]->failure->load)
+    if (incompatible->load != finding->cause->problems.items[0]->failure->load)
         show_line(d, finding, EVIDENCE_LOADED_FOR, "%s, which came first; a process holds one library of each name",
-                  fs_spelt(d->fs, path_in_site(need->from && need != &unfit->load->need ? need->from->path
-                                                                                        : unfit->load->request.name)));
+                  fs_spelt(d->fs, path_in_site(need->from && need != &incompatible->load->need
+                                                   ? need->from->path
+                                                   : incompatible->load->request.name)));
 }

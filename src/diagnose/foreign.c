@@ -5,7 +5,7 @@
 static bool is_served(const struct diagnosis *d, const struct package *package)
 {
     vec_each (part, d->run->gpu_parts)
-        if ((*part)->package == package && hardware_has_gpu(hardware_of(d->machine, (*part)->maker)))
+        if ((*part)->package == package && hardware_has_gpu(hardware_of(d->machine, (*part)->vendor)))
             return true;
     return false;
 }
@@ -21,8 +21,8 @@ void diagnose_foreign_code(struct diagnosis *d)
         struct finding *finding = diagnosis_add(d, CAUSE(gpu_arch_unsupported, gpus.items[0].target, part->package),
                                                 d->machine->assumed_gpus.len ? SEVERITY_ERROR : SEVERITY_WARNING,
                                                 "%s was built for %s's GPUs (%s), and has no code for %s",
-                                                owner_label(d->plan, part->files.items[0]->path), part->maker->name,
-                                                part->maker->toolkit, gpu_label(d->arena, gpus.items));
-        finding->cause->maker = gpus.items[0].maker;
+                                                owner_label(d->plan, part->files.items[0]->path), part->vendor->name,
+                                                part->vendor->toolkit, gpu_label(d->arena, gpus.items));
+        finding->cause->vendor = gpus.items[0].vendor;
     }
 }

@@ -3,8 +3,9 @@
 
 gpu_list gpus_in_question(const struct diagnosis *d)
 {
-    gpu_list gpus = d->uses_gpu || d->run->builds.len ? hardware_view(d->machine, d->run->maker, d->run->variables).gpus
-                                                      : (gpu_list){0};
+    gpu_list gpus = d->uses_gpu || d->run->builds.len
+                        ? hardware_view(d->machine, d->run->vendor, d->run->variables).gpus
+                        : (gpu_list){0};
     return gpus.len ? gpus : hardware_usable(d->machine);
 }
 
@@ -31,7 +32,7 @@ bool finding_is_about_gpu(const struct diagnosis *d, const struct finding *findi
     default:
         return !finding_is_for_any_device(finding) &&
                (finding->at_first_use ||
-                (finding->libraries.len && maker_is_essential(d->machine, finding->libraries.items[0])));
+                (finding->libraries.len && vendor_is_essential(d->machine, finding->libraries.items[0])));
     }
 }
 
@@ -58,7 +59,7 @@ static bool is_target(const struct run *run, const struct package *package)
 struct carriers {
     bool target;
     const char *other;
-    const struct maker *foreign; /* of a target's kernels, where no GPU here is of that vendor */
+    const struct vendor *foreign; /* of a target's kernels, where no GPU here is of that vendor */
     const struct build *cpu_only;
 };
 
@@ -68,19 +69,19 @@ static struct carriers carriers_of(const struct diagnosis *d)
     struct carriers found = {0};
     vec_each (each, run->builds) {
         const struct build *build = *each;
-        bool target = is_target(run, build->package), fits = build->maker == run->maker && d->uses_gpu;
+        bool target = is_target(run, build->package), fits = build->vendor == run->vendor && d->uses_gpu;
         found.target |= fits && target;
         found.other = fits && !found.other ? build->framework->title : found.other;
         found.cpu_only = build->accelerator == ACCELERATOR_NONE && (target || !d->uses_gpu) ? build : found.cpu_only;
     }
     vec_each (each, run->gpu_parts) {
         const struct gpu_part *part = *each;
-        bool here = hardware_has_gpu(hardware_of(d->machine, part->maker));
+        bool here = hardware_has_gpu(hardware_of(d->machine, part->vendor));
         bool judged =
-            here && d->uses_gpu && part->files.items[0]->code_size && (part->loaded || part->maker == makers[0]);
+            here && d->uses_gpu && part->files.items[0]->code_size && (part->loaded || part->vendor == vendors[0]);
         found.target |= judged && (part->named || !part->package);
         found.other = judged && !found.other && part->package ? part->package->name : found.other;
-        found.foreign = !here && part->named ? part->maker : found.foreign;
+        found.foreign = !here && part->named ? part->vendor : found.foreign;
     }
     return found;
 }
@@ -96,14 +97,14 @@ PRINTF_LIKE(3) static struct gpu_answer answer(const struct diagnosis *d, enum g
 
 static struct gpu_answer answer_for_carriers(const struct diagnosis *d, struct carriers found, const char *name)
 {
-    const struct maker *maker = d->run->maker;
+    const struct vendor *vendor = d->run->vendor;
     gpu_list gpus = gpus_in_question(d);
     vec_each (gpu, gpus)
         if (!gpu->target && (!gpu->minor || gpu == gpus.items))
             return answer(d, GPU_UNCHECKED, "GPU not checked, because its model is unknown: give --gpu");
     if (is_in_doubt(d))
         return answer(d, GPU_UNCHECKED, "It may not be able to use %s", name);
-    const char *unchecked = maker->unchecked ? maker->unchecked : d->driver ? NULL : "driver";
+    const char *unchecked = vendor->unchecked ? vendor->unchecked : d->driver ? NULL : "driver";
     return answer(d, GPU_USABLE, "It can use %s%s%s%s", name, found.target ? "" : " through ",
                   found.target ? "" : found.other,
                   unchecked ? text_format(d->arena, "; %s not checked", unchecked) : "");
@@ -117,7 +118,7 @@ struct gpu_answer gpu_use_of(const struct diagnosis *d, const char *tried)
     /* With a spare GPU that has no code, only the first is sure to work. */
     vec_each (finding, d->findings)
         if ((*finding)->code == CODE_GPU_ARCH_UNSUPPORTED && (*finding)->severity == SEVERITY_WARNING &&
-            (*finding)->cause && (*finding)->cause->gpu_arch_unsupported.value && d->run->maker == makers[0])
+            (*finding)->cause && (*finding)->cause->gpu_arch_unsupported.value && d->run->vendor == vendors[0])
             gpus.len = 1;
     const char *name = name_of(d->arena, gpus);
     struct carriers found = carriers_of(d);

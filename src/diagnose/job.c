@@ -19,12 +19,12 @@ static void report_mishap(struct diagnosis *d, const struct mishap *mishap)
     enum severity severity = mishap->ends_job ? SEVERITY_ERROR : SEVERITY_WARNING;
     struct finding *finding =
         mishap->kind == MISHAP_MODULE
-            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, MEND_MODULE, mishap->subject), severity,
+            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, REPAIR_MODULE, mishap->subject), severity,
                             "`module load` fails for %s, %s", mishap->subject, outcome)
         : mishap->kind == MISHAP_SOURCE
-            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, MEND_PATH), severity, "%s does not exist, %s",
+            ? diagnosis_add(d, CAUSE(env_typo, &mishap->place, REPAIR_PATH), severity, "%s does not exist, %s",
                             mishap->subject, outcome)
-            : diagnosis_add(d, CAUSE(env_ignored, &mishap->place, MEND_HOOK, mishap->subject), severity,
+            : diagnosis_add(d, CAUSE(env_ignored, &mishap->place, REPAIR_HOOK, mishap->subject), severity,
                             "`%s activate` fails in a script that has not set %s up, %s", mishap->subject,
                             mishap->subject, outcome);
     finding->stops_import = mishap->ends_job;

@@ -122,7 +122,7 @@ static void add_step(struct diagnosis *d, struct pair *pair, const struct step *
 
 static bool is_lack(struct diagnosis *d, const struct step *step)
 {
-    if (step->superseded || step->fate != FATE_FATAL || d->plan->all_imported)
+    if (step->superseded || step->reachability != REACH_FATAL || d->plan->all_imported)
         return false;
     return step->kind == STEP_REFUSAL ||
            ((step->kind == STEP_NO_SUBMODULE || step->kind == STEP_NO_NAME || step->kind == STEP_NO_ATTRIBUTE) &&

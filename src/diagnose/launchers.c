@@ -2,7 +2,7 @@
 
 bool is_library_failure(const struct finding *finding)
 {
-    return finding->severity != SEVERITY_NOTE && finding->cause->faults.len &&
+    return finding->severity != SEVERITY_NOTE && finding->cause->problems.len &&
            code_about(finding->code) <= ABOUT_SYMBOL;
 }
 
@@ -24,7 +24,7 @@ static const char *entry_in_use(const struct diagnosis *d)
 {
     vec_each (object, d->run->process->objects)
         if ((*object)->first_need->how.via == VIA_LD_LIBRARY_PATH && (*object)->when != WHEN_OPTIONAL &&
-            !maker_is_driver(d->machine, object_name(*object)))
+            !vendor_is_driver(d->machine, object_name(*object)))
             return (*object)->first_need->how.entry;
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* The env-* findings: how the launcher bears on the result, and faults in the lines that set variables. */
+/* The env-* findings: how the launcher bears on the result, and problems in the lines that set variables. */
 #ifndef WHYLOAD_DIAGNOSE_LAUNCHERS_H
 #define WHYLOAD_DIAGNOSE_LAUNCHERS_H
 
@@ -24,7 +24,7 @@ void diagnose_job(struct diagnosis *d);
 void diagnose_windows_launch(struct diagnosis *d, const struct launch *launch);
 
 /* settings.c */
-/* The same fault, met again through another launcher, is one finding. */
+/* The same problem, met again through another launcher, is one finding. */
 void report_setting(struct diagnosis *d, struct cause cause, const struct environment *setting, const char *message);
 void diagnose_settings(struct diagnosis *d, const struct environment *environment);
 void diagnose_late_settings(struct diagnosis *d);

@@ -3,23 +3,23 @@
 
 void diagnose_limits(struct diagnosis *d)
 {
-    vec_each (each, d->faults) {
-        struct fault *fault = *each;
-        if (fault->claimed)
+    vec_each (each, d->problems) {
+        struct load_problem *problem = *each;
+        if (problem->claimed)
             continue;
-        const char *path = fs_real_folder(d->fs, fault->failure->object->path);
+        const char *path = fs_real_directory(d->fs, problem->failure->object->path);
         const struct package *owner = packages_owner(d->plan->packages, path);
         struct finding *finding;
-        if (fault->failure->kind == FAILURE_EXEC_STACK) {
-            finding = diagnosis_add(d, CAUSE(exec_stack, path, owner), fault->severity,
+        if (problem->failure->kind == FAILURE_EXEC_STACK) {
+            finding = diagnosis_add(d, CAUSE(exec_stack, path, owner), problem->severity,
                                     "%s asks for an executable stack, which glibc refuses since 2.41", path_name(path));
         } else {
             finding =
-                diagnosis_add(d, CAUSE(static_tls, path, owner), fault->severity,
+                diagnosis_add(d, CAUSE(static_tls, path, owner), problem->severity,
                               "%s needs thread-local space that is only there when a program starts", path_name(path));
             show_line(d, finding, EVIDENCE_WANTS, "%llu bytes",
-                      (unsigned long long)fault->failure->object->image->elf.tls_size);
+                      (unsigned long long)problem->failure->object->image->elf.tls_size);
         }
-        finding_claim_one(d, finding, fault);
+        finding_claim_one(d, finding, problem);
     }
 }

@@ -1,11 +1,11 @@
 /* Causes that exist only on macOS. */
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 #include "loader/dyld.h"
 #include "machine/apple/mac.h"
 
-void show_macos_search(struct diagnosis *d, struct finding *finding, const struct fault *fault)
+void show_macos_search(struct diagnosis *d, struct finding *finding, const struct load_problem *problem)
 {
-    const struct need *need = fault->failure->need;
+    const struct need *need = problem->failure->need;
     names entries = {0};
     vec_each (attempt, need->attempts)
         if (attempt->via == VIA_RPATH)
@@ -94,10 +94,10 @@ static void check_system(struct diagnosis *d, const struct object *object, struc
     finding->doubtful = true;
 }
 
-static const struct attempt *arm_copy(const struct fault *fault)
+static const struct attempt *arm_copy(const struct load_problem *problem)
 {
-    if (fault_is_absence(fault))
-        vec_each (attempt, fault->failure->need->attempts)
+    if (load_problem_is_absence(problem))
+        vec_each (attempt, problem->failure->need->attempts)
             if (attempt->outcome == OUTCOME_OTHER_PROCESSOR && text_has(attempt->path, "-packages/") &&
                 attempt->image->macho && attempt->image->macho->slices.len &&
                 attempt->image->macho->slices.items[0].cpu == MACHO_ARM64)
@@ -108,21 +108,21 @@ static const struct attempt *arm_copy(const struct fault *fault)
 /* Many packages have no build for Intel Macs at all, so the Python is the cause, and not each package. */
 static void check_arm_packages(struct diagnosis *d)
 {
-    fault_list faults = {0};
+    load_problem_list problems = {0};
     names owners = {0};
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && (*fault)->severity != SEVERITY_NOTE && arm_copy(*fault)) {
-            vec_push(d->arena, &faults, *fault);
-            names_add_once(d->arena, &owners, owner_label(d->plan, arm_copy(*fault)->path));
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && (*problem)->severity != SEVERITY_NOTE && arm_copy(*problem)) {
+            vec_push(d->arena, &problems, *problem);
+            names_add_once(d->arena, &owners, owner_label(d->plan, arm_copy(*problem)->path));
         }
-    if (!faults.len)
+    if (!problems.len)
         return;
-    const char *path = fs_real_folder(d->fs, arm_copy(faults.items[0])->path);
+    const char *path = fs_real_directory(d->fs, arm_copy(problems.items[0])->path);
     struct finding *finding =
-        diagnosis_add(d, CAUSE(library_unusable, .path = path, .flaw = FLAW_TRANSLATED), faults.items[0]->severity,
+        diagnosis_add(d, CAUSE(library_unusable, .path = path, .flaw = FLAW_TRANSLATED), problems.items[0]->severity,
                       "%s %s built for Apple silicon, and this Python is an Intel program that runs under Rosetta",
                       text_list(d->arena, owners, 3), owners.len > 1 ? "are" : "is");
-    finding_claim(d, finding, faults);
+    finding_claim(d, finding, problems);
     show_file(d, finding, EVIDENCE_FILE, path);
 }
 

@@ -9,7 +9,7 @@ static bool already_reported(struct diagnosis *d, const struct package *package)
     return false;
 }
 
-/* A framework has no stable interface for extensions, so those that pin one release mean it. */
+/* A framework has no stable interface for extensions, so those that preload rule one release mean it. */
 static const char *pinned_release(struct diagnosis *d, const struct package *package, const struct build *build)
 {
     const struct requirement *asked = package_requirement(d->plan->python, package, build->framework->project);
@@ -23,12 +23,13 @@ static struct package *companion_of(struct diagnosis *d, const struct step *step
 {
     const struct object *object = step->load->need.to;
     if (!object || step->mark.later || step->superseded ||
-        (step->fate == FATE_DEFERRED && step->source != STEP_LISTED) || run_build_of(d->run, object->path) == build)
+        (step->reachability == REACH_DEFERRED && step->source != STEP_LISTED) ||
+        run_build_of(d->run, object->path) == build)
         return NULL;
     vec_each (need, object->needs)
         vec_each (start, linked)
             if (text_starts((*need)->name, *start))
-                return packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path));
+                return packages_distribution(d->plan->packages, fs_real_directory(d->fs, object->path));
     return NULL;
 }
 
@@ -53,9 +54,9 @@ static void check_companions(struct diagnosis *d, struct build *build)
             diagnosis_add(d, CAUSE(package_mismatch, .package = package, .companion = build->package),
                           broken ? SEVERITY_ERROR : SEVERITY_WARNING,
                           "%s %s was built for %s %s, but %s %s is installed", package->name, package->version,
-                          other_release ? module : d->run->maker->toolkit, other_release ? pinned : toolkit, module,
+                          other_release ? module : d->run->vendor->toolkit, other_release ? pinned : toolkit, module,
                           other_release ? build->version
-                                        : text_format(d->arena, "for %s %s", d->run->maker->toolkit, build->toolkit));
+                                        : text_format(d->arena, "for %s %s", d->run->vendor->toolkit, build->toolkit));
         finding->doubtful = true;
         if (step->failed)
             show_line(d, finding, EVIDENCE_FAILS_WITH, "%s", load_error(step->load)->message);
@@ -72,7 +73,7 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
     const struct requirement *asked = package_requirement(d->plan->python, package, interface->key);
     /* A library may ask for the interface late, and only warn. One that requires the package is of no use without it.
      */
-    bool sure = step->fate == FATE_FATAL && step->module_name && object == step->load->need.to;
+    bool sure = step->reachability == REACH_FATAL && step->module_name && object == step->load->need.to;
     bool needed =
         asked && !text_has(asked->marker, "extra") && map_get(&d->run->log.stack.by_record, str_of(package->record));
     struct finding *finding = diagnosis_add(
@@ -90,7 +91,7 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
 /* Such a library is most of its extension. */
 static bool is_extension_core(const struct step *step, const struct object *object)
 {
-    return step->fate == FATE_FATAL && step->module_name && object->first_need->from == step->load->need.to &&
+    return step->reachability == REACH_FATAL && step->module_name && object->first_need->from == step->load->need.to &&
            text_has(path_name(object->path), "python");
 }
 
@@ -101,7 +102,7 @@ static void check_objects(struct diagnosis *d, const struct interface *interface
     vec_each (each, step->load->tree) {
         const struct object *object = *each;
         const char *path = object->image->file->path;
-        bool own = object == step->load->need.to && step->module_name && step->fate != FATE_DEFERRED;
+        bool own = object == step->load->need.to && step->module_name && step->reachability != REACH_DEFERRED;
         if (object->load != step->load || python_in_stdlib(d->plan->python, path) ||
             !(own || text_has(path, "-packages/")))
             continue;
@@ -110,10 +111,10 @@ static void check_objects(struct diagnosis *d, const struct interface *interface
             (!own && !is_extension_core(step, object) &&
              !package_requirement(d->plan->python, package, interface->key)))
             continue;
-        enum vintage vintage = interface_vintage(interface, object->image);
-        if (vintage)
+        enum abi_version abi_version = interface_abi_version(interface, object->image);
+        if (abi_version)
             map_add(d->arena, settled, package ? package->record : path);
-        if (vintage == VINTAGE_OLD)
+        if (abi_version == ABI_VERSION_OLD)
             report_interface(d, interface, provider, step, object);
     }
 }
@@ -121,16 +122,17 @@ static void check_objects(struct diagnosis *d, const struct interface *interface
 static void check_interface(struct diagnosis *d, const struct interface *interface, const struct package *provider)
 {
     struct map settled = {0};
-    for (enum fate fate = FATE_FATAL; fate <= FATE_DEFERRED; fate++)
+    for (enum reachability reachability = REACH_FATAL; reachability <= REACH_DEFERRED; reachability++)
         vec_each (step, d->run->log.loads)
-            if ((*step)->fate == fate && (fate != FATE_DEFERRED || (*step)->source == STEP_LISTED))
+            if ((*step)->reachability == reachability &&
+                (reachability != REACH_DEFERRED || (*step)->source == STEP_LISTED))
                 check_objects(d, interface, provider, *step, &settled);
 }
 
 static bool is_reported_missing(struct diagnosis *d, const char *module)
 {
     vec_each (step, d->run->log.steps)
-        if ((*step)->kind == STEP_NO_MODULE && (*step)->fate == FATE_FATAL && text_eq((*step)->name, module))
+        if ((*step)->kind == STEP_NO_MODULE && (*step)->reachability == REACH_FATAL && text_eq((*step)->name, module))
             return true;
     return false;
 }
@@ -144,12 +146,12 @@ static void check_absent_provider(struct diagnosis *d, const struct interface *i
         return;
     vec_each (each, d->run->log.loads) {
         const struct step *step = *each;
-        if (step->fate != FATE_FATAL || !step->module_name || !step->image || step->failed ||
+        if (step->reachability != REACH_FATAL || !step->module_name || !step->image || step->failed ||
             (step->replay && step->replay->worked) || python_in_stdlib(python, step->name))
             continue;
         const struct package *package = packages_distribution(d->plan->packages, step->name);
         const struct requirement *asked = package_requirement(python, package, interface->key);
-        if ((asked && text_has(asked->marker, "extra")) || !interface_vintage(interface, step->image))
+        if ((asked && text_has(asked->marker, "extra")) || !interface_abi_version(interface, step->image))
             continue;
         /* A package that does not ask for it may take it only when it is given an array. */
         bool sure = asked || (!package && str_has(bytes_str(image_constants(step->image)), "failed to import"));

@@ -44,7 +44,7 @@ static void report_missing(struct diagnosis *d, const struct step *step)
 {
     const struct python *python = d->plan->python;
     names for_others = finder_other_extensions(python, step->searched, str_of(last_part(step->name)));
-    enum severity severity = step->fate == FATE_FATAL ? SEVERITY_ERROR : SEVERITY_NOTE;
+    enum severity severity = step->reachability == REACH_FATAL ? SEVERITY_ERROR : SEVERITY_NOTE;
     const struct import *importer = step->at.module;
     struct finding *finding;
     if (for_others.len) {
@@ -75,27 +75,27 @@ static size_t count_failures(const struct run *run)
 {
     size_t count = 0;
     vec_each (step, run->log.steps)
-        count += (*step)->source == STEP_SCANNED && (*step)->fate == FATE_FATAL &&
+        count += (*step)->source == STEP_SCANNED && (*step)->reachability == REACH_FATAL &&
                  ((*step)->failed || (*step)->kind == STEP_NO_FILE);
     return count;
 }
 
 static void report_shadow(struct diagnosis *d, const struct import *module, struct module_file hidden, bool fails)
 {
-    const char *path = module->file.folders.len ? module->file.folders.items[0] : module->file.path;
+    const char *path = module->file.directories.len ? module->file.directories.items[0] : module->file.path;
     enum route route = names_has(&d->plan->python->python_path, module->file.entry) ? ROUTE_PYTHONPATH
                        : text_eq(module->file.entry, d->plan->python->user_site)    ? ROUTE_USER_SITE
                                                                                     : ROUTE_FIRST_ENTRY;
     struct finding *finding = diagnosis_add(
         d, CAUSE(module_shadowed, path, module->file.entry, route), fails ? SEVERITY_ERROR : SEVERITY_WARNING,
         "Python imports %s in place of the installed %s", fs_spelt(d->fs, path), module->name);
-    fault_list faults = {0};
-    vec_each (fault, d->faults)
-        if (fails && (*fault)->severity == SEVERITY_ERROR && !(*fault)->claimed &&
-            text_starts((*fault)->step->name, path))
-            vec_push(d->arena, &faults, *fault);
-    if (faults.len)
-        finding_claim(d, finding, faults);
+    load_problem_list problems = {0};
+    vec_each (problem, d->problems)
+        if (fails && (*problem)->severity == SEVERITY_ERROR && !(*problem)->claimed &&
+            text_starts((*problem)->step->name, path))
+            vec_push(d->arena, &problems, *problem);
+    if (problems.len)
+        finding_claim(d, finding, problems);
     static const char *const routes[] = {[ROUTE_FIRST_ENTRY] = "the current directory or the script's directory",
                                          [ROUTE_PYTHONPATH] = "PYTHONPATH",
                                          [ROUTE_USER_SITE] = "your user site-packages (pip install --user)"};
@@ -110,13 +110,13 @@ static bool check_shadow(struct diagnosis *d, const struct import *module)
 {
     const struct python *python = d->plan->python;
     bool in_site =
-        names_has(&python->site_folders, module->file.entry) && !text_eq(module->file.entry, python->user_site);
+        names_has(&python->site_directories, module->file.entry) && !text_eq(module->file.entry, python->user_site);
     if (strchr(module->name, '.') || !module->file.entry || in_site || module->in_stdlib || !module->reached)
         return false;
     names rest = {0};
-    vec_each (folder, python->site_folders)
-        if (!text_eq(fs_real(d->fs, *folder), fs_real(d->fs, module->file.entry)))
-            vec_push(d->arena, &rest, *folder);
+    vec_each (directory, python->site_directories)
+        if (!text_eq(fs_real(d->fs, *directory), fs_real(d->fs, module->file.entry)))
+            vec_push(d->arena, &rest, *directory);
     struct module_file hidden = finder_find(python, rest, str_of(module->name));
     if (!hidden.path)
         return false;
@@ -128,7 +128,7 @@ static bool check_shadow(struct diagnosis *d, const struct import *module)
     bool fails = before && !d->plan->all_imported && count_failures(run_plan(&scratch, plan)) < before;
     arena_release(&scratch);
     /* A lone file in place of a package is a script that was given the package's name. */
-    if (fails || (!module->file.folders.len && hidden.folders.len))
+    if (fails || (!module->file.directories.len && hidden.directories.len))
         report_shadow(d, module, hidden, fails);
     return fails;
 }
@@ -136,13 +136,13 @@ static bool check_shadow(struct diagnosis *d, const struct import *module)
 /* Of several that were really tried in turn, one that is gone is the cause, and failing that the last. */
 static bool is_fallback(struct diagnosis *d, const struct step *step)
 {
-    if (!step->replay || step->fate != FATE_FATAL)
+    if (!step->replay || step->reachability != REACH_FATAL)
         return false;
     const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
     bool other = false;
     vec_each (file, d->run->log.stack.flawed)
-        other |= (*file)->condition == CONDITION_GONE && top && top->file.folders.len &&
-                 path_below((*file)->path, fs_real(d->fs, top->file.folders.items[0]));
+        other |= (*file)->condition == CONDITION_GONE && top && top->file.directories.len &&
+                 path_below((*file)->path, fs_real(d->fs, top->file.directories.items[0]));
     vec_each (replay, d->plan->replays)
         other |= replay->kind == STEP_NO_MODULE && replay->fatal &&
                  (replay > step->replay || map_get(&d->lost_modules, str_of(replay->name)));
@@ -158,11 +158,11 @@ void diagnose_modules(struct diagnosis *d)
     vec_each (module, d->run->log.imports)
         if (check_shadow(d, *module))
             vec_push(d->arena, &shadowed, (*module)->name);
-    for (enum fate fate = FATE_FATAL; fate <= FATE_CAUGHT; fate += FATE_CAUGHT)
+    for (enum reachability reachability = REACH_FATAL; reachability <= REACH_CAUGHT; reachability += REACH_CAUGHT)
         vec_each (each, d->run->log.steps) {
             const struct step *step = *each;
-            if (step->kind == STEP_NO_MODULE && step->fate == fate && !step->superseded && !is_fallback(d, step) &&
-                seen.len < MISSING_LIMIT && map_add(d->arena, &seen, step->name) &&
+            if (step->kind == STEP_NO_MODULE && step->reachability == reachability && !step->superseded &&
+                !is_fallback(d, step) && seen.len < MISSING_LIMIT && map_add(d->arena, &seen, step->name) &&
                 !map_get(&d->lost_modules, str_of(step->name)) &&
                 !names_has(&shadowed, module_top_name(d->arena, step->at.module->name)))
                 report_missing(d, step);

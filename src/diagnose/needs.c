@@ -4,10 +4,10 @@
 static void report_need(struct diagnosis *d, struct build *build, const struct step *step)
 {
     const char *feature = step->mark.purpose->feature, *who = build_label(d->arena, build);
-    enum severity severity = step->fate > FATE_MAYBE    ? SEVERITY_NOTE
-                             : step->fate == FATE_MAYBE ? SEVERITY_WARNING
-                             : step->mark.any_device    ? SEVERITY_ERROR
-                                                        : gpu_severity(d, build->maker ? build->maker : d->run->maker);
+    enum severity severity = step->reachability > REACH_MAYBE    ? SEVERITY_NOTE
+                             : step->reachability == REACH_MAYBE ? SEVERITY_WARNING
+                             : step->mark.any_device             ? SEVERITY_ERROR
+                                                     : gpu_severity(d, build->vendor ? build->vendor : d->run->vendor);
     struct finding *finding =
         diagnosis_add(d, CAUSE(module_missing, .name = step->name, .importer = build->package), severity,
                       "%s needs the module %s%s%s, which is not installed for this Python", who, step->name,

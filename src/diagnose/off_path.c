@@ -1,18 +1,18 @@
 /* library-off-path: a fitting copy is on the machine, where this process does not look. */
-#include "diagnose/maker.h"
 #include "diagnose/providers.h"
+#include "diagnose/vendor.h"
 #include "machine/places.h"
 
 enum { CHOICE_LIMIT = 3 };
 
-struct wish {
-    struct fault *fault;
+struct search_request {
+    struct load_problem *problem;
     names copies;
 };
 
-/* A copy that would answer a fault. */
+/* A copy that would answer a problem. */
 struct answer {
-    struct fault *fault;
+    struct load_problem *problem;
     const char *path;
 };
 
@@ -20,8 +20,8 @@ typedef VEC(struct answer) answer_list;
 
 static const char *home_of(struct diagnosis *d, const char *path)
 {
-    const char *wheels = maker_wheels_folder(d->arena, path);
-    return wheels ? wheels : path_folder(d->arena, path);
+    const char *wheels = vendor_wheels_directory(d->arena, path);
+    return wheels ? wheels : path_directory(d->arena, path);
 }
 
 static const char *top_package(struct diagnosis *d, const struct import *module)
@@ -30,66 +30,68 @@ static const char *top_package(struct diagnosis *d, const struct import *module)
 }
 
 /* Code that opens a library by a name that it works out may well be opening this one. */
-static const struct step *unfollowed_load(struct diagnosis *d, const struct fault *fault, const char *copy)
+static const struct step *unfollowed_load(struct diagnosis *d, const struct load_problem *problem, const char *copy)
 {
-    if (!d->plan->python || fault->step->mark.later || fault->step->source == STEP_OBSERVED ||
-        (fault->step->source == STEP_MODELLED && fault->step->mark.purpose) ||
-        (fault->step->source == STEP_LISTED && !fault->step->module_name))
+    if (!d->plan->python || problem->step->mark.later || problem->step->source == STEP_OBSERVED ||
+        (problem->step->source == STEP_MODELLED && problem->step->mark.purpose) ||
+        (problem->step->source == STEP_LISTED && !problem->step->module_name))
         return NULL;
     vec_each (each, d->run->log.steps) {
         const struct step *step = *each;
-        if (step == fault->step)
+        if (step == problem->step)
             break;
-        if (step->kind == STEP_OPAQUE_LOAD && step->fate != FATE_DEFERRED && !step->at.module->in_stdlib &&
+        if (step->kind == STEP_OPAQUE_LOAD && step->reachability != REACH_DEFERRED && !step->at.module->in_stdlib &&
             (text_has(copy, "-packages/") ||
-             text_eq(top_package(d, step->at.module), fault->step->module_name
-                                                          ? module_top_name(d->arena, fault->step->module_name)
-                                                          : top_package(d, fault->step->at.module))))
+             text_eq(top_package(d, step->at.module), problem->step->module_name
+                                                          ? module_top_name(d->arena, problem->step->module_name)
+                                                          : top_package(d, problem->step->at.module))))
             return step;
     }
     return NULL;
 }
 
-static void show_why_not(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy)
+static void show_why_not(struct diagnosis *d, struct finding *finding, const struct load_problem *problem,
+                         const char *copy)
 {
-    const char *folder = path_folder(d->arena, copy);
-    const struct object *parent = fault->failure->object ? fault->failure->object->parent : NULL;
+    const char *directory = path_directory(d->arena, copy);
+    const struct object *parent = problem->failure->object ? problem->failure->object->parent : NULL;
     if (run_on_windows(d->run))
-        show_windows_search(d, finding, fault, copy);
+        show_windows_search(d, finding, problem, copy);
     else if (d->run->process->loader->kind == LOADER_DYLD)
-        show_macos_search(d, finding, fault);
-    else if (!text_eq(path_name(copy), fault_subject(fault)))
+        show_macos_search(d, finding, problem);
+    else if (!text_eq(path_name(copy), load_problem_subject(problem)))
         show_line(d, finding, EVIDENCE_NOTE,
-                  "it lacks the link named %s, which ldconfig or its package should have made", fault_subject(fault));
+                  "it lacks the link named %s, which ldconfig or its package should have made",
+                  load_problem_subject(problem));
     else if (parent && parent->image->elf.runpath &&
-             text_eq(path_folder(d->arena, fs_real(d->fs, fault->failure->object->path)), folder))
+             text_eq(path_directory(d->arena, fs_real(d->fs, problem->failure->object->path)), directory))
         show_line(d, finding, EVIDENCE_NOTE,
                   "%s looks there, but its RUNPATH does not pass on to the libraries that it loads",
                   path_name(parent->path));
-    else if (!show_sharer(d, finding, copy) && maker_wheels_folder(d->arena, copy))
+    else if (!show_sharer(d, finding, copy) && vendor_wheels_directory(d->arena, copy))
         show_line(d, finding, EVIDENCE_NOTE,
                   "the wheel is installed, but the RPATH of the code that needs it does not lead there");
-    vec_each (attempt, fault->failure->need->attempts)
+    vec_each (attempt, problem->failure->need->attempts)
         if (attempt->outcome == OUTCOME_OTHER_PROCESSOR || attempt->outcome == OUTCOME_OTHER_CLASS)
             show_line(d, finding, EVIDENCE_PASSED_OVER, "%s, which is built for %s", fs_spelt(d->fs, attempt->path),
                       image_processor(d->arena, attempt->image));
 }
 
-static void report_found(struct diagnosis *d, fault_list faults, substitute_list cure, const char *home)
+static void report_found(struct diagnosis *d, load_problem_list problems, substitute_list cure, const char *home)
 {
-    const struct fault *first = faults.items[0];
+    const struct load_problem *first = problems.items[0];
     const struct step *opaque = first->severity == SEVERITY_NOTE ? NULL : unfollowed_load(d, first, cure.items[0].path);
-    const struct maker *maker = maker_of_library(d->machine, fault_subject(first));
-    const char *what = maker && causes_of(maker)->name_wanted
-                           ? causes_of(maker)->name_wanted(d, faults, cure.items[0].path)
-                           : fault_subject(first);
+    const struct vendor *vendor = vendor_of_library(d->machine, load_problem_subject(first));
+    const char *what = vendor && causes_of(vendor)->name_wanted
+                           ? causes_of(vendor)->name_wanted(d, problems, cure.items[0].path)
+                           : load_problem_subject(first);
     struct finding *finding =
         diagnosis_add(d, CAUSE(library_off_path, .cure = cure), first->severity,
                       "%s is installed, but this program does not look in %s", what, fs_spelt(d->fs, home));
-    finding_claim(d, finding, faults);
+    finding_claim(d, finding, problems);
     if (opaque)
         finding_revise(finding, REVISION_MAY_BE_CURED);
-    if (faults.len > 1)
+    if (problems.len > 1)
         show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
     finding_show(d->arena, finding, EVIDENCE_FOUND,
                  cure.len > 1
@@ -99,8 +101,8 @@ static void report_found(struct diagnosis *d, fault_list faults, substitute_list
     const struct image *copy = image_open(&d->machine->images, cure.items[0].path);
     finding->cause->library_off_path.stale_cache =
         copy && d->run->process->loader->kind == LOADER_GLIBC &&
-        names_has(&places_of(d->machine)->configured, fs_real(d->fs, path_folder(d->arena, cure.items[0].path))) &&
-        text_eq(image_soname(copy), fault_subject(first));
+        names_has(&places_of(d->machine)->configured, fs_real(d->fs, path_directory(d->arena, cure.items[0].path))) &&
+        text_eq(image_soname(copy), load_problem_subject(first));
     if (finding->cause->library_off_path.stale_cache) {
         show_line(d, finding, EVIDENCE_NOTE,
                   "/etc/ld.so.conf names that directory, but ldconfig has not run since the file was added");
@@ -118,22 +120,22 @@ static answer_list *answers_at(struct diagnosis *d, struct map *homes, const cha
     return *answers = *answers ? *answers : arena_new(d->arena, answer_list);
 }
 
-/* One home answers every wish that it can, so that a toolkit is one finding and is not mixed with another. */
-static void try_home(struct diagnosis *d, struct map *homes, const struct fault *first, const char *home)
+/* One home answers every requirement that it can, so that a toolkit is one finding and is not mixed with another. */
+static void try_home(struct diagnosis *d, struct map *homes, const struct load_problem *first, const char *home)
 {
-    fault_list faults = {0};
+    load_problem_list problems = {0};
     substitute_list cure = {0};
     answer_list answers = *answers_at(d, homes, home);
     vec_each (answer, answers)
-        if (!answer->fault->claimed &&
-            (answer->fault->severity == SEVERITY_NOTE) == (first->severity == SEVERITY_NOTE)) {
-            vec_push(d->arena, &faults, answer->fault);
-            vec_push(d->arena, &cure, {answer->fault->failure->need->name, answer->path});
+        if (!answer->problem->claimed &&
+            (answer->problem->severity == SEVERITY_NOTE) == (first->severity == SEVERITY_NOTE)) {
+            vec_push(d->arena, &problems, answer->problem);
+            vec_push(d->arena, &cure, {answer->problem->failure->need->name, answer->path});
         }
     /* With no what-if left, to say that no copy would load is the worse guess. */
     if (first->severity == SEVERITY_NOTE || !what_ifs_left(&d->prover) ||
-        what_if_substituted(&d->prover, &cure, faults))
-        report_found(d, faults, cure, home);
+        what_if_substituted(&d->prover, &cure, problems))
+        report_found(d, problems, cure, home);
 }
 
 /* The wheels are found only through a call that the program is taken to make. */
@@ -141,55 +143,55 @@ static void check_reliance(struct diagnosis *d, struct build *build)
 {
     substitute_list cure = {0};
     vec_each (step, d->run->log.loads)
-        if ((*step)->mark.build == build && (*step)->fate == FATE_CAUGHT && !(*step)->failed)
+        if ((*step)->mark.build == build && (*step)->reachability == REACH_CAUGHT && !(*step)->failed)
             vec_push(d->arena, &cure, {path_name((*step)->name), (*step)->name});
     if (!cure.len)
         return;
     struct finding *finding =
         diagnosis_add(d, CAUSE(library_off_path, cure, build->relies_on), SEVERITY_WARNING,
                       "%s finds %s's wheels only if the program calls %s or imports %s first",
-                      build_label(d->arena, build), build->maker->name, build->relies_on, build->framework->or_import);
+                      build_label(d->arena, build), build->vendor->name, build->relies_on, build->framework->or_import);
     vec_each (substitute, cure)
         vec_push(d->arena, &finding->libraries, substitute->name);
     show_line(d, finding, EVIDENCE_OTHERWISE, "%s %s", build->framework->title, build->framework->outcome);
     finding->cause->build = build;
 }
 
-static names copies_for(struct diagnosis *d, const struct fault *fault)
+static names copies_for(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct failure *failure = fault->failure;
+    const struct failure *failure = problem->failure;
     names kept = {0}, copies = copies_fit(d->run, failure->need->name, failure->object ? failure->object->path : NULL,
-                                          toolkit_wanted(d->run, fault));
+                                          toolkit_wanted(d->run, problem));
     vec_each (copy, copies)
-        if (!provision_is_better(d, fault, *copy))
+        if (!provision_is_better(d, problem, *copy))
             vec_push(d->arena, &kept, *copy);
     return kept;
 }
 
 void diagnose_off_path(struct diagnosis *d)
 {
-    VEC(struct wish) wishes = {0};
+    VEC(struct search_request) requirements = {0};
     struct map seen = {0}, homes = {0};
     vec_each (build, d->run->builds)
         if ((*build)->relies_on)
             check_reliance(d, *build);
-    vec_each (each, d->faults) {
-        struct fault *fault = *each;
-        const struct failure *failure = fault->failure;
-        if (fault->claimed || failure->kind != FAILURE_NOT_FOUND || fault->step->kind == STEP_SOUGHT ||
+    vec_each (each, d->problems) {
+        struct load_problem *problem = *each;
+        const struct failure *failure = problem->failure;
+        if (problem->claimed || failure->kind != FAILURE_NOT_FOUND || problem->step->kind == STEP_SOUGHT ||
             !map_add(d->arena, &seen, failure->need->name) ||
             (strchr(failure->need->name, '/') && failure->need == &failure->load->need))
             continue;
-        if (d->plan->notes_unseen && fault->severity == SEVERITY_NOTE)
+        if (d->plan->notes_unseen && problem->severity == SEVERITY_NOTE)
             continue;
-        vec_push(d->arena, &wishes, {fault, copies_for(d, fault)});
-        vec_each (copy, vec_last(wishes).copies) {
+        vec_push(d->arena, &requirements, {problem, copies_for(d, problem)});
+        vec_each (copy, vec_last(requirements).copies) {
             answer_list *answers = answers_at(d, &homes, home_of(d, *copy));
-            if (!answers->len || vec_last(*answers).fault != fault)
-                vec_push(d->arena, answers, {fault, *copy});
+            if (!answers->len || vec_last(*answers).problem != problem)
+                vec_push(d->arena, answers, {problem, *copy});
         }
     }
-    vec_each (wish, wishes)
-        for (size_t i = 0; i < wish->copies.len && i < CHOICE_LIMIT && !wish->fault->claimed; i++)
-            try_home(d, &homes, wish->fault, home_of(d, wish->copies.items[i]));
+    vec_each (wanted, requirements)
+        for (size_t i = 0; i < wanted->copies.len && i < CHOICE_LIMIT && !wanted->problem->claimed; i++)
+            try_home(d, &homes, wanted->problem, home_of(d, wanted->copies.items[i]));
 }

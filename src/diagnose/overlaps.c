@@ -5,7 +5,7 @@ enum { SHARER_LIMIT = 64, SHORTEST_WORD = 3 };
 struct search {
     struct diagnosis *d;
     struct map projects;       /* of each distribution, by its record */
-    struct map by_top, listed; /* the suspects, by each folder or file that they put into site-packages */
+    struct map by_top, listed; /* the suspects, by each directory or file that they put into site-packages */
     struct map pairs, seen;
     overlap_list found;
 };
@@ -41,9 +41,9 @@ static void add_suspect(struct search *s, struct package *package)
 static bool is_amiss(const struct diagnosis *d)
 {
     vec_each (step, d->run->log.steps)
-        if ((*step)->kind == STEP_RAISE || ((*step)->kind == STEP_NO_MODULE && (*step)->fate == FATE_FATAL))
+        if ((*step)->kind == STEP_RAISE || ((*step)->kind == STEP_NO_MODULE && (*step)->reachability == REACH_FATAL))
             return true;
-    return d->run->log.stack.flawed.len || (d->faults.len && d->faults.items[0]->severity != SEVERITY_NOTE);
+    return d->run->log.stack.flawed.len || (d->problems.len && d->problems.items[0]->severity != SEVERITY_NOTE);
 }
 
 /* Reading every list of files would take longer than the rest of a check. So while nothing is amiss, the suspects are
@@ -97,12 +97,12 @@ static void look_at(struct search *s, const char *used)
     struct diagnosis *d = s->d;
     const char *below = used ? path_in_site(used) : NULL;
     const package_list *sharers = below != used ? map_get(&s->by_top, (struct str){below, strcspn(below, "/")}) : NULL;
-    /* One package's library may be reached through another's folder, and `..`. */
+    /* One package's library may be reached through another's directory, and `..`. */
     if (below != used && text_has(below, "../"))
-        look_at(s, text_has(fs_real_folder(d->fs, used), "../") ? NULL : fs_real_folder(d->fs, used));
+        look_at(s, text_has(fs_real_directory(d->fs, used), "../") ? NULL : fs_real_directory(d->fs, used));
     if (!sharers || sharers->len < 2 || text_has(below, "../"))
         return;
-    const char *path = fs_real_folder(d->fs, used);
+    const char *path = fs_real_directory(d->fs, used);
     struct package *first = NULL;
     for (size_t i = map_add(d->arena, &s->seen, path) ? 0 : sharers->len; i < sharers->len; i++) {
         struct package *package = sharers->items[i];
@@ -124,9 +124,9 @@ overlap_list overlaps_of(struct diagnosis *d)
     find_suspects(&s);
     vec_each (object, d->run->process->objects)
         look_at(&s, (*object)->path);
-    vec_each (fault, d->faults)
-        if ((*fault)->failure->provider)
-            look_at(&s, (*fault)->failure->provider->path);
+    vec_each (problem, d->problems)
+        if ((*problem)->failure->provider)
+            look_at(&s, (*problem)->failure->provider->path);
     vec_each (module, d->run->log.imports)
         if (!(*module)->in_stdlib)
             look_at(&s, (*module)->file.path);

@@ -1,16 +1,16 @@
 #include "diagnose/providers.h"
 #include "binary/soname.h"
-#include "diagnose/maker.h"
 #include "diagnose/overlaps.h"
+#include "diagnose/vendor.h"
 
 enum { LIBRARY_LIMIT = 64, EXTRA_LIMIT = 64, REQUIREMENT_LIMIT = 2048, SHORTEST_NAME = 3 };
 
-static const struct package *needer_of(struct diagnosis *d, const struct fault *fault)
+static const struct package *needer_of(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct build *build = fault_build(d->run, fault);
-    const struct step *step = fault->step;
-    const char *path = text_has(step->name, "/") && fault->failure->need != &step->load->need ? step->name
-                       : step->caller && step->caller != d->run->ctypes && step->mark.later   ? step->caller->path
+    const struct build *build = load_problem_build(d->run, problem);
+    const struct step *step = problem->step;
+    const char *path = text_has(step->name, "/") && problem->failure->need != &step->load->need ? step->name
+                       : step->caller && step->caller != d->run->ctypes && step->mark.later     ? step->caller->path
                        : step->at.module ? step->at.module->file.path
                                          : NULL;
     return build && build->package ? build->package : packages_distribution(d->plan->packages, path);
@@ -27,14 +27,14 @@ static const char *bare_name(struct diagnosis *d, const char *key)
 /* Metadata lists no files, so the names must tell: mlx-cpu brings libmlx. A part of the package's own project, such as
  * NAME-core, may bring any library; but only where it is plainly required, since extras also name stubs and tools. */
 static bool brings(struct diagnosis *d, const struct package *package, const struct requirement *requirement,
-                   const struct fault *fault, bool plain)
+                   const struct load_problem *problem, bool plain)
 {
-    const char *library = fault_subject(fault);
-    const struct maker *maker = maker_of_library(d->machine, library);
+    const char *library = load_problem_subject(problem);
+    const struct vendor *vendor = vendor_of_library(d->machine, library);
     if (packages_named(d->plan->packages->python, requirement->key))
         return false;
-    if (maker)
-        return causes_of(maker)->provides && causes_of(maker)->provides(d, requirement, fault);
+    if (vendor)
+        return causes_of(vendor)->provides && causes_of(vendor)->provides(d, requirement, problem);
     const char *name = bare_name(d, requirement->key),
                *stem = bare_name(d, package_key(d->arena, text_copy(d->arena, soname_stem(library))));
     return (strlen(name) >= SHORTEST_NAME &&
@@ -55,10 +55,11 @@ static requirement_list requirements_under(struct diagnosis *d, const struct pac
 }
 
 static const struct requirement *bringer_among(struct diagnosis *d, const struct package *package,
-                                               requirement_list requirements, const struct fault *fault, bool plain)
+                                               requirement_list requirements, const struct load_problem *problem,
+                                               bool plain)
 {
     vec_each (requirement, requirements)
-        if (brings(d, package, requirement, fault, plain))
+        if (brings(d, package, requirement, problem, plain))
             return requirement;
     return NULL;
 }
@@ -83,13 +84,13 @@ static names extras_of(struct diagnosis *d, const struct package *package)
 static long suitability(struct diagnosis *d, const struct requirement *requirement, size_t among)
 {
     gpu_list gpus = hardware_usable(d->machine);
-    const struct maker_causes *causes = gpus.len ? causes_of(gpus.items[0].maker) : NULL;
+    const struct vendor_causes *causes = gpus.len ? causes_of(gpus.items[0].vendor) : NULL;
     long fit = causes && causes->variant_fit ? causes->variant_fit(d, requirement->key) : 0;
     return 1000 * (fit ? fit : text_has(requirement->key, "cpu")) - (long)among;
 }
 
 /* The extra that suits best, among those that `except` does not name. */
-static const char *best_extra(struct diagnosis *d, const struct package *package, const struct fault *fault,
+static const char *best_extra(struct diagnosis *d, const struct package *package, const struct load_problem *problem,
                               names except, const struct requirement **bringer)
 {
     const char *best = NULL;
@@ -97,7 +98,7 @@ static const char *best_extra(struct diagnosis *d, const struct package *package
     names extras = extras_of(d, package);
     vec_each (extra, extras) {
         requirement_list requirements = requirements_under(d, package, *extra);
-        const struct requirement *found = bringer_among(d, package, requirements, fault, false);
+        const struct requirement *found = bringer_among(d, package, requirements, problem, false);
         if (!found || names_has(&except, found->key) || (best && suitability(d, found, requirements.len) <= most))
             continue;
         best = *extra;
@@ -115,11 +116,11 @@ static void add_requirement(struct diagnosis *d, struct provision *provision, co
     vec_push(d->arena, &provision->requirements, *requirement);
 }
 
-static bool take_in(struct diagnosis *d, struct provision *provision, const struct fault *fault, names except)
+static bool take_in(struct diagnosis *d, struct provision *provision, const struct load_problem *problem, names except)
 {
     const struct package *package = provision->package;
-    const struct requirement *bringer = bringer_among(d, package, requirements_under(d, package, NULL), fault, true);
-    const char *extra = bringer ? NULL : best_extra(d, package, fault, except, &bringer);
+    const struct requirement *bringer = bringer_among(d, package, requirements_under(d, package, NULL), problem, true);
+    const char *extra = bringer ? NULL : best_extra(d, package, problem, except, &bringer);
     if (extra)
         names_add_once(d->arena, &provision->extras, extra);
     if (bringer)
@@ -132,7 +133,7 @@ static bool is_sibling(const struct provision *provision, requirement_list requi
 {
     const char *suffix = strrchr(provision->requirements.items[0].key, '-');
     vec_each (requirement, requirements) {
-        if (!maker_has_wheel(requirement->key) || !suffix || !text_ends(requirement->key, suffix))
+        if (!vendor_has_wheel(requirement->key) || !suffix || !text_ends(requirement->key, suffix))
             return false;
         vec_each (known, provision->requirements)
             if (text_eq(known->key, requirement->key))
@@ -157,46 +158,46 @@ static bool take_in_siblings(struct diagnosis *d, struct provision *provision)
 }
 
 /* All of the vendor's libraries that the package lacks, or none. */
-static bool take_in_vendors(struct diagnosis *d, struct provision *provision, const struct maker *maker)
+static bool take_in_vendors(struct diagnosis *d, struct provision *provision, const struct vendor *vendor)
 {
     bool all = true;
-    for (size_t i = 0; i < d->faults.len && i < LIBRARY_LIMIT; i++) {
-        const struct fault *fault = d->faults.items[i];
-        if (fault_is_absence(fault) && fault->severity != SEVERITY_NOTE &&
-            maker_of_library(d->machine, fault_subject(fault)) == maker &&
-            !maker_is_driver(d->machine, fault_subject(fault)) && needer_of(d, fault) == provision->package)
-            all &= take_in(d, provision, fault, (names){0});
+    for (size_t i = 0; i < d->problems.len && i < LIBRARY_LIMIT; i++) {
+        const struct load_problem *problem = d->problems.items[i];
+        if (load_problem_is_absence(problem) && problem->severity != SEVERITY_NOTE &&
+            vendor_of_library(d->machine, load_problem_subject(problem)) == vendor &&
+            !vendor_is_driver(d->machine, load_problem_subject(problem)) && needer_of(d, problem) == provision->package)
+            all &= take_in(d, provision, problem, (names){0});
     }
     return provision->requirements.len && (all || !provision->extras.len || take_in_siblings(d, provision));
 }
 
-static const struct provision *own_provision(struct diagnosis *d, const struct fault *fault)
+static const struct provision *own_provision(struct diagnosis *d, const struct load_problem *problem)
 {
-    struct package *package = d->plan->python ? (struct package *)needer_of(d, fault) : NULL;
+    struct package *package = d->plan->python ? (struct package *)needer_of(d, problem) : NULL;
     /* conda and the systems' packagers go by lists of their own. */
-    if (!package || fault->severity == SEVERITY_NOTE || packages_holder(d->plan->packages, package) != package ||
-        maker_is_driver(d->machine, fault_subject(fault)))
+    if (!package || problem->severity == SEVERITY_NOTE || packages_holder(d->plan->packages, package) != package ||
+        vendor_is_driver(d->machine, load_problem_subject(problem)))
         return NULL;
     struct provision *provision = arena_new(d->arena, struct provision), *other = arena_new(d->arena, struct provision);
     provision->package = other->package = package;
-    const struct maker *maker = maker_of_library(d->machine, fault_subject(fault));
-    if (maker)
-        return take_in_vendors(d, provision, maker) ? provision : NULL;
-    if (!take_in(d, provision, fault, (names){0}))
+    const struct vendor *vendor = vendor_of_library(d->machine, load_problem_subject(problem));
+    if (vendor)
+        return take_in_vendors(d, provision, vendor) ? provision : NULL;
+    if (!take_in(d, provision, problem, (names){0}))
         return NULL;
-    if (provision->extras.len && take_in(d, other, fault, names_of(d->arena, provision->requirements.items[0].key)))
+    if (provision->extras.len && take_in(d, other, problem, names_of(d->arena, provision->requirements.items[0].key)))
         provision->other = other;
     return provision;
 }
 
 /* A project may keep its bindings and its libraries in two distributions, and require both from a third. */
-static const struct provision *provision_in_stack(struct diagnosis *d, const struct fault *fault)
+static const struct provision *provision_in_stack(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct package *needer = d->plan->python && fault->severity != SEVERITY_NOTE ? needer_of(d, fault) : NULL;
+    const struct package *needer = d->plan->python && problem->severity != SEVERITY_NOTE ? needer_of(d, problem) : NULL;
     for (size_t i = 0; needer && i < d->run->log.stack.unmet.len && i < REQUIREMENT_LIMIT; i++) {
         const struct unmet *unmet = &d->run->log.stack.unmet.items[i];
         if (unmet->installed || unmet->of_packager || unmet->requirement->url || unmet->by == needer ||
-            !brings(d, needer, unmet->requirement, fault, true))
+            !brings(d, needer, unmet->requirement, problem, true))
             continue;
         struct provision *provision = arena_new(d->arena, struct provision);
         provision->package = unmet->by;
@@ -206,20 +207,21 @@ static const struct provision *provision_in_stack(struct diagnosis *d, const str
     return NULL;
 }
 
-const struct provision *provision_for(struct diagnosis *d, const struct fault *fault)
+const struct provision *provision_for(struct diagnosis *d, const struct load_problem *problem)
 {
-    const struct provision *own = own_provision(d, fault);
-    return own ? own : provision_in_stack(d, fault);
+    const struct provision *own = own_provision(d, problem);
+    return own ? own : provision_in_stack(d, problem);
 }
 
 /* A toolkit that is installed for everybody saves a download. Another environment's copy may be of any build, and goes
  * when that environment does. */
-bool provision_is_better(struct diagnosis *d, const struct fault *fault, const char *copy)
+bool provision_is_better(struct diagnosis *d, const struct load_problem *problem, const char *copy)
 {
     if (!d->plan->python || path_below(fs_real(d->fs, copy), fs_real(d->fs, d->plan->python->prefix)))
         return false;
     bool of_environment = text_has(copy, "-packages/") || text_has(copy, "/pkgs/") ||
-                          fs_is_folder(d->fs, path_join(d->arena, path_folder(d->arena, copy), "../conda-meta"));
-    bool made_by_fix = list_matches(d->arena, "beside", path_name(path_folder(d->arena, path_folder(d->arena, copy))));
-    return (!maker_of_library(d->machine, copy) || (of_environment && !made_by_fix)) && provision_for(d, fault);
+                          fs_is_directory(d->fs, path_join(d->arena, path_directory(d->arena, copy), "../conda-meta"));
+    bool made_by_fix =
+        list_matches(d->arena, "beside", path_name(path_directory(d->arena, path_directory(d->arena, copy))));
+    return (!vendor_of_library(d->machine, copy) || (of_environment && !made_by_fix)) && provision_for(d, problem);
 }

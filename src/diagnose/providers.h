@@ -12,10 +12,10 @@ struct provision {
     const struct provision *other; /* another extra that would do as well, or NULL */
 };
 
-/* NULL if nothing that the package asks for is seen to bring what `fault` lacks. It takes in the package's other
+/* NULL if nothing that the package asks for is seen to bring what `problem` lacks. It takes in the package's other
  * missing libraries, so that one command brings all. */
-const struct provision *provision_for(struct diagnosis *d, const struct fault *fault);
+const struct provision *provision_for(struct diagnosis *d, const struct load_problem *problem);
 /* Whether a copy that lies elsewhere on the machine is a worse cure than installing that. */
-bool provision_is_better(struct diagnosis *d, const struct fault *fault, const char *copy);
+bool provision_is_better(struct diagnosis *d, const struct load_problem *problem, const char *copy);
 
 #endif

@@ -1,5 +1,5 @@
-/* A verdict for a public place. Only the folders of a path can hold a private name, and not those of the system or of a
- * package. */
+/* A verdict for a public place. Only the directories of a path can hold a private name, and not those of the system or
+ * of a package. */
 #include "binary/soname.h"
 #include "diagnose/diagnose.h"
 #include "launch/privacy.h"
@@ -49,12 +49,12 @@ static bool holds_name(const char *word, const char *name)
 }
 
 /* The whole word goes, since what was left of it would give the name away. */
-static const char *without(struct arena *arena, const char *folder, names hidden, const char *replacement)
+static const char *without(struct arena *arena, const char *directory, names hidden, const char *replacement)
 {
     vec_each (each, hidden) {
         struct buffer shown = {.arena = arena};
-        const char *name = text_lower(arena, *each), *lower = text_lower(arena, folder);
-        for (size_t at = 0, end; folder[at]; at = end) {
+        const char *name = text_lower(arena, *each), *lower = text_lower(arena, directory);
+        for (size_t at = 0, end; directory[at]; at = end) {
             size_t start = at;
             while (is_letter(lower[start]) && !text_starts(lower + start, name))
                 start++;
@@ -62,14 +62,14 @@ static const char *without(struct arena *arena, const char *folder, names hidden
             for (end = found ? start + strlen(name) : start + (start == at); found && is_letter(lower[end]);)
                 end++;
             found = found && holds_name(text_copy(arena, (struct str){lower + at, end - at}), name);
-            buffer_add(&shown, found ? str_of(replacement) : (struct str){folder + at, end - at});
+            buffer_add(&shown, found ? str_of(replacement) : (struct str){directory + at, end - at});
         }
-        folder = buffer_text(&shown);
+        directory = buffer_text(&shown);
     }
-    return folder;
+    return directory;
 }
 
-/* A folder that is not there may be what a variable held, put into the path by a slip. */
+/* A directory that is not there may be what a variable held, put into the path by a slip. */
 static const char *shown_name(const struct anonymizer *a, const char *name, const char *parent, bool exists)
 {
     if (text_among(parent, "home Users"))

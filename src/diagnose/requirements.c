@@ -23,26 +23,26 @@ static bool links(struct diagnosis *d, const struct object *object, const struct
     return false;
 }
 
-static const struct package *package_of(struct diagnosis *d, const struct fault *fault)
+static const struct package *package_of(struct diagnosis *d, const struct load_problem *problem)
 {
-    return packages_distribution(d->plan->packages, fault->failure->object->image->file->path);
+    return packages_distribution(d->plan->packages, problem->failure->object->image->file->path);
 }
 
 /* An error even where the failure is caught: such a package then stops at the first operator that it lacks. */
-bool diagnose_strain(struct diagnosis *d, fault_list faults)
+bool diagnose_strain(struct diagnosis *d, load_problem_list problems)
 {
-    const struct fault *first = faults.items[0];
+    const struct load_problem *first = problems.items[0];
     vec_each (unmet, d->run->log.stack.unmet) {
         if (!unmet->installed || unmet->by != package_of(d, first) ||
             !links(d, first->failure->object, unmet->installed))
             continue;
-        fault_list all = {0};
-        vec_each (fault, d->faults)
-            if (fault_is_open_symbol(*fault) && package_of(d, *fault) == unmet->by)
-                vec_push(d->arena, &all, *fault);
+        load_problem_list all = {0};
+        vec_each (problem, d->problems)
+            if (load_problem_is_open_symbol(*problem) && package_of(d, *problem) == unmet->by)
+                vec_push(d->arena, &all, *problem);
         struct finding *finding = report_unmet(d, unmet, SEVERITY_ERROR);
         finding_claim(d, finding, all);
-        finding->doubtful |= first->step->fate != FATE_FATAL;
+        finding->doubtful |= first->step->reachability != REACH_FATAL;
         return true;
     }
     return false;
@@ -123,7 +123,7 @@ static const char *names_absent_module(struct diagnosis *d, const struct image *
             vec_push(d->arena, &modules, row_get(row, "module"));
     vec_each (module, modules) {
         struct module_file file = finder_find(d->plan->python, d->plan->python->path, str_of(*module));
-        names strings = file.path || file.folders.len ? (names){0} : image_strings(d->arena, image, *module);
+        names strings = file.path || file.directories.len ? (names){0} : image_strings(d->arena, image, *module);
         vec_each (string, strings)
             if (strchr(".", (*string)[strlen(*module)]))
                 return *module;
@@ -135,7 +135,7 @@ static const char *names_absent_module(struct diagnosis *d, const struct image *
 static const struct step *native_importer(struct diagnosis *d, const struct unmet *unmet, const char **module)
 {
     vec_each (step, d->run->log.loads)
-        if ((*step)->kind == STEP_EXTENSION && (*step)->fate == FATE_FATAL && (*step)->source != STEP_LISTED &&
+        if ((*step)->kind == STEP_EXTENSION && (*step)->reachability == REACH_FATAL && (*step)->source != STEP_LISTED &&
             (*step)->image && !d->plan->all_imported &&
             packages_distribution(d->plan->packages, (*step)->image->file->path) == unmet->by &&
             (*module = names_absent_module(d, (*step)->image, unmet->requirement->key)))
@@ -148,13 +148,13 @@ static void check_absences(struct diagnosis *d)
 {
     struct map wanted = {0};
     vec_each (step, d->run->log.steps)
-        if ((*step)->kind == STEP_NO_MODULE && (*step)->fate != FATE_CAUGHT &&
-            (!(*step)->superseded || (*step)->fate != FATE_FATAL)) {
+        if ((*step)->kind == STEP_NO_MODULE && (*step)->reachability != REACH_CAUGHT &&
+            (!(*step)->superseded || (*step)->reachability != REACH_FATAL)) {
             const char *holder =
                 row_get(table_match(machine_table(d->machine, "modules"), "module", (*step)->name), "requirement");
             struct step **known = (struct step **)map_at(
                 d->arena, &wanted, str_of(package_key(d->arena, holder ? holder : (*step)->name)));
-            *known = *known && (*known)->fate <= (*step)->fate ? *known : *step;
+            *known = *known && (*known)->reachability <= (*step)->reachability ? *known : *step;
         }
     struct map seen = {0};
     vec_each (finding, d->findings)
@@ -162,7 +162,8 @@ static void check_absences(struct diagnosis *d)
             map_add(d->arena, &seen, package_key(d->arena, (*finding)->cause->module_missing.name));
     vec_each (unmet, d->run->log.stack.unmet) {
         const struct step *step = map_get(&wanted, str_of(unmet->requirement->key));
-        if (unmet->installed || (step && step->fate == FATE_FATAL) || map_get(&seen, str_of(unmet->requirement->key)))
+        if (unmet->installed || (step && step->reachability == REACH_FATAL) ||
+            map_get(&seen, str_of(unmet->requirement->key)))
             continue;
         const char *module = step ? step->name : NULL;
         step = step && !unmet->of_packager ? step : native_importer(d, unmet, &module);

@@ -5,7 +5,7 @@ static void show_copies(struct diagnosis *d, struct finding *finding, object_lis
 {
     vec_each (object, copies) {
         const struct object *from = (*object)->first_need->from;
-        const char *path = fs_real_folder(d->fs, (*object)->path);
+        const char *path = fs_real_directory(d->fs, (*object)->path);
         names_add_once(d->arena, &finding->libraries, object_name(*object));
         finding_show(
             d->arena, finding, EVIDENCE_LOADED,
@@ -60,7 +60,7 @@ static void check_pythons(struct diagnosis *d)
 static bool may_be_loaded(struct diagnosis *d, const struct object *object)
 {
     vec_each (step, d->run->log.loads)
-        if (!(*step)->failed && (*step)->source != STEP_LISTED && (*step)->fate != FATE_DEFERRED)
+        if (!(*step)->failed && (*step)->source != STEP_LISTED && (*step)->reachability != REACH_DEFERRED)
             vec_each (member, (*step)->load->tree)
                 if (*member == object)
                     return true;

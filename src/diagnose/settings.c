@@ -1,6 +1,6 @@
-/* Faults in the lines that set variables. */
+/* Problems in the lines that set variables. */
 #include "diagnose/launchers.h"
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 
 void show_setting(struct diagnosis *d, struct finding *finding, enum evidence_kind kind,
                   const struct environment *setting)
@@ -39,27 +39,27 @@ static void check_list(struct diagnosis *d, const struct environment *environmen
     if (!last || !last->value || last->unknown)
         return;
     if ((setting = first_setting_with(d, last, name)))
-        report_setting(d, CAUSE(env_typo, .setting = setting, .mending = MEND_LIST), setting,
+        report_setting(d, CAUSE(env_typo, .setting = setting, .fixing = REPAIR_LIST), setting,
                        text_format(d->arena, "a $ is missing before %s, so the line discards the old value", name));
     if ((setting = first_setting_with(d, last, text_format(d->arena, "$%s", name))) ||
         (setting = first_setting_with(d, last, text_format(d->arena, "${%s}", name))))
-        report_setting(d, CAUSE(env_typo, .setting = setting, .mending = MEND_LIST), setting,
+        report_setting(d, CAUSE(env_typo, .setting = setting, .fixing = REPAIR_LIST), setting,
                        text_format(d->arena, "$%s is not expanded there, and stays in the value as text", name));
     if (!text_eq(name, "LD_LIBRARY_PATH"))
         return;
     if (last->file && strchr(last->value, '\r'))
-        report_setting(d, CAUSE(env_typo, .setting = last, .mending = MEND_LINE_ENDS), last,
+        report_setting(d, CAUSE(env_typo, .setting = last, .fixing = REPAIR_LINE_ENDS), last,
                        "a startup file has Windows line ends, so a carriage return is part of LD_LIBRARY_PATH");
     if ((setting = first_setting_with(d, last, "")))
         report_setting(
-            d, CAUSE(env_empty_entry, .setting = setting, .mending = MEND_LIST), setting,
+            d, CAUSE(env_empty_entry, .setting = setting, .fixing = REPAIR_LIST), setting,
             "LD_LIBRARY_PATH has an empty entry, so every program loads libraries from the working directory");
 }
 
 static void check_export(struct diagnosis *d, const struct environment *setting)
 {
     if (setting && setting->unexported && setting->value && setting->statement && !setting->unknown)
-        report_setting(d, CAUSE(env_not_exported, .setting = setting, .mending = MEND_EXPORT), setting,
+        report_setting(d, CAUSE(env_not_exported, .setting = setting, .fixing = REPAIR_EXPORT), setting,
                        text_format(d->arena, "%s is set without export, so no program sees it", setting->name));
 }
 
@@ -82,7 +82,7 @@ static void check_name(struct diagnosis *d, const struct environment *setting, n
     vec_each (name, proper)
         if (one_slip_apart(setting->name, *name) && *setting->name == **name && !text_ends(setting->name, "_") &&
             !is_digit(setting->name[strlen(setting->name) - 1]))
-            report_setting(d, CAUSE(env_typo, .setting = setting, .mending = MEND_NAME, .name = *name), setting,
+            report_setting(d, CAUSE(env_typo, .setting = setting, .fixing = REPAIR_NAME, .name = *name), setting,
                            text_format(d->arena, "nothing reads %s; the variable is called %s", setting->name, *name));
 }
 
@@ -95,7 +95,7 @@ static void check_python_path(struct diagnosis *d, const struct environment *las
             continue;
         const struct environment *setting = first_setting_with(d, last, *entry);
         report_setting(
-            d, CAUSE(env_ignored, setting, MEND_BY_ENTRY, "LD_LIBRARY_PATH", *entry), setting,
+            d, CAUSE(env_ignored, setting, REPAIR_BY_ENTRY, "LD_LIBRARY_PATH", *entry), setting,
             text_format(d->arena,
                         "%s is on PYTHONPATH, which is for Python modules; libraries are not looked for there",
                         *entry));
@@ -113,8 +113,8 @@ void diagnose_settings(struct diagnosis *d, const struct environment *environmen
     for (const struct environment *setting = environment; setting; setting = setting->earlier)
         if (map_add(d->arena, &seen, setting->name) && setting->value && *setting->name)
             check_name(d, setting, exported);
-    if (causes_of(d->run->maker)->check_settings)
-        causes_of(d->run->maker)->check_settings(d, environment);
+    if (causes_of(d->run->vendor)->check_settings)
+        causes_of(d->run->vendor)->check_settings(d, environment);
     check_python_path(d, environment_find(environment, "PYTHONPATH"));
 }
 

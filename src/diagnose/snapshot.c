@@ -129,12 +129,12 @@ static void describe_machine(struct machine *machine, struct snapshot *snapshot)
     snapshot->node = name.len ? text_copy(arena, name) : NULL;
     snapshot->system =
         system.len ? text_replace(arena, text_copy(arena, str_trim(str_cut(&system, '\n'))), "\"", "") : NULL;
-    snapshot->driver = hardware_of(machine, makers[0])->driver;
+    snapshot->driver = hardware_of(machine, vendors[0])->driver;
     snapshot->home = machine->home;
     vec_each (gpu, gpus) {
         labelled_list record = {0};
         vec_push(arena, &record, {"name", gpu->name});
-        vec_push(arena, &record, {"maker", gpu->maker->name});
+        vec_push(arena, &record, {"maker", gpu->vendor->name});
         vec_push(arena, &record, {"target", gpu->target});
         vec_push(arena, &snapshot->gpus, record);
     }

@@ -71,14 +71,14 @@ static void check_python(struct diagnosis *d, const struct layer *layer)
     show_file(d, finding, EVIDENCE_FOUND, foreign->path);
 }
 
-/* Python takes the folder that is left for a namespace, so the import succeeds and gives nothing. */
+/* Python takes the directory that is left for a namespace, so the import succeeds and gives nothing. */
 static void check_emptied(struct diagnosis *d, const struct import *module, struct map *blamed)
 {
     const char *start = module && module->file.kind == MODULE_NAMESPACE
-                            ? path_join(d->arena, module->file.folders.items[0], "__init__.py")
+                            ? path_join(d->arena, module->file.directories.items[0], "__init__.py")
                             : NULL;
     struct package *owner = packages_owner(d->plan->packages, start);
-    if (!owner || !package_lists(d->fs, owner, fs_real_folder(d->fs, start)) ||
+    if (!owner || !package_lists(d->fs, owner, fs_real_directory(d->fs, start)) ||
         !map_add(d->arena, blamed, owner->record))
         return;
     struct finding *finding = diagnosis_add(d, CAUSE(package_damaged, owner), SEVERITY_ERROR,

@@ -72,21 +72,21 @@ static names idle_libraries(struct arena *arena, const struct object *user)
 
 static struct package *distribution_of(struct diagnosis *d, const struct object *object)
 {
-    return object ? packages_distribution(d->plan->packages, fs_real_folder(d->fs, object->path)) : NULL;
+    return object ? packages_distribution(d->plan->packages, fs_real_directory(d->fs, object->path)) : NULL;
 }
 
-static void show_symbols(struct diagnosis *d, struct finding *finding, fault_list faults)
+static void show_symbols(struct diagnosis *d, struct finding *finding, load_problem_list problems)
 {
     names symbols = {0};
-    vec_each (fault, faults)
-        names_add_once(d->arena, &symbols, demangle(d->arena, fault_subject(*fault)));
+    vec_each (problem, problems)
+        names_add_once(d->arena, &symbols, demangle(d->arena, load_problem_subject(*problem)));
     show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, symbols, 3));
 }
 
-static void report_symbols(struct diagnosis *d, fault_list faults)
+static void report_symbols(struct diagnosis *d, load_problem_list problems)
 {
-    const struct failure *failure = faults.items[0]->failure;
-    enum severity severity = faults.items[0]->severity;
+    const struct failure *failure = problems.items[0]->failure;
+    enum severity severity = problems.items[0]->severity;
     struct twin twin = severity == SEVERITY_NOTE || failure->looked_up ? (struct twin){0} : find_twin(d, failure);
     const struct object *provider = failure->provider ? failure->provider : twin.object;
     names idle = provider || severity == SEVERITY_NOTE ? (names){0} : idle_libraries(d->arena, failure->object);
@@ -99,11 +99,11 @@ static void report_symbols(struct diagnosis *d, fault_list faults)
                                : new_strings   ? STRINGS_NEW
                                                : STRINGS_OLD);
     struct finding *finding;
-    if (failure->looked_up && faults.items[0]->step->symbol)
+    if (failure->looked_up && problems.items[0]->step->symbol)
         finding = diagnosis_add(d, cause, severity, "%s lacks %s, which %s asks it for", object_name(failure->object),
                                 failure->symbol,
-                                faults.items[0]->step->at.module && faults.items[0]->step->at.module->file.path
-                                    ? owner_label(d->plan, faults.items[0]->step->at.module->file.path)
+                                problems.items[0]->step->at.module && problems.items[0]->step->at.module->file.path
+                                    ? owner_label(d->plan, problems.items[0]->step->at.module->file.path)
                                     : "the program");
     else if (failure->looked_up)
         finding = diagnosis_add(d, cause, severity, "%s is not the module that its name says: it lacks %s",
@@ -120,8 +120,8 @@ static void report_symbols(struct diagnosis *d, fault_list faults)
     else
         finding = diagnosis_add(d, cause, severity, "%s uses %s, which nothing in the process provides", who,
                                 demangle(d->arena, failure->symbol));
-    finding_claim(d, finding, faults);
-    show_symbols(d, finding, faults);
+    finding_claim(d, finding, problems);
+    show_symbols(d, finding, problems);
     if (twin.symbol)
         finding_show(d->arena, finding, EVIDENCE_INSTEAD,
                      text_format(d->arena, "%s has %s", path_name(twin.object->path), demangle(d->arena, twin.symbol)),
@@ -148,32 +148,32 @@ static const char *newest_version(const struct elf *elf, const char *like)
     return newest;
 }
 
-static void report_versions(struct diagnosis *d, fault_list faults)
+static void report_versions(struct diagnosis *d, load_problem_list problems)
 {
-    const struct failure *failure = faults.items[0]->failure;
+    const struct failure *failure = problems.items[0]->failure;
     const char *wanted = failure->version, *who = owner_label(d->plan, failure->object->path);
     size_t stem = strcspn(wanted, "0123456789");
-    vec_each (fault, faults)
-        if (!strncmp((*fault)->failure->version, wanted, stem) &&
-            version_compare((*fault)->failure->version + stem, wanted + stem) > 0)
-            wanted = (*fault)->failure->version;
+    vec_each (problem, problems)
+        if (!strncmp((*problem)->failure->version, wanted, stem) &&
+            version_compare((*problem)->failure->version + stem, wanted + stem) > 0)
+            wanted = (*problem)->failure->version;
     struct cause cause =
         CAUSE(symbol_version_missing, wanted, failure->provider->path, distribution_of(d, failure->object));
     const char *has = newest_version(&failure->provider->image->elf, wanted);
     struct finding *finding =
         text_starts(wanted, "GLIBC_") && has
-            ? diagnosis_add(d, cause, faults.items[0]->severity, "%s needs glibc %s, and this system has %s", who,
+            ? diagnosis_add(d, cause, problems.items[0]->severity, "%s needs glibc %s, and this system has %s", who,
                             wanted + stem,
                             d->run->process->loader->version ? d->run->process->loader->version : has + stem)
-            : diagnosis_add(d, cause, faults.items[0]->severity, "%s needs a newer %s than any that would load here",
+            : diagnosis_add(d, cause, problems.items[0]->severity, "%s needs a newer %s than any that would load here",
                             who, object_name(failure->provider));
-    finding_claim(d, finding, faults);
+    finding_claim(d, finding, problems);
     show_line(d, finding, EVIDENCE_MISSING, "%s%s%s", wanted, has ? "; the copy in use goes up to " : "",
               has ? has : "");
     show_loser(d, finding, failure->provider);
 }
 
-static bool share_a_cause(const struct fault *a, const struct fault *b)
+static bool share_a_cause(const struct load_problem *a, const struct load_problem *b)
 {
     if (a->failure->kind != b->failure->kind || a->severity != b->severity)
         return false;
@@ -183,19 +183,19 @@ static bool share_a_cause(const struct fault *a, const struct fault *b)
 
 void diagnose_symbols(struct diagnosis *d)
 {
-    vec_each (first, d->faults) {
-        if (!fault_is_open_symbol(*first))
+    vec_each (first, d->problems) {
+        if (!load_problem_is_open_symbol(*first))
             continue;
-        fault_list faults = {0};
-        vec_each (next, d->faults)
-            if (fault_is_open_symbol(*next) && share_a_cause(*first, *next))
-                vec_push(d->arena, &faults, *next);
-        fault_weigh_unexplained(*first);
-        if ((*first)->severity != SEVERITY_NOTE && (diagnose_shadow(d, faults) || diagnose_strain(d, faults)))
+        load_problem_list problems = {0};
+        vec_each (next, d->problems)
+            if (load_problem_is_open_symbol(*next) && share_a_cause(*first, *next))
+                vec_push(d->arena, &problems, *next);
+        load_problem_weigh_unexplained(*first);
+        if ((*first)->severity != SEVERITY_NOTE && (diagnose_shadow(d, problems) || diagnose_strain(d, problems)))
             continue;
         if ((*first)->failure->kind == FAILURE_VERSION)
-            report_versions(d, faults);
+            report_versions(d, problems);
         else
-            report_symbols(d, faults);
+            report_symbols(d, problems);
     }
 }

@@ -1,5 +1,5 @@
 /* Whether the machine's compilers would build for a framework: compiler-missing, compiler-unfit, headers-missing. */
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 
 struct finding *report_toolchain(struct diagnosis *d, const struct compilation *c, struct cause cause,
                                  const char *format, ...)
@@ -9,7 +9,7 @@ struct finding *report_toolchain(struct diagnosis *d, const struct compilation *
     struct finding *finding = diagnosis_add(d, cause, c->severity, "%s", text_vformat(d->arena, format, args));
     va_end(args);
     finding->cause->build = c->build;
-    finding->cause->maker = c->build ? c->build->maker : NULL;
+    finding->cause->vendor = c->build ? c->build->vendor : NULL;
     finding->at_first_use = true;
     show_line(d, finding, EVIDENCE_WHEN, "%s builds %s", c->who, c->recipe.product);
     return finding;
@@ -86,14 +86,14 @@ static void check_python_files_on_windows(struct diagnosis *d, const struct comp
 static void check_python_headers(struct diagnosis *d, const struct compilation *c)
 {
     const struct python *python = d->plan->python;
-    const char *folder = text_format(d->arena, "%s/include/%s", python->base_prefix, python->library_name);
-    if (!fs_exists(d->fs, path_join(d->arena, folder, "Python.h")) &&
-        !fs_exists(d->fs, text_format(d->arena, "%sm/Python.h", folder)) &&
+    const char *directory = text_format(d->arena, "%s/include/%s", python->base_prefix, python->library_name);
+    if (!fs_exists(d->fs, path_join(d->arena, directory, "Python.h")) &&
+        !fs_exists(d->fs, text_format(d->arena, "%sm/Python.h", directory)) &&
         !host_compiler_finds_header(d->fs, d->run->variables, &c->host, "Python.h"))
         show_file(d,
                   report_toolchain(d, c, CAUSE(headers_missing, NEED_PYTHON_HEADERS),
                                    "this Python is installed without its headers"),
-                  EVIDENCE_MISSING, path_join(d->arena, folder, "Python.h"));
+                  EVIDENCE_MISSING, path_join(d->arena, directory, "Python.h"));
 }
 
 /* A compiler also finds the headers of its own toolkit, wherever the framework takes the root to be. */
@@ -101,7 +101,7 @@ static bool has_header(struct diagnosis *d, const struct compilation *c, const c
 {
     names roots = c->recipe.root ? names_of(d->arena, c->recipe.root) : (names){0};
     if (compiler)
-        vec_push(d->arena, &roots, path_folder(d->arena, path_folder(d->arena, program_behind(d->fs, compiler))));
+        vec_push(d->arena, &roots, path_directory(d->arena, path_directory(d->arena, program_behind(d->fs, compiler))));
     vec_each (root, roots)
         if (fs_exists(d->fs, text_format(d->arena, "%s/include/%s", *root, header)) ||
             fs_glob(d->fs, *root, text_format(d->arena, "targets/*/include/%s", header)).len)
@@ -120,21 +120,21 @@ static names absent_headers(struct diagnosis *d, const struct compilation *c, co
 
 static bool has_link_name(struct diagnosis *d, const struct compilation *c)
 {
-    names folders = fs_path_list(d->fs, run_getenv(d->run, "LIBRARY_PATH"));
-    vec_push(d->arena, &folders,
+    names directories = fs_path_list(d->fs, run_getenv(d->run, "LIBRARY_PATH"));
+    vec_push(d->arena, &directories,
              path_join(d->arena, c->recipe.root,
                        fs_exists(d->fs, path_join(d->arena, c->recipe.root, "lib64")) ? "lib64" : "lib"));
-    names_extend(d->arena, &folders, fs_glob(d->fs, "/usr/lib", "*-linux-*"));
-    names_extend(d->arena, &folders, names_words(d->arena, "/usr/lib64 /usr/lib /usr/local/lib"));
-    vec_each (folder, folders)
-        if (fs_exists(d->fs, path_join(d->arena, *folder, c->recipe.link_name)))
+    names_extend(d->arena, &directories, fs_glob(d->fs, "/usr/lib", "*-linux-*"));
+    names_extend(d->arena, &directories, names_words(d->arena, "/usr/lib64 /usr/lib /usr/local/lib"));
+    vec_each (directory, directories)
+        if (fs_exists(d->fs, path_join(d->arena, *directory, c->recipe.link_name)))
             return true;
     return false;
 }
 
 static struct unready_compiler other_toolkit(struct diagnosis *d, const struct compilation *c)
 {
-    const struct maker_causes *causes = causes_of(c->build->maker);
+    const struct vendor_causes *causes = causes_of(c->build->vendor);
     const char *root = causes->other_toolkit ? causes->other_toolkit(d, c) : NULL;
     return (struct unready_compiler){.need = NEED_TOOLKIT,
                                      .variable = !root                     ? NULL
@@ -167,22 +167,22 @@ static void check_toolkit_files(struct diagnosis *d, const struct compilation *c
 static void check_gpu_compiler(struct diagnosis *d, const struct compilation *c)
 {
     const struct recipe *recipe = &c->recipe;
-    const struct maker *maker = c->build->maker;
+    const struct vendor *vendor = c->build->vendor;
     const char *name = recipe->gpu_compiler,
                *path = name && *name ? host_compiler_named(d->fs, d->run->variables, name).path : NULL;
     if (name && !path) {
         struct finding *finding =
             report_toolchain(d, c, (struct cause){CODE_COMPILER_MISSING, .compiler_missing = other_toolkit(d, c)},
-                             "%s finds no compiler of %s's for GPU code", c->who, maker->toolkit);
+                             "%s finds no compiler of %s's for GPU code", c->who, vendor->toolkit);
         show_line(d, finding, EVIDENCE_LOOKED_FOR, "%s",
-                  !*name              ? text_format(d->arena, "%s, PATH and the usual folder", recipe->root_variable)
+                  !*name              ? text_format(d->arena, "%s, PATH and the usual directory", recipe->root_variable)
                   : strchr(name, '/') ? name
                                       : text_format(d->arena, "%s on PATH", name));
         return;
     }
     size_t before = d->findings.len;
-    if (causes_of(maker)->toolchain)
-        causes_of(maker)->toolchain(d, c, path);
+    if (causes_of(vendor)->toolchain)
+        causes_of(vendor)->toolchain(d, c, path);
     if (recipe->root && path &&
         (before == d->findings.len || vec_last(d->findings)->cause->compiler_unfit.need != NEED_TOOLKIT))
         check_toolkit_files(d, c, path);
@@ -214,7 +214,7 @@ static void check_recipe(struct diagnosis *d, struct build *build, struct recipe
                   report_toolchain(d, &c, CAUSE(compiler_missing, NEED_NINJA),
                                    "%s needs ninja, and there is none on PATH", c.who),
                   EVIDENCE_NOTE, "a setup.py does without it, slowly; what is compiled as the program runs does not");
-    if (build && build->maker)
+    if (build && build->vendor)
         check_gpu_compiler(d, &c);
 }
 

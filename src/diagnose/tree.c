@@ -15,7 +15,7 @@ static struct branch leaf_of(const struct run *run, const struct need *need)
 {
     struct branch leaf = {.name = path_name(need->name)};
     leaf.refused = !need->to && need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED;
-    leaf.path = need->to       ? fs_real_folder(run->plan.machine->fs, need->to->path)
+    leaf.path = need->to       ? fs_real_directory(run->plan.machine->fs, need->to->path)
                 : leaf.refused ? vec_last(need->attempts).path
                                : NULL;
     leaf.rule = need->to ? rule_of(run, need) : NULL;

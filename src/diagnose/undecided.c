@@ -18,7 +18,7 @@ static void check_steps(struct diagnosis *d)
         if (step->superseded)
             continue;
         bool named = step->at.module && text_eq(step->at.module->name, "__main__");
-        if (step->kind == STEP_UNREAD && step->fate <= FATE_MAYBE && map_add(d->arena, &seen, step->name))
+        if (step->kind == STEP_UNREAD && step->reachability <= REACH_MAYBE && map_add(d->arena, &seen, step->name))
             finding = diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING, "part of the import was not checked: %s",
                                     step->name);
         else if (step->kind == STEP_PASSED_OVER && map_add(d->arena, &seen, step->name))
@@ -30,7 +30,7 @@ static void check_steps(struct diagnosis *d)
         else if (is_own_and_absent(d, step) && !failed && map_add(d->arena, &seen, step->name))
             finding = diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
                                     "the module %s has no file, so its import will probably fail", step->name);
-        else if (step->kind == STEP_NO_MODULE && step->fate == FATE_MAYBE &&
+        else if (step->kind == STEP_NO_MODULE && step->reachability == REACH_MAYBE &&
                  !map_get(&d->lost_modules, str_of(step->name)) && map_add(d->arena, &seen, step->name))
             finding = diagnosis_add(
                 d, CAUSE(undecided, 0), step->unsure ? SEVERITY_WARNING : SEVERITY_NOTE,
@@ -54,20 +54,20 @@ static void check_source(struct diagnosis *d, const char *target)
 static bool hangs_on_script(const struct step *step)
 {
     const struct import *module = step->at.module;
-    if (!module || step->fate != FATE_MAYBE || step->mark.later)
+    if (!module || step->reachability != REACH_MAYBE || step->mark.later)
         return false;
     while (module->by && !import_is_users(module) && !import_is_users(module->by))
         module = module->by;
     return import_is_users(module) || !module->needed;
 }
 
-/* The fault has its own finding. What is open is whether the script runs at all. */
+/* The problem has its own finding. What is open is whether the script runs at all. */
 static void check_script(struct diagnosis *d, const struct target *script)
 {
-    vec_each (fault, d->faults)
-        if ((*fault)->severity == SEVERITY_WARNING && hangs_on_script((*fault)->step)) {
+    vec_each (problem, d->problems)
+        if ((*problem)->severity == SEVERITY_WARNING && hangs_on_script((*problem)->step)) {
             diagnosis_add(d, CAUSE(undecided, script->name), SEVERITY_WARNING,
-                          "whether %s comes to that fault depends on code that whyload does not follow",
+                          "whether %s reaches that problem depends on code that whyload does not follow",
                           path_name(script->name));
             return;
         }

@@ -10,7 +10,7 @@ static const char *flaw_outside_elf(struct diagnosis *d, const struct attempt *a
     if (image->format != d->run->process->loader->native->format)
         return text_format(d->arena, "is built for %s", systems[image->format]);
     if (image->pe ? image->pe->damage == PE_CUT_SHORT : image->macho->damage == MACHO_CUT_SHORT)
-        return "is cut short";
+        return "is truncated";
     if (image->pe ? image->pe->damage == PE_PAST_LIMITS : image->macho->damage == MACHO_PAST_LIMITS)
         return "has more or longer entries than whyload reads";
     return image_is_sound(image) ? text_format(d->arena, "is refused: %s", attempt->refusal) : "is damaged";
@@ -35,7 +35,7 @@ static const char *content_flaw(struct diagnosis *d, const struct attempt *attem
     if (!str_starts(start, "\177ELF"))
         return "is not a library";
     if (image->elf.damage == ELF_CUT_SHORT)
-        return text_format(d->arena, "is cut short: it has %llu of at least %llu bytes",
+        return text_format(d->arena, "is truncated: it has %llu of at least %llu bytes",
                            (unsigned long long)image->elf.file.len, (unsigned long long)image->elf.full_size);
     if (image->elf.damage)
         return image->elf.damage == ELF_PAST_LIMITS ? "has more or longer entries than whyload reads" : "is damaged";
@@ -73,46 +73,46 @@ static const struct attempt *flawed_attempt(struct diagnosis *d, const struct ne
     return NULL;
 }
 
-static void report_other_libc(struct diagnosis *d, struct fault *fault)
+static void report_other_libc(struct diagnosis *d, struct load_problem *problem)
 {
-    const char *path = fault->failure->object->path;
-    bool musl = text_has(fault_subject(fault), "musl");
+    const char *path = problem->failure->object->path;
+    bool musl = text_has(load_problem_subject(problem), "musl");
     struct finding *finding = diagnosis_add(
-        d, CAUSE(library_unusable, .path = path), fault->severity, "%s is built for %s, and this system uses %s",
+        d, CAUSE(library_unusable, .path = path), problem->severity, "%s is built for %s, and this system uses %s",
         path_name(path), musl ? "the musl C library (Alpine Linux)" : "glibc", musl ? "glibc" : "musl");
-    finding_claim_one(d, finding, fault);
+    finding_claim_one(d, finding, problem);
 }
 
-static void report_flaw(struct diagnosis *d, struct fault *fault, const struct attempt *attempt)
+static void report_flaw(struct diagnosis *d, struct load_problem *problem, const struct attempt *attempt)
 {
-    const char *path = fs_real_folder(d->fs, attempt->path);
+    const char *path = fs_real_directory(d->fs, attempt->path);
     struct package *owner = packages_owner(d->plan->packages, path);
-    fault_list faults = {0};
+    load_problem_list problems = {0};
     substitute_list cure = {0};
-    vec_push(d->arena, &faults, fault);
+    vec_push(d->arena, &problems, problem);
     names fit = attempt->via == VIA_PATH
                     ? (names){0}
-                    : copies_fit(d->run, fault_subject(fault), path, toolkit_wanted(d->run, fault));
+                    : copies_fit(d->run, load_problem_subject(problem), path, toolkit_wanted(d->run, problem));
     bool skipped = attempt->outcome == OUTCOME_OTHER_CLASS || attempt->outcome == OUTCOME_OTHER_PROCESSOR;
     if (fit.len && skipped && !owner)
         return;
-    if (fit.len && fault->severity != SEVERITY_NOTE) {
-        vec_push(d->arena, &cure, {fault->failure->need->name, fit.items[0]});
-        cure.len = what_if_substituted(&d->prover, &cure, faults) ? cure.len : 0;
+    if (fit.len && problem->severity != SEVERITY_NOTE) {
+        vec_push(d->arena, &cure, {problem->failure->need->name, fit.items[0]});
+        cure.len = what_if_substituted(&d->prover, &cure, problems) ? cure.len : 0;
     }
     struct plan hidden = *d->plan;
     vec_push(d->arena, &hidden.substitutes, {NULL, attempt->path});
     bool shadows =
-        cure.len && !owner && attempt->outcome == OUTCOME_REFUSED && what_if_cures(&d->prover, hidden, faults);
+        cure.len && !owner && attempt->outcome == OUTCOME_REFUSED && what_if_cures(&d->prover, hidden, problems);
     struct cause cause = shadows ? CAUSE(library_shadowed, .rival.cure = cure)
                                  : CAUSE(library_unusable, .path = path, .cure = cure,
                                          .flaw = text_starts(attempt->refusal, "failed to map") ? FLAW_NO_EXECUTION
                                                  : attempt->outcome == OUTCOME_DENIED           ? FLAW_NO_ACCESS
                                                                                                 : FLAW_IN_FILE);
     struct finding *finding =
-        diagnosis_add(d, cause, fault->severity, shadows ? "%s %s, and it hides a good copy" : "%s %s",
-                      fault_subject(fault), flaw(d, attempt));
-    finding_claim(d, finding, faults);
+        diagnosis_add(d, cause, problem->severity, shadows ? "%s %s, and it hides a good copy" : "%s %s",
+                      load_problem_subject(problem), flaw(d, attempt));
+    finding_claim(d, finding, problems);
     if (attempt->via == VIA_PATH)
         show_file(d, finding, EVIDENCE_FILE, path);
     else
@@ -123,14 +123,15 @@ static void report_flaw(struct diagnosis *d, struct fault *fault, const struct a
 
 void diagnose_unusable(struct diagnosis *d)
 {
-    vec_each (fault, d->faults) {
-        if ((*fault)->claimed || !fault_is_absence(*fault) || (*fault)->step->kind == STEP_SOUGHT)
+    vec_each (problem, d->problems) {
+        if ((*problem)->claimed || !load_problem_is_absence(*problem) || (*problem)->step->kind == STEP_SOUGHT)
             continue;
-        const struct attempt *attempt = flawed_attempt(d, (*fault)->failure->need);
+        const struct attempt *attempt = flawed_attempt(d, (*problem)->failure->need);
         bool on_musl = d->run->process->loader->kind == LOADER_MUSL;
-        if ((*fault)->failure->object && text_matches(fault_subject(*fault), on_musl ? "ld-linux*" : "libc.musl-*"))
-            report_other_libc(d, *fault);
+        if ((*problem)->failure->object &&
+            text_matches(load_problem_subject(*problem), on_musl ? "ld-linux*" : "libc.musl-*"))
+            report_other_libc(d, *problem);
         else if (attempt)
-            report_flaw(d, *fault, attempt);
+            report_flaw(d, *problem, attempt);
     }
 }

@@ -122,7 +122,7 @@ static const char *words_for(const struct diagnosis *d, const char *tried, struc
 static names context_of(const struct diagnosis *d)
 {
     const struct python *python = d->plan->python;
-    const char *lent = text_format(d->arena, " (%s)", d->machine->lender);
+    const char *lent = text_format(d->arena, " (%s)", d->machine->assumed_from);
     names parts = {0};
     if (python) {
         vec_push(d->arena, &parts, text_format(d->arena, "Python %s", python->version));
@@ -161,9 +161,9 @@ static listed_objects objects_of(const struct diagnosis *d)
             vec_each (object, (*step)->load->tree)
                 if ((*object)->load == (*step)->load)
                     vec_push(d->arena, &objects, listed((*object)->first_need, WHEN_OPTIONAL));
-    vec_each (fault, d->faults)
-        if (fault_is_absence(*fault) && map_add(d->arena, &seen, fault_subject(*fault)))
-            vec_push(d->arena, &objects, listed((*fault)->failure->need, (*fault)->failure->load->request.when));
+    vec_each (problem, d->problems)
+        if (load_problem_is_absence(*problem) && map_add(d->arena, &seen, load_problem_subject(*problem)))
+            vec_push(d->arena, &objects, listed((*problem)->failure->need, (*problem)->failure->load->request.when));
     return objects;
 }
 
@@ -177,7 +177,7 @@ struct verdict verdict_of(struct diagnosis *d, const char *tried)
         .python = d->plan->python ? d->plan->python->executable : NULL,
         .context = context_of(d),
         .hint = !(tried && *tried) && lacks_only_gpu(d) ? text_format(d->arena, "no %s GPU (to assume one: %s)",
-                                                                      d->run->maker->name, d->run->maker->example)
+                                                                      d->run->vendor->name, d->run->vendor->example)
                                                         : NULL,
         .untried =
             !tried && !is_binary(d->plan) && d->plan->targets.len && !findings_count(d->findings, SEVERITY_ERROR),

@@ -2,17 +2,17 @@
 #include "diagnose/windows.h"
 #include "loader/windows.h"
 
-static void report_missing(struct diagnosis *d, struct fault *first)
+static void report_missing(struct diagnosis *d, struct load_problem *first)
 {
-    fault_list faults = {0};
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
-            windows_is_visual_cpp(fault_subject(*fault)) && (*fault)->severity == first->severity)
-            vec_push(d->arena, &faults, *fault);
+    load_problem_list problems = {0};
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && (*problem)->failure->kind == FAILURE_NOT_FOUND &&
+            windows_is_visual_cpp(load_problem_subject(*problem)) && (*problem)->severity == first->severity)
+            vec_push(d->arena, &problems, *problem);
     struct finding *finding =
         diagnosis_add(d, CAUSE(library_missing, 0), first->severity,
-                      "the Visual C++ runtime is not installed, or is too old to have %s", fault_subject(first));
-    finding_claim(d, finding, faults);
+                      "the Visual C++ runtime is not installed, or is too old to have %s", load_problem_subject(first));
+    finding_claim(d, finding, problems);
 }
 
 /* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
@@ -82,9 +82,9 @@ static void check_age(struct diagnosis *d)
 
 void check_visual_cpp(struct diagnosis *d)
 {
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND &&
-            windows_is_visual_cpp(fault_subject(*fault)))
-            report_missing(d, *fault);
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && (*problem)->failure->kind == FAILURE_NOT_FOUND &&
+            windows_is_visual_cpp(load_problem_subject(*problem)))
+            report_missing(d, *problem);
     check_age(d);
 }

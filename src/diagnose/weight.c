@@ -1,9 +1,9 @@
 #include "diagnose/weight.h"
-#include "diagnose/faults.h"
-#include "machine/maker.h"
+#include "diagnose/load_problems.h"
+#include "machine/vendor.h"
 
 enum {
-    TRAIT_DAMAGE = 1, /* an installed file is gone, cut short or another's */
+    TRAIT_DAMAGE = 1, /* an installed file is gone, truncated or another's */
     TRAIT_MISFIT = 2, /* what it wants is not optional: it is there, and does not fit */
 };
 
@@ -85,11 +85,11 @@ static unsigned traits_of_symbol(const struct run *run, const struct failure *fa
     return traits;
 }
 
-static unsigned traits_of(struct scales *scales, const struct fault *fault)
+static unsigned traits_of(struct scales *scales, const struct load_problem *problem)
 {
-    const struct failure *failure = fault->failure, *latest = scales->latest;
-    if (fault_is_absence(fault))
-        return fault->step->kind == STEP_SOUGHT ? 0 : traits_of_absence(scales->run, failure->need);
+    const struct failure *failure = problem->failure, *latest = scales->latest;
+    if (load_problem_is_absence(problem))
+        return problem->step->kind == STEP_SOUGHT ? 0 : traits_of_absence(scales->run, failure->need);
     if (failure->kind != FAILURE_SYMBOL && failure->kind != FAILURE_VERSION)
         return 0;
     if (!latest || latest->object != failure->object || latest->provider != failure->provider ||
@@ -105,7 +105,7 @@ static bool rests_on_a_guess(const struct scales *scales, const struct failure *
     const struct step *step =
         provider && provider->load != failure->load ? map_get(&scales->steps, load_key(&provider->load)) : NULL;
     enum via via = step ? provider->first_need->how.via : VIA_NONE;
-    return step && !failure->looked_up && (step->fate == FATE_MAYBE || step->fate == FATE_DEFERRED) &&
+    return step && !failure->looked_up && (step->reachability == REACH_MAYBE || step->reachability == REACH_DEFERRED) &&
            via != VIA_CACHE && via != VIA_DEFAULT && via != VIA_LD_LIBRARY_PATH;
 }
 
@@ -115,15 +115,15 @@ static bool follows_opaque_load(const struct scales *scales, const struct step *
 }
 
 /* Where the scan is blind, code may well have loaded what provides it. */
-static bool may_be_provided(const struct scales *scales, const struct fault *fault)
+static bool may_be_provided(const struct scales *scales, const struct load_problem *problem)
 {
-    return fault->failure->kind == FAILURE_SYMBOL && !fault->failure->provider &&
-           follows_opaque_load(scales, fault->step);
+    return problem->failure->kind == FAILURE_SYMBOL && !problem->failure->provider &&
+           follows_opaque_load(scales, problem->step);
 }
 
-static bool is_in_stack(const struct run *run, const struct fault *fault)
+static bool is_in_stack(const struct run *run, const struct load_problem *problem)
 {
-    const struct failure *failure = fault->failure;
+    const struct failure *failure = problem->failure;
     const struct listed_file *listed = failure->kind == FAILURE_NOT_FOUND && failure->need != &failure->load->need
                                            ? stack_library(run->arena, &run->log.stack, failure->need->name)
                                            : NULL;
@@ -134,48 +134,49 @@ static bool wants_absent_gpu(const struct run *run, const struct step *step)
 {
     struct machine *machine = run->plan.machine;
     vec_each (failure, step->load->failures)
-        if (failure->kind == FAILURE_NOT_FOUND && maker_is_driver(machine, path_name(failure->need->name)))
-            return maker_lacks_gpu_for(machine, path_name(failure->need->name));
+        if (failure->kind == FAILURE_NOT_FOUND && vendor_is_driver(machine, path_name(failure->need->name)))
+            return vendor_lacks_gpu_for(machine, path_name(failure->need->name));
     return false;
 }
 
-static enum severity weigh_sure(struct scales *scales, struct fault *fault)
+static enum severity weigh_sure(struct scales *scales, struct load_problem *problem)
 {
-    const struct step *step = fault->step;
-    if (fault->failure->deferred)
+    const struct step *step = problem->step;
+    if (problem->failure->deferred)
         return SEVERITY_WARNING;
     if (step->mark.later && !step->mark.any_device && !hardware_has_gpu(run_hardware(scales->run)) &&
         !(step->mark.build && step->mark.build->framework->needs_no_gpu))
-        return traits_of(scales, fault) & TRAIT_DAMAGE ? SEVERITY_ERROR : SEVERITY_WARNING;
+        return traits_of(scales, problem) & TRAIT_DAMAGE ? SEVERITY_ERROR : SEVERITY_WARNING;
     if (step->source == STEP_OBSERVED)
         return SEVERITY_ERROR;
     /* A package that opens libraries by computed names, and then needs one of its own stack, has opened that one. */
-    bool preloaded = !step->mark.later && is_in_stack(scales->run, fault) && follows_opaque_load(scales, step);
-    fault->sure = !preloaded && !rests_on_a_guess(scales, fault->failure) &&
-                  !(may_be_provided(scales, fault) && !traits_of(scales, fault));
-    return fault->sure ? SEVERITY_ERROR : preloaded ? SEVERITY_NOTE : SEVERITY_WARNING;
+    bool preloaded = !step->mark.later && is_in_stack(scales->run, problem) && follows_opaque_load(scales, step);
+    problem->sure = !preloaded && !rests_on_a_guess(scales, problem->failure) &&
+                    !(may_be_provided(scales, problem) && !traits_of(scales, problem));
+    return problem->sure ? SEVERITY_ERROR : preloaded ? SEVERITY_NOTE : SEVERITY_WARNING;
 }
 
 /* A library with no user may be a plug-in, whose symbols its host provides. */
-static bool is_vital(const struct scales *scales, const struct fault *fault, unsigned traits)
+static bool is_vital(const struct scales *scales, const struct load_problem *problem, unsigned traits)
 {
-    const struct step *step = fault->step;
+    const struct step *step = problem->step;
     if (!step->vital || wants_absent_gpu(scales->run, step))
         return false;
-    return traits || fault->failure->kind != FAILURE_SYMBOL || (step->module_name && !may_be_provided(scales, fault));
+    return traits || problem->failure->kind != FAILURE_SYMBOL ||
+           (step->module_name && !may_be_provided(scales, problem));
 }
 
-static bool is_worrying_guess(const struct scales *scales, const struct fault *fault)
+static bool is_worrying_guess(const struct scales *scales, const struct load_problem *problem)
 {
-    const struct failure *failure = fault->failure;
+    const struct failure *failure = problem->failure;
     /* Code that opens a library by its bare name, and only sometimes, is trying its luck. */
     bool probe = failure->need == &failure->load->need && failure->kind == FAILURE_NOT_FOUND;
-    if (fault->step->mark.purpose && fault->step->mark.purpose->warns)
+    if (problem->step->mark.purpose && problem->step->mark.purpose->warns)
         return true;
-    if (fault->step->mark.later || fault->step->kind == STEP_SOUGHT)
-        return !probe || fault->step->kind == STEP_SOUGHT || fault->step->mark.from_strings;
-    return !probe && !failure->looked_up && !is_in_stack(scales->run, fault) &&
-           !wants_absent_gpu(scales->run, fault->step);
+    if (problem->step->mark.later || problem->step->kind == STEP_SOUGHT)
+        return !probe || problem->step->kind == STEP_SOUGHT || problem->step->mark.from_strings;
+    return !probe && !failure->looked_up && !is_in_stack(scales->run, problem) &&
+           !wants_absent_gpu(scales->run, problem->step);
 }
 
 /* That the standard library gets by without it says nothing of the packages, which use its C interfaces too. */
@@ -184,26 +185,28 @@ static bool is_standard(const struct run *run, const struct step *step)
     return step->module_name && python_in_stdlib(run->plan.python, step->name);
 }
 
-static enum severity weigh_unsure(struct scales *scales, struct fault *fault)
+static enum severity weigh_unsure(struct scales *scales, struct load_problem *problem)
 {
-    const struct step *step = fault->step;
-    bool for_a_model = step->source == STEP_MODELLED || step->mark.pin;
-    unsigned traits = fault->failure->deferred || for_a_model ? 0 : traits_of(scales, fault);
+    const struct step *step = problem->step;
+    bool for_a_model = step->source == STEP_MODELLED || step->mark.rule;
+    unsigned traits = problem->failure->deferred || for_a_model ? 0 : traits_of(scales, problem);
     if (traits & TRAIT_DAMAGE)
-        return step->source == STEP_LISTED || step->fate == FATE_MAYBE || is_standard(scales->run, step)
+        return step->source == STEP_LISTED || step->reachability == REACH_MAYBE || is_standard(scales->run, step)
                    ? SEVERITY_ERROR
                    : SEVERITY_WARNING;
     /* All of Python's own extensions loaded when it was built. */
-    if (!fault->failure->deferred && is_standard(scales->run, step) && fault->failure->kind != FAILURE_NOT_FOUND)
+    if (!problem->failure->deferred && is_standard(scales->run, step) && problem->failure->kind != FAILURE_NOT_FOUND)
         return SEVERITY_WARNING;
-    if (!fault->failure->deferred && is_vital(scales, fault, traits))
-        return step->fate == FATE_CAUGHT ? SEVERITY_WARNING : SEVERITY_ERROR;
-    return traits || (step->fate == FATE_MAYBE && is_worrying_guess(scales, fault)) ? SEVERITY_WARNING : SEVERITY_NOTE;
+    if (!problem->failure->deferred && is_vital(scales, problem, traits))
+        return step->reachability == REACH_CAUGHT ? SEVERITY_WARNING : SEVERITY_ERROR;
+    return traits || (step->reachability == REACH_MAYBE && is_worrying_guess(scales, problem)) ? SEVERITY_WARNING
+                                                                                               : SEVERITY_NOTE;
 }
 
-void scales_weigh(struct scales *scales, struct fault *fault)
+void scales_weigh(struct scales *scales, struct load_problem *problem)
 {
-    fault->sure = step_is_sure(fault->step);
-    fault->severity = fault->step->fate == FATE_FATAL ? weigh_sure(scales, fault) : weigh_unsure(scales, fault);
-    fault->sure &= fault->severity != SEVERITY_ERROR || fault->step->fate == FATE_FATAL;
+    problem->sure = step_is_sure(problem->step);
+    problem->severity =
+        problem->step->reachability == REACH_FATAL ? weigh_sure(scales, problem) : weigh_unsure(scales, problem);
+    problem->sure &= problem->severity != SEVERITY_ERROR || problem->step->reachability == REACH_FATAL;
 }

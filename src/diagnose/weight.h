@@ -15,6 +15,6 @@ struct scales {
 
 void scales_pass(struct scales *scales, const struct step *step);
 /* Sets its `severity` and `sure`. */
-void scales_weigh(struct scales *scales, struct fault *fault);
+void scales_weigh(struct scales *scales, struct load_problem *problem);
 
 #endif

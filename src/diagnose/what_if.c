@@ -1,27 +1,27 @@
 #include "diagnose/what_if.h"
 
 #include "diagnose/copies.h"
-#include "diagnose/faults.h"
-#include "machine/maker.h"
+#include "diagnose/load_problems.h"
+#include "machine/vendor.h"
 #include "simulate/simulate.h"
 
 enum { WHAT_IF_LIMIT = 48, ROUND_LIMIT = 8 };
 
-static bool among(const struct fault *fault, const struct map *gravest)
+static bool among(const struct load_problem *problem, const struct map *gravest)
 {
-    const struct fault *other = map_get(gravest, str_of(fault->key));
-    return other && other->severity <= fault->severity;
+    const struct load_problem *other = map_get(gravest, str_of(problem->key));
+    return other && other->severity <= problem->severity;
 }
 
 static bool is_changed(const struct object *object)
 {
-    return object && (object->first_need->how.via == VIA_WHAT_IF || object->first_need->how.via == VIA_PIN);
+    return object && (object->first_need->how.via == VIA_WHAT_IF || object->first_need->how.via == VIA_PRELOAD_RULE);
 }
 
 /* Supplying a library lets the loader go further, and what it then meets in other files is another cause. */
-static bool follows_from_change(const struct fault *fault)
+static bool follows_from_change(const struct load_problem *problem)
 {
-    const struct failure *failure = fault->failure;
+    const struct failure *failure = problem->failure;
     bool related = is_changed(failure->object) || is_changed(failure->provider);
     if (failure->kind == FAILURE_SYMBOL && !failure->provider)
         vec_each (need, failure->object->needs)
@@ -29,25 +29,26 @@ static bool follows_from_change(const struct fault *fault)
     return related;
 }
 
-/* The first fault that spoils the cure, or NULL. A missing driver never does: it is a finding of its own. */
-static const struct fault *objection(struct prover *prover, struct run *run, fault_list faults)
+/* The first problem that spoils the cure, or NULL. A missing driver never does: it is a finding of its own. */
+static const struct load_problem *objection(struct prover *prover, struct run *run, load_problem_list problems)
 {
-    fault_list now = faults_of(run);
-    struct map wanted_gone = faults_by_key(run->arena, faults), known = faults_by_key(run->arena, prover->known);
-    bool supplying = fault_is_absence(faults.items[0]);
+    load_problem_list now = load_problems_of(run);
+    struct map wanted_gone = load_problems_by_key(run->arena, problems),
+               known = load_problems_by_key(run->arena, prover->known);
+    bool supplying = load_problem_is_absence(problems.items[0]);
     vec_each (each, now) {
-        const struct fault *fault = *each;
+        const struct load_problem *problem = *each;
         bool pinned =
-            fault->step->mark.pin && fault->step->mark.pin >= run->plan.pins.items + prover->run->plan.pins.len;
-        if (fault->severity == SEVERITY_NOTE && !pinned)
+            problem->step->mark.rule && problem->step->mark.rule >= run->plan.rules.items + prover->run->plan.rules.len;
+        if (problem->severity == SEVERITY_NOTE && !pinned)
             continue;
-        if (among(fault, &wanted_gone))
-            return fault;
-        if (among(fault, &known) || fault->failure->deferred ||
-            (fault_is_absence(fault) && maker_is_driver(run->plan.machine, fault_subject(fault))))
+        if (among(problem, &wanted_gone))
+            return problem;
+        if (among(problem, &known) || problem->failure->deferred ||
+            (load_problem_is_absence(problem) && vendor_is_driver(run->plan.machine, load_problem_subject(problem))))
             continue;
-        if (!supplying || pinned || follows_from_change(fault))
-            return fault;
+        if (!supplying || pinned || follows_from_change(problem))
+            return problem;
     }
     return NULL;
 }
@@ -57,12 +58,12 @@ bool what_ifs_left(const struct prover *prover)
     return prover->spent < WHAT_IF_LIMIT;
 }
 
-bool what_if_cures(struct prover *prover, struct plan plan, fault_list faults)
+bool what_if_cures(struct prover *prover, struct plan plan, load_problem_list problems)
 {
-    if (!faults.len || prover->spent++ >= WHAT_IF_LIMIT)
+    if (!problems.len || prover->spent++ >= WHAT_IF_LIMIT)
         return false;
     struct arena scratch = {0};
-    bool cured = !objection(prover, run_plan(&scratch, plan), faults);
+    bool cured = !objection(prover, run_plan(&scratch, plan), problems);
     arena_release(&scratch);
     return cured;
 }
@@ -70,12 +71,13 @@ bool what_if_cures(struct prover *prover, struct plan plan, fault_list faults)
 static bool supply_beside(struct prover *prover, struct run *run, substitute_list *cure)
 {
     size_t before = cure->len;
-    fault_list now = faults_of(run);
-    vec_each (fault, now) {
-        const struct object *object = (*fault)->failure->object;
-        if ((*fault)->failure->kind != FAILURE_NOT_FOUND || (*fault)->severity == SEVERITY_NOTE || !is_changed(object))
+    load_problem_list now = load_problems_of(run);
+    vec_each (problem, now) {
+        const struct object *object = (*problem)->failure->object;
+        if ((*problem)->failure->kind != FAILURE_NOT_FOUND || (*problem)->severity == SEVERITY_NOTE ||
+            !is_changed(object))
             continue;
-        const char *name = text_copy(prover->run->arena, str_of((*fault)->failure->need->name));
+        const char *name = text_copy(prover->run->arena, str_of((*problem)->failure->need->name));
         bool known = false;
         vec_each (substitute, *cure)
             known |= text_eq(substitute->name, name);
@@ -87,7 +89,7 @@ static bool supply_beside(struct prover *prover, struct run *run, substitute_lis
     return cure->len > before;
 }
 
-bool what_if_substituted(struct prover *prover, substitute_list *cure, fault_list faults)
+bool what_if_substituted(struct prover *prover, substitute_list *cure, load_problem_list problems)
 {
     bool cured = false, again = true;
     for (unsigned round = 0; again && round < ROUND_LIMIT && prover->spent++ < WHAT_IF_LIMIT; round++) {
@@ -96,7 +98,7 @@ bool what_if_substituted(struct prover *prover, substitute_list *cure, fault_lis
         plan.substitutes = *cure;
         struct run *run = run_plan(&scratch, plan);
         again = supply_beside(prover, run, cure);
-        cured = !again && !objection(prover, run, faults);
+        cured = !again && !objection(prover, run, problems);
         arena_release(&scratch);
     }
     return cured;

@@ -7,14 +7,14 @@
 /* One check may make only so many what-ifs; after that, nothing is found to cure. */
 struct prover {
     const struct run *run;
-    fault_list known; /* all of that run's */
+    load_problem_list known; /* all of that run's */
     unsigned spent;
 };
 
 bool what_ifs_left(const struct prover *prover);
-/* Whether `faults` are gone under `plan`, with nothing new in their place. */
-bool what_if_cures(struct prover *prover, struct plan plan, fault_list faults);
+/* Whether `problems` are gone under `plan`, with nothing new in their place. */
+bool what_if_cures(struct prover *prover, struct plan plan, load_problem_list problems);
 /* The same for substitutes, to which it adds what the substituted files need in turn. */
-bool what_if_substituted(struct prover *prover, substitute_list *cure, fault_list faults);
+bool what_if_substituted(struct prover *prover, substitute_list *cure, load_problem_list problems);
 
 #endif

@@ -50,8 +50,8 @@ static void add_wanted(const struct run *run, struct story *story, struct map *s
         .needed_by_path = need->from ? need->from->path : NULL,
         .path = need->to ? need->to->path : NULL,
         .via = via_name(need->how.via),
-        .real_needed_by_path = need->from ? fs_real_folder(fs, need->from->path) : NULL,
-        .real_path = need->to ? fs_real_folder(fs, need->to->path) : NULL,
+        .real_needed_by_path = need->from ? fs_real_directory(fs, need->from->path) : NULL,
+        .real_path = need->to ? fs_real_directory(fs, need->to->path) : NULL,
         .repeats = need->how.via == VIA_LOADED ||
                    !map_add(run->arena, seen, text_format(run->arena, "%d%s", !need->to, need->name)),
     };

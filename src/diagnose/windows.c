@@ -5,14 +5,15 @@
 
 static bool was_on_path(struct diagnosis *d, const char *copy)
 {
-    names folders = fs_path_list(d->fs, environment_get(d->plan->environment, "PATH"));
-    vec_each (folder, folders)
-        if (fs_find(d->fs, *folder, NULL) == fs_find(d->fs, path_folder(d->arena, copy), NULL))
+    names directories = fs_path_list(d->fs, environment_get(d->plan->environment, "PATH"));
+    vec_each (directory, directories)
+        if (fs_find(d->fs, *directory, NULL) == fs_find(d->fs, path_directory(d->arena, copy), NULL))
             return true;
     return false;
 }
 
-void show_windows_search(struct diagnosis *d, struct finding *finding, const struct fault *fault, const char *copy)
+void show_windows_search(struct diagnosis *d, struct finding *finding, const struct load_problem *problem,
+                         const char *copy)
 {
     const struct python *python = d->plan->python;
     if (was_on_path(d, copy))
@@ -21,22 +22,22 @@ void show_windows_search(struct diagnosis *d, struct finding *finding, const str
     else if (python && python->conda && path_below(copy, python->prefix) && text_has(copy, "/Library/"))
         show_line(d, finding, EVIDENCE_NOTE,
                   "`conda activate` puts that directory on PATH, and this environment was not activated");
-    else if (!show_sharer(d, finding, copy) && fault->step->mark.later)
+    else if (!show_sharer(d, finding, copy) && problem->step->mark.later)
         show_line(d, finding, EVIDENCE_NOTE,
                   "native code looks for the DLL on PATH; os.add_dll_directory does not help there");
 }
 
-static void check_python_dll(struct diagnosis *d, struct fault *fault)
+static void check_python_dll(struct diagnosis *d, struct load_problem *problem)
 {
-    const char *series = windows_python_series(d->arena, fault_subject(fault));
-    const struct object *object = fault->failure->object;
+    const char *series = windows_python_series(d->arena, load_problem_subject(problem));
+    const struct object *object = problem->failure->object;
     if (!series || !d->plan->python || !object || object == d->run->process->program)
         return;
     struct finding *finding =
         diagnosis_add(d, CAUSE(python_abi_mismatch, packages_distribution(d->plan->packages, object->path)),
-                      fault->severity, "%s was built for Python %s, and this is Python %s",
+                      problem->severity, "%s was built for Python %s, and this is Python %s",
                       owner_label(d->plan, object->path), series, d->plan->python->series);
-    finding_claim_one(d, finding, fault);
+    finding_claim_one(d, finding, problem);
 }
 
 static bool is_unsigned(const struct object *object)
@@ -74,9 +75,9 @@ void diagnose_windows(struct diagnosis *d)
     if (!run_on_windows(d->run))
         return;
     check_visual_cpp(d);
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && (*fault)->failure->kind == FAILURE_NOT_FOUND)
-            check_python_dll(d, *fault);
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && (*problem)->failure->kind == FAILURE_NOT_FOUND)
+            check_python_dll(d, *problem);
     check_app_control(d);
     vec_each (build, d->run->builds)
         if ((*build)->framework->linux_only && (*build)->accelerator == ACCELERATOR_GPU)

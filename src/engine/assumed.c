@@ -38,7 +38,7 @@ static bool read_like(struct engine *e, const char *path)
 static struct assumed_hardware hardware_of_host(struct machine *host)
 {
     gpu_list gpus = hardware_usable(host);
-    struct assumed_hardware assumed = {.driver = gpus.len ? hardware_of(host, makers[0])->driver : NULL,
+    struct assumed_hardware assumed = {.driver = gpus.len ? hardware_of(host, vendors[0])->driver : NULL,
                                        .origin = "this machine's"};
     vec_each (gpu, gpus)
         add_gpu(host->arena, &assumed, *gpu);
@@ -76,7 +76,7 @@ void engine_assume(struct engine *e, struct assumed_hardware assumed)
     vec_each (list, o->gpus)
         for (struct str rest = str_of(*list); rest.len;)
             names_add_once(e->arena, &machine->assumed_gpus, text_copy(e->arena, str_trim(str_cut(&rest, ','))));
-    machine->lender = assumed.origin && !o->gpus.len && !o->driver ? assumed.origin : machine->lender;
+    machine->assumed_from = assumed.origin && !o->gpus.len && !o->driver ? assumed.origin : machine->assumed_from;
     machine->assumed_gpus = machine->assumed_gpus.len ? machine->assumed_gpus : assumed.gpus;
     machine->assumed_driver = o->driver ? o->driver : assumed.driver;
     if (!machine->assumed_gpus.len && asked && gpu_named(machine, asked, &gpu) &&
@@ -96,6 +96,6 @@ bool engine_read_assumed(struct engine *e)
     vec_each (name, e->machine->assumed_gpus)
         if (!gpu_named(e->machine, *name, &gpu))
             return engine_refuse(e, "the GPU '%s' is not known; give its architecture, as in %s or %s", *name,
-                                 "--gpu sm_86", makers[1]->example);
+                                 "--gpu sm_86", vendors[1]->example);
     return true;
 }

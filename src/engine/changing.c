@@ -6,11 +6,11 @@
 
 enum { LOCK_SECONDS = 600, TRIES_A_SECOND = 10 };
 
-/* Interpreters of one version share the user's site folder. */
+/* Interpreters of one version share the user's site directory. */
 static const char *lock_of(const struct plan *plan)
 {
     const struct python *python = plan->python;
-    bool users_own = text_eq(pins_folder(python), python->user_site) && plan->machine->home;
+    bool users_own = text_eq(preload_rules_directory(python), python->user_site) && plan->machine->home;
     return users_own ? plan->machine->home : python->lasting_prefix;
 }
 
@@ -31,16 +31,16 @@ static const char *wait_for_lock(struct engine *e, const struct plan *plan)
 /* What a kill leaves while the first record is being written. */
 static const char *half_written(const struct python *python)
 {
-    return path_join(python->fs->arena, pins_folder(python), JOURNAL_NAME OS_TEMPORARY_SUFFIX);
+    return path_join(python->fs->arena, preload_rules_directory(python), JOURNAL_NAME OS_TEMPORARY_SUFFIX);
 }
 
 const char *changing_lock(struct engine *e, const struct plan *plan)
 {
     const char *problem = wait_for_lock(e, plan);
-    if (problem || !pins_folder(plan->python))
+    if (problem || !preload_rules_directory(plan->python))
         return problem;
     os_hold_interrupts();
-    os_match_access(pins_folder(plan->python));
+    os_match_access(preload_rules_directory(plan->python));
     os_remove(half_written(plan->python));
     return NULL;
 }
@@ -67,15 +67,15 @@ static const char *finish_pending(struct engine *e, struct journal *journal)
 const char *changing_begin(struct engine *e, const struct plan *plan, struct journal *journal)
 {
     const char *problem = changing_lock(e, plan);
-    if (problem || !pins_folder(plan->python) || (problem = journal_open(journal, plan)))
+    if (problem || !preload_rules_directory(plan->python) || (problem = journal_open(journal, plan)))
         return problem;
     return journal->settled < journal->changes.len ? finish_pending(e, journal) : NULL;
 }
 
 static bool has_file(const struct python *python, const char *name)
 {
-    vec_each (folder, python->site_folders)
-        if (fs_exists(python->fs, path_join(python->fs->arena, *folder, name)))
+    vec_each (directory, python->site_directories)
+        if (fs_exists(python->fs, path_join(python->fs->arena, *directory, name)))
             return true;
     return false;
 }

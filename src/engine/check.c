@@ -58,12 +58,12 @@ static bool is_fine(const struct verdict *verdict)
 
 static bool raises_no_question(const struct run *run)
 {
-    fault_list faults = faults_of(run);
+    load_problem_list problems = load_problems_of(run);
     vec_each (step, run->log.steps)
-        if (((*step)->failed && !(*step)->load && (*step)->fate == FATE_FATAL) || (*step)->unsure ||
+        if (((*step)->failed && !(*step)->load && (*step)->reachability == REACH_FATAL) || (*step)->unsure ||
             (*step)->kind == STEP_RAISE || ((*step)->kind == STEP_NO_FILE && run->log.stack.flawed.len))
             return false;
-    return !faults.len || faults.items[0]->severity == SEVERITY_NOTE;
+    return !problems.len || problems.items[0]->severity == SEVERITY_NOTE;
 }
 
 /* Most packages stand on the same few. So each is first looked at with what is known of those, and in full only if need

@@ -30,25 +30,25 @@ const char *engine_python(const struct engine *e)
 static struct fs *open_files(struct engine *e)
 {
     const struct machine_choice *o = &e->choice;
-    bool shares_folder = !o->root || (e->container && e->container->kind == CONTAINER_APPTAINER);
-    struct fs *fs = fs_open(e->arena, e->source, shares_folder ? e->here->cwd : "/");
+    bool shares_directory = !o->root || (e->container && e->container->kind == CONTAINER_APPTAINER);
+    struct fs *fs = fs_open(e->arena, e->source, shares_directory ? e->here->cwd : "/");
     if (o->root && !fs->windows && o->python && python_is_for_windows(fs, o->python))
         fs = fs_open_windows(e->arena, fs->source, "/");
-    if (o->cwd && !fs_is_folder(fs, o->cwd))
+    if (o->cwd && !fs_is_directory(fs, o->cwd))
         return NULL;
     fs->cwd = o->cwd ? fs_real(fs, o->cwd) : fs->cwd;
     return fs;
 }
 
-static void enter_folder(struct engine *e, struct fs *fs)
+static void enter_directory(struct engine *e, struct fs *fs)
 {
-    if (e->launch.cwd && (!e->choice.cwd || e->launch.job) && fs_is_folder(fs, e->launch.cwd))
+    if (e->launch.cwd && (!e->choice.cwd || e->launch.job) && fs_is_directory(fs, e->launch.cwd))
         fs->cwd = fs_real(fs, e->launch.cwd);
 }
 
 static void open_machine(struct engine *e, struct fs *fs, struct assumed_hardware assumed)
 {
-    enter_folder(e, fs);
+    enter_directory(e, fs);
     if (e->machine && e->machine->fs != fs)
         fs->earlier = e->machine->fs;
     e->machine = machine_open(fs, &e->launch);
@@ -56,7 +56,7 @@ static void open_machine(struct engine *e, struct fs *fs, struct assumed_hardwar
     engine_assume(e, assumed);
 }
 
-/* Earlier verdicts keep the folder that they were given in. */
+/* Earlier verdicts keep the directory that they were given in. */
 void engine_enter(struct engine *e, const struct launch *launch, struct assumed_hardware assumed)
 {
     struct fs *fs = e->machine->fs;
@@ -72,12 +72,12 @@ bool engine_refresh(struct engine *e)
     const struct machine_choice *o = &e->choice;
     struct fs *fs = open_files(e);
     if (!fs)
-        return engine_refuse(e, "--cwd %s is not a folder", o->cwd);
+        return engine_refuse(e, "--cwd %s is not a directory", o->cwd);
     const char *problem, *source = o->job ? text_format(e->arena, "slurm:%s", o->job) : o->env_from;
     struct launch_request request = {fs, o->root ? NULL : e->own, o->assignments, e->container, e->own};
     if (e->container && launch_from(&request, "image", &e->launch, &problem)) {
         request.current = e->launch.environment;
-        enter_folder(e, fs);
+        enter_directory(e, fs);
     }
     if ((source || !e->container) && !launch_from(&request,
                                                   source    ? source
@@ -91,13 +91,13 @@ bool engine_refresh(struct engine *e)
 
 bool engine_open(struct engine *e, struct arena *arena, struct machine_choice choice, struct listener listener)
 {
-    const char *folder = os_working_folder(arena);
+    const char *directory = os_working_directory(arena);
     *e = (struct engine){.arena = arena,
                          .listener = listener,
                          .choice = choice,
                          .own = environment_assign(arena, NULL, os_environment(arena)),
-                         .source = source_folder(arena, "")};
-    e->here = fs_open(arena, e->source, folder ? folder : "/");
+                         .source = source_directory(arena, "")};
+    e->here = fs_open(arena, e->source, directory ? directory : "/");
     return (!choice.root || engine_open_root(e)) && engine_refresh(e) && engine_read_assumed(e);
 }
 

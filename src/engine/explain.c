@@ -44,7 +44,7 @@ static bool check_here(struct engine *e, struct request request, const struct ex
     const char *site = text_starts(log->site_packages, "~/") && e->machine->home
                            ? path_join(e->arena, e->machine->home, log->site_packages + 2)
                            : log->site_packages;
-    if (!python && site && !(python = python_owning(fs, site)) && !fs_is_folder(fs, site))
+    if (!python && site && !(python = python_owning(fs, site)) && !fs_is_directory(fs, site))
         return false;
     struct plan plan = {.machine = e->machine, .environment = e->launch.environment};
     names targets = log->module ? names_of(e->arena, log->module) : (names){0};

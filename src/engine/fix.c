@@ -17,7 +17,7 @@ static const char *pending_target(const struct fixer *f)
 
 static bool is_safe(struct fixer *f, struct rule_choice rule)
 {
-    const char *unsafe = rule.fix->pin ? pin_unsafe_file(rule.d->plan, rule.fix->pin) : NULL;
+    const char *unsafe = rule.fix->rule ? preload_rule_unsafe_file(rule.d->plan, rule.fix->rule) : NULL;
     if (unsafe) {
         vec_push(f->arena, &f->spent_rules, rule_id(f->arena, rule.fix));
         fixer_tell(f, FIX_UNSAFE, fs_spelt(rule.d->fs, unsafe));
@@ -198,7 +198,8 @@ static void choose_guards(struct fixer *f, const struct plan *plan)
                                                                                            : (build_list){0};
     vec_each (build, builds) {
         const char *module = (*build)->framework->module;
-        if ((*build)->maker && !text_eq(target_id(f->arena, plan), module) && !names_has(&f->planner.requested, module))
+        if ((*build)->vendor && !text_eq(target_id(f->arena, plan), module) &&
+            !names_has(&f->planner.requested, module))
             names_add_once(f->arena, &f->planner.guards, module);
     }
 }
@@ -222,7 +223,7 @@ bool fixer_begin(struct fixer *f)
     if (problem)
         return engine_refuse(e, "%s", problem);
     os_hold_interrupts();
-    f->setup = (struct trial_setup){f->request.request.seconds, f->runs_code ? os_temporary_folder(f->arena) : NULL};
+    f->setup = (struct trial_setup){f->request.request.seconds, f->runs_code ? os_temporary_directory(f->arena) : NULL};
     planner->arena = f->arena;
     planner->judge = fixer_judge(f);
     planner->strict = f->request.strict;

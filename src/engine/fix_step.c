@@ -22,7 +22,7 @@ static void reject(struct fixer *f, const struct solution *solution, const char 
 static void stand_at(struct fixer *f, struct standing standing)
 {
     f->now = standing;
-    f->witnessed = (struct map){0};
+    f->dependents_before = (struct map){0};
     if (f->planner.session)
         installer_refresh(f->planner.session, &f->now.plan);
 }
@@ -50,11 +50,11 @@ void fixer_give_up_pending(struct fixer *f)
 
 static struct touch touch_of_rule(struct arena *arena, const struct fix *fix)
 {
-    const struct pin *pins[] = {fix->pin, fix->drops};
+    const struct preload_rule *rules[] = {fix->rule, fix->drops};
     struct touch touch = {0};
-    for (size_t i = 0; i < countof(pins); i++) {
-        names_extend(arena, &touch.words, pins[i] ? pins[i]->triggers : (names){0});
-        touch.all_native |= pins[i] && !pins[i]->triggers.len;
+    for (size_t i = 0; i < countof(rules); i++) {
+        names_extend(arena, &touch.words, rules[i] ? rules[i]->triggers : (names){0});
+        touch.all_native |= rules[i] && !rules[i]->triggers.len;
     }
     return touch;
 }
@@ -75,44 +75,45 @@ static struct touch touch_of_staged(struct fixer *f, const struct solution *solu
 }
 
 /* The targets are imported anyway. One that fails has no part that works. */
-static witness_list witnesses_of(struct fixer *f, struct touch touch, bool each_alone)
+static dependent_list dependents_of(struct fixer *f, struct touch touch, bool each_alone)
 {
     const struct outlook *outlook = &f->now.outlook;
-    witness_list all = reach_of(f->now.plan.python, f->now.plan.packages, touch), others = {0};
-    vec_each (witness, all) {
-        witness->alone |= each_alone;
-        if (!names_has(&outlook->tried, witness->module) ||
-            (witness->parts.len && names_has(&outlook->imported, witness->module)))
-            vec_push(f->arena, &others, *witness);
+    dependent_list all = reach_of(f->now.plan.python, f->now.plan.packages, touch), others = {0};
+    vec_each (dependent, all) {
+        dependent->alone |= each_alone;
+        if (!names_has(&outlook->tried, dependent->module) ||
+            (dependent->parts.len && names_has(&outlook->imported, dependent->module)))
+            vec_push(f->arena, &others, *dependent);
     }
     return others;
 }
 
-static names modules_of(struct arena *arena, witness_list witnesses)
+static names modules_of(struct arena *arena, dependent_list dependents)
 {
     names modules = {0};
-    vec_each (witness, witnesses)
-        vec_push(arena, &modules, witness->module);
+    vec_each (dependent, dependents)
+        vec_push(arena, &modules, dependent->module);
     return modules;
 }
 
-static void show_progress(struct fixer *f, witness_list witnesses, const char *when)
+static void show_progress(struct fixer *f, dependent_list dependents, const char *when)
 {
-    if (witnesses.len)
+    if (dependents.len)
         f->listener.progress(f->listener.context,
                              text_format(f->arena, "importing %s %s the change",
-                                         text_list(f->arena, modules_of(f->arena, witnesses), 3), when));
+                                         text_list(f->arena, modules_of(f->arena, dependents), 3), when));
 }
 
 bool fixer_rehearse(struct fixer *f, const struct solution *solution)
 {
     if (!solution->verified)
         return true;
-    witness_list witnesses = witnesses_of(f, touch_of_staged(f, solution), false);
-    show_progress(f, witnesses, "without");
-    witnesses_note(&f->now.plan, f->setup, witnesses, &f->witnessed);
-    show_progress(f, witnesses, "with");
-    struct loss loss = witnesses_loss(&f->now.plan, fixer_setup(f, solution->staged), witnesses, &f->witnessed);
+    dependent_list dependents = dependents_of(f, touch_of_staged(f, solution), false);
+    show_progress(f, dependents, "without");
+    dependents_note(&f->now.plan, f->setup, dependents, &f->dependents_before);
+    show_progress(f, dependents, "with");
+    struct loss loss =
+        dependents_loss(&f->now.plan, fixer_setup(f, solution->staged), dependents, &f->dependents_before);
     if (!loss.text || error_is_the_loaders(loss.text))
         return true;
     vec_push(f->arena, &f->planner.obstacles,
@@ -154,22 +155,22 @@ static struct loss make_and_try(struct fixer *f, const struct fix_step *step)
     /* Other packages cannot make a target that does not import any worse under other variables. */
     const char *bare_target =
         step->goals.len && (!step->solution || !step->goals.items[0].stops_import) ? step->goals.items[0].target : NULL;
-    witness_list witnesses = witnesses_of(f, prepared.touch, !step->solution);
-    if (witnesses.len)
-        fixer_tell(f, FIX_ALSO_TRIES, text_list(f->arena, modules_of(f->arena, witnesses), 8));
-    show_progress(f, witnesses, "before");
-    witnesses_note(&f->now.plan, f->setup, witnesses, &f->witnessed);
+    dependent_list dependents = dependents_of(f, prepared.touch, !step->solution);
+    if (dependents.len)
+        fixer_tell(f, FIX_ALSO_TRIES, text_list(f->arena, modules_of(f->arena, dependents), 8));
+    show_progress(f, dependents, "before");
+    dependents_note(&f->now.plan, f->setup, dependents, &f->dependents_before);
     trial_list before = try_targets(f, bare_target);
     const char *problem = os_interrupted() ? "interrupted"
                           : step->solution ? installer_apply(session, &f->journal, &prepared)
-                                           : apply_pin(&f->journal, step->rule.fix);
+                                           : apply_preload_rule(&f->journal, step->rule.fix);
     if (problem || !fixer_look(f))
         return (struct loss){problem ? problem : "the environment could no longer be read"};
     struct loss loss = trials_loss(f->arena, before, try_targets(f, bare_target));
     if (!loss.text && has_changed_nothing(f, step->goals))
         loss.text = "the cause is still there";
-    show_progress(f, witnesses, "after");
-    loss = loss.text ? loss : witnesses_loss(&f->now.plan, f->setup, witnesses, &f->witnessed);
+    show_progress(f, dependents, "after");
+    loss = loss.text ? loss : dependents_loss(&f->now.plan, f->setup, dependents, &f->dependents_before);
     return os_interrupted() ? (struct loss){"interrupted"} : loss;
 }
 

@@ -43,7 +43,7 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
         finding_offer(f->arena, finding,
                       host ? "compile it for this GPU; the compilers have passed whyload's check"
                            : text_format(f->arena, "compile it for this GPU, which needs %s and a C++ compiler",
-                                         hardware_maker(plan->machine)->toolkit),
+                                         hardware_vendor(plan->machine)->toolkit),
                       NULL)
             ->commands = compiling_commands(plan, source, names_of(f->arena, wanted->requirement), false);
 }

@@ -54,7 +54,8 @@ void plan_add_rule(struct fixer *f, struct fix_plan *plan, struct rule_choice ru
     struct planned_step step = {cause_text(f->arena, rule.finding->code, rule.finding->message), rule.fix->summary,
                                 proposal.details};
     vec_each (fix, rule.finding->fixes)
-        if (rule.fix->pin && !step.by_hand && !fix->pin && fix->commands.len && (fix->verified || fix->like_pin))
+        if (rule.fix->rule && !step.by_hand && !fix->rule && fix->commands.len &&
+            (fix->verified || fix->like_preload_rule))
             step.by_hand = fix->commands.items[0];
     plan->reaches_others = proposal.reaches_others;
     vec_push(f->arena, &plan->steps, step);

@@ -144,7 +144,7 @@ static const char *line_by_address(struct fixer *f, const char *key)
  */
 static names lines_for(struct fixer *f, const struct plan *plan, const struct resolution *resolution)
 {
-    names asked = {0}, lines = {0}, pins = {0};
+    names asked = {0}, lines = {0}, rules = {0};
     names_extend(f->arena, &asked, f->planner.requested);
     names_extend(f->arena, &asked, f->planner.wanted.requirements);
     names_extend(f->arena, &asked, resolution->order.requirements);
@@ -162,9 +162,9 @@ static names lines_for(struct fixer *f, const struct plan *plan, const struct re
                                                 : NULL;
         if (links && !own)
             names_add_once(f->arena, &lines, text_format(f->arena, "--find-links %s", links));
-        vec_push(f->arena, &pins, own ? own : text_format(f->arena, "%s==%s", *key, version));
+        vec_push(f->arena, &rules, own ? own : text_format(f->arena, "%s==%s", *key, version));
     }
-    names_extend(f->arena, &lines, pins);
+    names_extend(f->arena, &lines, rules);
     return lines;
 }
 

@@ -42,7 +42,7 @@ struct fixer {
     struct planner planner; /* its session is NULL if no package may change */
     struct trial_setup setup;
     struct standing now, settled;
-    struct map witnessed; /* how each module imports as things stand, where that has been tried */
+    struct map dependents_before; /* how each module imports as things stand, where that has been tried */
     VEC(struct fix_step) pending;
     names shown_rules, spent_rules; /* by rule_id */
     names parts;    /* several modules that the user has named, each of which is a target by itself too */

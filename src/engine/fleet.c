@@ -14,9 +14,9 @@ static void take_answer(void *context, const char *node, struct str answer, cons
         census_add(census, node, answer);
 }
 
-static const char *read_saved(struct engine *e, struct census *census, const char *folder)
+static const char *read_saved(struct engine *e, struct census *census, const char *directory)
 {
-    names files = fs_glob(e->here, fs_absolute(e->here, folder), "*.json");
+    names files = fs_glob(e->here, fs_absolute(e->here, directory), "*.json");
     struct buffer room = {.arena = e->arena};
     vec_each (file, files) {
         struct str text, name = str_of(path_name(*file));
@@ -25,7 +25,7 @@ static const char *read_saved(struct engine *e, struct census *census, const cha
                     error ? file_error_text(error) : NULL);
     }
     return files.len ? NULL
-                     : text_format(e->arena, "%s is not a directory of snapshots, each called NODE.json", folder);
+                     : text_format(e->arena, "%s is not a directory of snapshots, each called NODE.json", directory);
 }
 
 static const char *ask_nodes(struct engine *e, struct request request, struct node_choice nodes, struct census *census)

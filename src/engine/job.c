@@ -14,7 +14,7 @@ static const char *script_among(const struct launch *step, names arguments)
 static bool may_appear(const struct launch *step, const char *path)
 {
     return step->guessed || step->unfollowed || job_writer_of(step, path) ||
-           (step->cwd && !fs_is_folder(step->request.fs, step->cwd));
+           (step->cwd && !fs_is_directory(step->request.fs, step->cwd));
 }
 
 /* An installed command or a module, such as a framework's launcher, goes on to start the script that it is given. */

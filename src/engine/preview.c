@@ -17,13 +17,13 @@ static bool lay_wheel_over(struct engine *e, const struct plan *plan, struct sou
         wheel_lay_over(overlay, plan->python, plan->packages, loader->kind == LOADER_GLIBC ? loader->version : NULL,
                        path_name(path), file->mapping);
     vec_push(e->arena, &e->archives, {path, wheel.files});
-    if (!wheel.unfit) {
+    if (!wheel.incompatible) {
         vec_push(e->arena, targets, wheel.name);
         return engine_is_sound(e);
     }
     vec_push(e->arena, &e->remarks,
              engine_remark(*plan, path_name(path), CAUSE(python_abi_mismatch, 0),
-                           text_format(e->arena, "the wheel %s", wheel.unfit)));
+                           text_format(e->arena, "the wheel %s", wheel.incompatible)));
     finding_offer(e->arena, vec_last(e->remarks).findings.items[0],
                   "take the wheel that is built for this Python and system", NULL);
     return true;

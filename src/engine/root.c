@@ -29,8 +29,8 @@ bool engine_open_root(struct engine *e)
         return engine_refuse(e, "--root %s is not a directory or a file%s", o->root,
                              strchr(o->root, ':') ? "; to check an image, save it first, as with `docker save -o`"
                                                   : "");
-    if (fs_is_folder(here, root) && !choice && !container_is_folder(e->arena, root)) {
-        e->source = source_folder(e->arena, root[1] ? root : "/.");
+    if (fs_is_directory(here, root) && !choice && !container_is_directory(e->arena, root)) {
+        e->source = source_directory(e->arena, root[1] ? root : "/.");
         return true;
     }
     struct launch outside = {.request.fs = here, .environment = e->own};

@@ -27,8 +27,8 @@ static bool plan_process(const struct run_request *w, const struct trace *trace,
     struct engine *e = w->e;
     const char *problem;
     *plan = (struct plan){.machine = e->machine, .environment = e->launch.environment};
-    if (trace->folder && fs_is_folder(e->machine->fs, trace->folder))
-        e->machine->fs->cwd = fs_real(e->machine->fs, trace->folder);
+    if (trace->directory && fs_is_directory(e->machine->fs, trace->directory))
+        e->machine->fs->cwd = fs_real(e->machine->fs, trace->directory);
     if (trace->search_path && !text_eq(trace->search_path, environment_get(plan->environment, "LD_LIBRARY_PATH")))
         plan->environment = environment_set(e->arena, plan->environment, "LD_LIBRARY_PATH",
                                             *trace->search_path ? trace->search_path : NULL);
@@ -191,7 +191,7 @@ struct run_outcome engine_run(struct engine *e, struct request request, names co
                               .environment = o->env_from || o->assignments.len
                                                  ? environment_list(e->arena, e->launch.environment)
                                                  : os_environment(e->arena),
-                              .folder = o->cwd || e->launch.cwd ? e->machine->fs->cwd : NULL};
+                              .directory = o->cwd || e->launch.cwd ? e->machine->fs->cwd : NULL};
     if (is_installer_command(e->arena, command))
         return run_installer(e, program);
     struct run_request w = {e, request, command, explain_all};

@@ -70,9 +70,9 @@ static struct explanation read_output(struct engine *e, struct str output, const
 {
     struct explainer *explainer = explain_start(e->machine);
     explain_know(explainer, "system",
-                 e->machine->fs->windows                           ? "windows"
-                 : fs_is_folder(e->machine->fs, "/System/Library") ? "macos"
-                                                                   : "linux");
+                 e->machine->fs->windows                              ? "windows"
+                 : fs_is_directory(e->machine->fs, "/System/Library") ? "macos"
+                                                                      : "linux");
     explain_know(explainer, "python", python ? python->series : NULL);
     explain_know(explainer, "wheels", wheels);
     explain_feed(explainer, output);

@@ -28,11 +28,11 @@ static const char *sealed_site(struct engine *e, names command, const char *batc
     else if (!text_starts(text_lower(e->arena, path_name(fs_path(fs, launch.python))), "python"))
         launch.python = NULL;
     if (!plan_open_python(&plan, launch.python ? launch.python : e->choice.python, &problem) ||
-        !plan.python->site_folders.len)
+        !plan.python->site_directories.len)
         return NULL;
     bool sealed = (fs->windows && windows_python_path_file(plan.python)) ||
                   (launch.python && launch_work(launch.arguments).ignores_variables);
-    return sealed ? plan.python->site_folders.items[0] : NULL;
+    return sealed ? plan.python->site_directories.items[0] : NULL;
 }
 
 static bool plan_as_started(struct engine *e, const struct observed_python *python, struct plan *plan)
@@ -41,8 +41,8 @@ static bool plan_as_started(struct engine *e, const struct observed_python *pyth
     const char *problem;
     *plan = (struct plan){.machine = e->machine,
                           .environment = environment_assign(e->arena, e->launch.environment, python->variables)};
-    if (fs_is_folder(fs, python->folder))
-        fs->cwd = fs_real(fs, python->folder);
+    if (fs_is_directory(fs, python->directory))
+        fs->cwd = fs_real(fs, python->directory);
     return plan_make(plan, (names){0}, python->executable, &problem);
 }
 
@@ -56,7 +56,8 @@ static names failed_module(const struct plan *plan, replay_list replays, bool *a
         *any |= replay->fatal;
         missing = replay->fatal && replay->kind == STEP_NO_MODULE ? replay->name : missing;
         if (replay->fatal && replay->kind == STEP_ASKED &&
-            finder_find(plan->python, plan->python->site_folders, str_of(module_top_name(arena, replay->name))).kind)
+            finder_find(plan->python, plan->python->site_directories, str_of(module_top_name(arena, replay->name)))
+                .kind)
             return names_of(arena, replay->name);
     }
     return missing ? names_of(arena, missing) : (names){0};

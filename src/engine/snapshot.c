@@ -25,11 +25,11 @@ enum side_kind engine_kind_of_side(struct engine *e, const char *name)
     struct file *file = fs_find(fs, name, NULL);
     if (!file)
         return strchr(name, ':') ? SIDE_ROOT : text_starts(path_name(name), "python") ? SIDE_PYTHON : SIDE_SNAPSHOT;
-    if (file->status.kind == FILE_FOLDER) {
+    if (file->status.kind == FILE_DIRECTORY) {
         bool system =
             (fs_find_in(fs, file, str_of("usr/lib"), NULL) || fs_find_in(fs, file, str_of("Windows"), NULL)) &&
             !fs_find_in(fs, file, str_of("conda-meta"), NULL);
-        return system || container_is_folder(e->arena, file->path) ? SIDE_ROOT : SIDE_PYTHON;
+        return system || container_is_directory(e->arena, file->path) ? SIDE_ROOT : SIDE_PYTHON;
     }
     struct str start = fs_map(fs, file) ? str_of("{") : str_take(file->mapping, 8);
     return text_ends(name, ".json") || str_starts(str_trim(start), "{") || !start.len ? SIDE_SNAPSHOT

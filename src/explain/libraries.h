@@ -3,7 +3,7 @@
 #define WHYLOAD_EXPLAIN_LIBRARIES_H
 
 #include "explain/topic.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 #include "result/finding.h"
 
 /* The packages that hold some libraries, for each installer. */
@@ -22,17 +22,17 @@ void order_add(struct order *order, names *list, const char *package);
 /* Adds the commands that install the finding's libraries. */
 void libraries_offer(const struct topic *topic, struct finding *finding, bool any_version);
 
-/* The rest is in the maker's folder. */
+/* The rest is in the vendor's directory. */
 /* An empty order, for the release of the toolkit that suits `libraries`. */
-struct order maker_order_for(struct machine *machine, names libraries);
-/* False if the library is not the maker's. */
-bool maker_order_library(struct order *order, const char *name);
-void maker_offer_archive(const struct order *order, struct finding *finding);
-/* "CUDA 10.0 and cuDNN 7"; NULL if none is the maker's. */
+struct order vendor_order_for(struct machine *machine, names libraries);
+/* False if the library is not the vendor's. */
+bool vendor_order_library(struct order *order, const char *name);
+void vendor_offer_archive(const struct order *order, struct finding *finding);
+/* "CUDA 10.0 and cuDNN 7"; NULL if none is the vendor's. */
 const char *libraries_meaning(struct machine *machine, names libraries);
 /* Adds what the numbers in the finding's libraries mean. */
 void libraries_describe(struct machine *machine, struct finding *finding);
 /* As topic_value, for the names that only it knows. */
-const char *maker_topic_value(const struct topic *topic, struct str name);
+const char *vendor_topic_value(const struct topic *topic, struct str name);
 
 #endif

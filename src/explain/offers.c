@@ -16,9 +16,9 @@ static void offer(struct arena *arena, struct finding *finding, const char *summ
 }
 
 static void offer_system(struct machine *machine, struct finding *finding, const char *summary, enum manager manager,
-                         struct library_wish wish)
+                         struct wanted_library wanted)
 {
-    const char *command = system_order(machine, manager, wish).install;
+    const char *command = system_order(machine, manager, wanted).install;
     if (command)
         finding_offer(machine->arena, finding, summary, command)->needs_root = manager != MANAGER_BREW;
 }
@@ -29,26 +29,26 @@ void libraries_offer(const struct topic *topic, struct finding *finding, bool an
     struct machine *machine = topic->machine;
     bool on_linux = topic_allows(topic, "linux");
     struct arena *arena = machine->arena;
-    struct order order = maker_order_for(machine, finding->libraries);
-    struct library_wish wish = {.any_version = any_version};
+    struct order order = vendor_order_for(machine, finding->libraries);
+    struct wanted_library wanted = {.any_version = any_version};
     vec_each (name, finding->libraries) {
         if (text_ends(*name, ".dylib"))
             return;
-        if (!maker_order_library(&order, *name) && system_knows(machine, *name))
-            vec_push(arena, &wish.sonames, *name);
+        if (!vendor_order_library(&order, *name) && system_knows(machine, *name))
+            vec_push(arena, &wanted.sonames, *name);
     }
     offer(arena, finding,
           text_format(arena, "if it is absent, install it with pip%s", order.pip_caveat ? order.pip_caveat : ""),
           "python -m pip install", order.pip);
     if (order.pip.len)
         vec_last(finding->fixes).installer_arguments = order.pip;
-    maker_offer_archive(&order, finding);
+    vendor_offer_archive(&order, finding);
     if (on_linux) {
-        offer_system(machine, finding, "on Debian or Ubuntu", MANAGER_APT, wish);
-        offer_system(machine, finding, "on Fedora or Red Hat", MANAGER_DNF, wish);
+        offer_system(machine, finding, "on Debian or Ubuntu", MANAGER_APT, wanted);
+        offer_system(machine, finding, "on Fedora or Red Hat", MANAGER_DNF, wanted);
     }
-    names_extend(arena, &order.conda, system_conda_packages(machine, wish));
+    names_extend(arena, &order.conda, system_conda_packages(machine, wanted));
     offer(arena, finding, "in a conda environment (no root)", "conda install -c conda-forge", order.conda);
-    offer(arena, finding, text_format(arena, "for the whole system, from %s's repository", makers[0]->name),
+    offer(arena, finding, text_format(arena, "for the whole system, from %s's repository", vendors[0]->name),
           "sudo apt-get install", on_linux ? order.apt : (names){0});
 }

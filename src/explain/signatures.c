@@ -1,9 +1,9 @@
 #include "explain/signatures.h"
 
-static void borrow_rows(struct arena *arena, signature_list all, struct signature *signature, const char *lender)
+static void borrow_rows(struct arena *arena, signature_list all, struct signature *signature, const char *assumed_from)
 {
     vec_each (other, all)
-        if (other != signature && text_eq(other->name, lender))
+        if (other != signature && text_eq(other->name, assumed_from))
             vec_each (row, other->rows)
                 vec_push(arena, &signature->rows, *row);
 }

@@ -4,7 +4,7 @@
 
 #include "explain/frames.h"
 
-/* The module is a plain name, or NULL. There is no folder without a module. */
+/* The module is a plain name, or NULL. There is no directory without a module. */
 struct traceback {
     const char *site_packages, *module;
     struct frames frames;

@@ -213,7 +213,7 @@ const char *topic_value(const struct topic *topic, struct str name)
             return derived[i].get(topic);
     if (str_among(name, "linux macos windows"))
         return topic_allows(topic, text_copy(topic->machine->arena, name)) ? "" : NULL;
-    const char *value = maker_topic_value(topic, name);
+    const char *value = vendor_topic_value(topic, name);
     return value ? value : given(topic, name);
 }
 

@@ -19,7 +19,7 @@ static struct fs *fs_new(struct arena *arena, const struct source *source, const
 {
     struct fs *fs = arena_new(arena, struct fs);
     *fs = (struct fs){.arena = arena, .source = source, .cwd = cwd};
-    fs->top = (struct file){.path = "/", .parent = &fs->top, .status.kind = FILE_FOLDER};
+    fs->top = (struct file){.path = "/", .parent = &fs->top, .status.kind = FILE_DIRECTORY};
     return fs;
 }
 
@@ -51,7 +51,7 @@ struct fs *fs_open(struct arena *arena, const struct source *source, const char 
 
 struct fs *fs_open_here(struct arena *arena)
 {
-    return fs_open(arena, source_folder(arena, ""), "/");
+    return fs_open(arena, source_directory(arena, ""), "/");
 }
 
 void fs_close(struct fs *fs)
@@ -74,42 +74,43 @@ const struct file_status *fs_status(struct fs *fs, struct file *file)
 static struct file *listed_as(enum file_kind kind)
 {
     static const struct file marks[FILE_SPECIAL + 1] = {
-        {.status.kind = FILE_UNKNOWN}, {.status.kind = FILE_REGULAR}, {.status.kind = FILE_FOLDER},
+        {.status.kind = FILE_UNKNOWN}, {.status.kind = FILE_REGULAR}, {.status.kind = FILE_DIRECTORY},
         {.status.kind = FILE_LINK},    {.status.kind = FILE_SPECIAL},
     };
     return (struct file *)&marks[kind];
 }
 
-/* The spelling that `folder` has for `name`. A tree that was copied to Linux may hold several, so the exact one wins.
+/* The spelling that `directory` has for `name`. A tree that was copied to Linux may hold several, so the exact one
+ * wins.
  */
-static struct str listed_name(struct fs *fs, struct file *folder, struct str name)
+static struct str listed_name(struct fs *fs, struct file *directory, struct str name)
 {
-    names listing = fs_list_folder(fs, folder);
+    names listing = fs_list_directory(fs, directory);
     char lower[NAME_LIMIT];
-    if (map_get(&folder->children, name) || name.len > sizeof lower)
+    if (map_get(&directory->children, name) || name.len > sizeof lower)
         return name;
-    if (!folder->folded.len)
+    if (!directory->folded.len)
         vec_each (entry, listing)
-            *map_at(fs->arena, &folder->folded, str_of(text_lower(fs->arena, *entry))) = entry;
+            *map_at(fs->arena, &directory->folded, str_of(text_lower(fs->arena, *entry))) = entry;
     for (size_t i = 0; i < name.len; i++)
         lower[i] = name.ptr[i] >= 'A' && name.ptr[i] <= 'Z' ? (char)(name.ptr[i] | 0x20) : name.ptr[i];
-    const char **entry = map_get(&folder->folded, (struct str){lower, name.len});
+    const char **entry = map_get(&directory->folded, (struct str){lower, name.len});
     return entry ? str_of(*entry) : name;
 }
 
-static struct file *child_of(struct fs *fs, struct file *folder, struct str name)
+static struct file *child_of(struct fs *fs, struct file *directory, struct str name)
 {
-    name = fs->windows || fs->macos ? listed_name(fs, folder, name) : name;
-    struct file *known = map_get(&folder->children, name);
+    name = fs->windows || fs->macos ? listed_name(fs, directory, name) : name;
+    struct file *known = map_get(&directory->children, name);
     /* No listing holds the other drives, or the short names such as PROGRA~1. */
     bool unlisted = fs->windows && (str_ends(name, ":") || str_has(name, "~"));
-    if (known ? known->path != NULL : folder->complete && !unlisted)
+    if (known ? known->path != NULL : directory->complete && !unlisted)
         return known;
     struct file *child = arena_new(fs->arena, struct file);
-    child->path = text_concat(fs->arena, str_of(folder->path), folder == &fs->top ? "" : "/", name);
-    child->parent = folder;
+    child->path = text_concat(fs->arena, str_of(directory->path), directory == &fs->top ? "" : "/", name);
+    child->parent = directory;
     child->status.kind = known ? known->status.kind : FILE_UNKNOWN;
-    *map_at(fs->arena, &folder->children, str_of(path_name(child->path))) = child;
+    *map_at(fs->arena, &directory->children, str_of(path_name(child->path))) = child;
     if (child->status.kind == FILE_UNKNOWN)
         fs_status(fs, child);
     if (child->status.kind == FILE_LINK)
@@ -135,7 +136,7 @@ static struct file *follow(struct walk *walk, struct file *at, struct str path)
         at = &walk->fs->top;
     while (at && path.len) {
         struct str name = str_cut(&path, '/');
-        if (at->status.kind != FILE_FOLDER)
+        if (at->status.kind != FILE_DIRECTORY)
             return fail(walk, FILE_ABSENT);
         if (!name.len || str_is(name, "."))
             continue;
@@ -154,11 +155,11 @@ static struct file *follow(struct walk *walk, struct file *at, struct str path)
     return at;
 }
 
-struct file *fs_find_in(struct fs *fs, struct file *folder, struct str path, enum file_error *error)
+struct file *fs_find_in(struct fs *fs, struct file *directory, struct str path, enum file_error *error)
 {
     struct walk walk = {.fs = fs};
-    bool possible = folder && path.len && path.len < PATH_LIMIT && !memchr(path.ptr, '\0', path.len);
-    struct file *found = possible ? follow(&walk, folder, path) : fail(&walk, FILE_ABSENT);
+    bool possible = directory && path.len && path.len < PATH_LIMIT && !memchr(path.ptr, '\0', path.len);
+    struct file *found = possible ? follow(&walk, directory, path) : fail(&walk, FILE_ABSENT);
     if (error)
         *error = walk.error;
     return found;
@@ -195,9 +196,9 @@ bool fs_is_file(struct fs *fs, const char *path)
     return is_kind(fs, path, FILE_REGULAR);
 }
 
-bool fs_is_folder(struct fs *fs, const char *path)
+bool fs_is_directory(struct fs *fs, const char *path)
 {
-    return is_kind(fs, path, FILE_FOLDER);
+    return is_kind(fs, path, FILE_DIRECTORY);
 }
 
 const char *fs_absolute(struct fs *fs, const char *path)
@@ -205,18 +206,19 @@ const char *fs_absolute(struct fs *fs, const char *path)
     return path_join(fs->arena, fs->cwd, fs_path(fs, path));
 }
 
-static struct file *folder_of(struct fs *fs, const char *path)
+static struct file *directory_of(struct fs *fs, const char *path)
 {
-    struct file *folder = fs_find(fs, path_folder(fs->arena, fs_absolute(fs, path)), NULL);
-    return folder && folder->status.kind == FILE_FOLDER ? folder : NULL;
+    struct file *directory = fs_find(fs, path_directory(fs->arena, fs_absolute(fs, path)), NULL);
+    return directory && directory->status.kind == FILE_DIRECTORY ? directory : NULL;
 }
 
 const char *fs_link_target(struct fs *fs, const char *path)
 {
     path = fs_path(fs, path);
-    struct file *folder = folder_of(fs, path);
+    struct file *directory = directory_of(fs, path);
     const char *name = path_name(path);
-    const struct file *file = folder && *name && !text_among(name, ". ..") ? child_of(fs, folder, str_of(name)) : NULL;
+    const struct file *file =
+        directory && *name && !text_among(name, ". ..") ? child_of(fs, directory, str_of(name)) : NULL;
     return file ? file->link_target : NULL;
 }
 
@@ -226,11 +228,11 @@ const char *fs_real(struct fs *fs, const char *path)
     return file ? file->path : path;
 }
 
-const char *fs_real_folder(struct fs *fs, const char *path)
+const char *fs_real_directory(struct fs *fs, const char *path)
 {
     path = fs_path(fs, path);
-    const struct file *folder = folder_of(fs, path);
-    return folder ? path_join(fs->arena, folder->path, path_name(path)) : path;
+    const struct file *directory = directory_of(fs, path);
+    return directory ? path_join(fs->arena, directory->path, path_name(path)) : path;
 }
 
 bool fs_may_open(struct fs *fs, const char *path)
@@ -248,10 +250,10 @@ bool fs_forbids_execution(struct fs *fs, const struct file *file)
     /* How the host has mounted another machine's files says nothing about that machine. */
     if (!fs->source->here)
         return false;
-    const char *folder = file->parent->path;
-    if (map_get(&fs->executable_folders, str_of(folder)))
+    const char *directory = file->parent->path;
+    if (map_get(&fs->executable_directories, str_of(directory)))
         return false;
-    return os_forbids_execution(file->path) || !map_add(fs->arena, &fs->executable_folders, folder);
+    return os_forbids_execution(file->path) || !map_add(fs->arena, &fs->executable_directories, directory);
 }
 
 struct listing {
@@ -265,7 +267,7 @@ static void *list_source(void *context, const char *path)
     const struct fs *fs = context;
     struct arena *arena = fs->arena;
     struct listing *listing = arena_new(arena, struct listing);
-    listing->error = fs->source->list(fs->source, arena, path, FS_FOLDER_LIMIT, &listing->entries);
+    listing->error = fs->source->list(fs->source, arena, path, FS_DIRECTORY_LIMIT, &listing->entries);
     listing->sorted = (names){arena_array(arena, const char *, listing->entries.len), 0, listing->entries.len};
     vec_each (entry, listing->entries)
         vec_push(arena, &listing->sorted, entry->name);
@@ -273,31 +275,31 @@ static void *list_source(void *context, const char *path)
     return listing;
 }
 
-names fs_list_folder(struct fs *fs, struct file *folder)
+names fs_list_directory(struct fs *fs, struct file *directory)
 {
-    if (!folder || folder->status.kind != FILE_FOLDER)
+    if (!directory || directory->status.kind != FILE_DIRECTORY)
         return (names){0};
-    if (folder->listed)
-        return folder->listing;
-    const char *path = folder->path;
+    if (directory->listed)
+        return directory->listing;
+    const char *path = directory->path;
     const struct listing *listing =
         fs->listings ? answers_get(fs->listings, fs->arena, path, list_source, fs) : list_source(fs, path);
-    map_reserve(fs->arena, &folder->children, listing->entries.len);
+    map_reserve(fs->arena, &directory->children, listing->entries.len);
     vec_each (entry, listing->entries) {
-        void **child = map_at(fs->arena, &folder->children, str_of(entry->name));
+        void **child = map_at(fs->arena, &directory->children, str_of(entry->name));
         if (!*child)
             *child = listed_as(entry->kind);
     }
     if (listing->error == FILE_TOO_LARGE)
-        vec_push(fs->arena, &fs->too_large, folder->path);
-    folder->listed = true;
-    folder->complete = listing->error == FILE_OK;
-    return folder->listing = listing->sorted;
+        vec_push(fs->arena, &fs->too_large, directory->path);
+    directory->listed = true;
+    directory->complete = listing->error == FILE_OK;
+    return directory->listing = listing->sorted;
 }
 
 names fs_list(struct fs *fs, const char *path)
 {
-    return fs_list_folder(fs, fs_find(fs, path, NULL));
+    return fs_list_directory(fs, fs_find(fs, path, NULL));
 }
 
 /* Opening a device can act on it, so only what is known to be a regular file is opened. */
@@ -305,7 +307,7 @@ static enum file_error require_regular(const struct file *file)
 {
     if (file->status.kind == FILE_REGULAR)
         return FILE_OK;
-    return file->status.kind == FILE_FOLDER ? FILE_IS_FOLDER : FILE_IS_SPECIAL;
+    return file->status.kind == FILE_DIRECTORY ? FILE_IS_DIRECTORY : FILE_IS_SPECIAL;
 }
 
 static enum file_error noted(struct fs *fs, const struct file *file, enum file_error error)

@@ -20,27 +20,27 @@ static bool is_too_deep(const struct member *member)
     return depth >= DEPTH_LIMIT;
 }
 
-struct member *members_add_in(struct members *members, struct member *folder, struct str name, enum file_kind kind)
+struct member *members_add_in(struct members *members, struct member *directory, struct str name, enum file_kind kind)
 {
-    struct member *member = map_get(&folder->children, name);
-    if (++members->count > MEMBER_LIMIT || (kind == FILE_FOLDER && is_too_deep(folder)))
+    struct member *member = map_get(&directory->children, name);
+    if (++members->count > MEMBER_LIMIT || (kind == FILE_DIRECTORY && is_too_deep(directory)))
         members_fail(
             members,
             "the image has over 1,500,000 files or 256 levels of directories, which is more than whyload reads");
     if (members->problem)
         return NULL;
-    if (!member || member->kind != FILE_FOLDER || kind != FILE_FOLDER) {
+    if (!member || member->kind != FILE_DIRECTORY || kind != FILE_DIRECTORY) {
         member = arena_new(members->arena, struct member);
-        *member = (struct member){.parent = folder, .inode = members->count, .mode = 0755, .kind = (uint8_t)kind};
-        *map_at(members->arena, &folder->children, str_of(text_copy(members->arena, name))) = member;
+        *member = (struct member){.parent = directory, .inode = members->count, .mode = 0755, .kind = (uint8_t)kind};
+        *map_at(members->arena, &directory->children, str_of(text_copy(members->arena, name))) = member;
     }
     for (struct member *at = member; at->layer != members->layer; at = at->parent)
         at->layer = members->layer;
     return member;
 }
 
-/* With `makes`, a folder that is not there is made, as tar does. `..` stops at the top. */
-static struct member *folder_at(struct members *members, struct member *at, struct str path, bool makes, int *links)
+/* With `makes`, a directory that is not there is made, as tar does. `..` stops at the top. */
+static struct member *directory_at(struct members *members, struct member *at, struct str path, bool makes, int *links)
 {
     at = str_starts(path, "/") ? &members->top : at;
     while (at && path.len) {
@@ -49,16 +49,16 @@ static struct member *folder_at(struct members *members, struct member *at, stru
                               : str_is(name, "..")           ? at->parent
                                                              : map_get(&at->children, name);
         if (next && next->kind == FILE_LINK && ++*links <= LINK_LIMIT)
-            at = folder_at(members, at, str_of(next->link), makes, links);
-        else if (next && next->kind == FILE_FOLDER)
+            at = directory_at(members, at, str_of(next->link), makes, links);
+        else if (next && next->kind == FILE_DIRECTORY)
             at = next;
         else
-            at = makes ? members_add_in(members, at, name, FILE_FOLDER) : NULL;
+            at = makes ? members_add_in(members, at, name, FILE_DIRECTORY) : NULL;
     }
     return at;
 }
 
-/* Leaves the last name in `*path`, or nothing where the path can only be a folder's. */
+/* Leaves the last name in `*path`, or nothing where the path can only be a directory's. */
 static struct member *holder_of(struct members *members, struct str *path, bool makes)
 {
     int links = 0;
@@ -68,26 +68,28 @@ static struct member *holder_of(struct members *members, struct str *path, bool 
     while (start && path->ptr[start - 1] != '/')
         start--;
     start = str_among(str_drop(*path, start), ". ..") ? path->len : start;
-    struct member *folder = folder_at(members, &members->top, str_take(*path, start), makes, &links);
+    struct member *directory = directory_at(members, &members->top, str_take(*path, start), makes, &links);
     *path = str_drop(*path, start);
-    return folder;
+    return directory;
 }
 
 struct member *members_find(struct members *members, struct str path)
 {
-    struct member *folder = holder_of(members, &path, false);
-    return folder && path.len ? map_get(&folder->children, path) : folder;
+    struct member *directory = holder_of(members, &path, false);
+    return directory && path.len ? map_get(&directory->children, path) : directory;
 }
 
 struct member *members_add(struct members *members, struct str path, enum file_kind kind)
 {
-    struct member *folder = path.len < PATH_LIMIT ? holder_of(members, &path, true) : NULL;
-    if (!folder || (!path.len && kind != FILE_FOLDER))
+    struct member *directory = path.len < PATH_LIMIT ? holder_of(members, &path, true) : NULL;
+    if (!directory || (!path.len && kind != FILE_DIRECTORY))
         members_fail(members, "the image is damaged: a file in it has an impossible name");
-    return members->problem || !folder ? NULL : path.len ? members_add_in(members, folder, path, kind) : folder;
+    return members->problem || !directory ? NULL
+           : path.len                     ? members_add_in(members, directory, path, kind)
+                                          : directory;
 }
 
-static void hide_children(struct members *members, struct member *folder);
+static void hide_children(struct members *members, struct member *directory);
 
 static void hide(struct members *members, void **place)
 {
@@ -98,23 +100,23 @@ static void hide(struct members *members, void **place)
         hide_children(members, member);
 }
 
-static void hide_children(struct members *members, struct member *folder)
+static void hide_children(struct members *members, struct member *directory)
 {
-    for (uint32_t i = 0; i < folder->children.cap && folder->emptied_in != members->layer; i++)
-        hide(members, &folder->children.slots[i].value);
-    folder->emptied_in = members->layer;
+    for (uint32_t i = 0; i < directory->children.cap && directory->emptied_in != members->layer; i++)
+        hide(members, &directory->children.slots[i].value);
+    directory->emptied_in = members->layer;
 }
 
 void members_hide(struct members *members, struct str path)
 {
-    struct member *folder = holder_of(members, &path, false);
-    if (folder && map_get(&folder->children, path))
-        hide(members, map_at(members->arena, &folder->children, path));
+    struct member *directory = holder_of(members, &path, false);
+    if (directory && map_get(&directory->children, path))
+        hide(members, map_at(members->arena, &directory->children, path));
 }
 
-void members_hide_all_in(struct members *members, struct str folder)
+void members_hide_all_in(struct members *members, struct str directory)
 {
-    struct member *member = members_add(members, folder, FILE_FOLDER);
+    struct member *member = members_add(members, directory, FILE_DIRECTORY);
     if (member)
         hide_children(members, member);
 }
@@ -180,16 +182,16 @@ static const char *member_link(const struct source *source, struct arena *arena,
 static enum file_error member_list(const struct source *source, struct arena *arena, const char *path, size_t limit,
                                    os_entries *entries)
 {
-    const struct member *folder = members_find((struct members *)source, str_of(path));
+    const struct member *directory = members_find((struct members *)source, str_of(path));
     const struct members *members = (const struct members *)source;
-    if (folder && (!allows(members, folder, MAY_READ) || !allows(members, folder, MAY_PASS)))
+    if (directory && (!allows(members, directory, MAY_READ) || !allows(members, directory, MAY_PASS)))
         return FILE_DENIED;
-    for (uint32_t i = 0; folder && i < folder->children.cap && entries->len <= limit; i++) {
-        const struct member *child = folder->children.slots[i].value;
+    for (uint32_t i = 0; directory && i < directory->children.cap && entries->len <= limit; i++) {
+        const struct member *child = directory->children.slots[i].value;
         if (child)
-            vec_push(arena, entries, {folder->children.slots[i].key, child->kind});
+            vec_push(arena, entries, {directory->children.slots[i].key, child->kind});
     }
-    return !folder ? FILE_ABSENT : entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
+    return !directory ? FILE_ABSENT : entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
 }
 
 static enum file_error data_of(const struct source *source, const char *path, uint64_t limit, struct extent *data)
@@ -240,7 +242,7 @@ struct members *members_new(struct arena *arena)
     *members = (struct members){
         .source = {member_status, member_link, member_list, member_read, member_map, source_unmap, source_forget},
         .arena = arena,
-        .top = {.parent = &members->top, .mode = 0755, .kind = FILE_FOLDER},
+        .top = {.parent = &members->top, .mode = 0755, .kind = FILE_DIRECTORY},
         .monitor = monitor_new(arena)};
     /* Made now, as a later thread may not use the arena. An archive that is not packed never needs it. */
     if (handle_scratch(arena, &members->scratch.file))

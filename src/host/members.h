@@ -47,12 +47,12 @@ bool members_fail(struct members *members, const char *problem);
 
 /* Links are followed inside the tree, but in the last place. NULL if it is not there. */
 struct member *members_find(struct members *members, struct str path);
-/* A folder over a folder is the same one; anything else replaces what was there. NULL once there is a problem. */
+/* A directory over a directory is the same one; anything else replaces what was there. NULL once there is a problem. */
 struct member *members_add(struct members *members, struct str path, enum file_kind kind);
-struct member *members_add_in(struct members *members, struct member *folder, struct str name, enum file_kind kind);
+struct member *members_add_in(struct members *members, struct member *directory, struct str name, enum file_kind kind);
 /* These take away only what lower layers have put there. */
 void members_hide(struct members *members, struct str path);
-void members_hide_all_in(struct members *members, struct str folder);
+void members_hide_all_in(struct members *members, struct str directory);
 
 /* A part of the scratch file, which reads as zeros. False once there is a problem. */
 bool members_reserve(struct members *members, uint64_t size, struct extent *room);

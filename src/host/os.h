@@ -5,14 +5,14 @@
 
 #include "base/text.h"
 
-enum file_kind { FILE_UNKNOWN, FILE_REGULAR, FILE_FOLDER, FILE_LINK, FILE_SPECIAL };
+enum file_kind { FILE_UNKNOWN, FILE_REGULAR, FILE_DIRECTORY, FILE_LINK, FILE_SPECIAL };
 
 enum file_error {
     FILE_OK,
     FILE_ABSENT,
     FILE_DENIED,
     FILE_LOOP,
-    FILE_IS_FOLDER,
+    FILE_IS_DIRECTORY,
     FILE_IS_SPECIAL,
     FILE_TOO_LARGE,
     FILE_NO_MEANS, /* whyload itself is out of memory or descriptors */
@@ -60,7 +60,7 @@ names os_arguments(struct arena *arena, int argc, char **argv);
 uint32_t os_user(void);
 bool os_input_is_terminal(void);
 bool os_errors_go_to_terminal(void);
-const char *os_working_folder(struct arena *arena);
+const char *os_working_directory(struct arena *arena);
 /* As NAME=VALUE. */
 names os_environment(struct arena *arena);
 /* The width of the terminal on standard output, or 0 if it is not one. */

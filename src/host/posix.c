@@ -57,7 +57,7 @@ void os_start(void)
 
 static enum file_kind kind_of(mode_t mode)
 {
-    return S_ISREG(mode) ? FILE_REGULAR : S_ISDIR(mode) ? FILE_FOLDER : S_ISLNK(mode) ? FILE_LINK : FILE_SPECIAL;
+    return S_ISREG(mode) ? FILE_REGULAR : S_ISDIR(mode) ? FILE_DIRECTORY : S_ISLNK(mode) ? FILE_LINK : FILE_SPECIAL;
 }
 
 static struct file_status status_of(const struct stat *st)
@@ -93,15 +93,15 @@ const char *os_link_target(struct arena *arena, const char *path)
 
 enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_entries *entries)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
+    DIR *directory = opendir(path);
+    if (!directory)
         return last_error();
-    for (const struct dirent *entry; entries->len <= limit && (entry = readdir(folder));) {
+    for (const struct dirent *entry; entries->len <= limit && (entry = readdir(directory));) {
         enum file_kind kind = entry->d_type == DT_UNKNOWN ? FILE_UNKNOWN : kind_of((mode_t)DTTOIF(entry->d_type));
         if (!text_eq(entry->d_name, ".") && !text_eq(entry->d_name, ".."))
             vec_push(arena, entries, {text_copy(arena, str_of(entry->d_name)), kind});
     }
-    closedir(folder);
+    closedir(directory);
     return entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
 }
 
@@ -204,10 +204,10 @@ void os_will_fill(void *memory, size_t size)
 }
 #endif
 
-const char *os_working_folder(struct arena *arena)
+const char *os_working_directory(struct arena *arena)
 {
-    char folder[PATH_MAX];
-    return getcwd(folder, sizeof folder) ? text_copy(arena, str_of(folder)) : NULL;
+    char directory[PATH_MAX];
+    return getcwd(directory, sizeof directory) ? text_copy(arena, str_of(directory)) : NULL;
 }
 
 names os_environment(struct arena *arena)
@@ -247,7 +247,7 @@ enum file_error os_stream(const char *path, void (*take)(void *context, struct s
     ssize_t count;
     while ((count = read(file, chunk, sizeof chunk)) > 0)
         take(context, (struct str){chunk, (size_t)count});
-    enum file_error error = !count ? FILE_OK : errno == EISDIR ? FILE_IS_FOLDER : FILE_IO_ERROR;
+    enum file_error error = !count ? FILE_OK : errno == EISDIR ? FILE_IS_DIRECTORY : FILE_IO_ERROR;
     if (path)
         close(file);
     return error;

@@ -90,7 +90,8 @@ bool os_others_may_write(struct arena *arena, const char *path, uint32_t trusted
     struct stat file;
     if (lstat(path, &file) != 0 || !is_trusted(file.st_uid, trusted))
         return true;
-    /* A link's mode means nothing. A sticky folder, such as /tmp, protects what is in it; the bit protects no file. */
+    /* A link's mode means nothing. A sticky directory, such as /tmp, protects what is in it; the bit protects no file.
+     */
     if (S_ISLNK(file.st_mode) || (S_ISDIR(file.st_mode) && file.st_mode & S_ISVTX && only_passed))
         return false;
     return file.st_mode & S_IWOTH || (file.st_mode & S_IWGRP && !group_is_private(arena, &file, trusted)) ||

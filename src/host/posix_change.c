@@ -84,14 +84,14 @@ const char *os_set_mode(const char *path, uint32_t mode)
     return failure(chmod(path, (mode_t)mode) < 0);
 }
 
-void os_match_access(const char *folder)
+void os_match_access(const char *directory)
 {
     struct stat status;
-    if (stat(folder, &status) == 0)
+    if (stat(directory, &status) == 0)
         umask((mode_t)((~status.st_mode & (S_IRWXG | S_IRWXO)) | S_IWOTH));
 }
 
-const char *os_make_folder(const char *path)
+const char *os_make_directory(const char *path)
 {
     return failure(mkdir(path, 0775) < 0 && errno != EEXIST);
 }
@@ -111,10 +111,10 @@ struct lock {
 };
 
 /* Some network disks have no locks; there each write is still whole. */
-struct lock *os_try_lock(struct arena *arena, const char *folder)
+struct lock *os_try_lock(struct arena *arena, const char *directory)
 {
     struct lock *lock = arena_new(arena, struct lock);
-    lock->file = open(folder, O_RDONLY | O_CLOEXEC);
+    lock->file = open(directory, O_RDONLY | O_CLOEXEC);
     bool busy = lock->file >= 0 && flock(lock->file, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
     if (busy)
         os_unlock(lock);
@@ -126,7 +126,7 @@ void os_unlock(struct lock *lock)
     close(lock->file);
 }
 
-const char *os_temporary_folder(struct arena *arena)
+const char *os_temporary_directory(struct arena *arena)
 {
     const char *base = getenv("TMPDIR");
     return mkdtemp((char *)text_format(arena, "%s/whyload-XXXXXX", base && *base == '/' ? base : "/tmp"));

@@ -124,7 +124,7 @@ pid_t posix_start(struct arena *arena, const struct program *program, void (*pre
         end_with_parent();
         prepare(context);
         environ = environment;
-        if (!program->folder || chdir(program->folder) == 0)
+        if (!program->directory || chdir(program->directory) == 0)
             execvp(arguments[0], arguments);
         error = errno;
         _exit(write(report[1], &error, sizeof error) < 0 ? 126 : 127);

@@ -15,7 +15,7 @@ enum streams {
 struct program {
     names arguments;   /* the first is looked for on the PATH of `environment` */
     names environment; /* as NAME=VALUE */
-    const char *folder;
+    const char *directory;
     enum streams streams;
     unsigned seconds;                                /* 0 for no limit */
     const char *heartbeat;                           /* output that starts the time again, or NULL */

@@ -55,10 +55,10 @@ static void read_company(struct arena *arena, HKEY top, const char *company, reg
     names tags = subkeys(arena, top, company);
     vec_each (tag, tags) {
         const char *key = text_format(arena, "%s\\%s\\InstallPath", company, *tag);
-        const char *path = value_of(arena, top, key, L"ExecutablePath"), *folder = value_of(arena, top, key, NULL);
+        const char *path = value_of(arena, top, key, L"ExecutablePath"), *directory = value_of(arena, top, key, NULL);
         struct file_status status;
-        if (!path && folder)
-            path = text_format(arena, "%s%spython.exe", folder, text_ends(folder, "\\") ? "" : "\\");
+        if (!path && directory)
+            path = text_format(arena, "%s%spython.exe", directory, text_ends(directory, "\\") ? "" : "\\");
         if (path && !os_status(path, &status))
             add_in_order(arena, all, (struct registered){*tag, path, text_ends(company, "\\PythonCore")});
     }

@@ -18,12 +18,12 @@ struct source {
     bool here; /* they are the files of the machine that whyload runs on */
 };
 
-/* source_folder.c. `root` is the host's folder that is the machine's `/`; empty for this machine. */
-const struct source *source_folder(struct arena *arena, const char *root);
+/* source_directory.c. `root` is the host's directory that is the machine's `/`; empty for this machine. */
+const struct source *source_directory(struct arena *arena, const char *root);
 
 /* source_overlay.c. Paths hold no link. */
 struct source *source_overlay(struct arena *arena, const struct source *under);
-/* A file, or a folder with all that it holds. */
+/* A file, or a directory with all that it holds. */
 void overlay_add(struct source *overlay, const char *path, const struct source *from, const char *there);
 void overlay_remove(struct source *overlay, const char *path);
 /* For mappings that may begin inside a page. */

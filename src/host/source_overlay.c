@@ -7,10 +7,10 @@
 enum { ROOM = 8192 };
 
 struct patch {
-    const struct source *from; /* with all below it; NULL for a folder that leads to patches, and for what is gone */
+    const struct source *from; /* with all below it; NULL for a directory that leads to patches, and for what is gone */
     const char *there;
     bool gone;
-    struct patch *folder;
+    struct patch *directory;
     names below;
 };
 
@@ -28,8 +28,8 @@ static struct patch *patch_at(struct overlay *overlay, const char *path)
         return patch;
     *map_at(overlay->arena, &overlay->patches, str_of(path)) = patch = arena_new(overlay->arena, struct patch);
     if (path[1]) {
-        patch->folder = patch_at(overlay, path_folder(overlay->arena, path));
-        vec_push(overlay->arena, &patch->folder->below, path);
+        patch->directory = patch_at(overlay, path_directory(overlay->arena, path));
+        vec_push(overlay->arena, &patch->directory->below, path);
     }
     return patch;
 }
@@ -39,7 +39,7 @@ void overlay_add(struct source *overlay, const char *path, const struct source *
     struct patch *patch = patch_at((struct overlay *)overlay, path);
     patch->from = from;
     patch->there = there;
-    for (; patch; patch = patch->folder)
+    for (; patch; patch = patch->directory)
         patch->gone = false;
 }
 
@@ -73,9 +73,9 @@ static enum file_error overlay_status(const struct source *source, const char *p
     const struct patch *patch = map_get(&((const struct overlay *)source)->patches, str_of(path));
     const struct source *from = locate(source, &path, room);
     enum file_error error = from ? from->status(from, path, status) : FILE_ABSENT;
-    if (!patch || patch->from || patch->gone || (!error && status->kind == FILE_FOLDER))
+    if (!patch || patch->from || patch->gone || (!error && status->kind == FILE_DIRECTORY))
         return error;
-    *status = (struct file_status){.kind = FILE_FOLDER, .mode = 0755, .executable = true};
+    *status = (struct file_status){.kind = FILE_DIRECTORY, .mode = 0755, .executable = true};
     return FILE_OK;
 }
 

@@ -135,7 +135,7 @@ static const char *add_watcher(struct arena *arena, struct program *program, con
     char *const *entries = (char *const *)environment.items;
     const char **old = (const char **)entry_named(entries, "LD_PRELOAD="),
                *path = program_on_path(arena_alloc(arena, FIT_PATH_LIMIT, 1), program->arguments.items[0], entries);
-    if (!path || !program_fits(program->folder ? path_join(arena, program->folder, path) : path, 0))
+    if (!path || !program_fits(program->directory ? path_join(arena, program->directory, path) : path, 0))
         return NULL;
     environment.len -= old != NULL;
     *(old ? old : &vec_last(environment)) =

@@ -71,13 +71,13 @@ bool os_errors_go_to_terminal(void)
     return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode);
 }
 
-const char *os_working_folder(struct arena *arena)
+const char *os_working_directory(struct arena *arena)
 {
-    struct wide_path folder;
-    return GetCurrentDirectoryW(WIDE_PATH_LIMIT, folder.text) ? win32_internal_path(arena, folder.text) : NULL;
+    struct wide_path directory;
+    return GetCurrentDirectoryW(WIDE_PATH_LIMIT, directory.text) ? win32_internal_path(arena, directory.text) : NULL;
 }
 
-/* Entries that begin with `=` are cmd's notes of each drive's folder. */
+/* Entries that begin with `=` are cmd's notes of each drive's directory. */
 names os_environment(struct arena *arena)
 {
     names variables = {0};

@@ -41,7 +41,7 @@ const char *os_write(struct arena *arena, const char *path, struct str text)
     return problem;
 }
 
-const char *os_make_folder(const char *path)
+const char *os_make_directory(const char *path)
 {
     struct wide_path wide;
     return failure(!CreateDirectoryW(win32_long_path(&wide, path), NULL) && GetLastError() != ERROR_ALREADY_EXISTS);
@@ -54,10 +54,10 @@ const char *os_make_link(const char *path, const char *target)
     struct file_status status;
     const char *from_here = *target == '/' ? target : text_format(&arena, "%s/../%s", path, target);
     DWORD attributes = GetFileAttributesW(win32_long_path(&reached, from_here));
-    bool folder = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY);
+    bool directory = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY);
     const char *problem = failure(!CreateSymbolicLinkW(
         win32_long_path(&link, path), win32_wide(&arena, str_of(win32_native_path(&arena, target))),
-        UNPRIVILEGED_LINK | (folder ? SYMBOLIC_LINK_FLAG_DIRECTORY : 0)));
+        UNPRIVILEGED_LINK | (directory ? SYMBOLIC_LINK_FLAG_DIRECTORY : 0)));
     arena_release(&arena);
     /* Wine claims success and makes nothing. */
     return !problem && os_status(path, &status) ? win32_error_text(ERROR_NOT_SUPPORTED) : problem;
@@ -79,13 +79,13 @@ const char *os_duplicate(struct arena *arena, const char *from, const char *to, 
                    !replace_file(temporary.text, final.text));
 }
 
-/* Here a new file or folder takes its access from the folder that holds it. */
+/* Here a new file or directory takes its access from the directory that holds it. */
 const char *os_set_mode(const char *path, uint32_t mode)
 {
     return NULL;
 }
 
-void os_match_access(const char *folder)
+void os_match_access(const char *directory)
 {
 }
 
@@ -102,12 +102,13 @@ struct lock {
     HANDLE mutex;
 };
 
-/* A folder cannot be locked and a lock file would stay behind, so this is a mutex named after the folder's identity. */
-struct lock *os_try_lock(struct arena *arena, const char *folder)
+/* A directory cannot be locked and a lock file would stay behind, so this is a mutex named after the directory's
+ * identity. */
+struct lock *os_try_lock(struct arena *arena, const char *directory)
 {
     struct file_status status = {0};
     char name[64];
-    os_status(folder, &status);
+    os_status(directory, &status);
     snprintf(name, sizeof name, "Global\\whyload-%llx-%llx", (unsigned long long)status.device,
              (unsigned long long)status.inode);
     HANDLE mutex = CreateMutexExA(NULL, name, 0, SYNCHRONIZE | MUTEX_MODIFY_STATE);
@@ -126,8 +127,8 @@ void os_unlock(struct lock *lock)
     CloseHandle(lock->mutex);
 }
 
-/* The user's temporary folder is private already. */
-const char *os_temporary_folder(struct arena *arena)
+/* The user's temporary directory is private already. */
+const char *os_temporary_directory(struct arena *arena)
 {
     struct wide_path wide;
     if (!GetTempPathW(WIDE_PATH_LIMIT, wide.text))

@@ -16,22 +16,22 @@ static const char *with_extension(struct arena *arena, const char *path)
         struct file_status status;
         bool given = text_ends(text_lower(arena, path), extensions[i]);
         const char *candidate = given ? path : text_format(arena, "%s%s", path, extensions[i]);
-        if (!os_status(candidate, &status) && status.kind != FILE_FOLDER)
+        if (!os_status(candidate, &status) && status.kind != FILE_DIRECTORY)
             return win32_native_path(arena, candidate);
     }
     return NULL;
 }
 
-/* As PowerShell does it: a bare name is never taken from the working folder. */
+/* As PowerShell does it: a bare name is never taken from the working directory. */
 static const char *find_application(struct arena *arena, const char *name, const char *search_path)
 {
     if (strpbrk(name, "/\\:"))
         return with_extension(arena, name);
     const char *found = NULL;
-    names folders = names_split(arena, text_replace(arena, search_path, "\"", ""), ";");
-    vec_each (folder, folders)
-        if (!found && **folder)
-            found = with_extension(arena, text_format(arena, "%s\\%s", *folder, name));
+    names directories = names_split(arena, text_replace(arena, search_path, "\"", ""), ";");
+    vec_each (directory, directories)
+        if (!found && **directory)
+            found = with_extension(arena, text_format(arena, "%s\\%s", *directory, name));
     return found;
 }
 

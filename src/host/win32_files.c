@@ -1,4 +1,4 @@
-/* Reading files and folders on Windows. */
+/* Reading files and directories on Windows. */
 #include "host/app_alias.h"
 #include "host/win32.h"
 
@@ -64,9 +64,9 @@ static struct file_status status_of(HANDLE file)
     if (GetFileType(file) != FILE_TYPE_DISK || !GetFileInformationByHandle(file, &info))
         return (struct file_status){.kind = FILE_SPECIAL};
     bool link = (info.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) && read_link(file, &point);
-    bool folder = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+    bool directory = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     return (struct file_status){
-        .kind = link ? FILE_LINK : (folder ? FILE_FOLDER : FILE_REGULAR),
+        .kind = link ? FILE_LINK : (directory ? FILE_DIRECTORY : FILE_REGULAR),
         .device = info.dwVolumeSerialNumber,
         .inode = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow,
         .size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
@@ -83,7 +83,7 @@ static bool is_above_share(const char *path)
 enum file_error os_status(const char *path, struct file_status *status)
 {
     if (is_above_share(path)) {
-        *status = (struct file_status){.kind = FILE_FOLDER, .executable = true};
+        *status = (struct file_status){.kind = FILE_DIRECTORY, .executable = true};
         return FILE_OK;
     }
     HANDLE file = open_existing(path, FILE_READ_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT);
@@ -109,7 +109,7 @@ static enum file_kind listed_kind(DWORD attributes)
 {
     if (attributes & FILE_ATTRIBUTE_REPARSE_POINT)
         return FILE_UNKNOWN;
-    return attributes & FILE_ATTRIBUTE_DIRECTORY ? FILE_FOLDER : FILE_REGULAR;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? FILE_DIRECTORY : FILE_REGULAR;
 }
 
 enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_entries *entries)
@@ -119,15 +119,15 @@ enum file_error os_list(struct arena *arena, const char *path, size_t limit, os_
     if (is_above_share(path))
         return FILE_DENIED;
     win32_long_path(&pattern, text_format(arena, text_ends(path, "/") ? "%s*" : "%s/*", path));
-    HANDLE folder =
+    HANDLE directory =
         FindFirstFileExW(pattern.text, FindExInfoBasic, &entry, FindExSearchNameMatch, NULL, FIND_FIRST_EX_LARGE_FETCH);
-    if (folder == INVALID_HANDLE_VALUE)
+    if (directory == INVALID_HANDLE_VALUE)
         return last_error();
     do {
         if (wcscmp(entry.cFileName, L".") && wcscmp(entry.cFileName, L".."))
             vec_push(arena, entries, {win32_narrow(arena, entry.cFileName), listed_kind(entry.dwFileAttributes)});
-    } while (entries->len <= limit && FindNextFileW(folder, &entry));
-    FindClose(folder);
+    } while (entries->len <= limit && FindNextFileW(directory, &entry));
+    FindClose(directory);
     return entries->len > limit ? FILE_TOO_LARGE : FILE_OK;
 }
 
@@ -233,7 +233,7 @@ bool os_may_open(const char *path)
     return can_open(path, FILE_READ_DATA | FILE_WRITE_DATA) || GetLastError() != ERROR_ACCESS_DENIED;
 }
 
-/* For a folder, this same right is that of adding a file. */
+/* For a directory, this same right is that of adding a file. */
 bool os_may_write(const char *path)
 {
     return can_open(path, FILE_WRITE_DATA) || GetLastError() == ERROR_SHARING_VIOLATION;
@@ -246,7 +246,7 @@ enum file_error os_stream(const char *path, void (*take)(void *context, struct s
     HANDLE file = open_existing(path, GENERIC_READ, 0);
     if (file == INVALID_HANDLE_VALUE)
         return last_error();
-    enum file_error error = status_of(file).kind == FILE_FOLDER ? FILE_IS_FOLDER : stream(file, take, context);
+    enum file_error error = status_of(file).kind == FILE_DIRECTORY ? FILE_IS_DIRECTORY : stream(file, take, context);
     CloseHandle(file);
     return error;
 }

@@ -14,8 +14,8 @@ enum file_error handle_open(const char *path, struct extent *whole)
 
 bool handle_scratch(struct arena *arena, handle *file)
 {
-    wchar_t folder[MAX_PATH + 1], path[MAX_PATH + 1];
-    if (!GetTempPathW(MAX_PATH, folder) || !GetTempFileNameW(folder, L"why", 0, path))
+    wchar_t directory[MAX_PATH + 1], path[MAX_PATH + 1];
+    if (!GetTempPathW(MAX_PATH, directory) || !GetTempFileNameW(directory, L"why", 0, path))
         return false;
     HANDLE made = CreateFileW(path, GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING,
                               FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, NULL);

@@ -82,13 +82,13 @@ static const char *start(struct arena *arena, const struct program *program, HAN
     struct command_line command = win32_command_line(arena, program->arguments, path ? path + strlen("PATH=") : "");
     if (command.problem)
         return command.problem;
-    const wchar_t *folder =
-        program->folder ? win32_wide(arena, str_of(win32_native_path(arena, program->folder))) : NULL;
+    const wchar_t *directory =
+        program->directory ? win32_wide(arena, str_of(win32_native_path(arena, program->directory))) : NULL;
     DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | (pipe ? 0 : CREATE_DEFAULT_ERROR_MODE);
     STARTUPINFOW startup = choose_streams(program->streams, pipe);
     bool started =
         CreateProcessW(win32_wide(arena, str_of(command.application)), win32_wide(arena, str_of(command.text)), NULL,
-                       NULL, TRUE, flags, environment_block(arena, program->environment), folder, &startup, child);
+                       NULL, TRUE, flags, environment_block(arena, program->environment), directory, &startup, child);
     const char *problem = started ? NULL : win32_error_text(GetLastError());
     CloseHandle(startup.hStdInput);
     CloseHandle(startup.hStdOutput);

@@ -95,7 +95,7 @@ const char *win32_error_text(DWORD error)
     switch (error) {
     case ERROR_FILE_NOT_FOUND:
     case ERROR_PATH_NOT_FOUND:
-    case ERROR_DIRECTORY: return "No such file or folder";
+    case ERROR_DIRECTORY: return "No such file or directory";
     case ERROR_ACCESS_DENIED: return "Permission denied";
     case ERROR_SHARING_VIOLATION:
     case ERROR_USER_MAPPED_FILE: return "Another program is using it";
@@ -104,7 +104,7 @@ const char *win32_error_text(DWORD error)
     case ERROR_WRITE_PROTECT: return "The disk is read-only";
     case ERROR_FILE_EXISTS:
     case ERROR_ALREADY_EXISTS: return "It exists already";
-    case ERROR_DIR_NOT_EMPTY: return "The folder is not empty";
+    case ERROR_DIR_NOT_EMPTY: return "The directory is not empty";
     case ERROR_INVALID_NAME: return "Windows allows no such name";
     case ERROR_FILENAME_EXCED_RANGE: return "The path or the command is too long";
     case ERROR_PRIVILEGE_NOT_HELD: return "Making a link needs Developer Mode or an administrator";

@@ -22,8 +22,8 @@ struct transaction {
 struct backend {
     struct resolution (*resolve)(struct install_session *s, const struct order *order);
     struct available (*versions)(struct install_session *s, const char *key);
-    /* `folder` is new, and `staged->moves` are set. */
-    struct resolution (*stage)(struct install_session *s, const struct order *order, const char *folder,
+    /* `directory` is new, and `staged->moves` are set. */
+    struct resolution (*stage)(struct install_session *s, const struct order *order, const char *directory,
                                struct staged *staged);
     const char *(*prepare)(struct install_session *s, struct journal *journal, struct transaction *t);
     const char *(*apply)(struct install_session *s, struct journal *journal, struct transaction *t);
@@ -51,8 +51,8 @@ struct install_session {
 /* installer.c */
 const struct backend *backend_of(const struct plan *plan);
 /* A new, empty, private directory that lasts as long as the session, or NULL. */
-const char *session_folder(struct install_session *s);
-struct resolution session_lacks_folder(struct install_session *s);
+const char *session_directory(struct install_session *s);
+struct resolution session_lacks_directory(struct install_session *s);
 PRINTF_LIKE(2) void session_progress(struct install_session *s, const char *format, ...);
 const struct package *session_package(const struct install_session *s, const char *key);
 /* The directory that these moves were staged in, which the caller now owns; or NULL. */
@@ -62,7 +62,7 @@ const char *session_take_stage(struct install_session *s, move_list moves);
 struct tool_call {
     const char *who;
     names command;
-    const char *folder;
+    const char *directory;
     names settings; /* NAME=VALUE, or NAME to unset that environment variable */
     bool only_output, despite_interrupt;
     bool downloads; /* so it may take any time */
@@ -113,7 +113,7 @@ struct resolution session_lacks_consent(struct install_session *s, const char *a
 
 /* pip.c and uv.c, which both install wheels from a requirements file. */
 struct unpacking {
-    const char *file, *folder;
+    const char *file, *directory;
     const char *index; /* that comes before the configured ones, or NULL */
     bool uncached;
 };
@@ -130,7 +130,7 @@ struct wheel_tool {
     struct available (*versions)(struct install_session *s, const char *key, const char *index);
     struct resolution (*unpack)(struct install_session *s, struct unpacking unpacking);
     /* What stands for the environment's directory below the one that it unpacks into. */
-    const char *(*top)(struct install_session *s, const char *folder);
+    const char *(*top)(struct install_session *s, const char *directory);
     void (*measure)(struct install_session *s, const char *file, move_list moves);        /* may be NULL */
     names (*all_versions)(struct install_session *s, const char *key, const char *index); /* with or without a wheel */
     /* Whether the package without a wheel has a source distribution. NULL where `needs_build` tells at once. */
@@ -154,7 +154,7 @@ struct resolution wheels_resolve(struct install_session *s, const struct order *
 const char *wheels_file(struct install_session *s, names lines, names constraints);
 
 /* wheels_stage.c. These pass over the moves that are conda's. */
-struct resolution wheels_stage(struct install_session *s, const struct order *order, const char *folder,
+struct resolution wheels_stage(struct install_session *s, const struct order *order, const char *directory,
                                struct staged *staged);
 const char *wheels_prepare(struct install_session *s, struct journal *journal, struct transaction *t);
 const char *wheels_apply(struct install_session *s, struct journal *journal, struct transaction *t);

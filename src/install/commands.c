@@ -6,9 +6,9 @@ static bool is_in_powershell(const struct plan *plan)
 {
     struct arena *arena = plan->machine->arena;
     const char *path = environment_get(plan->environment, "PSModulePath");
-    names folders = names_split(arena, text_lower(arena, path ? path : ""), ";");
-    vec_each (folder, folders)
-        if (text_has(*folder, "powershell\\modules") && !text_has(*folder, "\\program files"))
+    names directories = names_split(arena, text_lower(arena, path ? path : ""), ";");
+    vec_each (directory, directories)
+        if (text_has(*directory, "powershell\\modules") && !text_has(*directory, "\\program files"))
             return !environment_get(plan->environment, "PROMPT");
     return false;
 }
@@ -73,9 +73,9 @@ const char *variable_without(const struct plan *plan, const char *name, const ch
 {
     struct fs *fs = plan->machine->fs;
     names kept = {0}, entries = fs_path_list(fs, environment_get(plan->environment, name));
-    const struct file *folder = fs_find(fs, *entry ? entry : ".", NULL);
+    const struct file *directory = fs_find(fs, *entry ? entry : ".", NULL);
     vec_each (each, entries)
-        if (!text_eq(*each, entry) && (!folder || fs_find(fs, **each ? *each : ".", NULL) != folder))
+        if (!text_eq(*each, entry) && (!directory || fs_find(fs, **each ? *each : ".", NULL) != directory))
             vec_push(fs->arena, &kept, fs_spelt(fs, *each));
     return kept.len ? names_join(fs->arena, kept, fs->windows ? ";" : ":") : NULL;
 }
@@ -108,7 +108,7 @@ names installation_commands(const struct plan *plan, const struct installation *
     vec_each (step, installation->steps)
         if (quote_needs_label(shell, spelt_words(plan, *step)))
             commands = names_of(arena, shell == SHELL_CMD ? "rem in cmd.exe" : "# in PowerShell");
-    if (environment_nonempty(plan->environment, UV_OWN_CHOICE) && !installation->new_folder &&
+    if (environment_nonempty(plan->environment, UV_OWN_CHOICE) && !installation->new_directory &&
         wheel_tool_of(plan) == &uv_tool && order_index(plan, &installation->order))
         vec_push(arena, &commands, shell_set(plan, UV_OWN_CHOICE, NULL));
     vec_each (step, installation->steps)

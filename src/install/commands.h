@@ -13,7 +13,7 @@ typedef VEC(names) argv_list;
 struct installation {
     struct order order;
     argv_list steps;
-    const char *new_folder;              /* an environment that the steps create, or NULL */
+    const char *new_directory;           /* an environment that the steps create, or NULL */
     bool by_hand;                        /* `whyload fix --install` leaves it to the user */
     const struct installation *narrower; /* disturbs less, and so is tried first; or NULL */
 };
@@ -26,7 +26,7 @@ const char *shell_line(const struct plan *plan, names words);
 const char *shell_set(const struct plan *plan, const char *name, const char *value);
 /* The command that puts `entries`, as the examined machine spells them, first in a list such as PATH. */
 const char *shell_prepend(const struct plan *plan, const char *name, const char *entries);
-/* A list of folders without `entry`, however that is spelt there; NULL if nothing is left. */
+/* A list of directories without `entry`, however that is spelt there; NULL if nothing is left. */
 const char *variable_without(const struct plan *plan, const char *name, const char *entry);
 /* Python source that is written with single quotes, in the quotes that this shell passes on unchanged. */
 const char *python_snippet(const struct plan *plan, const char *code);
@@ -59,9 +59,10 @@ const char *index_of_links(struct arena *arena, const char *address);
 
 /* origin.c. `package` may be NULL only here. */
 bool is_from_conda(const struct plan *plan, const struct package *package);
-/* False for one from a folder, a repository, an address or setup.py: the index may hold a stranger's of that name. */
+/* False for one from a directory, a repository, an address or setup.py: the index may hold a stranger's of that name.
+ */
 bool is_from_index(const struct plan *plan, const struct package *package);
-bool is_from_folder(const struct plan *plan, const struct package *package);
+bool is_from_directory(const struct plan *plan, const struct package *package);
 /* What to give pip for a package that did not come from an index. An address that may hold a credential is withheld. */
 #define WITHHELD_ADDRESS "{url}"
 names direct_source(const struct plan *plan, const struct package *package);
@@ -81,7 +82,7 @@ const char *wheel_install_line(const struct plan *plan, const char *arguments);
 /* project.c */
 struct project {
     const struct project_tool *tool; /* NULL if no project governs the environment */
-    const char *folder;
+    const char *directory;
 };
 
 struct project project_of(const struct plan *plan);

@@ -286,7 +286,7 @@ static struct available versions(struct install_session *s, const char *key)
 }
 
 /* A library of conda's finds its neighbours by their place in the environment, so only pure Python can be staged. */
-static struct resolution stage(struct install_session *s, const struct order *order, const char *folder,
+static struct resolution stage(struct install_session *s, const struct order *order, const char *directory,
                                struct staged *staged)
 {
     struct resolution unsupported =
@@ -303,12 +303,12 @@ static struct resolution stage(struct install_session *s, const struct order *or
     struct conda_files fetched = conda_fetch(s, &parts.conda, moves);
     if (fetched.result.failure || !fetched.pure)
         return fetched.result.failure ? fetched.result : unsupported;
-    struct resolution result = wheels_stage(s, &parts.wheels, folder, staged);
+    struct resolution result = wheels_stage(s, &parts.wheels, directory, staged);
     vec_each (file, fetched.files) {
         const char *path = path_join(s->arena, staged->top, file->path);
-        if (os_make_folders(s->arena, path_folder(s->arena, path)) ||
+        if (os_make_directories(s->arena, path_directory(s->arena, path)) ||
             (!os_exists(path) && os_duplicate(s->arena, file->source, path, true)))
-            return session_lacks_folder(s);
+            return session_lacks_directory(s);
     }
     return result;
 }
@@ -358,7 +358,7 @@ static const char *apply(struct install_session *s, struct journal *journal, str
     const struct order *part = &t->resolution.managed;
     move_list moves = moves_by(s->arena, t->resolution.moves, true);
     if (part->new_conda_environment) {
-        const char *problem = journal_make_folder(journal, journal->folder);
+        const char *problem = journal_make_directory(journal, journal->directory);
         problem = problem ? problem
                           : journal_record(journal, (struct change){.kind = CHANGE_ENVIRONMENT,
                                                                     .path = part->new_conda_environment});

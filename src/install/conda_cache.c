@@ -9,9 +9,9 @@ names conda_loose_files(const struct journal *journal)
 {
     os_entries entries = {0};
     names paths = {0};
-    os_list(journal->arena, path_join(journal->arena, journal->base, "conda-meta"), FS_FOLDER_LIMIT, &entries);
+    os_list(journal->arena, path_join(journal->arena, journal->base, "conda-meta"), FS_DIRECTORY_LIMIT, &entries);
     vec_each (entry, entries)
-        if (!text_matches(entry->name, "*-*-*.json") && entry->kind != FILE_FOLDER)
+        if (!text_matches(entry->name, "*-*-*.json") && entry->kind != FILE_DIRECTORY)
             vec_push(journal->arena, &paths, path_join(journal->arena, "conda-meta", entry->name));
     return paths;
 }
@@ -31,12 +31,12 @@ static names caches(struct install_session *s)
 }
 
 /* conda keeps a package at the top of its cache, and mamba below directories that spell its channel's address. */
-static void find_unpacked(struct arena *arena, const char *folder, unsigned depth, struct map *by_title)
+static void find_unpacked(struct arena *arena, const char *directory, unsigned depth, struct map *by_title)
 {
     os_entries entries = {0};
-    os_list(arena, folder, FS_FOLDER_LIMIT, &entries);
+    os_list(arena, directory, FS_DIRECTORY_LIMIT, &entries);
     vec_each (entry, entries) {
-        const char *path = path_join(arena, folder, entry->name);
+        const char *path = path_join(arena, directory, entry->name);
         if (entry->kind == FILE_REGULAR || entry->kind == FILE_LINK)
             continue;
         if (text_matches(entry->name, "*-*-*") && os_exists(path_join(arena, path, "info"))) {
@@ -49,21 +49,21 @@ static void find_unpacked(struct arena *arena, const char *folder, unsigned dept
 }
 
 /* A package for any Python holds site-packages and python-scripts, which conda puts where this Python has them. */
-static void add_files(struct install_session *s, const char *folder, struct conda_files *found)
+static void add_files(struct install_session *s, const char *directory, struct conda_files *found)
 {
     const struct python *python = s->plan->python;
-    const char *site = path_below(pins_folder(python), python->prefix);
-    os_entries tree = os_list_tree(s->arena, folder);
+    const char *site = path_below(preload_rules_directory(python), python->prefix);
+    os_entries tree = os_list_tree(s->arena, directory);
     vec_each (entry, tree) {
         const char *module = path_below(entry->name, "site-packages"),
                    *script = path_below(entry->name, "python-scripts"),
                    *path = module && site ? path_join(s->arena, site, module)
                            : script       ? path_join(s->arena, python->image->pe ? "Scripts" : "bin", script)
                                           : entry->name;
-        if (entry->kind == FILE_FOLDER || path_below(entry->name, "info"))
+        if (entry->kind == FILE_DIRECTORY || path_below(entry->name, "info"))
             continue;
         found->pure &= !is_native_file(str_of(path)) && entry->kind != FILE_LINK;
-        vec_push(s->arena, &found->files, {path, path_join(s->arena, folder, entry->name)});
+        vec_push(s->arena, &found->files, {path, path_join(s->arena, directory, entry->name)});
     }
 }
 
@@ -93,17 +93,17 @@ static struct resolution download(struct install_session *s, const struct order 
 static bool find_all(struct install_session *s, move_list moves, names *unpacked)
 {
     struct map by_title = {0};
-    names folders = caches(s);
-    vec_each (folder, folders)
-        find_unpacked(s->arena, fs_path(s->plan->machine->fs, *folder), 0, &by_title);
+    names directories = caches(s);
+    vec_each (directory, directories)
+        find_unpacked(s->arena, fs_path(s->plan->machine->fs, *directory), 0, &by_title);
     vec_each (move, moves) {
-        const char *folder =
+        const char *directory =
             map_get(&by_title, str_of(text_format(s->arena, "%s-%s-%s", move->key, move->to, move->to_build)));
-        if (!folder) {
+        if (!directory) {
             unpacked->len = 0;
             return false;
         }
-        vec_push(s->arena, unpacked, folder);
+        vec_push(s->arena, unpacked, directory);
     }
     return true;
 }
@@ -121,7 +121,7 @@ struct conda_files conda_fetch(struct install_session *s, const struct order *or
         found.result = found.result.failure ? found.result : download(s, order, coming, true);
         found.pure = !found.result.failure && find_all(s, coming, &unpacked);
     }
-    vec_each (folder, unpacked)
-        add_files(s, *folder, &found);
+    vec_each (directory, unpacked)
+        add_files(s, *directory, &found);
     return found;
 }

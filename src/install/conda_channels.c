@@ -12,7 +12,7 @@ static const char *channel_of(const struct plan *plan, const struct package *pac
     const char *channel = text_copy(arena, str_cut(&rest, '"'));
     if (text_eq(path_name(channel), "noarch") || text_starts(path_name(channel), "linux-") ||
         text_starts(path_name(channel), "osx-") || text_starts(path_name(channel), "win-"))
-        channel = path_folder(arena, channel);
+        channel = path_directory(arena, channel);
     if (text_eq(path_name(channel), COMMUNITY_CHANNEL) || text_ends(channel, "pkgs/main"))
         return text_ends(channel, "main") ? "defaults" : COMMUNITY_CHANNEL;
     return is_name_char(*channel) && !text_has(channel, "/t/") && !text_eq(channel, "pypi") &&
@@ -51,7 +51,7 @@ static bool has_used_community_channel(const struct plan *plan)
     if (text_has(path_name(conda_program(plan)), "mamba") ||
         text_has(environment_get(plan->environment, "CONDA_CHANNELS"), COMMUNITY_CHANNEL))
         return true;
-    vec_push(arena, &files, path_join(arena, path_folder(arena, conda_program(plan)), "../.condarc"));
+    vec_push(arena, &files, path_join(arena, path_directory(arena, conda_program(plan)), "../.condarc"));
     vec_each (file, files)
         if (str_has(
                 fs_text(plan->machine->fs, path_join(arena, plan->machine->home ? plan->machine->home : "/", *file)),

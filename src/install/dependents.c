@@ -43,7 +43,7 @@ static bool binds(struct install_session *s, const struct demand *demand, move_l
     const struct move *own = move_of(moves, demand->by->key);
     /* A project's own package states the manifest's requirements, which the project's tool looks after. */
     return demand->requirement.clauses.len && (!own || text_eq(own->from, own->to)) &&
-           !(s->project.tool && is_from_folder(s->plan, demand->by)) &&
+           !(s->project.tool && is_from_directory(s->plan, demand->by)) &&
            (!provider || requirement_allows(s->arena, &demand->requirement, provider->version));
 }
 

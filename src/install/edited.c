@@ -43,8 +43,8 @@ static void check_wheel(struct install_session *s, const struct package *package
                                ? text_copy(s->arena, (struct str){hashes.slots[i].key, hashes.slots[i].key_len})
                                : NULL;
         if (path && is_editable(path) && text_starts(hashes.slots[i].value, "sha256="))
-            check_file(s, path_join(s->arena, package->folder, path), (char *)hashes.slots[i].value + strlen("sha256="),
-                       room, edited);
+            check_file(s, path_join(s->arena, package->directory, path),
+                       (char *)hashes.slots[i].value + strlen("sha256="), room, edited);
     }
 }
 
@@ -59,7 +59,7 @@ static void check_conda(struct install_session *s, const struct package *package
                    *digest = json_field(s->arena, entry, "sha256_in_prefix");
         digest = digest || json_member(entry, "prefix_placeholder") ? digest : json_field(s->arena, entry, "sha256");
         if (path && is_editable(path))
-            check_file(s, path_join(s->arena, package->folder, path), digest, room, edited);
+            check_file(s, path_join(s->arena, package->directory, path), digest, room, edited);
     }
     json_object_put(record);
 }

@@ -7,7 +7,7 @@ struct installation *installation_of_order(const struct plan *plan, struct order
     const struct backend *backend = order.new_conda_environment ? &conda_backend : backend_of(plan);
     *installation = (struct installation){.order = order,
                                           .steps = backend->render(plan, &order),
-                                          .new_folder = order.new_conda_environment,
+                                          .new_directory = order.new_conda_environment,
                                           .by_hand = order_needs_own_environment(plan, &order)};
     return installation;
 }
@@ -32,13 +32,13 @@ struct installation *installation_like(const struct plan *plan, const struct pac
 struct installation *installation_beside(const struct plan *plan, const char *name, names packages)
 {
     struct machine *machine = plan->machine;
-    const char *folder =
+    const char *directory =
         plan->python && plan->python->virtual_environment
             ? text_format(machine->arena, "%s-%s", plan->python->prefix, name)
             : text_format(machine->arena, "%s/%s", machine->home ? machine->home : machine->fs->cwd, name);
-    const char *untaken = folder;
+    const char *untaken = directory;
     for (unsigned number = 2; fs_exists(machine->fs, untaken); number++)
-        untaken = text_format(machine->arena, "%s-%u", folder, number);
+        untaken = text_format(machine->arena, "%s-%u", directory, number);
     return installation_of_order(plan,
                                  (struct order){.conda_requirements = packages, .new_conda_environment = untaken});
 }

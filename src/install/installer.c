@@ -7,7 +7,7 @@
 
 struct stage {
     struct staged staged;
-    const char *folder;
+    const char *directory;
 };
 
 const struct backend *backend_of(const struct plan *plan)
@@ -40,17 +40,17 @@ void installer_close(struct install_session *s)
     s->stages = (struct map){0};
 }
 
-const char *session_folder(struct install_session *s)
+const char *session_directory(struct install_session *s)
 {
     if (!s->scratch) {
-        const char *made = os_temporary_folder(s->arena);
+        const char *made = os_temporary_directory(s->arena);
         s->scratch = made ? fs_real(fs_open_here(s->arena), made) : NULL;
     }
-    const char *folder = s->scratch ? text_format(s->arena, "%s/%u", s->scratch, s->scratch_count++) : NULL;
-    return folder && !os_make_folder(folder) ? folder : NULL;
+    const char *directory = s->scratch ? text_format(s->arena, "%s/%u", s->scratch, s->scratch_count++) : NULL;
+    return directory && !os_make_directory(directory) ? directory : NULL;
 }
 
-struct resolution session_lacks_folder(struct install_session *s)
+struct resolution session_lacks_directory(struct install_session *s)
 {
     return resolution_failed(s->arena, INSTALL_BROKEN,
                              "whyload cannot write to the temporary directory; set %s to a directory with free space",
@@ -166,12 +166,13 @@ struct staged installer_stage(struct install_session *s, const struct resolution
     if (stage)
         return stage->staged;
     stage = arena_new(s->arena, struct stage);
-    *stage = (struct stage){.staged.moves = resolution->moves, .folder = session_folder(s)};
+    *stage = (struct stage){.staged.moves = resolution->moves, .directory = session_directory(s)};
     struct resolution result =
-        stage->folder ? backend_for(s, &resolution->order)->stage(s, &resolution->order, stage->folder, &stage->staged)
-                      : session_lacks_folder(s);
+        stage->directory
+            ? backend_for(s, &resolution->order)->stage(s, &resolution->order, stage->directory, &stage->staged)
+            : session_lacks_directory(s);
     if (result.failure) {
-        os_remove_tree(s->arena, stage->folder);
+        os_remove_tree(s->arena, stage->directory);
         return (struct staged){.moves = resolution->moves, .obstacle = result.obstacle, .failure = result.failure};
     }
     stage->staged.sites = staged_sites(s, stage->staged.top);
@@ -184,7 +185,7 @@ const char *session_take_stage(struct install_session *s, move_list moves)
     void **slot = map_at(s->arena, &s->stages, stage_key(s->arena, moves));
     const struct stage *stage = *slot;
     *slot = NULL;
-    return stage ? stage->folder : NULL;
+    return stage ? stage->directory : NULL;
 }
 
 void installer_lay_over(struct install_session *s, const struct staged *staged, struct source *overlay)
@@ -194,19 +195,19 @@ void installer_lay_over(struct install_session *s, const struct staged *staged, 
     move_list moves = conda_python_moves(s->plan, staged->moves);
     vec_each (move, moves)
         overlay_uninstall(overlay, s->plan->python, s->plan->packages, move->key);
-    const struct source *here = source_folder(arena, "");
+    const struct source *here = source_directory(arena, "");
     const char *base = environment_base(s->plan->python);
     os_entries tree = os_list_tree(arena, staged->top);
-    struct map folders = {0};
+    struct map directories = {0};
     vec_each (entry, tree) {
-        if (entry->kind == FILE_FOLDER || text_eq(entry->name, ".lock"))
+        if (entry->kind == FILE_DIRECTORY || text_eq(entry->name, ".lock"))
             continue;
-        const char *folder = path_folder(arena, path_join(arena, base, entry->name)), *existing = folder;
-        void **real = map_at(arena, &folders, str_of(folder));
-        while (!*real && !fs_is_folder(fs, existing))
-            existing = path_folder(arena, existing);
+        const char *directory = path_directory(arena, path_join(arena, base, entry->name)), *existing = directory;
+        void **real = map_at(arena, &directories, str_of(directory));
+        while (!*real && !fs_is_directory(fs, existing))
+            existing = path_directory(arena, existing);
         if (!*real)
-            *real = (void *)path_join(arena, fs_real(fs, existing), path_below(folder, existing));
+            *real = (void *)path_join(arena, fs_real(fs, existing), path_below(directory, existing));
         overlay_add(overlay, path_tidy(arena, path_join(arena, *real, path_name(entry->name))), here,
                     path_join(arena, staged->top, entry->name));
     }

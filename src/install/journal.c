@@ -31,12 +31,12 @@ const char *journal_rescue(struct journal *journal, const char *kind, const char
     struct arena *arena = journal->arena;
     const char *to = NULL;
     for (unsigned number = 1; !to || os_exists(to); number++) {
-        const char *folder = text_format(arena, "%s/" BACKUPS_NAME "/kept-%u", journal->folder, number);
-        bool taken = os_exists(folder) && !text_eq(folder, journal->undone.rescued);
-        to = taken ? NULL : text_format(arena, "%s/%s/%s", folder, kind, path_in_site(path));
-        journal->undone.rescued = to ? folder : journal->undone.rescued;
+        const char *directory = text_format(arena, "%s/" BACKUPS_NAME "/kept-%u", journal->directory, number);
+        bool taken = os_exists(directory) && !text_eq(directory, journal->undone.rescued);
+        to = taken ? NULL : text_format(arena, "%s/%s/%s", directory, kind, path_in_site(path));
+        journal->undone.rescued = to ? directory : journal->undone.rescued;
     }
-    const char *problem = os_make_folders(arena, path_folder(arena, to));
+    const char *problem = os_make_directories(arena, path_directory(arena, to));
     return journal_cannot_write(journal, to, problem ? problem : os_move(arena, file, to));
 }
 
@@ -47,15 +47,15 @@ static void follow_move(const struct journal *journal, struct change *change)
     const char *prefix = python->lasting_prefix, *below = path_below(change->path, change->prefix);
     if (change->kind == CHANGE_PROJECT) {
         struct project project = project_of(journal->plan);
-        if (project.tool && path_below(change->prefix, path_folder(journal->arena, change->path)))
-            change->path = path_join(journal->arena, project.folder, path_name(change->path));
-    } else if (below && path_below(journal->folder, prefix) && change->kind != CHANGE_ENVIRONMENT)
+        if (project.tool && path_below(change->prefix, path_directory(journal->arena, change->path)))
+            change->path = path_join(journal->arena, project.directory, path_name(change->path));
+    } else if (below && path_below(journal->directory, prefix) && change->kind != CHANGE_ENVIRONMENT)
         change->path = path_join(journal->arena, prefix, below);
-    else if (!path_below(change->path, journal->folder) &&
-             path_below(change->path, fs_real(python->fs, journal->folder)))
-        change->path =
-            path_join(journal->arena, journal->folder, path_below(change->path, fs_real(python->fs, journal->folder)));
-    if (path_below(journal->folder, prefix))
+    else if (!path_below(change->path, journal->directory) &&
+             path_below(change->path, fs_real(python->fs, journal->directory)))
+        change->path = path_join(journal->arena, journal->directory,
+                                 path_below(change->path, fs_real(python->fs, journal->directory)));
+    if (path_below(journal->directory, prefix))
         change->prefix = prefix;
 }
 
@@ -80,60 +80,60 @@ static bool read_change(struct journal *journal, struct json_object *entry)
     follow_move(journal, &change);
     vec_push(arena, &journal->changes, change);
     journal->fix = change.fix + 1;
-    /* A record is only ever about its own folder, or the folders that were made to hold it. */
+    /* A record is only ever about its own directory, or the directories that were made to hold it. */
     if (kind == CHANGE_SWAP)
-        return path_below(change.path, path_join(arena, journal->folder, BACKUPS_NAME));
-    return kind >= CHANGE_PACKAGES || path_below(change.path, journal->folder) ||
-           (kind == CHANGE_FOLDER &&
-            (text_eq(change.path, journal->folder) || path_below(journal->folder, change.path)));
+        return path_below(change.path, path_join(arena, journal->directory, BACKUPS_NAME));
+    return kind >= CHANGE_PACKAGES || path_below(change.path, journal->directory) ||
+           (kind == CHANGE_DIRECTORY &&
+            (text_eq(change.path, journal->directory) || path_below(journal->directory, change.path)));
 }
 
-/* The record lives in the folder. While it is not there, a mark beside the outermost new folder stands for it. */
-static const char *mark_for(const struct journal *journal, const char *folder)
+/* The record lives in the directory. While it is not there, a mark beside the outermost new directory stands for it. */
+static const char *mark_for(const struct journal *journal, const char *directory)
 {
-    return text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, folder);
+    return text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, directory);
 }
 
 const char *journal_mark(const struct journal *journal)
 {
     const struct change *first = journal->changes.len ? journal->changes.items : NULL;
-    bool outside = first && first->kind == CHANGE_FOLDER && strlen(first->path) <= strlen(journal->folder);
+    bool outside = first && first->kind == CHANGE_DIRECTORY && strlen(first->path) <= strlen(journal->directory);
     return outside ? mark_for(journal, first->path) : NULL;
 }
 
-/* Takes over the folders of a run that was cut off. */
-static bool adopt_folders(struct journal *journal, const char *folder)
+/* Takes over the directories of a run that was cut off. */
+static bool adopt_directories(struct journal *journal, const char *directory)
 {
-    bool marked = folder[1] &&
-                  (adopt_folders(journal, path_folder(journal->arena, folder)) || os_exists(mark_for(journal, folder)));
+    bool marked = directory[1] && (adopt_directories(journal, path_directory(journal->arena, directory)) ||
+                                   os_exists(mark_for(journal, directory)));
     if (marked)
         vec_push(journal->arena, &journal->changes,
-                 {.kind = CHANGE_FOLDER, .prefix = journal->plan->python->lasting_prefix, .path = folder});
+                 {.kind = CHANGE_DIRECTORY, .prefix = journal->plan->python->lasting_prefix, .path = directory});
     return marked;
 }
 
-/* The user's site folder is BASE/lib/pythonX.Y/site-packages, and on Windows BASE/PythonXY/site-packages. */
+/* The user's site directory is BASE/lib/pythonX.Y/site-packages, and on Windows BASE/PythonXY/site-packages. */
 const char *environment_base(const struct python *python)
 {
     struct arena *arena = python->fs->arena;
-    const char *folder = pins_folder(python);
-    if (!text_eq(folder, python->user_site))
+    const char *directory = preload_rules_directory(python);
+    if (!text_eq(directory, python->user_site))
         return python->lasting_prefix;
-    folder = path_folder(arena, path_folder(arena, folder));
-    return python->image->pe ? folder : path_folder(arena, folder);
+    directory = path_directory(arena, path_directory(arena, directory));
+    return python->image->pe ? directory : path_directory(arena, directory);
 }
 
 /* Format 1 has no swaps, and nothing pending. */
 const char *journal_open(struct journal *journal, const struct plan *plan)
 {
     struct arena *arena = plan->machine->arena;
-    const char *folder = pins_folder(plan->python);
-    *journal = (struct journal){.plan = plan, .arena = arena, .folder = folder};
-    if (!folder)
+    const char *directory = preload_rules_directory(plan->python);
+    *journal = (struct journal){.plan = plan, .arena = arena, .directory = directory};
+    if (!directory)
         return "this Python's packages cannot be changed by this user, and it does not read the user's own site "
                "directory";
     journal->base = environment_base(plan->python);
-    const char *path = path_join(arena, folder, JOURNAL_NAME), *text = journal_read_file(journal, path);
+    const char *path = path_join(arena, directory, JOURNAL_NAME), *text = journal_read_file(journal, path);
     struct json_object *stored = text ? json_read(str_of(text)) : NULL, *changes = json_member(stored, "changes"),
                        *pending = json_member(stored, "pending");
     int format = json_object_get_int(json_member(stored, "format"));
@@ -146,7 +146,7 @@ const char *journal_open(struct journal *journal, const struct plan *plan)
         journal->changes.items[i].was_pending = true;
     json_object_put(stored);
     if (!text)
-        adopt_folders(journal, folder);
+        adopt_directories(journal, directory);
     return sound ? NULL
                  : text_format(arena, "%s %s", fs_spelt(plan->machine->fs, path),
                                format > JOURNAL_FORMAT ? "was written by a later whyload"
@@ -173,7 +173,7 @@ static void write_change(struct arena *arena, struct json_object *entry, const s
 
 const char *journal_save(struct journal *journal)
 {
-    const char *path = path_join(journal->arena, journal->folder, JOURNAL_NAME);
+    const char *path = path_join(journal->arena, journal->directory, JOURNAL_NAME);
     struct json_object *stored = json_object_new_object(), *changes = json_object_new_array();
     json_object_object_add(stored, "format", json_object_new_int(JOURNAL_FORMAT));
     if (journal->settled < journal->changes.len) {
@@ -214,20 +214,20 @@ const char *journal_settle(struct journal *journal)
     return problem;
 }
 
-const char *journal_make_folder(struct journal *journal, const char *path)
+const char *journal_make_directory(struct journal *journal, const char *path)
 {
     if (os_exists(path) || !path[1])
         return NULL;
-    const char *problem = journal_make_folder(journal, path_folder(journal->arena, path));
-    struct change change = {.kind = CHANGE_FOLDER, .path = path};
+    const char *problem = journal_make_directory(journal, path_directory(journal->arena, path));
+    struct change change = {.kind = CHANGE_DIRECTORY, .path = path};
     if (problem)
         return problem;
-    if (strlen(path) > strlen(journal->folder)) {
+    if (strlen(path) > strlen(journal->directory)) {
         problem = journal_record(journal, change);
     } else {
         add_change(journal, change);
         const char *mark = journal_mark(journal);
-        problem = mark ? journal_cannot_write(journal, path, os_make_folder(mark)) : NULL;
+        problem = mark ? journal_cannot_write(journal, path, os_make_directory(mark)) : NULL;
     }
-    return problem ? problem : journal_cannot_write(journal, path, os_make_folder(path));
+    return problem ? problem : journal_cannot_write(journal, path, os_make_directory(path));
 }

@@ -14,7 +14,7 @@
 enum { JOURNAL_FORMAT = 3 };
 
 enum change_kind {
-    CHANGE_FOLDER,
+    CHANGE_DIRECTORY,
     CHANGE_FILE,
     CHANGE_LINK,
     CHANGE_SWAP,
@@ -27,7 +27,7 @@ struct change {
     enum change_kind kind;
     unsigned fix;                          /* changes of one `whyload fix` share a number, and are undone together */
     const char *prefix;                    /* of the interpreter that it was for */
-    const char *path;                      /* for a swap, the folder that holds the backups */
+    const char *path;                      /* for a swap, the directory that holds the backups */
     const char *before, *after;            /* a file's text or a link's target; NULL where there was or will be none */
     names packages_before, packages_after; /* all that were installed, and would be */
     const char *installer;
@@ -37,8 +37,8 @@ struct change {
 struct journal {
     const struct plan *plan;
     struct arena *arena;
-    const char *folder;
-    const char *base; /* the environment, or the user's own folder of Python things: nothing outside it is changed */
+    const char *directory;
+    const char *base; /* the environment, or the user's own directory of Python things: nothing outside it is changed */
     VEC(struct change) changes;
     size_t settled; /* the changes after these are pending */
     unsigned fix;
@@ -60,8 +60,9 @@ const char *journal_save(struct journal *journal);
 const char *journal_record(struct journal *journal, struct change change);
 const char *journal_settle(struct journal *journal);
 /* With those above it, each recorded. */
-const char *journal_make_folder(struct journal *journal, const char *path);
-/* The folder that must exist while those made to hold the record do and the record does not; NULL if none were made. */
+const char *journal_make_directory(struct journal *journal, const char *path);
+/* The directory that must exist while those made to hold the record do and the record does not; NULL if none were made.
+ */
 const char *journal_mark(const struct journal *journal);
 /* The file's text as it is now, or NULL. */
 const char *journal_read_file(const struct journal *journal, const char *path);
@@ -72,9 +73,9 @@ const char *journal_rescue(struct journal *journal, const char *kind, const char
 /* The directory that a change stays inside: the environment, or the user's own directory of Python things. */
 const char *environment_base(const struct python *python);
 
-/* pin.c */
+/* preload rule.c */
 /* Adds the fix's preload rule, and takes out the one that it drops. */
-const char *apply_pin(struct journal *journal, const struct fix *fix);
+const char *apply_preload_rule(struct journal *journal, const struct fix *fix);
 void forget_bytecode(const struct journal *journal);
 
 /* proposal.c. What `fix` would do; `installation` is the fix's own, a narrower one, or NULL. */
@@ -82,8 +83,8 @@ struct proposal proposal_of(const struct journal *journal, const struct fix *fix
                             const struct installation *installation);
 
 /* safety.c */
-/* A file or folder through which another user could choose what the pin runs, or NULL. */
-const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin);
+/* A file or directory through which another user could choose what the preload rule runs, or NULL. */
+const char *preload_rule_unsafe_file(const struct plan *plan, const struct preload_rule *rule);
 bool environment_is_shared(const struct plan *plan);
 
 /* undo.c */

@@ -48,7 +48,7 @@ bool is_from_index(const struct plan *plan, const struct package *package)
            (text_ends(package->record, ".dist-info") && !direct_source(plan, package).len);
 }
 
-bool is_from_folder(const struct plan *plan, const struct package *package)
+bool is_from_directory(const struct plan *plan, const struct package *package)
 {
     struct json_object *origin = read_origin(plan, package);
     bool found = json_member(origin, "dir_info") && !is_from_conda(plan, package);

@@ -52,7 +52,7 @@ static struct tool_call call_for(struct install_session *s, const char *verb, bo
     vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, installs ? "" : DRY_RUN_SETUP));
     command_add(s->arena, &call.command, verb);
     command_add(s->arena, &call.command, "--only-binary :all: --disable-pip-version-check");
-    const char *temporary = session_folder(s);
+    const char *temporary = session_directory(s);
     if (temporary)
         vec_push(s->arena, &call.settings,
                  text_format(s->arena, "TMPDIR=%s", fs_spelt(s->plan->machine->fs, temporary)));
@@ -113,16 +113,16 @@ static move_list moves_in_report(struct arena *arena, const char *path, struct s
     return moves;
 }
 
-static move_list moves_in_wheels(struct arena *arena, const char *folder)
+static move_list moves_in_wheels(struct arena *arena, const char *directory)
 {
     move_list moves = {0};
-    os_entries wheels = os_list_tree(arena, folder);
+    os_entries wheels = os_list_tree(arena, directory);
     vec_each (wheel, wheels) {
         names parts = names_split(arena, wheel->name, "-");
         if (parts.len > 2)
             vec_push(arena, &moves, {.key = package_key(arena, parts.items[0]), .to = parts.items[1]});
     }
-    os_remove_tree(arena, folder);
+    os_remove_tree(arena, directory);
     return moves;
 }
 
@@ -130,7 +130,7 @@ static move_list moves_in_wheels(struct arena *arena, const char *folder)
 static bool shares_downloads(struct install_session *s, const char *file, struct tool_call *call)
 {
     struct buffer text = {.arena = s->arena};
-    s->downloads = s->downloads ? s->downloads : session_folder(s);
+    s->downloads = s->downloads ? s->downloads : session_directory(s);
     if (!s->downloads || os_read(file, FS_TEXT_LIMIT, &text) || text_has(buffer_text(&text), "--find-links ") ||
         text_has(buffer_text(&text), "://"))
         return false;
@@ -151,14 +151,14 @@ static const char *preferred_name(struct arena *arena, const char *name)
 static void keep_downloads(struct install_session *s, const struct tool_call *call, bool keep)
 {
     vec_each (setting, call->settings) {
-        const char *folder =
+        const char *directory =
             text_starts(*setting, "TMPDIR=") ? fs_path(s->plan->machine->fs, *setting + strlen("TMPDIR=")) : NULL;
-        os_entries tree = folder && keep ? os_list_tree(s->arena, folder) : (os_entries){0};
+        os_entries tree = directory && keep ? os_list_tree(s->arena, directory) : (os_entries){0};
         vec_each (entry, tree)
             if (text_ends(entry->name, ".whl") && entry->kind == FILE_REGULAR)
-                os_move(s->arena, path_join(s->arena, folder, entry->name),
+                os_move(s->arena, path_join(s->arena, directory, entry->name),
                         path_join(s->arena, s->downloads, preferred_name(s->arena, path_name(entry->name))));
-        os_remove_tree(s->arena, folder);
+        os_remove_tree(s->arena, directory);
     }
 }
 
@@ -166,7 +166,7 @@ static void keep_downloads(struct install_session *s, const struct tool_call *ca
 static struct resolution dry_run(struct install_session *s, const char *file, bool again)
 {
     bool reports = is_at_least(s, "22.2");
-    const char *answer = path_join(s->arena, path_folder(s->arena, file), "answer");
+    const char *answer = path_join(s->arena, path_directory(s->arena, file), "answer");
     struct tool_call call = call_for(s, reports ? "install" : "download", false);
     command_add(s->arena, &call.command, !again ? "" : reports ? "--no-deps --ignore-installed" : "--no-deps");
     command_add(s->arena, &call.command, reports ? "--dry-run --report" : "--dest");
@@ -241,19 +241,19 @@ static struct resolution unpack(struct install_session *s, struct unpacking unpa
     add_index(s, &call, unpacking.index);
     if (!unpacking.index && !unpacking.uncached)
         shares_downloads(s, unpacking.file, &call);
-    const char *options[] = {"--root", unpacking.folder, "-r", unpacking.file};
+    const char *options[] = {"--root", unpacking.directory, "-r", unpacking.file};
     for (size_t i = 0; i < countof(options); i++)
         vec_push(s->arena, &call.command, options[i]);
     return run(s, call);
 }
 
 /* --root keeps the whole path, less its drive. */
-static const char *top(struct install_session *s, const char *folder)
+static const char *top(struct install_session *s, const char *directory)
 {
     const char *base = environment_base(s->plan->python);
     if (text_matches(base, "/UNC:/*/*/*"))
         base = strchr(strchr(base + strlen("/UNC:/"), '/') + 1, '/');
-    return text_format(s->arena, "%s%s", folder, text_matches(base, "/?:/*") ? base + strlen("/D:") : base);
+    return text_format(s->arena, "%s%s", directory, text_matches(base, "/?:/*") ? base + strlen("/D:") : base);
 }
 
 const struct wheel_tool pip_tool = {

@@ -3,26 +3,27 @@
 
 #include "host/change.h"
 
-static bool has_file(const struct plan *plan, const char *folder, const char *name)
+static bool has_file(const struct plan *plan, const char *directory, const char *name)
 {
-    return fs_exists(plan->machine->fs, path_join(plan->machine->arena, folder, name));
+    return fs_exists(plan->machine->fs, path_join(plan->machine->arena, directory, name));
 }
 
-/* The nearest folder with `name`, from the working folder up. Or NULL. */
-static const char *folder_with(const struct plan *plan, const char *name)
+/* The nearest directory with `name`, from the working directory up. Or NULL. */
+static const char *directory_with(const struct plan *plan, const char *name)
 {
     struct fs *fs = plan->machine->fs;
-    for (struct file *folder = fs_find(fs, ".", NULL); folder && folder != &fs->top; folder = folder->parent)
-        if (has_file(plan, folder->path, name))
-            return folder->path;
+    for (struct file *directory = fs_find(fs, ".", NULL); directory && directory != &fs->top;
+         directory = directory->parent)
+        if (has_file(plan, directory->path, name))
+            return directory->path;
     return NULL;
 }
 
 /* Poetry names an environment outside its project NAME-HASH-pyX.Y, from the project's real path. */
-static bool is_poetrys_for(const struct plan *plan, const char *folder)
+static bool is_poetrys_for(const struct plan *plan, const char *directory)
 {
     struct fs *fs = plan->machine->fs;
-    const char *path = fs_spelt(fs, fs_real(fs, folder)),
+    const char *path = fs_spelt(fs, fs_real(fs, directory)),
                *hash = digest_of(fs->arena, str_of(fs->windows ? text_lower(fs->arena, path) : path)).base64;
     return text_has(path_name(plan->python->lasting_prefix), text_format(fs->arena, "-%.8s-py", hash));
 }
@@ -30,19 +31,19 @@ static bool is_poetrys_for(const struct plan *plan, const char *folder)
 struct project project_of(const struct plan *plan)
 {
     struct fs *fs = plan->machine->fs;
-    const char *prefix = plan->python->lasting_prefix, *parent = path_folder(fs->arena, prefix),
+    const char *prefix = plan->python->lasting_prefix, *parent = path_directory(fs->arena, prefix),
                *chosen = fs_path(fs, environment_nonempty(plan->environment, "UV_PROJECT_ENVIRONMENT")),
-               *near = chosen ? folder_with(plan, uv_project.lock) : NULL;
+               *near = chosen ? directory_with(plan, uv_project.lock) : NULL;
     bool usual = text_eq(path_name(prefix), ".venv");
     if (text_ends(parent, "/.pixi/envs"))
-        return (struct project){&pixi_project, path_folder(fs->arena, path_folder(fs->arena, parent))};
+        return (struct project){&pixi_project, path_directory(fs->arena, path_directory(fs->arena, parent))};
     if (near && text_eq(fs_real(fs, path_join(fs->arena, near, chosen)), fs_real(fs, prefix)))
         return (struct project){&uv_project, near};
     if (usual && !chosen && has_file(plan, parent, uv_project.lock))
         return (struct project){&uv_project, parent};
     if (usual && has_file(plan, parent, poetry_project.lock))
         return (struct project){&poetry_project, parent};
-    near = text_has(path_name(prefix), "-py") ? folder_with(plan, poetry_project.lock) : NULL;
+    near = text_has(path_name(prefix), "-py") ? directory_with(plan, poetry_project.lock) : NULL;
     return near && is_poetrys_for(plan, near) ? (struct project){&poetry_project, near} : (struct project){0};
 }
 
@@ -56,21 +57,21 @@ const char *project_elsewhere(const struct plan *plan)
 const char *project_manifest(const struct plan *plan, struct project project)
 {
     const char *own = project.tool->own_manifest;
-    return path_join(plan->machine->arena, project.folder,
-                     own && has_file(plan, project.folder, own) ? own : "pyproject.toml");
+    return path_join(plan->machine->arena, project.directory,
+                     own && has_file(plan, project.directory, own) ? own : "pyproject.toml");
 }
 
 const char *project_lock(const struct plan *plan, struct project project)
 {
-    return path_join(plan->machine->arena, project.folder, project.tool->lock);
+    return path_join(plan->machine->arena, project.directory, project.tool->lock);
 }
 
 names project_command(const struct plan *plan, struct project project, const char *verb)
 {
     struct arena *arena = plan->machine->arena;
     names command =
-        names_words(arena, text_format(arena, "%s %s %s", project.tool->name, verb, project.tool->folder_option));
-    vec_push(arena, &command, project.folder);
+        names_words(arena, text_format(arena, "%s %s %s", project.tool->name, verb, project.tool->directory_option));
+    vec_push(arena, &command, project.directory);
     return command;
 }
 
@@ -80,7 +81,7 @@ struct resolution project_call(struct install_session *s, struct project project
     bool was_there = os_exists(lock);
     struct resolution result = tool_run(s, (struct tool_call){.who = project.tool->name,
                                                               .command = command,
-                                                              .folder = project.folder,
+                                                              .directory = project.directory,
                                                               .settings = project.tool->settings(s->plan),
                                                               .only_output = only_output,
                                                               .downloads = true});

@@ -7,7 +7,7 @@
 struct project_tool {
     const char *name, *lock;
     const char *own_manifest; /* that it reads in place of pyproject.toml, or NULL */
-    const char *folder_option;
+    const char *directory_option;
     /* The commands that write the order into the manifest and the lock file. With `install` they install it too. */
     argv_list (*edit)(const struct plan *plan, struct project project, const struct order *order, bool install);
     /* What a sync would do. */
@@ -52,7 +52,7 @@ struct str lock_text(struct install_session *s, struct project project);
 /* As pip or uv lists them, from the index that the lock file names. */
 struct available lock_versions(struct install_session *s, const char *key);
 
-/* project_copy.c. A copy of the project to resolve in, or one whose `folder` is NULL. */
+/* project_copy.c. A copy of the project to resolve in, or one whose `directory` is NULL. */
 struct project project_copy(struct install_session *s);
 
 #endif

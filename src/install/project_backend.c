@@ -65,10 +65,10 @@ static struct resolution edit(struct install_session *s, struct project project,
     struct resolution result = {0};
     vec_each (step, steps) {
         vec_each (word, *step)
-            if (text_eq(*word, s->project.folder))
-                *word = project.folder;
+            if (text_eq(*word, s->project.directory))
+                *word = project.directory;
             else if (text_eq(*word, project_manifest(s->plan, s->project)))
-                *word = path_join(s->arena, project.folder, path_name(*word));
+                *word = path_join(s->arena, project.directory, path_name(*word));
         result = result.failure ? result : project_call(s, project, *step, false);
     }
     return result;
@@ -110,7 +110,7 @@ static struct resolution check_removals(struct install_session *s, struct projec
 static struct resolution try_on_copy(struct install_session *s, const struct order *written)
 {
     struct project copy = project_copy(s);
-    struct resolution result = copy.folder ? edit(s, copy, written) : session_lacks_folder(s);
+    struct resolution result = copy.directory ? edit(s, copy, written) : session_lacks_directory(s);
     result = result.failure ? result : pending(s, copy);
     const char *missed = result.failure ? NULL : unmet(s, written->requirements, result.moves);
     if (missed)
@@ -211,7 +211,7 @@ static struct available versions(struct install_session *s, const char *key)
 }
 
 /* Only the project's tool has its credentials, so where pip fails it may still succeed. */
-static struct resolution stage(struct install_session *s, const struct order *order, const char *folder,
+static struct resolution stage(struct install_session *s, const struct order *order, const char *directory,
                                struct staged *staged)
 {
     vec_each (move, staged->moves)
@@ -219,7 +219,7 @@ static struct resolution stage(struct install_session *s, const struct order *or
             return resolution_failed(s->arena, INSTALL_UNSUPPORTED,
                                      "conda's packages can be tried only by installing them");
     s->project.tool->locate(s, s->project, staged->moves);
-    struct resolution result = wheels_stage(s, order, folder, staged);
+    struct resolution result = wheels_stage(s, order, directory, staged);
     if (result.failure && result.failure != INSTALL_INTERRUPTED && s->project.tool != &uv_project)
         result.failure = INSTALL_UNSUPPORTED;
     return result;
@@ -252,7 +252,7 @@ static const char *edit_recorded(struct install_session *s, struct journal *jour
     const char *files[] = {project_manifest(s->plan, s->project), project_lock(s->plan, s->project)};
     if (!s->project.tool->edit(s->plan, s->project, written, false).len)
         return NULL;
-    const char *problem = journal_make_folder(journal, journal->folder);
+    const char *problem = journal_make_directory(journal, journal->directory);
     size_t first = journal->changes.len;
     for (size_t i = 0; i < countof(files) && !problem; i++) {
         const char *before = journal_read_file(journal, files[i]);
@@ -336,7 +336,7 @@ static const char *apply(struct install_session *s, struct journal *journal, str
     vec_each (move, moves)
         vec_push(s->arena, &written, *move);
     vec_each (each, s->plan->packages->python)
-        if (s->project.tool != &poetry_project && is_from_folder(s->plan, *each) && !move_of(written, (*each)->key))
+        if (s->project.tool != &poetry_project && is_from_directory(s->plan, *each) && !move_of(written, (*each)->key))
             vec_push(s->arena, &written, {.key = (*each)->key, .from = (*each)->version, .to = (*each)->version});
     struct swap swap;
     struct in_place what = {.moves = written, .unknown = moves.len, .loose = conda_loose_files(journal)};

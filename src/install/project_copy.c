@@ -14,12 +14,12 @@ static bool copy_text(struct arena *arena, const char *from, const char *to)
 }
 
 /* Windows may not allow links. There the small files that hold settings are copied. */
-static void link_entries(struct arena *arena, const char *folder, const char *mirror)
+static void link_entries(struct arena *arena, const char *directory, const char *mirror)
 {
     os_entries entries = {0};
-    os_list(arena, folder, SIBLING_LIMIT, &entries);
+    os_list(arena, directory, SIBLING_LIMIT, &entries);
     vec_each (entry, entries) {
-        const char *path = path_join(arena, folder, entry->name), *link = path_join(arena, mirror, entry->name);
+        const char *path = path_join(arena, directory, entry->name), *link = path_join(arena, mirror, entry->name);
         if (text_among(entry->name, ".venv .pixi") || os_exists(link) || !os_make_link(link, path))
             continue;
         if (text_ends(entry->name, ".toml") || text_starts(entry->name, "README") ||
@@ -31,20 +31,20 @@ static void link_entries(struct arena *arena, const char *folder, const char *mi
 struct project project_copy(struct install_session *s)
 {
     struct arena *arena = s->arena;
-    const char *top = session_folder(s), *real = fs_real(s->plan->machine->fs, s->project.folder),
+    const char *top = session_directory(s), *real = fs_real(s->plan->machine->fs, s->project.directory),
                *files[] = {project_manifest(s->plan, s->project), project_lock(s->plan, s->project)};
     struct project copy = {s->project.tool, NULL};
     if (!top)
         return copy;
-    const char *folder = text_format(arena, "%s%s", top, text_replace(arena, real, ":", ""));
-    if (os_make_folders(arena, folder))
+    const char *directory = text_format(arena, "%s%s", top, text_replace(arena, real, ":", ""));
+    if (os_make_directories(arena, directory))
         return copy;
     for (size_t i = 0; i < countof(files); i++)
-        if (os_exists(files[i]) &&
-            !copy_text(arena, fs_real(s->plan->machine->fs, files[i]), path_join(arena, folder, path_name(files[i]))))
+        if (os_exists(files[i]) && !copy_text(arena, fs_real(s->plan->machine->fs, files[i]),
+                                              path_join(arena, directory, path_name(files[i]))))
             return copy;
-    copy.folder = folder;
-    for (; real[1]; real = path_folder(arena, real), folder = path_folder(arena, folder))
-        link_entries(arena, real, folder);
+    copy.directory = directory;
+    for (; real[1]; real = path_directory(arena, real), directory = path_directory(arena, directory))
+        link_entries(arena, real, directory);
     return copy;
 }

@@ -70,7 +70,7 @@ static void add_difference(struct install_session *s, struct json_object *entry,
         map_add(arena, locked, old->record);
     if (!name || !version ||
         (old && (conda ? text_eq(old->version, version) && text_eq(old->build, build)
-                       : is_same_version(arena, old->version, version) || is_from_folder(s->plan, old))))
+                       : is_same_version(arena, old->version, version) || is_from_directory(s->plan, old))))
         return;
     vec_push(arena, moves,
              {.key = conda ? name : key,
@@ -161,7 +161,7 @@ const struct project_tool pixi_project = {
     .name = "pixi",
     .lock = "pixi.lock",
     .own_manifest = "pixi.toml",
-    .folder_option = "--manifest-path",
+    .directory_option = "--manifest-path",
     .edit = edit,
     .pending = pending,
     .sync = sync,

@@ -42,7 +42,7 @@ static struct resolution pending(struct install_session *s, struct project proje
         to = str_cut(&to, ')');
         struct str version = str_cut(&to, ' ');
         const struct package *package = session_package(s, key);
-        if (!to.len || !package || !is_from_folder(s->plan, package))
+        if (!to.len || !package || !is_from_directory(s->plan, package))
             vec_push(s->arena, &result.moves,
                      {.key = key,
                       .to = text_copy(s->arena, version),
@@ -77,7 +77,7 @@ static names settings(const struct plan *plan)
 const struct project_tool poetry_project = {
     .name = "poetry",
     .lock = "poetry.lock",
-    .folder_option = "-C",
+    .directory_option = "-C",
     .edit = edit,
     .pending = pending,
     .sync = sync,

@@ -7,7 +7,7 @@ static bool is_required_by_another(const struct plan *plan, const char *key)
 {
     demand_list demands = demands_of(plan->python, plan->packages->python);
     vec_each (demand, demands)
-        if (text_eq(demand->requirement.key, key) && !is_from_folder(plan, demand->by))
+        if (text_eq(demand->requirement.key, key) && !is_from_directory(plan, demand->by))
             return true;
     return false;
 }
@@ -127,7 +127,7 @@ static names settings(const struct plan *plan)
 const struct project_tool uv_project = {
     .name = "uv",
     .lock = "uv.lock",
-    .folder_option = "--project",
+    .directory_option = "--project",
     .edit = edit,
     .pending = pending,
     .sync = sync,

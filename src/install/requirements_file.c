@@ -1,6 +1,6 @@
 /*
- * Both installers build a folder or a repository that a requirements file names, whatever they are told about wheels.
- * So such lines are taken out here, and the rest is passed on as it stands.
+ * Both installers build a directory or a repository that a requirements file names, whatever they are told about
+ * wheels. So such lines are taken out here, and the rest is passed on as it stands.
  */
 #include "install/requirements_file.h"
 
@@ -35,9 +35,9 @@ names option_words(struct arena *arena, const char *line)
 }
 
 /* With `/`, which both installers take on Windows too. */
-static const char *located(struct fs *fs, const char *value, const char *folder)
+static const char *located(struct fs *fs, const char *value, const char *directory)
 {
-    const char *path = path_join(fs->arena, folder, fs_path(fs, value));
+    const char *path = path_join(fs->arena, directory, fs_path(fs, value));
     if (text_has(value, "://") || !fs_exists(fs, path))
         return value;
     return fs->windows ? text_replace(fs->arena, fs_spelt(fs, path), "\\", "/") : path;
@@ -51,13 +51,13 @@ static void add_source(struct fs *fs, struct requirement_lines *into, const char
 }
 
 static const char *add_option(struct fs *fs, struct requirement_lines *into, const char *name, const char *value,
-                              const char *folder, unsigned depth)
+                              const char *directory, unsigned depth)
 {
     if (text_among(name, "-r --requirement"))
         return text_has(value, "://")
                    ? "it names a requirements file by an address; save that file beside it"
-                   : read_file(fs, into, path_join(fs->arena, folder, fs_path(fs, value)), depth + 1);
-    value = text_among(name, "-c --constraint -f --find-links") ? located(fs, value, folder) : value;
+                   : read_file(fs, into, path_join(fs->arena, directory, fs_path(fs, value)), depth + 1);
+    value = text_among(name, "-c --constraint -f --find-links") ? located(fs, value, directory) : value;
     if (text_among(name, "-e --editable"))
         add_source(fs, into, value);
     else if (!text_among(name, "--no-binary --only-binary --require-hashes"))
@@ -67,7 +67,7 @@ static const char *add_option(struct fs *fs, struct requirement_lines *into, con
     return NULL;
 }
 
-static const char *add_options(struct fs *fs, struct requirement_lines *into, const char *line, const char *folder,
+static const char *add_options(struct fs *fs, struct requirement_lines *into, const char *line, const char *directory,
                                unsigned depth)
 {
     names words = option_words(fs->arena, line);
@@ -79,18 +79,18 @@ static const char *add_options(struct fs *fs, struct requirement_lines *into, co
         if (!*value && text_among(name, OPTIONS_WITH_VALUE) && i + 1 < words.len)
             value = words.items[++i];
         if (*name == '-')
-            problem = add_option(fs, into, name, value, folder, depth);
+            problem = add_option(fs, into, name, value, directory, depth);
     }
     return problem;
 }
 
-static const char *add_line(struct fs *fs, struct requirement_lines *into, const char *line, const char *folder,
+static const char *add_line(struct fs *fs, struct requirement_lines *into, const char *line, const char *directory,
                             unsigned depth)
 {
     if (into->lines.len + into->options.len + into->sources.len > LINE_LIMIT)
         return "it has over 20,000 lines, which is more than whyload reads";
     if (*line == '-')
-        return add_options(fs, into, line, folder, depth);
+        return add_options(fs, into, line, directory, depth);
     struct str whole = str_of(text_replace(fs->arena, line, "\t", " ")), hashes = str_find(whole, " --");
     whole.len -= hashes.len;
     struct requirement requirement = {0};
@@ -104,9 +104,9 @@ static const char *add_line(struct fs *fs, struct requirement_lines *into, const
     return NULL;
 }
 
-const char *requirements_add(struct fs *fs, struct requirement_lines *into, const char *line, const char *folder)
+const char *requirements_add(struct fs *fs, struct requirement_lines *into, const char *line, const char *directory)
 {
-    return strpbrk(line, "\r\n") ? "a requirement is one line" : add_line(fs, into, line, folder, 0);
+    return strpbrk(line, "\r\n") ? "a requirement is one line" : add_line(fs, into, line, directory, 0);
 }
 
 /* PowerShell's `pip freeze >` writes UTF-16, which the installers read. */
@@ -153,7 +153,7 @@ static const char *read_file(struct fs *fs, struct requirement_lines *into, cons
 {
     struct buffer room = {.arena = fs->arena}, joined = {.arena = fs->arena};
     struct str rest;
-    if (!map_add(fs->arena, &into->files, fs_real_folder(fs, path)))
+    if (!map_add(fs->arena, &into->files, fs_real_directory(fs, path)))
         return NULL;
     enum file_error error = fs_read(fs, path, &room, &rest);
     const char *problem = error                   ? file_error_text(error)
@@ -171,7 +171,7 @@ static const char *read_file(struct fs *fs, struct requirement_lines *into, cons
             continue;
         if (joined.len)
             problem = add_line(fs, into, cleaned(fs->arena, into->environment, (struct str){joined.ptr, joined.len}),
-                               path_folder(fs->arena, path), depth);
+                               path_directory(fs->arena, path), depth);
         joined.len = 0;
     }
     return problem;

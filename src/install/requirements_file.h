@@ -13,8 +13,8 @@ struct requirement_lines {
     struct map files;     /* each is read once */
 };
 
-/* Each gives NULL, or what is wrong. A path in `line` starts at `folder`. */
-const char *requirements_add(struct fs *fs, struct requirement_lines *into, const char *line, const char *folder);
+/* Each gives NULL, or what is wrong. A path in `line` starts at `directory`. */
+const char *requirements_add(struct fs *fs, struct requirement_lines *into, const char *line, const char *directory);
 const char *requirements_read(struct fs *fs, struct requirement_lines *into, const char *path);
 /* The words of a line of options, as a POSIX shell would split them. pip does that on every system. */
 names option_words(struct arena *arena, const char *line);

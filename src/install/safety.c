@@ -4,7 +4,7 @@
 
 enum { LINK_LIMIT = 40 };
 
-/* Each folder and link on the way counts, as the kernel walks it. */
+/* Each directory and link on the way counts, as the kernel walks it. */
 static const char *open_part(struct arena *arena, const char *path, uint32_t trusted)
 {
     const char *at = "/";
@@ -25,14 +25,14 @@ static const char *open_part(struct arena *arena, const char *path, uint32_t tru
 }
 
 /* Whoever owns the interpreter can run code in it anyway. */
-const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin)
+const char *preload_rule_unsafe_file(const struct plan *plan, const struct preload_rule *rule)
 {
     struct fs *fs = plan->machine->fs;
     uint32_t trusted = fs_status(fs, fs_find(fs, plan->python->lasting_prefix, NULL))->owner;
     names paths = {0};
-    names_extend(fs->arena, &paths, pin->libraries);
-    names_extend(fs->arena, &paths, pin->folders);
-    names_extend(fs->arena, &paths, pin->reached);
+    names_extend(fs->arena, &paths, rule->libraries);
+    names_extend(fs->arena, &paths, rule->directories);
+    names_extend(fs->arena, &paths, rule->reached);
     const char *unsafe = NULL;
     vec_each (path, paths)
         unsafe = unsafe || !fs->source->here ? unsafe : open_part(fs->arena, *path, trusted);
@@ -42,8 +42,8 @@ const char *pin_unsafe_file(const struct plan *plan, const struct pin *pin)
 bool environment_is_shared(const struct plan *plan)
 {
     struct fs *fs = plan->machine->fs;
-    const char *folder = pins_folder(plan->python), *home = plan->machine->home;
-    struct file *file = folder ? fs_find(fs, folder, NULL) : NULL;
+    const char *directory = preload_rules_directory(plan->python), *home = plan->machine->home;
+    struct file *file = directory ? fs_find(fs, directory, NULL) : NULL;
     return file && ((fs->source->here && os_others_may_write(fs->arena, file->path, os_user(), false)) ||
                     fs_status(fs, file)->owner != os_user() ||
                     (!plan->python->virtual_environment && !(home && path_below(file->path, fs_real(fs, home)))));

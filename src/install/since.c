@@ -65,7 +65,7 @@ static bool lists_conda(names titles)
 /* The list of a package's files tells one installation of a version from another, such as an editable one. */
 static enum standing standing_of(struct survey *s, const struct package *package, const char **holder)
 {
-    if (!s->swap->folder)
+    if (!s->swap->directory)
         return standing_by_version(s, package, holder);
     const char *list = package_list_path(s->journal, s->fs, package),
                *now = list ? since_mark(s->arena, s->since, swap_whole(s->journal, list)) : NULL;
@@ -130,7 +130,7 @@ static bool is_edited(struct survey *s, const struct swapped_file *file)
     const char *path = swap_whole(s->journal, file->path), *backup = swap_backup_path(s->journal, s->swap, file);
     struct file_status status;
     if (text_ends(path, ".pyc") || is_in(&s->since->protected, file->path) || os_status(path, &status) ||
-        status.kind == FILE_FOLDER)
+        status.kind == FILE_DIRECTORY)
         return false;
     const char *now = since_mark(s->arena, s->since, path);
     return !text_eq(now, file->mark) && !(backup && text_eq(now, swap_mark(s->arena, backup)));

@@ -5,33 +5,33 @@
 
 static const char *move(const struct journal *journal, const char *from, const char *to, const char *about)
 {
-    const char *problem = os_make_folders(journal->arena, path_folder(journal->arena, to));
+    const char *problem = os_make_directories(journal->arena, path_directory(journal->arena, to));
     problem = problem ? problem : os_move(journal->arena, from, to);
     return problem
                ? text_format(journal->arena, "cannot move %s: %s", fs_spelt(journal->plan->machine->fs, about), problem)
                : NULL;
 }
 
-static bool is_folder(const char *path)
+static bool is_directory(const char *path)
 {
     struct file_status status;
-    return !os_status(path, &status) && status.kind == FILE_FOLDER;
+    return !os_status(path, &status) && status.kind == FILE_DIRECTORY;
 }
 
 /* remove() would take a file or a link as well. */
 static void remove_if_empty(const char *path)
 {
-    if (is_folder(path))
+    if (is_directory(path))
         os_remove(path);
 }
 
-/* The new files are looked at first, so that a folder which is about to be filled again keeps its mode. */
-static struct map folders_in_use(const struct journal *journal, const struct swap *swap)
+/* The new files are looked at first, so that a directory which is about to be filled again keeps its mode. */
+static struct map directories_in_use(const struct journal *journal, const struct swap *swap)
 {
     struct map used = {0};
     vec_each (file, swap->files)
-        for (const char *folder = file->path; file->mark && strchr(folder, '/');)
-            if (!map_add(journal->arena, &used, folder = path_folder(journal->arena, folder)))
+        for (const char *directory = file->path; file->mark && strchr(directory, '/');)
+            if (!map_add(journal->arena, &used, directory = path_directory(journal->arena, directory)))
                 break;
     return used;
 }
@@ -39,7 +39,7 @@ static struct map folders_in_use(const struct journal *journal, const struct swa
 const char *swap_in(const struct journal *journal, const struct swap *swap)
 {
     const char *problem = swap_save(journal, swap);
-    struct map used = folders_in_use(journal, swap);
+    struct map used = directories_in_use(journal, swap);
     vec_each (file, swap->files) {
         const char *path = swap_whole(journal, file->path);
         problem = problem || !file->backup ? problem : move(journal, path, swap_backup_path(journal, swap, file), path);
@@ -52,7 +52,7 @@ const char *swap_in(const struct journal *journal, const struct swap *swap)
         if (!problem && file->mark)
             problem = move(journal, path_join(journal->arena, swap->staged, file->path), path, path);
     }
-    os_remove_tree(journal->arena, path_join(journal->arena, swap->folder, SWAP_STAGE));
+    os_remove_tree(journal->arena, path_join(journal->arena, swap->directory, SWAP_STAGE));
     return problem ? problem : swap_set_half_done(journal, swap, false);
 }
 
@@ -92,7 +92,8 @@ static const char *discard(const struct rollback *r, const struct swapped_file *
     const char *path = swap_whole(r->journal, file->path);
     return os_remove(path)
                ? move(r->journal, path,
-                      text_format(r->arena, "%s/%zu-new", r->swap->folder, (size_t)(file - r->swap->files.items)), path)
+                      text_format(r->arena, "%s/%zu-new", r->swap->directory, (size_t)(file - r->swap->files.items)),
+                      path)
                : NULL;
 }
 
@@ -112,7 +113,7 @@ static const char *take_out(struct rollback *r, const struct swapped_file *file)
         map_add(r->arena, &r->back, file->path);
         return os_remove(backup);
     }
-    const char *now = is_folder(path) ? NULL : since_mark(r->arena, r->since, path);
+    const char *now = is_directory(path) ? NULL : since_mark(r->arena, r->since, path);
     if (!now)
         return NULL;
     if (text_eq(now, file->mark) || text_ends(path, ".pyc"))
@@ -145,13 +146,13 @@ static const char *take_new_files_out(struct rollback *r)
     return NULL;
 }
 
-static void remove_new_folders(const struct rollback *r)
+static void remove_new_directories(const struct rollback *r)
 {
     struct map old = {0};
-    vec_each (folder, r->swap->emptied)
-        map_add(r->arena, &old, folder->path);
+    vec_each (directory, r->swap->emptied)
+        map_add(r->arena, &old, directory->path);
     vec_each (file, r->swap->files) {
-        const char *cache = path_join(r->arena, path_folder(r->arena, file->path), "__pycache__");
+        const char *cache = path_join(r->arena, path_directory(r->arena, file->path), "__pycache__");
         if (text_ends(file->path, ".py") && map_add(r->arena, &old, cache))
             remove_if_empty(swap_whole(r->journal, cache));
     }
@@ -178,11 +179,11 @@ static const char *put_back(const struct rollback *r, const struct swapped_file 
 
 static void restore_modes(const struct rollback *r)
 {
-    vec_each (folder, r->swap->emptied) {
+    vec_each (directory, r->swap->emptied) {
         struct file_status status;
-        const char *path = swap_whole(r->journal, folder->path);
-        if (!os_status(path, &status) && status.kind == FILE_FOLDER && status.mode != folder->mode)
-            os_set_mode(path, folder->mode);
+        const char *path = swap_whole(r->journal, directory->path);
+        if (!os_status(path, &status) && status.kind == FILE_DIRECTORY && status.mode != directory->mode)
+            os_set_mode(path, directory->mode);
     }
 }
 
@@ -198,7 +199,7 @@ const char *swap_out(struct journal *journal, const struct swap *swap, struct si
     problem = problem ? problem : take_new_files_out(&r);
     if (problem)
         return problem;
-    remove_new_folders(&r);
+    remove_new_directories(&r);
     vec_each (file, swap->files)
         problem = problem ? problem : put_back(&r, file);
     restore_modes(&r);

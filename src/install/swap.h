@@ -24,18 +24,18 @@ struct swapped_file {
     const char *mark;    /* of the content that took its place, or NULL if none did */
 };
 
-struct emptied_folder {
+struct emptied_directory {
     const char *path;
     uint32_t mode;
 };
 
 struct swap {
-    const char *folder; /* that holds this list and the backups */
-    const char *staged; /* stands for `base` among the new files; not stored */
+    const char *directory; /* that holds this list and the backups */
+    const char *staged;    /* stands for `base` among the new files; not stored */
     move_list moves;
     VEC(struct swapped_file) files;
-    names made; /* folders, outermost first */
-    VEC(struct emptied_folder) emptied;
+    names made; /* directories, outermost first */
+    VEC(struct emptied_directory) emptied;
     bool half_done; /* it was being made or rolled back, so a missing file is not the user's doing */
     bool unmarked;  /* an installer was at work in place, and what it wrote has not been listed */
     names staying;  /* the packages that a rollback, since cut off, chose to leave */
@@ -43,7 +43,7 @@ struct swap {
 };
 
 /* swap_list.c */
-/* Records the change, and makes its folder. */
+/* Records the change, and makes its directory. */
 const char *swap_begin(struct journal *journal, move_list moves, struct swap *swap);
 /* As half done. */
 const char *swap_save(const struct journal *journal, const struct swap *swap);
@@ -52,7 +52,7 @@ const char *swap_set_half_done(const struct journal *journal, const struct swap 
 const char *swap_open(const struct journal *journal, const struct change *change, struct swap *swap);
 const char *swap_save_staying(const struct journal *journal, const struct swap *swap, names staying);
 /* Deletes the list and all the backups. */
-void swap_discard(struct arena *arena, const char *folder);
+void swap_discard(struct arena *arena, const char *directory);
 /* NULL if nothing is there. */
 const char *swap_mark(struct arena *arena, const char *path);
 const char *swap_whole(const struct journal *journal, const char *path);
@@ -75,7 +75,7 @@ struct swapped_file *lister_add(struct lister *l, const char *path, const char *
 /* A file that is there now and is to be backed up. */
 void lister_add_old(struct lister *l, const char *path, const char *package);
 void lister_add_bytecode(struct lister *l);
-void lister_add_old_folders(struct lister *l);
+void lister_add_old_directories(struct lister *l);
 /* conda's packages and then Python's, read afresh. */
 package_list packages_now(const struct journal *journal, struct fs *fs);
 /* The key that a move of it has. */

@@ -8,8 +8,8 @@ package_list packages_now(const struct journal *journal, struct fs *fs)
 {
     const struct python *python = journal->plan->python;
     package_list all = python->conda ? packages_in_conda(fs, python->prefix) : (package_list){0};
-    names sites = names_of(fs->arena, fs_real(fs, journal->folder));
-    vec_each (site, python->site_folders)
+    names sites = names_of(fs->arena, fs_real(fs, journal->directory));
+    vec_each (site, python->site_directories)
         names_add_once(fs->arena, &sites, fs_real(fs, *site));
     vec_each (site, sites) {
         package_list found = packages_in_site(fs, *site);
@@ -51,16 +51,16 @@ const char *version_among(struct arena *arena, names titles, const char *key, bo
 /* With its paths spelt from `base`, though site-packages be a link. NULL for one that a change only hides. */
 static const struct package *within_base(const struct journal *journal, struct fs *fs, const struct package *package)
 {
-    names folders = names_of(fs->arena, package->build ? journal->base : journal->folder);
-    names_extend(fs->arena, &folders, journal->plan->python->site_folders);
-    vec_each (folder, folders) {
-        if ((!package->build && !path_below(*folder, journal->base)) || text_starts(*folder, "/usr/lib") ||
-            !text_eq(fs_real(fs, *folder), package->folder) || !path_below(package->record, package->folder))
+    names directories = names_of(fs->arena, package->build ? journal->base : journal->directory);
+    names_extend(fs->arena, &directories, journal->plan->python->site_directories);
+    vec_each (directory, directories) {
+        if ((!package->build && !path_below(*directory, journal->base)) || text_starts(*directory, "/usr/lib") ||
+            !text_eq(fs_real(fs, *directory), package->directory) || !path_below(package->record, package->directory))
             continue;
         struct package *spelt = arena_new(fs->arena, struct package);
         *spelt = *package;
-        spelt->folder = *folder;
-        spelt->record = path_join(fs->arena, *folder, path_below(package->record, package->folder));
+        spelt->directory = *directory;
+        spelt->record = path_join(fs->arena, *directory, path_below(package->record, package->directory));
         return spelt;
     }
     return NULL;
@@ -74,7 +74,7 @@ names package_paths(const struct journal *journal, struct fs *fs, const struct p
         vec_push(fs->arena, &files, package->record);
     os_entries own = files.len ? os_list_tree(fs->arena, package->record) : (os_entries){0};
     vec_each (entry, own)
-        if (entry->kind != FILE_FOLDER)
+        if (entry->kind != FILE_DIRECTORY)
             vec_push(fs->arena, &files, path_join(fs->arena, package->record, entry->name));
     vec_each (file, files)
         if (path_below(*file, journal->base))
@@ -87,7 +87,8 @@ const char *package_list_path(const struct journal *journal, struct fs *fs, cons
     if (!(package = within_base(journal, fs, package)))
         return NULL;
     const char *name = text_ends(package->record, ".dist-info") ? "RECORD" : "PKG-INFO";
-    return path_below(fs_is_folder(fs, package->record) ? path_join(fs->arena, package->record, name) : package->record,
+    return path_below(fs_is_directory(fs, package->record) ? path_join(fs->arena, package->record, name)
+                                                           : package->record,
                       journal->base);
 }
 
@@ -96,13 +97,13 @@ names swap_bytecode_of(const struct journal *journal, struct map *listings, cons
     struct arena *arena = journal->arena;
     if (!text_ends(path, ".py"))
         return (names){0};
-    const char *cache = path_join(arena, path_folder(arena, path), "__pycache__");
+    const char *cache = path_join(arena, path_directory(arena, path), "__pycache__");
     void **slot = map_at(arena, listings, str_of(cache));
     struct map *by_stem = *slot;
     if (!by_stem) {
         os_entries entries = {0};
         *slot = by_stem = arena_new(arena, struct map);
-        os_list(arena, swap_whole(journal, cache), FS_FOLDER_LIMIT, &entries);
+        os_list(arena, swap_whole(journal, cache), FS_DIRECTORY_LIMIT, &entries);
         vec_each (entry, entries) {
             void **found = map_at(arena, by_stem, (struct str){entry->name, strcspn(entry->name, ".")});
             *found = *found ? *found : arena_new(arena, names);
@@ -118,10 +119,11 @@ names swap_bytecode_of(const struct journal *journal, struct map *listings, cons
 
 static void **slot_for(struct lister *l, const char *path)
 {
-    const char *whole = swap_whole(l->journal, path), *folder = path_folder(l->arena, whole);
-    while (!fs_is_folder(l->fs, folder))
-        folder = path_folder(l->arena, folder);
-    return map_at(l->arena, &l->listed, str_of(path_join(l->arena, fs_real(l->fs, folder), path_below(whole, folder))));
+    const char *whole = swap_whole(l->journal, path), *directory = path_directory(l->arena, whole);
+    while (!fs_is_directory(l->fs, directory))
+        directory = path_directory(l->arena, directory);
+    return map_at(l->arena, &l->listed,
+                  str_of(path_join(l->arena, fs_real(l->fs, directory), path_below(whole, directory))));
 }
 
 struct lister lister_open(const struct journal *journal, struct swap *swap)
@@ -145,7 +147,7 @@ struct swapped_file *lister_add(struct lister *l, const char *path, const char *
 void lister_add_old(struct lister *l, const char *path, const char *package)
 {
     struct file_status status;
-    if (os_status(swap_whole(l->journal, path), &status) || status.kind == FILE_FOLDER)
+    if (os_status(swap_whole(l->journal, path), &status) || status.kind == FILE_DIRECTORY)
         return;
     struct swapped_file *file = lister_add(l, path, package);
     file->backup = (size_t)(file - l->swap->files.items) + 1;
@@ -165,20 +167,20 @@ void lister_add_bytecode(struct lister *l)
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const struct emptied_folder *)a)->path, ((const struct emptied_folder *)b)->path);
+    return strcmp(((const struct emptied_directory *)a)->path, ((const struct emptied_directory *)b)->path);
 }
 
-/* An empty folder would import, as a namespace. Those below a site folder go if they turn out empty. */
-void lister_add_old_folders(struct lister *l)
+/* An empty directory would import, as a namespace. Those below a site directory go if they turn out empty. */
+void lister_add_old_directories(struct lister *l)
 {
     struct map seen = {0};
     vec_each (file, l->swap->files)
-        for (const char *folder = path_folder(l->arena, file->path);
-             file->backup && text_has(folder, "-packages/") && map_add(l->arena, &seen, folder);
-             folder = path_folder(l->arena, folder)) {
+        for (const char *directory = path_directory(l->arena, file->path);
+             file->backup && text_has(directory, "-packages/") && map_add(l->arena, &seen, directory);
+             directory = path_directory(l->arena, directory)) {
             struct file_status status;
-            if (!os_status(swap_whole(l->journal, folder), &status) && status.kind == FILE_FOLDER)
-                vec_push(l->arena, &l->swap->emptied, {folder, status.mode});
+            if (!os_status(swap_whole(l->journal, directory), &status) && status.kind == FILE_DIRECTORY)
+                vec_push(l->arena, &l->swap->emptied, {directory, status.mode});
         }
     if (l->swap->emptied.len)
         qsort(l->swap->emptied.items, l->swap->emptied.len, sizeof *l->swap->emptied.items, compare_paths);

@@ -28,7 +28,7 @@ static void list_before(struct lister *l, struct in_place what)
         lister_add_old(l, *path, owner);
     }
     lister_add_bytecode(l);
-    lister_add_old_folders(l);
+    lister_add_old_directories(l);
     vec_each (path, what.loose)
         lister_add_old(l, *path, NULL);
     vec_each (package, packages)
@@ -95,13 +95,13 @@ static void list_new_package(struct lister *l, const struct package *package, co
     }
 }
 
-static void list_made_folders(struct arena *arena, struct swap *swap)
+static void list_made_directories(struct arena *arena, struct swap *swap)
 {
     struct map seen = {0};
     vec_each (file, swap->files)
-        for (const char *folder = file->path;
-             !file->backup && strchr(folder, '/') && map_add(arena, &seen, folder = path_folder(arena, folder));)
-            vec_push(arena, &swap->made, folder);
+        for (const char *directory = file->path; !file->backup && strchr(directory, '/') &&
+                                                 map_add(arena, &seen, directory = path_directory(arena, directory));)
+            vec_push(arena, &swap->made, directory);
     names_sort(&swap->made);
 }
 
@@ -112,7 +112,7 @@ void in_place_recover(const struct journal *journal, struct swap *swap)
     vec_each (package, packages)
         if (is_as_moved(l.arena, move_for(swap, *package), *package))
             list_new_package(&l, *package, MARK_UNKNOWN);
-    list_made_folders(l.arena, swap);
+    list_made_directories(l.arena, swap);
     swap->unmarked = false;
     swap_save(journal, swap);
 }
@@ -199,7 +199,7 @@ const char *in_place_end(const struct journal *journal, struct swap *swap, const
             swap->files.items[count++] = *file;
     }
     swap->files.len = count;
-    list_made_folders(l.arena, swap);
+    list_made_directories(l.arena, swap);
     swap->unmarked = false;
     const char *unsaved = swap_save(journal, swap);
     vec_each (backup, unneeded)

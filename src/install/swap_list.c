@@ -15,22 +15,22 @@ const char *swap_whole(const struct journal *journal, const char *path)
 
 const char *swap_backup_path(const struct journal *journal, const struct swap *swap, const struct swapped_file *file)
 {
-    return file->backup ? text_format(journal->arena, "%s/%zu", swap->folder, file->backup - 1) : NULL;
+    return file->backup ? text_format(journal->arena, "%s/%zu", swap->directory, file->backup - 1) : NULL;
 }
 
 const char *swap_begin(struct journal *journal, move_list moves, struct swap *swap)
 {
     struct arena *arena = journal->arena;
-    const char *backups = path_join(arena, journal->folder, BACKUPS_NAME),
-               *problem = journal_make_folder(journal, backups);
+    const char *backups = path_join(arena, journal->directory, BACKUPS_NAME),
+               *problem = journal_make_directory(journal, backups);
     *swap = (struct swap){.before = installed_now(journal)};
     vec_each (move, moves)
         vec_push(arena, &swap->moves, *move);
-    for (size_t number = journal->changes.len; !swap->folder || os_exists(swap->folder); number++)
-        swap->folder = text_format(arena, "%s/%zu", backups, number);
-    struct change change = {.kind = CHANGE_SWAP, .path = swap->folder, .packages_before = swap->before};
+    for (size_t number = journal->changes.len; !swap->directory || os_exists(swap->directory); number++)
+        swap->directory = text_format(arena, "%s/%zu", backups, number);
+    struct change change = {.kind = CHANGE_SWAP, .path = swap->directory, .packages_before = swap->before};
     problem = problem ? problem : journal_record(journal, change);
-    return problem ? problem : journal_cannot_write(journal, swap->folder, os_make_folder(swap->folder));
+    return problem ? problem : journal_cannot_write(journal, swap->directory, os_make_directory(swap->directory));
 }
 
 /* It tells an edit from none, and outlasts a copy of the environment, as a time or an inode would not. */
@@ -84,14 +84,14 @@ const char *swap_save(const struct journal *journal, const struct swap *swap)
         if (file->sharers.len)
             stored_add_texts(arena, entry, "sharers", file->sharers);
     }
-    vec_each (folder, swap->emptied) {
+    vec_each (directory, swap->emptied) {
         struct json_object *entry = stored_add_entry(emptied);
-        stored_add_text(arena, entry, "path", folder->path);
-        json_object_object_add(entry, "mode", json_object_new_int((int)folder->mode));
+        stored_add_text(arena, entry, "path", directory->path);
+        json_object_object_add(entry, "mode", json_object_new_int((int)directory->mode));
     }
     stored_add_texts(arena, stored, "made", swap->made);
     json_object_object_add(stored, "unmarked", json_object_new_boolean(swap->unmarked));
-    const char *path = path_join(arena, swap->folder, HALF_DONE_NAME);
+    const char *path = path_join(arena, swap->directory, HALF_DONE_NAME);
     const char *problem =
         os_write(arena, path, str_of(json_object_to_json_string_ext(stored, JSON_C_TO_STRING_NOSLASHESCAPE)));
     json_object_put(stored);
@@ -100,14 +100,14 @@ const char *swap_save(const struct journal *journal, const struct swap *swap)
 
 const char *swap_set_half_done(const struct journal *journal, const struct swap *swap, bool half_done)
 {
-    const char *from = path_join(journal->arena, swap->folder, half_done ? LIST_NAME : HALF_DONE_NAME),
-               *to = path_join(journal->arena, swap->folder, half_done ? HALF_DONE_NAME : LIST_NAME);
+    const char *from = path_join(journal->arena, swap->directory, half_done ? LIST_NAME : HALF_DONE_NAME),
+               *to = path_join(journal->arena, swap->directory, half_done ? HALF_DONE_NAME : LIST_NAME);
     return os_exists(from) ? journal_cannot_write(journal, to, os_move(journal->arena, from, to)) : NULL;
 }
 
 const char *swap_save_staying(const struct journal *journal, const struct swap *swap, names staying)
 {
-    const char *path = path_join(journal->arena, swap->folder, STAYING_NAME);
+    const char *path = path_join(journal->arena, swap->directory, STAYING_NAME);
     return journal_cannot_write(journal, path,
                                 staying.len
                                     ? os_write(journal->arena, path, str_of(names_join(journal->arena, staying, " ")))
@@ -175,7 +175,7 @@ const char *swap_open(const struct journal *journal, const struct change *change
                *text = journal_read_file(journal, path),
                *staying = moving ? journal_read_file(journal, path_join(arena, change->path, STAYING_NAME)) : NULL;
     struct json_object *stored = text ? json_read(str_of(text)) : NULL;
-    *swap = (struct swap){.folder = change->path,
+    *swap = (struct swap){.directory = change->path,
                           .half_done = moving ||
                                        (change->was_pending && json_object_get_int(json_member(stored, "format")) == 2),
                           .staying = names_words(arena, staying ? staying : ""),
@@ -186,9 +186,9 @@ const char *swap_open(const struct journal *journal, const struct change *change
 }
 
 /* The list goes first: without it nothing is taken for a file still to be put back. */
-void swap_discard(struct arena *arena, const char *folder)
+void swap_discard(struct arena *arena, const char *directory)
 {
-    os_remove(path_join(arena, folder, LIST_NAME));
-    os_remove(path_join(arena, folder, HALF_DONE_NAME));
-    os_remove_tree(arena, folder);
+    os_remove(path_join(arena, directory, LIST_NAME));
+    os_remove(path_join(arena, directory, HALF_DONE_NAME));
+    os_remove_tree(arena, directory);
 }

@@ -14,7 +14,7 @@ static struct new_files read_stage(struct lister *l)
     struct new_files new = {.top = fs_real(l->fs, l->swap->staged)};
     new.tree = os_list_tree(l->arena, new.top);
     vec_each (entry, new.tree) {
-        package_list found = entry->kind == FILE_FOLDER && text_ends(entry->name, "-packages")
+        package_list found = entry->kind == FILE_DIRECTORY && text_ends(entry->name, "-packages")
                                  ? packages_in_site(l->fs, path_join(l->arena, new.top, entry->name))
                                  : (package_list){0};
         vec_each (package, found) {
@@ -35,15 +35,15 @@ static const char *owner_of(struct arena *arena, const struct new_files *new, co
 {
     const struct package *owner = map_get(&new->owners, str_of(path));
     if (!owner && text_has(path, "/__pycache__/"))
-        owner =
-            map_get(&new->owners, str_of(text_format(arena, "%s/%.*s.py", path_folder(arena, path_folder(arena, path)),
-                                                     (int)strcspn(path_name(path), "."), path_name(path))));
+        owner = map_get(&new->owners,
+                        str_of(text_format(arena, "%s/%.*s.py", path_directory(arena, path_directory(arena, path)),
+                                           (int)strcspn(path_name(path), "."), path_name(path))));
     return (owner ? owner : new->packages.items[0])->key;
 }
 
 static bool is_new_file(const struct os_entry *entry)
 {
-    return entry->kind != FILE_FOLDER && !text_eq(entry->name, ".lock");
+    return entry->kind != FILE_DIRECTORY && !text_eq(entry->name, ".lock");
 }
 
 static bool is_replaced(const struct lister *l, const struct package *package)
@@ -75,7 +75,7 @@ void swap_list_files(const struct journal *journal, struct swap *swap)
     struct lister l = lister_open(journal, swap);
     struct new_files new = read_stage(&l);
     vec_each (entry, new.tree) {
-        if (entry->kind == FILE_FOLDER && !fs_is_folder(l.fs, swap_whole(journal, entry->name)))
+        if (entry->kind == FILE_DIRECTORY && !fs_is_directory(l.fs, swap_whole(journal, entry->name)))
             vec_push(l.arena, &swap->made, entry->name);
         if (!is_new_file(entry) || !new.packages.len)
             continue;
@@ -85,7 +85,7 @@ void swap_list_files(const struct journal *journal, struct swap *swap)
     }
     list_old_files(&l);
     lister_add_bytecode(&l);
-    lister_add_old_folders(&l);
+    lister_add_old_directories(&l);
 }
 
 static bool same_header(struct fs *fs, const struct package *a, const struct package *b, const char *header)

@@ -145,7 +145,7 @@ struct resolution tool_run(struct install_session *s, struct tool_call call)
     struct hearing hearing = {.session = s, .line.arena = s->arena};
     struct program program = {.arguments = names_of(s->arena, call.command.items[0]),
                               .environment = environment_for(s, call.settings),
-                              .folder = call.folder,
+                              .directory = call.directory,
                               .streams = call.only_output ? STREAMS_ANSWER : STREAMS_CAPTURED,
                               .seconds = call.downloads ? 0 : SILENT_SECONDS,
                               .heartbeat = "Progress ",

@@ -63,7 +63,7 @@ static void tell_of_swap(struct arena *arena, const struct swap *swap, const str
         if (!map_get(&since->staying, str_of(move->key)))
             vec_push(arena, &undone->steps,
                      move->from ? text_format(arena, "put back %s %s%s", move->key, move->from,
-                                              swap->folder ? " as it was" : "")
+                                              swap->directory ? " as it was" : "")
                                 : text_format(arena, "remove %s %s", move->key, move->to));
     vec_each (text, since->kept)
         names_add_once(arena, &undone->kept, *text);
@@ -73,7 +73,7 @@ static void tell_of_swap(struct arena *arena, const struct swap *swap, const str
 
 static void tell_of_file(const struct journal *journal, const struct change *change, struct undone *undone)
 {
-    if (change->kind != CHANGE_FOLDER && !names_has(&undone->kept, change->path))
+    if (change->kind != CHANGE_DIRECTORY && !names_has(&undone->kept, change->path))
         names_add_once(journal->arena, &undone->steps,
                        text_format(journal->arena, "%s %s", change->before ? "restore" : "remove",
                                    fs_spelt(journal->plan->machine->fs, change->path)));
@@ -101,14 +101,14 @@ static const char *undo_installation(struct journal *journal, const struct chang
     if (swap.unmarked)
         in_place_recover(journal, &swap);
     struct since since = since_swap(journal, &swap, forced, (names){0});
-    problem = since.obstacle ? since.obstacle
-              : swap.folder  ? swap_out(journal, &swap, &since)
-                             : undo_packages(journal, &swap, &since);
+    problem = since.obstacle   ? since.obstacle
+              : swap.directory ? swap_out(journal, &swap, &since)
+                               : undo_packages(journal, &swap, &since);
     if (problem)
         return problem;
     tell_of_swap(journal->arena, &swap, &since, &journal->undone);
-    if (swap.folder)
-        swap_discard(journal->arena, swap.folder);
+    if (swap.directory)
+        swap_discard(journal->arena, swap.directory);
     return NULL;
 }
 
@@ -121,19 +121,19 @@ static const char *undo_change(struct journal *journal, const struct change *cha
     case CHANGE_SWAP:
     case CHANGE_PACKAGES: return undo_installation(journal, change, forced);
     case CHANGE_ENVIRONMENT: return undo_environment(journal, change);
-    default: os_remove(change->path); return NULL; /* a folder that holds something else by now stays */
+    default: os_remove(change->path); return NULL; /* a directory that holds something else by now stays */
     }
 }
 
 static const char *remove_record(struct journal *journal, size_t count)
 {
-    const char *path = path_join(journal->arena, journal->folder, JOURNAL_NAME), *mark = journal_mark(journal);
+    const char *path = path_join(journal->arena, journal->directory, JOURNAL_NAME), *mark = journal_mark(journal);
     if (mark)
-        os_make_folder(mark);
+        os_make_directory(mark);
     os_remove(text_format(journal->arena, "%s" OS_TEMPORARY_SUFFIX, path));
     const char *problem = os_remove(path);
     for (size_t i = count; i--;)
-        if (journal->changes.items[i].kind == CHANGE_FOLDER)
+        if (journal->changes.items[i].kind == CHANGE_DIRECTORY)
             os_remove(journal->changes.items[i].path);
     if (mark)
         os_remove(mark);
@@ -156,8 +156,8 @@ static const char *roll_back(struct journal *journal, size_t first, bool forced)
             return problem;
         if (!is_installation(change))
             tell_of_file(journal, change, &journal->undone);
-        /* The folders that hold the record go with it, and it must name them to the end. */
-        if (change->kind != CHANGE_FOLDER && i > 1) {
+        /* The directories that hold the record go with it, and it must name them to the end. */
+        if (change->kind != CHANGE_DIRECTORY && i > 1) {
             journal->changes.len = i - 1;
             journal_save(journal);
         }
@@ -194,7 +194,7 @@ static const char *foresee(const struct journal *journal, const struct change *c
     const char *problem = open_installation(journal, change, &swap);
     if (problem)
         return problem;
-    if (swap.folder && !os_exists(swap.folder) && !change->was_pending)
+    if (swap.directory && !os_exists(swap.directory) && !change->was_pending)
         return text_format(arena, "the backups in %s are gone", fs_spelt(journal->plan->machine->fs, change->path));
     struct since since = since_swap(journal, &swap, false, going->packages);
     tell_of_swap(arena, &swap, &since, undone);
@@ -227,7 +227,7 @@ struct last_fix undo_last_fix(const struct journal *journal, bool pending_only)
     if (!last.obstacle && last.would_be.kept.len && changes_project(journal, last.first))
         last.obstacle =
             text_format(journal->arena, "the lock file would no longer hold %s", last.would_be.kept.items[0]);
-    /* Interpreters of one version share the user's site folder, and its changes come off in order. */
+    /* Interpreters of one version share the user's site directory, and its changes come off in order. */
     const char *prefix = journal->changes.len ? vec_last(journal->changes).prefix : python->lasting_prefix;
     if (!text_eq(fs_real(python->fs, prefix), fs_real(python->fs, python->lasting_prefix)) &&
         fs_exists(python->fs, prefix))
@@ -237,7 +237,7 @@ struct last_fix undo_last_fix(const struct journal *journal, bool pending_only)
 
 uint64_t undo_bytes_held(const struct journal *journal)
 {
-    const char *backups = path_join(journal->arena, journal->folder, BACKUPS_NAME);
+    const char *backups = path_join(journal->arena, journal->directory, BACKUPS_NAME);
     os_entries tree = os_list_tree(journal->arena, backups);
     uint64_t bytes = 0;
     vec_each (entry, tree) {
@@ -271,7 +271,7 @@ const char *undo_fix(struct journal *journal, size_t first)
     if (problem && was_settled && first_half_done(journal) == journal->changes.len)
         journal_settle(journal);
     /* The run that was cut off may have saved files, and never said so. */
-    const char *backups = path_join(journal->arena, journal->folder, BACKUPS_NAME);
+    const char *backups = path_join(journal->arena, journal->directory, BACKUPS_NAME);
     if (!was_settled && os_exists(path_join(journal->arena, backups, "kept-1")) &&
         !text_ends(journal->undone.rescued, "/kept-1"))
         journal->undone.rescued = backups;
@@ -289,7 +289,7 @@ bool undo_can_forget(const struct journal *journal)
 /* The record changes before the files go, so it never names what is gone. */
 const char *undo_forget(struct journal *journal)
 {
-    const char *backups = path_join(journal->arena, journal->folder, BACKUPS_NAME);
+    const char *backups = path_join(journal->arena, journal->directory, BACKUPS_NAME);
     size_t first = first_half_done(journal), kept = 0;
     const char *problem = first < journal->changes.len ? undo_changes(journal, first) : NULL;
     if (problem)
@@ -298,11 +298,11 @@ const char *undo_forget(struct journal *journal)
     vec_each (change, journal->changes)
         if (change->kind < CHANGE_SWAP && !text_eq(change->path, backups)) {
             journal->changes.items[kept++] = *change;
-            has_rules |= change->kind != CHANGE_FOLDER;
+            has_rules |= change->kind != CHANGE_DIRECTORY;
         }
-    /* A folder goes with the next preload rule, so that no undo is spent on it alone. */
+    /* A directory goes with the next preload rule, so that no undo is spent on it alone. */
     for (size_t i = kept; i-- > 1;)
-        if (journal->changes.items[i - 1].kind == CHANGE_FOLDER)
+        if (journal->changes.items[i - 1].kind == CHANGE_DIRECTORY)
             journal->changes.items[i - 1].fix = journal->changes.items[i].fix;
     journal->changes.len = journal->settled = kept;
     problem = has_rules ? journal_save(journal) : remove_record(journal, 0);

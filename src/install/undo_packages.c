@@ -31,7 +31,7 @@ static const char *run(struct journal *journal, const char *who, names command)
     struct install_session *session = installer_open(journal->plan, (struct install_listener){0});
     return tool_run(session, (struct tool_call){.who = who,
                                                 .command = command,
-                                                .folder = journal->base,
+                                                .directory = journal->base,
                                                 .despite_interrupt = true,
                                                 .downloads = true})
         .obstacle;

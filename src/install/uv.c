@@ -17,7 +17,7 @@ static names command(const struct plan *plan, const char *verb)
 /* Only wheels are taken, so nothing is compiled and no setup.py runs. A project's settings count in its directory. */
 static struct tool_call call_for(struct install_session *s, const char *verb, const char *options, const char *file)
 {
-    struct tool_call call = {.who = "uv", .command = command(s->plan, verb), .folder = s->project.folder};
+    struct tool_call call = {.who = "uv", .command = command(s->plan, verb), .directory = s->project.directory};
     struct buffer text = {.arena = s->arena};
     command_add(s->arena, &call.command, "--color never --no-python-downloads");
     command_add(s->arena, &call.command, options);
@@ -115,7 +115,7 @@ static struct resolution choose(struct install_session *s, const char *requireme
 {
     const char *file = wheels_file(s, names_of(s->arena, requirement), (names){0});
     if (!file)
-        return session_lacks_folder(s);
+        return session_lacks_directory(s);
     struct tool_call call = call_for(
         s, "install", text_format(s->arena, "--only-binary :all: --dry-run --no-deps --reinstall --resolution %s", end),
         file);
@@ -177,14 +177,14 @@ static struct resolution unpack(struct install_session *s, struct unpacking unpa
     call.downloads = true;
     add_index(s, &call, unpacking.index);
     vec_push(s->arena, &call.command, "--prefix");
-    vec_push(s->arena, &call.command, unpacking.folder);
+    vec_push(s->arena, &call.command, unpacking.directory);
     return run(s, call);
 }
 
 /* --prefix has the layout of a virtual environment. */
-static const char *top(struct install_session *s, const char *folder)
+static const char *top(struct install_session *s, const char *directory)
 {
-    return folder;
+    return directory;
 }
 
 /* In pylock.toml (PEP 751) the wheels of a package follow its name, each with a size if the index gives one. */

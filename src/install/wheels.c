@@ -36,12 +36,13 @@ static bool write_lines(struct arena *arena, const char *path, names lines)
 
 const char *wheels_file(struct install_session *s, names lines, names constraints)
 {
-    const char *folder = session_folder(s), *file = folder ? path_join(s->arena, folder, "requirements.txt") : NULL;
+    const char *directory = session_directory(s),
+               *file = directory ? path_join(s->arena, directory, "requirements.txt") : NULL;
     names all = constraints.len ? names_of(s->arena, "-c constraints.txt") : (names){0};
     names_extend(s->arena, &all, lines);
     return file && write_lines(s->arena, file, all) &&
                    (!constraints.len ||
-                    write_lines(s->arena, path_join(s->arena, folder, "constraints.txt"), constraints))
+                    write_lines(s->arena, path_join(s->arena, directory, "constraints.txt"), constraints))
                ? file
                : NULL;
 }
@@ -56,7 +57,7 @@ static struct resolution dry_run(const struct resolver *r, names requirements, n
     names_extend(r->arena, &lines, requirements);
     const char *file = wheels_file(r->session, lines, constraints);
     struct resolution result =
-        file ? wheel_tool_of(r->session->plan)->dry_run(r->session, file, again) : session_lacks_folder(r->session);
+        file ? wheel_tool_of(r->session->plan)->dry_run(r->session, file, again) : session_lacks_directory(r->session);
     vec_each (move, result.moves)
         move->links = names_has(&r->served, move->key) ? index_page(r->arena, r->index, move->key) : NULL;
     return result;

@@ -4,9 +4,9 @@
 #include "launch/privacy.h"
 #include "python/finder.h"
 
-static bool has_file(const struct plan *plan, const char *folder, const char *name)
+static bool has_file(const struct plan *plan, const char *directory, const char *name)
 {
-    return fs_exists(plan->machine->fs, path_join(plan->machine->arena, folder, name));
+    return fs_exists(plan->machine->fs, path_join(plan->machine->arena, directory, name));
 }
 
 names wheel_install_command(const struct plan *plan)
@@ -34,7 +34,7 @@ bool order_needs_own_environment(const struct plan *plan, const struct order *or
         return false;
     vec_each (key, order->reinstalls) {
         const struct package *package = packages_named(plan->packages->python, *key);
-        if (!package || !text_eq(package->folder, plan->python->user_site))
+        if (!package || !text_eq(package->directory, plan->python->user_site))
             return true;
     }
     return order->requirements.len;
@@ -99,12 +99,12 @@ static argv_list into_new_environment(const struct plan *plan, const struct orde
 {
     struct arena *arena = plan->machine->arena;
     const char *cwd = plan->machine->fs->cwd,
-               *folder = path_join(arena, cwd, has_file(plan, cwd, ".venv") ? ".venv-system" : ".venv");
+               *directory = path_join(arena, cwd, has_file(plan, cwd, ".venv") ? ".venv-system" : ".venv");
     names create = names_of(arena, plan->python->executable),
-          install = names_of(arena, path_join(arena, folder, "bin/python")), activate = names_of(arena, ".");
+          install = names_of(arena, path_join(arena, directory, "bin/python")), activate = names_of(arena, ".");
     /* It must see the package that has the need. */
     command_add(arena, &create, "-m venv --system-site-packages");
-    vec_push(arena, &create, folder);
+    vec_push(arena, &create, directory);
     command_add(arena, &install,
                 order->reinstalls.len ? "-m pip install --ignore-installed --no-deps" : "-m pip install");
     add_requirements(arena, order, &install);
@@ -114,7 +114,7 @@ static argv_list into_new_environment(const struct plan *plan, const struct orde
             vec_push(arena, &install, text_format(arena, "%s==%s", package->name, package->version));
     }
     add_index(plan, order, pip_tool.extra_index_option, &install);
-    vec_push(arena, &activate, path_join(arena, folder, "bin/activate"));
+    vec_push(arena, &activate, path_join(arena, directory, "bin/activate"));
     argv_list steps = {0};
     vec_push(arena, &steps, create);
     vec_push(arena, &steps, install);

@@ -44,13 +44,13 @@ static const char *file_for(struct install_session *s, const struct order *order
     return wheels_file(s, lines, (names){0});
 }
 
-struct resolution wheels_stage(struct install_session *s, const struct order *order, const char *folder,
+struct resolution wheels_stage(struct install_session *s, const struct order *order, const char *directory,
                                struct staged *staged)
 {
     const struct wheel_tool *tool = wheel_tool_of(s->plan);
     move_list moves = moves_by(s->arena, staged->moves, false), done = {0};
     struct resolution result = {0};
-    staged->top = tool->top(s, folder);
+    staged->top = tool->top(s, directory);
     vec_each (first, moves) {
         move_list group = {0};
         if (!first->to || move_of(done, first->key) || result.failure)
@@ -61,8 +61,8 @@ struct resolution wheels_stage(struct install_session *s, const struct order *or
                 vec_push(s->arena, &done, *move);
             }
         const char *file = file_for(s, order, group);
-        result = file ? tool->unpack(s, (struct unpacking){file, folder, first->index, is_reinstall(first)})
-                      : session_lacks_folder(s);
+        result = file ? tool->unpack(s, (struct unpacking){file, directory, first->index, is_reinstall(first)})
+                      : session_lacks_directory(s);
     }
     return result;
 }
@@ -96,15 +96,15 @@ static void compile(struct install_session *s, const char *top)
     command_add(s->arena, &command, in_parallel ? "-B -E -S -m compileall -q -j0" : "-B -E -S -m compileall -q");
     names_extend(s->arena, &command, sites);
     if (sites.len)
-        tool_run(s, (struct tool_call){.who = "Python", .command = command, .folder = top});
+        tool_run(s, (struct tool_call){.who = "Python", .command = command, .directory = top});
 }
 
 /* Files that were made in the temporary directory would keep its group and its access list. */
-static bool take_over_stage(struct install_session *s, move_list moves, const char *folder)
+static bool take_over_stage(struct install_session *s, move_list moves, const char *directory)
 {
     const char *earlier =
         wheel_tool_of(s->plan)->compiles && !environment_is_shared(s->plan) ? session_take_stage(s, moves) : NULL;
-    return earlier && !os_move(s->arena, earlier, folder);
+    return earlier && !os_move(s->arena, earlier, directory);
 }
 
 const char *wheels_prepare(struct install_session *s, struct journal *journal, struct transaction *t)
@@ -113,10 +113,10 @@ const char *wheels_prepare(struct install_session *s, struct journal *journal, s
     const char *problem = staged.moves.len ? swap_begin(journal, staged.moves, &t->wheels) : NULL;
     if (problem || !staged.moves.len)
         return problem;
-    const char *folder = path_join(s->arena, t->wheels.folder, SWAP_STAGE);
-    if (!take_over_stage(s, staged.moves, folder))
-        problem = wheels_stage(s, &t->resolution.order, folder, &staged).obstacle;
-    t->wheels.staged = wheel_tool_of(s->plan)->top(s, folder);
+    const char *directory = path_join(s->arena, t->wheels.directory, SWAP_STAGE);
+    if (!take_over_stage(s, staged.moves, directory))
+        problem = wheels_stage(s, &t->resolution.order, directory, &staged).obstacle;
+    t->wheels.staged = wheel_tool_of(s->plan)->top(s, directory);
     return problem ? problem : swap_inspect(journal, &t->wheels, &t->touch);
 }
 

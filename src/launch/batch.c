@@ -372,7 +372,7 @@ const char *launch_batch(struct launch *launch, const char *path)
         return "the file holds NUL bytes; if it was saved as UTF-16, save it as UTF-8";
     struct launch start = *launch, likeliest = *launch;
     struct batch b = {.shell = {.launch = launch, .fs = fs, .arena = fs->arena, .seeks_python = true}};
-    start.cwd = path_folder(fs->arena, path);
+    start.cwd = path_directory(fs->arena, path);
     start.environment = environment_assign(fs->arena, environment_fold(fs->arena, launch->request.current),
                                            launch->request.assignments);
     for (size_t pass = 0, guesses = 0; pass <= guesses && pass < PASS_LIMIT; pass++) {

@@ -46,18 +46,18 @@ static void set(struct batch *b, const char *text, enum odds reach)
     assign(b, "PYTHONPATH", BATCH_GUESS, ODDS_UNLIKELY);
 }
 
-static void change_folder(struct batch *b, const char *text, enum odds reach)
+static void change_directory(struct batch *b, const char *text, enum odds reach)
 {
     struct launch *launch = b->shell.launch;
     const char *lower = text_lower(b->shell.arena, text);
-    const char *folder = batch_plain(b->shell.arena, text + (text_starts(lower, "/d") ? 2 : 0));
-    folder = text_copy(b->shell.arena, str_trim(str_of(folder)));
-    if (!*folder)
+    const char *directory = batch_plain(b->shell.arena, text + (text_starts(lower, "/d") ? 2 : 0));
+    directory = text_copy(b->shell.arena, str_trim(str_of(directory)));
+    if (!*directory)
         return;
     bool unknown = is_guess(text) || reach != ODDS_SURE;
-    launch->guessed = unknown || (launch->guessed && *fs_path(b->shell.fs, folder) != '/');
-    if (reach >= ODDS_LIKELY && fs_is_folder(b->shell.fs, launch_path(launch, folder)))
-        launch->cwd = fs_real(b->shell.fs, launch_path(launch, folder));
+    launch->guessed = unknown || (launch->guessed && *fs_path(b->shell.fs, directory) != '/');
+    if (reach >= ODDS_LIKELY && fs_is_directory(b->shell.fs, launch_path(launch, directory)))
+        launch->cwd = fs_real(b->shell.fs, launch_path(launch, directory));
 }
 
 static const char *with_extension(struct batch *b, const char *path)
@@ -66,7 +66,7 @@ static const char *with_extension(struct batch *b, const char *path)
     for (size_t i = !strchr(path_name(path), '.'); i < countof(extensions) && shell_spend(&b->shell, 1); i++) {
         const char *whole = text_format(b->shell.arena, "%s%s", path, extensions[i]);
         if (fs_is_file(b->shell.fs, whole))
-            return fs_real_folder(b->shell.fs, whole);
+            return fs_real_directory(b->shell.fs, whole);
     }
     return NULL;
 }
@@ -79,23 +79,24 @@ static const char *find_program(struct batch *b, const char *name, bool *sure)
     if (found || strchr(fs_path(fs, name), '/'))
         return found;
     struct expansion path = shell_value(&b->shell, "PATH");
-    names folders = fs_path_list(fs, path.text), known = fs_path_list(fs, b->shell.front);
-    vec_each (folder, folders)
-        if ((found = with_extension(b, path_join(fs->arena, launch_path(b->shell.launch, *folder), name)))) {
-            *sure &= !path.unknown || names_has(&known, *folder);
+    names directories = fs_path_list(fs, path.text), known = fs_path_list(fs, b->shell.front);
+    vec_each (directory, directories)
+        if ((found = with_extension(b, path_join(fs->arena, launch_path(b->shell.launch, *directory), name)))) {
+            *sure &= !path.unknown || names_has(&known, *directory);
             return found;
         }
     *sure &= !path.unknown;
     return NULL;
 }
 
-static void activate(struct batch *b, const char *variable, const char *prefix, const char *folders, enum odds reach)
+static void activate(struct batch *b, const char *variable, const char *prefix, const char *directories,
+                     enum odds reach)
 {
     struct arena *arena = b->shell.arena;
     struct buffer path = {.arena = arena};
-    names below = names_words(arena, folders);
-    vec_each (folder, below)
-        buffer_format(&path, "%s;", fs_spelt(b->shell.fs, path_tidy(arena, path_join(arena, prefix, *folder))));
+    names below = names_words(arena, directories);
+    vec_each (directory, below)
+        buffer_format(&path, "%s;", fs_spelt(b->shell.fs, path_tidy(arena, path_join(arena, prefix, *directory))));
     batch_expand(b, str_of("%PATH%"), &path);
     assign(b, variable, fs_spelt(b->shell.fs, prefix), reach);
     assign(b, "PATH", buffer_text(&path), reach);
@@ -112,7 +113,7 @@ static void activate_conda(struct batch *b, const char *root, const char *name, 
     if (home)
         vec_push(arena, &places, text_format(arena, "%s/.conda/envs/%s", home, plain));
     vec_each (prefix, places)
-        if (!is_guess(name) && fs_is_folder(b->shell.fs, path_join(arena, *prefix, "conda-meta"))) {
+        if (!is_guess(name) && fs_is_directory(b->shell.fs, path_join(arena, *prefix, "conda-meta"))) {
             activate(b, "CONDA_PREFIX", fs_real(b->shell.fs, *prefix),
                      ". Library/mingw-w64/bin Library/usr/bin Library/bin Scripts bin", reach);
             return;
@@ -124,7 +125,7 @@ static void activate_conda(struct batch *b, const char *root, const char *name, 
 static bool follow_activation(struct batch *b, const char *name, const char *path, names words, enum odds reach)
 {
     struct arena *arena = b->shell.arena;
-    const char *prefix = path ? path_folder(arena, path_folder(arena, path)) : NULL;
+    const char *prefix = path ? path_directory(arena, path_directory(arena, path)) : NULL;
     bool by_conda = text_among(name, "conda mamba micromamba");
     if (!text_eq(by_conda && words.len > 1 ? words.items[1] : name, "activate"))
         return by_conda && (words.len < 2 || !text_among(words.items[1], "run install"));
@@ -175,17 +176,18 @@ static void start_program(struct batch *b, const char *name, const char *path, b
     }
     /* pythonw is the same interpreter with no console. */
     if (path && text_eq(name, "pythonw"))
-        path = launch_python_in(shell->fs, path_folder(shell->arena, path));
+        path = launch_python_in(shell->fs, path_directory(shell->arena, path));
     if (is_python)
         launch->python = path ? path : strpbrk(program, "/\\") ? launch_path(launch, program) : program;
     else if (starts)
         launch->python = follow_py(b, &launch->arguments);
     else if ((starts =
                   !text_among(name, "echo title copy move del type notepad") && skip_to_script(&launch->arguments)))
-        launch->python = text_eq(name, "uv") ? launch_python_in(shell->fs, launch_path(launch, ".venv"))
-                         : path && text_eq(path_name(path_folder(shell->arena, path)), "Scripts")
-                             ? launch_python_in(shell->fs, path_folder(shell->arena, path_folder(shell->arena, path)))
-                             : NULL;
+        launch->python =
+            text_eq(name, "uv") ? launch_python_in(shell->fs, launch_path(launch, ".venv"))
+            : path && text_eq(path_name(path_directory(shell->arena, path)), "Scripts")
+                ? launch_python_in(shell->fs, path_directory(shell->arena, path_directory(shell->arena, path)))
+                : NULL;
     if (starts && reach >= ODDS_LIKELY && (launch->python || is_python || text_among(name, "py uv poetry pixi conda")))
         shell_note_step(shell, sure && launch->python ? REACH_YES : REACH_MAYBE, name);
     *launch = before;
@@ -234,7 +236,7 @@ static void run_apart(struct batch *b, const char *name, names words, enum odds 
         titled |= *words.items[0] == '"';
         if (text_eq(name, "start") && text_eq(text_lower(b->shell.arena, words.items[0]), "/d") && words.len > 1) {
             words = names_after(words, 1);
-            change_folder(b, words.items[0], reach);
+            change_directory(b, words.items[0], reach);
         }
     }
     const char *text = names_join(b->shell.arena, words, " ");
@@ -278,7 +280,7 @@ enum odds batch_command(struct batch *b, const char *text, enum odds reach)
     } else if (text_among(name, "cd chdir pushd")) {
         if (*name == 'p' && reach >= ODDS_LIKELY)
             vec_push(arena, &b->pushed, b->shell.launch->cwd);
-        change_folder(b, rest, reach);
+        change_directory(b, rest, reach);
     } else if (text_eq(name, "popd") && b->pushed.len && reach >= ODDS_LIKELY) {
         b->shell.launch->cwd = b->pushed.items[--b->pushed.len];
     } else if (text_eq(name, "goto") && *rest) {

@@ -132,12 +132,12 @@ static enum reach follow_shell(struct shell_reader *shell, names words)
 const char *shell_program(struct shell_reader *shell, const char *program)
 {
     const char *list = shell_value(shell, "PATH").text;
-    names folders = strchr(program, '/')
-                        ? names_of(shell->arena, shell->launch->cwd ? shell->launch->cwd : shell->fs->cwd)
-                        : names_split(shell->arena, list ? list : "", ":");
-    vec_each (folder, folders)
-        if (shell_spend(shell, 1) && fs_is_file(shell->fs, path_join(shell->arena, *folder, program)))
-            return path_join(shell->arena, *folder, program);
+    names directories = strchr(program, '/')
+                            ? names_of(shell->arena, shell->launch->cwd ? shell->launch->cwd : shell->fs->cwd)
+                            : names_split(shell->arena, list ? list : "", ":");
+    vec_each (directory, directories)
+        if (shell_spend(shell, 1) && fs_is_file(shell->fs, path_join(shell->arena, *directory, program)))
+            return path_join(shell->arena, *directory, program);
     return NULL;
 }
 

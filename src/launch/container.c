@@ -71,7 +71,7 @@ static void start_by_engine(struct launch *launch, const struct container *conta
         set_up(launch, text_copy(fs->arena, name), text_copy(fs->arena, value),
                text_format(fs->arena, "ENV %s", *variable));
     }
-    launch->cwd = container->folder && *container->folder ? container->folder : NULL;
+    launch->cwd = container->directory && *container->directory ? container->directory : NULL;
     follow_entrypoint(launch, container);
 }
 
@@ -102,7 +102,7 @@ static void start_by_apptainer(struct launch *launch)
         if (text_starts(*variable, "APPTAINERENV_") || text_starts(*variable, "SINGULARITYENV_"))
             pass_override(launch, *variable);
     const char *list = environment_get(launch->environment, "PATH");
-    /* The host's active environment is named in here too, but its folder is not on PATH. */
+    /* The host's active environment is named in here too, but its directory is not on PATH. */
     names active = names_words(fs->arena, "VIRTUAL_ENV CONDA_PREFIX");
     vec_each (name, active)
         if (environment_nonempty(launch->environment, *name) &&

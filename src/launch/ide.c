@@ -8,27 +8,27 @@ struct project {
     struct launch *launch;
     struct fs *fs;
     struct arena *arena;
-    const char *folder, *home;
+    const char *directory, *home;
 };
 
 static const char *in_project(const struct project *p, const char *name)
 {
-    return path_join(p->arena, p->folder, name);
+    return path_join(p->arena, p->directory, name);
 }
 
 static const char *fill_in(const struct project *p, const char *text)
 {
-    const char *words[][2] = {{"${workspaceFolder}", p->folder},
-                              {"${workspaceRoot}", p->folder},
-                              {"$PROJECT_DIR$", p->folder},
-                              {"$MODULE_DIR$", p->folder},
+    const char *words[][2] = {{"${workspaceFolder}", p->directory},
+                              {"${workspaceRoot}", p->directory},
+                              {"$PROJECT_DIR$", p->directory},
+                              {"$MODULE_DIR$", p->directory},
                               {"${userHome}", p->home},
                               {"$USER_HOME$", p->home},
                               {"${env_var:", "${env:"},
-                              {"${workspaceFolderBasename}", path_name(p->folder)},
+                              {"${workspaceFolderBasename}", path_name(p->directory)},
                               {"${pathSeparator}", "/"},
                               {"${/}", "/"},
-                              {"${cwd}", p->folder}};
+                              {"${cwd}", p->directory}};
     for (size_t i = 0; text && i < countof(words); i++)
         text = text_replace(p->arena, text, words[i][0], words[i][1]);
     /* None of them expands a bare $NAME as a shell would. */
@@ -50,7 +50,7 @@ static void set_variables(const struct project *p, struct json_object *variables
     names keys = json_keys(p->arena, variables);
     /* The editor fills in its own variables, not those that stand above in the same block. */
     struct launch before = *p->launch;
-    struct project outer = {&before, p->fs, p->arena, p->folder, p->home};
+    struct project outer = {&before, p->fs, p->arena, p->directory, p->home};
     vec_each (key, keys) {
         const char *value = json_field(p->arena, variables, *key);
         size_t line = variable_may_be_shown(*key) ? launch_line_of(text, text_format(p->arena, "\"%s\"", *key)) : 0;
@@ -160,7 +160,7 @@ static void read_pycharm(const struct project *p)
     names files = names_of(p->arena, in_project(p, ".idea/misc.xml")),
           patterns = names_words(p->arena, ".idea/*.iml .idea/workspace.xml .idea/runConfigurations/*.xml .run/*.xml");
     vec_each (pattern, patterns)
-        names_extend(p->arena, &files, fs_glob(p->fs, p->folder, *pattern));
+        names_extend(p->arena, &files, fs_glob(p->fs, p->directory, *pattern));
     size_t configurations = 0;
     vec_each (path, files) {
         xml_elements elements = read_xml(p, *path);
@@ -208,14 +208,15 @@ static void read_pydev_interpreter(const struct project *p, const char *path)
 static void read_eclipse(const struct project *p)
 {
     const char *workspace =
-        fs_is_folder(p->fs, in_project(p, ".metadata")) ? p->folder : path_folder(p->arena, p->folder);
+        fs_is_directory(p->fs, in_project(p, ".metadata")) ? p->directory : path_directory(p->arena, p->directory);
     const char *plugins = path_join(p->arena, workspace, ".metadata/.plugins");
     read_pydev_interpreter(p,
                            path_join(p->arena, plugins, "org.eclipse.core.runtime/.settings/org.python.pydev.prefs"));
     names launches = fs_glob(p->fs, plugins, "org.eclipse.debug.core/.launches/*.launch");
     vec_each (path, launches) {
         struct str text = fs_text(p->fs, *path);
-        if (!str_has(text, "org.python.pydev") || (workspace != p->folder && !str_has(text, path_name(p->folder))))
+        if (!str_has(text, "org.python.pydev") ||
+            (workspace != p->directory && !str_has(text, path_name(p->directory))))
             continue;
         xml_elements elements = parse_xml(p, *path, text);
         bool inside = false;
@@ -231,21 +232,21 @@ static void read_eclipse(const struct project *p)
     }
 }
 
-bool launch_is_project(struct fs *fs, const char *folder)
+bool launch_is_project(struct fs *fs, const char *directory)
 {
     names marks = names_words(fs->arena, ".vscode .idea .pydevproject .metadata");
     vec_each (mark, marks)
-        if (fs_exists(fs, path_join(fs->arena, folder, *mark)))
+        if (fs_exists(fs, path_join(fs->arena, directory, *mark)))
             return true;
     return false;
 }
 
-const char *launch_ide(struct launch *launch, const char *folder)
+const char *launch_ide(struct launch *launch, const char *directory)
 {
     struct fs *fs = launch->request.fs;
     const char *home = launch_home(&launch->request);
-    struct project p = {launch, fs, fs->arena, fs_real(fs, fs_absolute(fs, folder)), home ? home : "/"};
-    if (!launch_is_project(fs, p.folder))
+    struct project p = {launch, fs, fs->arena, fs_real(fs, fs_absolute(fs, directory)), home ? home : "/"};
+    if (!launch_is_project(fs, p.directory))
         return "the directory has no settings for VS Code, PyCharm or Eclipse";
     bool other = fs_exists(fs, in_project(&p, ".idea")) || fs_exists(fs, in_project(&p, ".pydevproject"));
     bool code = fs_exists(fs, in_project(&p, ".vscode/settings.json")) ||
@@ -256,7 +257,7 @@ const char *launch_ide(struct launch *launch, const char *folder)
         launch_terminal(launch, NULL);
     else
         launch_desktop(launch, NULL);
-    launch->cwd = p.folder;
+    launch->cwd = p.directory;
     if (code)
         return read_vscode(&p);
     if (fs_exists(fs, in_project(&p, ".idea")))

@@ -197,7 +197,7 @@ const struct environment *job_writer_of(const struct launch *step, const char *p
     bool exists = fs_exists(fs, path);
     for (const struct environment *each = step->written; each; each = each->earlier)
         if (text_eq(path, each->name) || (!exists && path_below(path, each->name)) ||
-            (!fs_is_folder(fs, each->name) && text_eq(path, path_folder(fs->arena, each->name))))
+            (!fs_is_directory(fs, each->name) && text_eq(path, path_directory(fs->arena, each->name))))
             return each;
     return NULL;
 }

@@ -103,16 +103,16 @@ bool launch_is_job(struct fs *fs, const char *path);
 /* batch.c and application.c. As launch_job, for a batch file and for a directory. Each takes a full path. */
 const char *launch_batch(struct launch *launch, const char *path);
 bool launch_is_batch(struct arena *arena, const char *path);
-const char *launch_application(struct launch *launch, const char *folder);
+const char *launch_application(struct launch *launch, const char *directory);
 bool launch_is_application(struct fs *fs, const char *word);
-bool launch_has_start_script(const struct launch_request *request, const char *folder);
+bool launch_has_start_script(const struct launch_request *request, const char *directory);
 /* nearby.c */
 /* The interpreter of an environment or an installation, or NULL. `prefix` may be NULL. */
 const char *launch_python_in(struct fs *fs, const char *prefix);
-/* Those of the environments that `folder` holds, the likeliest first. */
-names launch_pythons_in(struct fs *fs, const char *folder);
+/* Those of the environments that `directory` holds, the likeliest first. */
+names launch_pythons_in(struct fs *fs, const char *directory);
 /* Or else those of the application that it lies in; with `in_projects`, or of the project. `home` may be NULL. */
-names launch_pythons_near(struct fs *fs, const char *folder, const char *home, bool in_projects);
+names launch_pythons_near(struct fs *fs, const char *directory, const char *home, bool in_projects);
 /* job_steps.c */
 /* From the launch's working directory, which may not exist yet. */
 const char *launch_path(const struct launch *launch, const char *path);
@@ -126,8 +126,8 @@ const char *launch_systemd(struct launch *launch, const char *unit);
 const char *launch_kernel(struct launch *launch, const char *name);
 names launch_kernel_names(const struct launch_request *request);
 /* ide.c */
-const char *launch_ide(struct launch *launch, const char *folder);
-bool launch_is_project(struct fs *fs, const char *folder);
+const char *launch_ide(struct launch *launch, const char *directory);
+bool launch_is_project(struct fs *fs, const char *directory);
 /* running.c */
 const char *launch_process(struct launch *launch, const char *pid);
 /* As "pid:N NAME": this user's IDEs and kernels. */

@@ -27,60 +27,60 @@ const char *launch_python_in(struct fs *fs, const char *prefix)
 /* A directory that two systems share may hold an environment of each. */
 static void add_python(struct fs *fs, names *found, const char *prefix)
 {
-    const char *python = fs_is_folder(fs, prefix) ? launch_python_in(fs, prefix) : NULL;
+    const char *python = fs_is_directory(fs, prefix) ? launch_python_in(fs, prefix) : NULL;
     bool fits = python && (fs->windows ? text_ends(python, ".exe") : text_has(path_below(python, prefix), "bin/"));
     vec_each (known, *found)
-        fits = fits && !text_eq(fs_real_folder(fs, *known), fs_real_folder(fs, python));
+        fits = fits && !text_eq(fs_real_directory(fs, *known), fs_real_directory(fs, python));
     if (fits)
         vec_push(fs->arena, found, python);
 }
 
-names launch_pythons_in(struct fs *fs, const char *folder)
+names launch_pythons_in(struct fs *fs, const char *directory)
 {
-    names found = {0}, patterns = list_of(fs->arena, "own-pythons"), listing = fs_list(fs, folder), lower = {0};
+    names found = {0}, patterns = list_of(fs->arena, "own-pythons"), listing = fs_list(fs, directory), lower = {0};
     vec_each (name, listing)
         vec_push(fs->arena, &lower, text_lower(fs->arena, *name));
     vec_each (pattern, patterns) {
         if (!strpbrk(*pattern, "*["))
-            add_python(fs, &found, path_join(fs->arena, folder, *pattern));
+            add_python(fs, &found, path_join(fs->arena, directory, *pattern));
         else
             for (size_t i = 0; i < listing.len; i++)
                 if (text_matches(lower.items[i], *pattern))
-                    add_python(fs, &found, path_join(fs->arena, folder, listing.items[i]));
+                    add_python(fs, &found, path_join(fs->arena, directory, listing.items[i]));
     }
     return found;
 }
 
-static bool holds_any(struct fs *fs, const char *folder, const char *list)
+static bool holds_any(struct fs *fs, const char *directory, const char *list)
 {
     names patterns = list_of(fs->arena, list);
     vec_each (pattern, patterns)
-        if (fs_glob(fs, folder, *pattern).len)
+        if (fs_glob(fs, directory, *pattern).len)
             return true;
     return false;
 }
 
 /* What lies in the home directory or at the top of a drive belongs to nothing in particular. In /tmp it is anyone's. */
-static bool is_common_ground(struct fs *fs, const char *folder, const char *home)
+static bool is_common_ground(struct fs *fs, const char *directory, const char *home)
 {
-    struct file *file = fs_find(fs, folder, NULL);
-    return !folder[1] || (file && !fs->windows && fs_status(fs, file)->mode & STICKY) || text_ends(folder, ":") ||
-           (home && text_eq(fs_real(fs, home), fs_real(fs, folder)));
+    struct file *file = fs_find(fs, directory, NULL);
+    return !directory[1] || (file && !fs->windows && fs_status(fs, file)->mode & STICKY) || text_ends(directory, ":") ||
+           (home && text_eq(fs_real(fs, home), fs_real(fs, directory)));
 }
 
-names launch_pythons_near(struct fs *fs, const char *folder, const char *home, bool in_projects)
+names launch_pythons_near(struct fs *fs, const char *directory, const char *home, bool in_projects)
 {
     bool was_host = false;
-    for (unsigned level = 0; level < LEVEL_LIMIT && !is_common_ground(fs, folder, home); level++) {
+    for (unsigned level = 0; level < LEVEL_LIMIT && !is_common_ground(fs, directory, home); level++) {
         /* An application with plug-ins has its Python inside it or beside it. */
-        bool is_host = plugin_host_in(fs, folder);
-        bool counts = !level || is_host || was_host || (fs->windows && holds_any(fs, folder, "application-marks")) ||
-                      (in_projects && holds_any(fs, folder, "project-marks"));
-        names found = counts ? launch_pythons_in(fs, folder) : (names){0};
+        bool is_host = plugin_host_in(fs, directory);
+        bool counts = !level || is_host || was_host || (fs->windows && holds_any(fs, directory, "application-marks")) ||
+                      (in_projects && holds_any(fs, directory, "project-marks"));
+        names found = counts ? launch_pythons_in(fs, directory) : (names){0};
         if (found.len)
             return found;
         was_host = is_host;
-        folder = path_folder(fs->arena, folder);
+        directory = path_directory(fs->arena, directory);
     }
     return (names){0};
 }

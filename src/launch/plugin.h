@@ -7,7 +7,7 @@
 struct plugin {
     const char *label;       /* the directory of plug-ins, and its name there */
     const char *file;        /* that is run */
-    const char *folder;      /* NULL for a single file */
+    const char *directory;   /* NULL for a single file */
     const char *application; /* the directory of the script that loads it */
     names path, first;       /* what that has added to sys.path, and imported, by then */
 };
@@ -16,7 +16,7 @@ struct plugin {
 const struct plugin *plugin_at(struct fs *fs, const char *path);
 /* The entries that `script` would load. Some may be directories with no __init__.py, which are no plug-ins. */
 names plugin_entries(struct fs *fs, const char *script);
-/* The script in `folder` that loads plug-ins, or NULL. */
-const char *plugin_host_in(struct fs *fs, const char *folder);
+/* The script in `directory` that loads plug-ins, or NULL. */
+const char *plugin_host_in(struct fs *fs, const char *directory);
 
 #endif

@@ -14,19 +14,19 @@ static names split_at_nuls(struct fs *fs, const char *pid, const char *name)
 const char *launch_process(struct launch *launch, const char *pid)
 {
     struct fs *fs = launch->request.fs;
-    const char *folder = path_join(fs->arena, "/proc", pid);
-    if (pid[strspn(pid, "0123456789")] || !fs_is_folder(fs, folder))
+    const char *directory = path_join(fs->arena, "/proc", pid);
+    if (pid[strspn(pid, "0123456789")] || !fs_is_directory(fs, directory))
         return "there is no such process";
     struct buffer room = {.arena = fs->arena};
     struct str text;
-    if (fs_read(fs, path_join(fs->arena, folder, "environ"), &room, &text))
+    if (fs_read(fs, path_join(fs->arena, directory, "environ"), &room, &text))
         return "the process belongs to another user, so its environment variables cannot be read";
     names command = split_at_nuls(fs, pid, "cmdline");
     launch->environment = environment_assign(fs->arena, NULL, split_at_nuls(fs, pid, "environ"));
-    launch->cwd = fs_link_target(fs, path_join(fs->arena, folder, "cwd"));
+    launch->cwd = fs_link_target(fs, path_join(fs->arena, directory, "cwd"));
     if (command.len && *command.items[0] == '/' && text_starts(path_name(command.items[0]), "python")) {
         launch->python = command.items[0];
-        launch->python_source = folder;
+        launch->python_source = directory;
     }
     return NULL;
 }
@@ -59,8 +59,8 @@ names launch_running(const struct launch_request *request)
     names found = {0}, pids = fs_list(fs, "/proc");
     struct map seen = {0};
     vec_each (pid, pids) {
-        struct file *folder = is_digit(**pid) ? fs_find(fs, path_join(fs->arena, "/proc", *pid), NULL) : NULL;
-        if (!folder || (fs->source->here && fs_status(fs, folder)->owner != os_user()))
+        struct file *directory = is_digit(**pid) ? fs_find(fs, path_join(fs->arena, "/proc", *pid), NULL) : NULL;
+        if (!directory || (fs->source->here && fs_status(fs, directory)->owner != os_user()))
             continue;
         names command = split_at_nuls(fs, *pid, "cmdline");
         const char *kind = kind_of(fs, command);
@@ -71,7 +71,7 @@ names launch_running(const struct launch_request *request)
     return found;
 }
 
-/* Module files mostly build their paths from a root, so any folder above the entry counts, the longest first. */
+/* Module files mostly build their paths from a root, so any directory above the entry counts, the longest first. */
 const char *launch_module_of(struct fs *fs, const struct environment *environment, const char *entry)
 {
     const char *loaded = environment_nonempty(environment, "LOADEDMODULES"),
@@ -79,11 +79,11 @@ const char *launch_module_of(struct fs *fs, const struct environment *environmen
     if (!loaded || *entry != '/')
         return NULL;
     names modules = names_split(fs->arena, loaded, ":"), files = names_split(fs->arena, paths ? paths : "", ":");
-    const char *folder = entry;
-    for (int up = 0; up < 4 && strchr(folder + 1, '/'); up++, folder = path_folder(fs->arena, folder))
+    const char *directory = entry;
+    for (int up = 0; up < 4 && strchr(directory + 1, '/'); up++, directory = path_directory(fs->arena, directory))
         for (size_t i = 0; i < modules.len; i++)
-            if ((i < files.len && str_has(fs_text(fs, files.items[i]), folder)) ||
-                text_ends(folder, text_format(fs->arena, "/%s", modules.items[i])))
+            if ((i < files.len && str_has(fs_text(fs, files.items[i]), directory)) ||
+                text_ends(directory, text_format(fs->arena, "/%s", modules.items[i])))
                 return modules.items[i];
     return NULL;
 }

@@ -29,7 +29,7 @@ struct shell_reader {
     enum reach started;          /* how surely that command has been met */
     bool stops_at_error, tested; /* `set -e`; the command's status is looked at, so that does not apply */
     bool has_conda;              /* its shell function may have been defined */
-    const char *front;           /* the folder that an activation has surely put first on PATH, or NULL */
+    const char *front;           /* the directory that an activation has surely put first on PATH, or NULL */
     unsigned depth;
     size_t steps, settings, memory_before;
     /* The statement being read. */
@@ -102,7 +102,7 @@ bool shell_ask_modules(struct shell_reader *shell, names words, enum reach reach
 /* Whether the file only does what whyload's own shell has done already. */
 bool shell_sets_modules_up(struct shell_reader *shell, const char *path);
 
-/* shell_conda.c. `name` is an environment's, or its folder. */
+/* shell_conda.c. `name` is an environment's, or its directory. */
 void shell_activate(struct shell_reader *shell, const char *name, enum reach reach);
 /* The code that conda prints for a shell is run. `word` is the command that asks for it, or NULL. */
 void shell_conda_found(struct shell_reader *shell, const char *word, enum reach reach);

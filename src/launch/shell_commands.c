@@ -91,7 +91,7 @@ static enum reach test_words(struct shell_reader *shell, const char **words, siz
     if (count == 1 || text_among(first.text, "-n -z"))
         return truth(!*last.text == (count == 2 && text_eq(first.text, "-z")));
     if (text_among(first.text, "-f -d"))
-        return truth(*last.text && (text_eq(first.text, "-f") ? fs_is_file : fs_is_folder)(shell->fs, last.text));
+        return truth(*last.text && (text_eq(first.text, "-f") ? fs_is_file : fs_is_directory)(shell->fs, last.text));
     return text_among(first.text, "-e -r -s -x") ? truth(*last.text && fs_exists(shell->fs, last.text)) : REACH_MAYBE;
 }
 
@@ -128,8 +128,8 @@ void shell_forget_paths(struct shell_reader *shell)
 
 static const char *from_here(struct shell_reader *shell, const char *path)
 {
-    const char *folder = shell->launch->cwd ? shell->launch->cwd : shell_value(shell, "HOME").text;
-    return path_join(shell->arena, folder ? folder : "/", path);
+    const char *directory = shell->launch->cwd ? shell->launch->cwd : shell_value(shell, "HOME").text;
+    return path_join(shell->arena, directory ? directory : "/", path);
 }
 
 /* A venv's script asks programs where it is, and people add lines of their own to it. */
@@ -153,7 +153,7 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
     struct expansion given = shell_expand(shell, str_of(words.items[1]));
     struct arguments outer = shell->positional;
     const char *path = from_here(shell, given.text),
-               *prefix = path_folder(shell->arena, path_folder(shell->arena, path));
+               *prefix = path_directory(shell->arena, path_directory(shell->arena, path));
     bool activates = text_eq(path_name(path), "activate");
     if (text_has(words.items[1], "completion") || text_has(path, "completion") || text_ends(path, "/nvm.sh") ||
         text_has(path, "oh-my-") || shell_sets_modules_up(shell, path))
@@ -173,17 +173,17 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
     else if (text_has(path, "$(...)"))
         shell_forget_paths(shell);
     else if (text_ends(path, "/etc/profile.d/conda.sh") ||
-             (activates && fs_is_folder(shell->fs, path_join(shell->arena, prefix, "condabin"))))
+             (activates && fs_is_directory(shell->fs, path_join(shell->arena, prefix, "condabin"))))
         shell_assign(
             shell, "CONDA_EXE",
             (struct expansion){
-                path_join(shell->arena, activates ? prefix : path_folder(shell->arena, prefix), "bin/conda"), false},
+                path_join(shell->arena, activates ? prefix : path_directory(shell->arena, prefix), "bin/conda"), false},
             true, reach);
     else if (activates && fs_is_file(shell->fs, path_join(shell->arena, prefix, "pyvenv.cfg")))
         activate_venv(shell, path, prefix, reach);
     else if (!text_ends(path, "/conda.sh") && (!activates || words.len == 2))
         shell_source(shell, path, reach);
-    if (activates && (words.len > 2 || fs_is_folder(shell->fs, path_join(shell->arena, prefix, "condabin"))))
+    if (activates && (words.len > 2 || fs_is_directory(shell->fs, path_join(shell->arena, prefix, "condabin"))))
         shell_activate(shell, words.len > 2 ? shell_expand(shell, str_of(words.items[2])).text : "base", reach);
     shell->positional = outer;
 }
@@ -281,13 +281,13 @@ static void set_options(struct shell_reader *shell, names words)
     shell->positional.unknown |= text_eq(first, "--");
 }
 
-static enum reach change_folder(struct shell_reader *shell, struct expansion folder)
+static enum reach change_directory(struct shell_reader *shell, struct expansion directory)
 {
     struct expansion old = shell_value(shell, "PWD");
-    bool unknown = folder.unknown || !folder.text || (old.unknown && *folder.text != '/');
+    bool unknown = directory.unknown || !directory.text || (old.unknown && *directory.text != '/');
     shell_assign(shell, "OLDPWD", old, false, REACH_YES);
-    if (folder.text && !folder.unknown)
-        shell->launch->cwd = path_tidy(shell->arena, from_here(shell, folder.text));
+    if (directory.text && !directory.unknown)
+        shell->launch->cwd = path_tidy(shell->arena, from_here(shell, directory.text));
     shell_assign(shell, "PWD", (struct expansion){shell->launch->cwd, unknown}, false, REACH_YES);
     return REACH_YES;
 }
@@ -351,10 +351,10 @@ static enum reach run_command(struct shell_reader *shell, names words, const str
     } else if (text_eq(name, "shift")) {
         shell->positional.unknown = true;
     } else if (text_among(name, "cd pushd") && shell->seeks_python && *second) {
-        return change_folder(shell, text_eq(second, "-") ? shell_value(shell, "OLDPWD")
-                                                         : shell_expand(shell, str_of(vec_last(words))));
+        return change_directory(shell, text_eq(second, "-") ? shell_value(shell, "OLDPWD")
+                                                            : shell_expand(shell, str_of(vec_last(words))));
     } else if (text_eq(name, "popd") && shell->seeks_python) {
-        return change_folder(shell, shell_value(shell, "OLDPWD"));
+        return change_directory(shell, shell_value(shell, "OLDPWD"));
     } else {
         run_other(shell, words, expanded ? *expanded : shell_arguments(shell, words, 0), reach);
         return text_among(name, "true : false") ? truth(*name != 'f') : REACH_MAYBE;

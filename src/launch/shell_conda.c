@@ -42,7 +42,7 @@ static void activate(struct shell_reader *shell, const char *prefix, enum reach 
 void shell_activate(struct shell_reader *shell, const char *name, enum reach reach)
 {
     const char *program = shell_value(shell, "CONDA_EXE").text, *home = shell_value(shell, "HOME").text;
-    const char *root = program ? path_folder(shell->arena, path_folder(shell->arena, program))
+    const char *root = program ? path_directory(shell->arena, path_directory(shell->arena, program))
                                : shell_value(shell, "MAMBA_ROOT_PREFIX").text;
     names found = strchr(name, '/') ? names_of(shell->arena, name) : (names){0};
     if (root)
@@ -53,7 +53,7 @@ void shell_activate(struct shell_reader *shell, const char *name, enum reach rea
     if (home)
         vec_push(shell->arena, &found, text_format(shell->arena, "%s/.conda/envs/%s", home, name));
     vec_each (prefix, found)
-        if (fs_is_folder(shell->fs, path_join(shell->arena, *prefix, "conda-meta"))) {
+        if (fs_is_directory(shell->fs, path_join(shell->arena, *prefix, "conda-meta"))) {
             activate(shell, *prefix, reach);
             return;
         }

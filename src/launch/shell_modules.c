@@ -84,7 +84,7 @@ bool shell_ask_modules(struct shell_reader *shell, names words, enum reach reach
     if (!changes && (!brief || list_has("module-others", str_of(verb))))
         return true;
     struct program call = {.environment = variables_for(shell),
-                           .folder = shell->launch->cwd,
+                           .directory = shell->launch->cwd,
                            .streams = STREAMS_ANSWER,
                            .seconds = ANSWER_SECONDS};
     if (text_ends(program, ".tcl"))

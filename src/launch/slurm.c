@@ -135,9 +135,9 @@ const char *launch_job(struct launch *launch, const char *given)
 {
     struct fs *fs = launch->request.fs;
     const char *path = fs_absolute(fs, given);
-    if (fs_is_folder(fs, path))
+    if (fs_is_directory(fs, path))
         return launch_application(launch,
-                                  fs_is_folder(fs, path_tidy(fs->arena, path)) ? path_tidy(fs->arena, path) : path);
+                                  fs_is_directory(fs, path_tidy(fs->arena, path)) ? path_tidy(fs->arena, path) : path);
     if (launch_is_batch(fs->arena, path))
         return launch_batch(launch, fs_real(fs, path));
     struct str text = fs_text(fs, path), rest = text, first = str_cut(&rest, '\n');

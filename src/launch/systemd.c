@@ -105,15 +105,15 @@ const char *launch_systemd(struct launch *launch, const char *name)
         text_ends(name, ".service") ? path_name(name) : text_format(fs->arena, "%s.service", path_name(name));
     const char *template =
         strchr(file, '@') ? text_format(fs->arena, "%.*s@.service", (int)strcspn(file, "@"), file) : file;
-    names folders = home ? names_of(fs->arena, path_join(fs->arena, home, ".config/systemd/user")) : (names){0},
+    names directories = home ? names_of(fs->arena, path_join(fs->arena, home, ".config/systemd/user")) : (names){0},
           drop_ins = {0};
-    names_extend(fs->arena, &folders,
+    names_extend(fs->arena, &directories,
                  names_words(fs->arena, "/etc/systemd/system /run/systemd/system /usr/lib/systemd/system "
                                         "/lib/systemd/system /etc/systemd/user /usr/lib/systemd/user"));
     struct map by_name = {0};
-    vec_each (folder, folders) {
+    vec_each (directory, directories) {
         for (int shared = 0; shared < 2; shared++) {
-            const char *path = path_join(fs->arena, *folder, shared ? template : file);
+            const char *path = path_join(fs->arena, *directory, shared ? template : file);
             names more = fs_glob(fs, text_format(fs->arena, "%s.d", path), "*.conf");
             found = !found && fs_is_file(fs, path) ? path : found;
             vec_each (drop_in, more)

@@ -26,17 +26,18 @@ static const char *reason_of(const struct process *process, const struct attempt
 
 static void fail_need(struct process *process, struct load *load, const struct need *need)
 {
-    const struct attempt *unfit = NULL;
+    const struct attempt *incompatible = NULL;
     vec_each (attempt, need->attempts)
-        unfit = !unfit && attempt->image ? attempt : unfit;
+        incompatible = !incompatible && attempt->image ? attempt : incompatible;
     const char *start =
         text_format(process->arena, need == &load->need ? "dlopen(%s)" : "Library not loaded: %s", need->name);
     vec_push(process->arena, &load->failures,
-             {.kind = unfit && unfit->refusal ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
+             {.kind = incompatible && incompatible->refusal ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
               .load = load,
               .need = need,
               .object = need->from,
-              .message = unfit ? text_format(process->arena, "%s: %s", start, reason_of(process, unfit)) : start});
+              .message = incompatible ? text_format(process->arena, "%s: %s", start, reason_of(process, incompatible))
+                                      : start});
 }
 
 /* True if it has brought in a new object. */

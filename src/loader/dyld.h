@@ -8,7 +8,7 @@
 struct loader *dyld_open(struct images *images, const struct image *image);
 /* A system of unknown version is taken for a current one. */
 bool dyld_at_least(const struct loader *loader, const char *version);
-/* Whether `path` is in a folder that only Apple writes to. */
+/* Whether `path` is in a directory that only Apple writes to. */
 bool dyld_owns(const char *path);
 
 /* dyld_search.c. `linked` tells a load command from a dlopen. */

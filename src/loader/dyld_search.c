@@ -72,11 +72,11 @@ static bool try_file(struct search *s, const char *path, struct attempt attempt)
 
 static bool try_list(struct search *s, const char *list, enum via via)
 {
-    names folders = fs_path_list(s->fs, list);
-    vec_each (folder, folders)
-        if (**folder &&
-            try_file(s, path_join(s->arena, *folder, s->framework ? s->framework : path_name(s->need->name)),
-                     (struct attempt){.via = via, .entry = *folder}))
+    names directories = fs_path_list(s->fs, list);
+    vec_each (directory, directories)
+        if (**directory &&
+            try_file(s, path_join(s->arena, *directory, s->framework ? s->framework : path_name(s->need->name)),
+                     (struct attempt){.via = via, .entry = *directory}))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ static const char *variable(const struct search *s, const char *library, const c
     return s->process->secure ? NULL : environment_get(s->process->environment, s->framework ? framework : library);
 }
 
-/* Unlike on Linux, an image's folder is that of its real path. */
+/* Unlike on Linux, an image's directory is that of its real path. */
 static const char *expand(const struct search *s, const char *path, const struct object *holder)
 {
     const char *rest = path_below(path, "@loader_path");
@@ -158,8 +158,8 @@ static bool try_loaded(struct search *s)
 /* X.framework/X or X.framework/Versions/A/X. */
 static const char *framework_part(struct arena *arena, const char *name)
 {
-    const char *folder = text_format(arena, "/%s.framework/", path_name(name)), *found = strstr(name, folder);
-    return found ? found + 1 : text_starts(name, folder + 1) ? name : NULL;
+    const char *directory = text_format(arena, "/%s.framework/", path_name(name)), *found = strstr(name, directory);
+    return found ? found + 1 : text_starts(name, directory + 1) ? name : NULL;
 }
 
 void dyld_search(struct process *process, struct need *need, bool linked)

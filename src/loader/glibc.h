@@ -13,9 +13,9 @@ struct glibc {
     const struct image *image;
     const char *lib_token;
     const char *cache_path, *preload_path;
-    names default_folders;
+    names default_directories;
     struct ld_cache cache;
-    struct map folders;
+    struct map directories;
     const struct cpu *cpu;
 };
 
@@ -43,8 +43,8 @@ void glibc_verify(struct glibc *system, struct file *file, struct attempt *attem
 const char *glibc_need_error(struct arena *arena, const struct need *need);
 
 /* glibc_hwcaps.c */
-/* The subfolders of `folder` that exist and are tried before it, best first. */
-names glibc_subfolders(struct glibc *system, const char *folder);
+/* The subdirectories of `directory` that exist and are tried before it, best first. */
+names glibc_subdirectories(struct glibc *system, const char *directory);
 /* The one path that the cache gives for `name`, or NULL. */
 const char *glibc_cached(struct glibc *system, const char *name);
 const char *glibc_platform(struct glibc *system);

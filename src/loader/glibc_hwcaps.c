@@ -1,11 +1,11 @@
-/* Builds of one library for better processors: which of them this processor takes, in a folder or in the cache. */
+/* Builds of one library for better processors: which of them this processor takes, in a directory or in the cache. */
 #include "loader/glibc.h"
 
 struct cpu {
     unsigned level;       /* x86-64: 1 to 4 */
     const char *platform; /* $PLATFORM */
     names hwcaps;         /* under glibc-hwcaps, best first */
-    names legacy;         /* the parts of the older subfolder names, outermost first */
+    names legacy;         /* the parts of the older subdirectory names, outermost first */
     uint64_t legacy_bits; /* the same, as the cache marks them */
 };
 
@@ -92,41 +92,41 @@ bool glibc_cpu_runs(struct glibc *system, const struct elf *elf)
     return elf->isa_needed <= 1 || !glibc_at_least(system, "2.33") || elf->isa_needed >> cpu_of(system)->level == 0;
 }
 
-static void add_if_present(struct fs *fs, names *found, const char *folder, const char *subfolder)
+static void add_if_present(struct fs *fs, names *found, const char *directory, const char *subdirectory)
 {
-    const char *path = path_join(fs->arena, folder, subfolder);
-    if (fs_is_folder(fs, path))
+    const char *path = path_join(fs->arena, directory, subdirectory);
+    if (fs_is_directory(fs, path))
         names_add_once(fs->arena, found, path);
 }
 
-static bool has_any_subfolder(struct glibc *system, const char *path)
+static bool has_any_subdirectory(struct glibc *system, const char *path)
 {
-    struct file *folder = fs_find(system->fs, *path ? path : ".", NULL);
+    struct file *directory = fs_find(system->fs, *path ? path : ".", NULL);
     const char *arm = "glibc-hwcaps tls aarch64 atomics", *x86 = "glibc-hwcaps tls x86_64 haswell avx512_1";
     struct str rest = str_of(glibc_at_least(system, "2.37")              ? "glibc-hwcaps"
                              : system->image->elf.machine == ELF_AARCH64 ? arm
                                                                          : x86);
     while (rest.len)
-        if (fs_find_in(system->fs, folder, str_cut(&rest, ' '), NULL))
+        if (fs_find_in(system->fs, directory, str_cut(&rest, ' '), NULL))
             return true;
     return false;
 }
 
-names glibc_subfolders(struct glibc *system, const char *folder)
+names glibc_subdirectories(struct glibc *system, const char *directory)
 {
     struct arena *arena = system->fs->arena;
     names found = {0};
-    if (!has_any_subfolder(system, folder))
+    if (!has_any_subdirectory(system, directory))
         return found;
     const struct cpu *cpu = cpu_of(system);
     vec_each (name, cpu->hwcaps)
-        add_if_present(system->fs, &found, folder, path_join(arena, "glibc-hwcaps", *name));
+        add_if_present(system->fs, &found, directory, path_join(arena, "glibc-hwcaps", *name));
     for (size_t count = cpu->legacy.len, chosen = ((size_t)1 << count) - 1; chosen; chosen--) {
-        const char *subfolder = "";
+        const char *subdirectory = "";
         for (size_t i = 0; i < count; i++)
             if (chosen >> (count - 1 - i) & 1)
-                subfolder = path_join(arena, subfolder, cpu->legacy.items[i]);
-        add_if_present(system->fs, &found, folder, subfolder);
+                subdirectory = path_join(arena, subdirectory, cpu->legacy.items[i]);
+        add_if_present(system->fs, &found, directory, subdirectory);
     }
     return found;
 }

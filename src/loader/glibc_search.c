@@ -1,16 +1,16 @@
 /* From a name to a file: _dl_map_object in dl-load.c. */
 #include "loader/glibc.h"
 
-/* Past this many tries, a list is no longer walked for each name, and `why` shows only the folders that count. */
+/* Past this many tries, a list is no longer walked for each name, and `why` shows only the directories that count. */
 enum { TRIES_BEFORE_INDEX = 20000 };
 
-struct search_folder {
+struct search_directory {
     const char *path, *entry;
-    const names *subfolders;
+    const names *subdirectories;
 };
 
 struct search_list {
-    VEC(struct search_folder) folders;
+    VEC(struct search_directory) directories;
     size_t tries;
     struct map holders; /* from a name to the `places` that hold it; from no name to those that cannot be listed */
 };
@@ -24,14 +24,14 @@ struct search {
     const char *name;
 };
 
-/* The program's folder has its links resolved, as it comes from /proc/self/exe. A library's does not. */
+/* The program's directory has its links resolved, as it comes from /proc/self/exe. A library's does not. */
 static const char *origin_of(const struct process *process, const struct object *object)
 {
     if (!object || (process->secure && object == process->program))
         return NULL;
     if (object == process->program)
         return object->image->file->parent->path;
-    return path_folder(process->arena, fs_absolute(glibc_of(process)->fs, object->path));
+    return path_directory(process->arena, fs_absolute(glibc_of(process)->fs, object->path));
 }
 
 static bool take_token(struct str *text, const char *token)
@@ -64,16 +64,16 @@ static const char *expand_tokens(struct process *process, const char *text, cons
     return buffer_text(&expanded);
 }
 
-static struct search_folder search_folder(struct glibc *system, const char *path, const char *entry)
+static struct search_directory search_directory(struct glibc *system, const char *path, const char *entry)
 {
     struct arena *lasting = system->fs->arena;
-    names *subfolders = map_get(&system->folders, str_of(path));
-    if (!subfolders) {
-        subfolders = arena_new(lasting, names);
-        *subfolders = glibc_subfolders(system, path);
-        *map_at(lasting, &system->folders, str_of(text_copy(lasting, str_of(path)))) = subfolders;
+    names *subdirectories = map_get(&system->directories, str_of(path));
+    if (!subdirectories) {
+        subdirectories = arena_new(lasting, names);
+        *subdirectories = glibc_subdirectories(system, path);
+        *map_at(lasting, &system->directories, str_of(text_copy(lasting, str_of(path)))) = subdirectories;
     }
-    return (struct search_folder){path, entry, subfolders};
+    return (struct search_directory){path, entry, subdirectories};
 }
 
 static struct search_list *parse_list(struct process *process, const char *text, const char *separators,
@@ -87,7 +87,7 @@ static struct search_list *parse_list(struct process *process, const char *text,
         while (text_ends(path, "/") && path[1])
             path = text_copy(process->arena, (struct str){path, strlen(path) - 1});
         if (path && map_add(process->arena, &seen, path))
-            vec_push(process->arena, &list->folders, search_folder(glibc_of(process), path, *entry));
+            vec_push(process->arena, &list->directories, search_directory(glibc_of(process), path, *entry));
     }
     return list;
 }
@@ -119,16 +119,16 @@ static bool ends_search(enum outcome outcome)
     return outcome == OUTCOME_TAKEN || outcome == OUTCOME_REFUSED;
 }
 
-static enum outcome search_folder_for(struct search *s, const struct search_folder *folder, enum via via,
-                                      const struct object *owner)
+static enum outcome search_directory_for(struct search *s, const struct search_directory *directory, enum via via,
+                                         const struct object *owner)
 {
     enum outcome outcome = OUTCOME_ABSENT;
-    for (size_t i = 0; i <= folder->subfolders->len && !ends_search(outcome); i++) {
-        const char *place = i < folder->subfolders->len ? folder->subfolders->items[i] : folder->path;
+    for (size_t i = 0; i <= directory->subdirectories->len && !ends_search(outcome); i++) {
+        const char *place = i < directory->subdirectories->len ? directory->subdirectories->items[i] : directory->path;
         outcome = try_file(s, (struct attempt){.path = path_join(s->process->arena, place, s->name),
                                                .via = via,
                                                .owner = owner,
-                                               .entry = folder->entry});
+                                               .entry = directory->entry});
     }
     return outcome;
 }
@@ -142,17 +142,17 @@ static void note_holder(struct arena *arena, struct search_list *list, const cha
 
 static void index_list(struct search *s, struct search_list *list)
 {
-    for (size_t i = 0; i < list->folders.len; i++) {
-        const struct search_folder *folder = &list->folders.items[i];
+    for (size_t i = 0; i < list->directories.len; i++) {
+        const struct search_directory *directory = &list->directories.items[i];
         enum file_error error;
-        struct file *file = fs_find(s->system->fs, *folder->path ? folder->path : ".", &error);
-        names listing = fs_list_folder(s->system->fs, file);
-        if (file ? !file->complete || folder->subfolders->len : error != FILE_ABSENT)
+        struct file *file = fs_find(s->system->fs, *directory->path ? directory->path : ".", &error);
+        names listing = fs_list_directory(s->system->fs, file);
+        if (file ? !file->complete || directory->subdirectories->len : error != FILE_ABSENT)
             listing = names_of(s->process->arena, "");
         vec_each (name, listing)
             note_holder(s->process->arena, list, *name, i);
     }
-    note_holder(s->process->arena, list, "", list->folders.len);
+    note_holder(s->process->arena, list, "", list->directories.len);
 }
 
 static size_t first_from(const places *sorted, size_t least, size_t bound)
@@ -171,7 +171,7 @@ static size_t next_place(struct search *s, struct search_list *list, size_t at)
     if (list->tries++ == TRIES_BEFORE_INDEX)
         index_list(s, list);
     const places *lists[] = {map_get(&list->holders, str_of("")), map_get(&list->holders, str_of(s->name))};
-    size_t next = lists[0] ? list->folders.len : at;
+    size_t next = lists[0] ? list->directories.len : at;
     for (size_t i = 0; i < countof(lists) && lists[i]; i++)
         next = first_from(lists[i], at, next);
     return next;
@@ -179,13 +179,13 @@ static size_t next_place(struct search *s, struct search_list *list, size_t at)
 
 static bool search_list(struct search *s, struct search_list *list, enum via via, const struct object *owner)
 {
-    for (size_t at = 0; (at = next_place(s, list, at)) < list->folders.len; at++) {
-        const struct search_folder *folder = &list->folders.items[at];
-        enum outcome outcome = search_folder_for(s, folder, via, owner);
+    for (size_t at = 0; (at = next_place(s, list, at)) < list->directories.len; at++) {
+        const struct search_directory *directory = &list->directories.items[at];
+        enum outcome outcome = search_directory_for(s, directory, via, owner);
         if (ends_search(outcome))
             return true;
-        /* Any error but "absent" or "denied", in a folder that exists, abandons this list but not the search. */
-        if (outcome == OUTCOME_LOOP && fs_is_folder(s->system->fs, *folder->path ? folder->path : "."))
+        /* Any error but "absent" or "denied", in a directory that exists, abandons this list but not the search. */
+        if (outcome == OUTCOME_LOOP && fs_is_directory(s->system->fs, *directory->path ? directory->path : "."))
             return false;
     }
     return false;
@@ -221,8 +221,8 @@ static bool search_library_path(struct search *s)
 static bool search_cache(struct search *s, bool no_defaults)
 {
     const char *path = glibc_cached(s->system, s->name);
-    vec_each (folder, s->system->default_folders)
-        if (no_defaults && path && path_below(path, *folder))
+    vec_each (directory, s->system->default_directories)
+        if (no_defaults && path && path_below(path, *directory))
             path = NULL;
     if (path)
         return ends_search(try_file(s, (struct attempt){.path = path, .via = VIA_CACHE}));
@@ -234,8 +234,8 @@ static bool search_cache(struct search *s, bool no_defaults)
 static bool search_defaults(struct search *s)
 {
     struct search_list list = {0};
-    vec_each (folder, s->system->default_folders)
-        vec_push(s->process->arena, &list.folders, search_folder(s->system, *folder, *folder));
+    vec_each (directory, s->system->default_directories)
+        vec_push(s->process->arena, &list.directories, search_directory(s->system, *directory, *directory));
     return search_list(s, &list, VIA_DEFAULT, NULL);
 }
 

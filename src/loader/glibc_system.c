@@ -1,7 +1,7 @@
 #include "base/version.h"
 #include "loader/glibc.h"
 
-enum { LOADER_SIZE_LIMIT = 16 << 20, DEFAULT_FOLDER_LIMIT = 32 };
+enum { LOADER_SIZE_LIMIT = 16 << 20, DEFAULT_DIRECTORY_LIMIT = 32 };
 
 static const char *usual_loader(const struct elf *elf)
 {
@@ -35,19 +35,20 @@ static struct str path_around(struct str file, const char *inside)
     return str_find((struct str){start, (size_t)(end - start)}, "/");
 }
 
-/* The default folders are one run of strings, and the only paths in the loader that end in a slash. */
-static names default_folders(struct arena *arena, struct str file)
+/* The default directories are one run of strings, and the only paths in the loader that end in a slash. */
+static names default_directories(struct arena *arena, struct str file)
 {
-    names folders = {0};
-    struct str folder = {0};
-    for (struct str rest = file; !str_ends(folder, "/") && (rest = str_find(rest, "/lib")).ptr;
+    names directories = {0};
+    struct str directory = {0};
+    for (struct str rest = file; !str_ends(directory, "/") && (rest = str_find(rest, "/lib")).ptr;
          rest = str_drop(rest, 1))
-        folder = path_around(file, rest.ptr);
-    while (folder.len > 1 && str_starts(folder, "/") && str_ends(folder, "/") && folders.len < DEFAULT_FOLDER_LIMIT) {
-        vec_push(arena, &folders, text_copy(arena, str_take(folder, folder.len - 1)));
-        folder = bytes_string(bytes_of(file), (uint64_t)(folder.ptr - file.ptr) + folder.len + 1);
+        directory = path_around(file, rest.ptr);
+    while (directory.len > 1 && str_starts(directory, "/") && str_ends(directory, "/") &&
+           directories.len < DEFAULT_DIRECTORY_LIMIT) {
+        vec_push(arena, &directories, text_copy(arena, str_take(directory, directory.len - 1)));
+        directory = bytes_string(bytes_of(file), (uint64_t)(directory.ptr - file.ptr) + directory.len + 1);
     }
-    return folders;
+    return directories;
 }
 
 /* Nix and Homebrew build the loader with a prefix before /etc. */
@@ -70,9 +71,10 @@ static const char *find_version(struct glibc *system)
     if (!version)
         version = stated_version(
             arena, image_open(system->loader.images, path_join(arena, system->image->file->parent->path, "libc.so.6")));
-    vec_each (folder, system->default_folders)
+    vec_each (directory, system->default_directories)
         if (!version)
-            version = stated_version(arena, image_open(system->loader.images, path_join(arena, *folder, "libc.so.6")));
+            version =
+                stated_version(arena, image_open(system->loader.images, path_join(arena, *directory, "libc.so.6")));
     return version;
 }
 
@@ -80,12 +82,12 @@ static void read_built_in(struct glibc *system)
 {
     struct arena *arena = system->fs->arena;
     struct str file = str_take(system->image->file->mapping, LOADER_SIZE_LIMIT);
-    system->default_folders = default_folders(arena, file);
+    system->default_directories = default_directories(arena, file);
     system->cache_path = built_in_path(arena, file, "/etc/ld.so.cache");
     system->preload_path = built_in_path(arena, file, "/etc/ld.so.preload");
     system->loader.version = find_version(system);
-    /* $LIB is the first default folder, from its last part that begins with "lib". */
-    for (const char *at = system->default_folders.len ? system->default_folders.items[0] : "";
+    /* $LIB is the first default directory, from its last part that begins with "lib". */
+    for (const char *at = system->default_directories.len ? system->default_directories.items[0] : "";
          (at = strstr(at, "/lib"));)
         system->lib_token = ++at;
     struct file *cache = fs_find(system->fs, system->cache_path, NULL);
@@ -112,7 +114,7 @@ struct loader *glibc_open(struct images *images, const struct image *image, cons
     }
     system->loader.native = system->image;
     read_built_in(system);
-    if (!system->default_folders.len) {
+    if (!system->default_directories.len) {
         *problem = text_format(arena, "its loader, %s, is not one that whyload knows", system->path);
         return NULL;
     }

@@ -53,8 +53,8 @@ static enum outcome judge(struct glibc *system, struct attempt *attempt)
     if (attempt->image->error == FILE_DENIED)
         return OUTCOME_DENIED;
     if (attempt->image->error)
-        return refuse(attempt, attempt->image->error == FILE_IS_FOLDER ? "cannot read file data: Is a directory"
-                                                                       : "cannot read file data");
+        return refuse(attempt, attempt->image->error == FILE_IS_DIRECTORY ? "cannot read file data: Is a directory"
+                                                                          : "cannot read file data");
     if (elf->file.len < (own->wide ? 64 : 52) || elf->damage == ELF_TOO_SHORT)
         return refuse(attempt, "file too short");
     if (elf->damage == ELF_NOT_ELF)
@@ -79,7 +79,7 @@ void glibc_verify(struct glibc *system, struct file *file, struct attempt *attem
     attempt->outcome = judge(system, attempt);
 }
 
-/* Faults that show once the file has been accepted are reported under the name asked for, not its path. */
+/* Problems that show once the file has been accepted are reported under the name asked for, not its path. */
 static bool found_while_mapping(const char *refusal)
 {
     return text_starts(refusal, "cannot dynamically") || text_starts(refusal, "object file") ||

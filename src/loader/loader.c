@@ -16,9 +16,9 @@ static struct loader *open_loader(struct images *images, const struct image *ima
     if (!image_is_sound(image))
         *problem = "the file is damaged";
     else if (image->pe && !fs->windows)
-        *problem = "it is built for Windows; give --root the folder that holds Windows/System32";
+        *problem = "it is built for Windows; give --root the directory that holds Windows/System32";
     else if (image->macho && !fs->macos && fs->source->here)
-        *problem = "it is built for macOS; give --root the folder that is that machine's /";
+        *problem = "it is built for macOS; give --root the directory that is that machine's /";
     else
         return image->pe ? windows_open(images, image) : dyld_open(images, image);
     return NULL;
@@ -71,9 +71,9 @@ const char *loader_cached_like(struct loader *loader, const char *start)
     return NULL;
 }
 
-names loader_default_folders(struct loader *loader)
+names loader_default_directories(struct loader *loader)
 {
-    return loader->kind == LOADER_GLIBC ? ((struct glibc *)loader)->default_folders : (names){0};
+    return loader->kind == LOADER_GLIBC ? ((struct glibc *)loader)->default_directories : (names){0};
 }
 
 bool loader_owns(const char *name)

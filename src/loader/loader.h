@@ -28,7 +28,7 @@ struct load *process_open(struct process *process, struct load_request request);
 bool process_finds(struct process *process, struct load_request request);
 /* glibc's alone have these. The first name in the cache that begins so, or NULL. */
 const char *loader_cached_like(struct loader *loader, const char *start);
-names loader_default_folders(struct loader *loader);
+names loader_default_directories(struct loader *loader);
 /* Whether `name` is a part of the system itself, and so cannot be swapped for another copy. */
 bool loader_owns(const char *name);
 

@@ -10,7 +10,7 @@ struct musl {
     struct fs *fs;
     const char *path;
     const char *list_path; /* of ld-musl-<arch>.path, which need not exist */
-    names default_folders;
+    names default_directories;
 };
 
 static inline struct musl *musl_of(const struct process *process)

@@ -36,7 +36,7 @@ static const char *refusal_of(const struct search *s, const struct image *image)
 {
     const struct elf *elf = &image->elf, *own = &s->system->loader.native->elf;
     if (image->error)
-        return image->error == FILE_IS_FOLDER ? "Is a directory" : "I/O error";
+        return image->error == FILE_IS_DIRECTORY ? "Is a directory" : "I/O error";
     if ((elf->type != ELF_SHARED && elf->type != ELF_EXECUTABLE) || elf->wide != own->wide ||
         elf->file.big_endian != own->file.big_endian)
         return "Exec format error";
@@ -83,28 +83,29 @@ static bool try_file(struct search *s, struct attempt attempt)
     return attempt.outcome == OUTCOME_TAKEN || attempt.outcome == OUTCOME_REFUSED || attempt.outcome == OUTCOME_LOOP;
 }
 
-static bool try_folder(struct search *s, const char *folder, struct attempt attempt)
+static bool try_directory(struct search *s, const char *directory, struct attempt attempt)
 {
-    if (!*folder || strlen(folder) + 1 + strlen(s->need->name) >= PATH_BUFFER)
+    if (!*directory || strlen(directory) + 1 + strlen(s->need->name) >= PATH_BUFFER)
         return false;
-    attempt.path = text_format(s->process->arena, "%s/%s", folder, s->need->name);
+    attempt.path = text_format(s->process->arena, "%s/%s", directory, s->need->name);
     return try_file(s, attempt);
 }
 
-static bool search_list(struct search *s, names folders, enum via via)
+static bool search_list(struct search *s, names directories, enum via via)
 {
-    vec_each (folder, folders)
-        if (try_folder(s, *folder, (struct attempt){.via = via, .entry = *folder}))
+    vec_each (directory, directories)
+        if (try_directory(s, *directory, (struct attempt){.via = via, .entry = *directory}))
             return true;
     return false;
 }
 
-/* The program's folder has its links resolved, as it comes from /proc/self/exe. A library's does not. */
+/* The program's directory has its links resolved, as it comes from /proc/self/exe. A library's does not. */
 static const char *origin_of(const struct process *process, const struct object *object)
 {
     if (process->secure && (object == process->program || *object->path != '/'))
         return NULL;
-    return object == process->program ? object->image->file->parent->path : path_folder(process->arena, object->path);
+    return object == process->program ? object->image->file->parent->path
+                                      : path_directory(process->arena, object->path);
 }
 
 /* NULL if `text` holds any other `$` than that of $ORIGIN, or the origin is unknown. */
@@ -135,7 +136,7 @@ static bool search_run_path(struct search *s, const struct object *owner)
     names entries = names_split(arena, text, ":\n");
     vec_each (entry, entries) {
         struct attempt attempt = {.via = elf->runpath ? VIA_RUNPATH : VIA_RPATH, .owner = owner, .entry = *entry};
-        if (try_folder(s, expand_origin(arena, *entry, origin), attempt))
+        if (try_directory(s, expand_origin(arena, *entry, origin), attempt))
             return true;
     }
     return false;
@@ -174,7 +175,7 @@ static bool search_everywhere(struct search *s, const struct object *requester)
     if (strchr(s->need->name, '/'))
         return try_file(s, (struct attempt){.path = s->need->name, .via = VIA_PATH});
     return search_library_path(s) || search_run_paths(s, requester) ||
-           search_list(s, s->system->default_folders, VIA_DEFAULT);
+           search_list(s, s->system->default_directories, VIA_DEFAULT);
 }
 
 /* Any other C library, glibc's too, is dropped in favour of musl. */

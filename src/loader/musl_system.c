@@ -1,7 +1,7 @@
-/* Which file is the loader, and the folders that it searches last. */
+/* Which file is the loader, and the directories that it searches last. */
 #include "loader/musl.h"
 
-enum { LOADER_SIZE_LIMIT = 16 << 20, DEFAULT_FOLDER_LIMIT = 1024 };
+enum { LOADER_SIZE_LIMIT = 16 << 20, DEFAULT_DIRECTORY_LIMIT = 1024 };
 
 bool musl_runs(const struct image *image)
 {
@@ -27,26 +27,26 @@ static const char *processor_tag(const struct elf *elf)
     }
 }
 
-/* Under the parent of the loader's folder, with links not resolved. */
+/* Under the parent of the loader's directory, with links not resolved. */
 static const char *list_path(struct arena *arena, const char *loader, const struct elf *elf)
 {
     struct str rest = str_after(str_of(path_name(loader)), "ld-musl-");
     struct str tag = rest.len ? str_cut(&rest, '.') : str_of(processor_tag(elf));
-    const char *prefix = *loader == '/' ? path_folder(arena, path_folder(arena, loader)) : "/";
+    const char *prefix = *loader == '/' ? path_directory(arena, path_directory(arena, loader)) : "/";
     return path_join(arena, prefix, text_format(arena, "etc/ld-musl-%.*s.path", STR_ARG(tag)));
 }
 
-/* A list that exists replaces the built-in folders, even if it is empty or cannot be read. */
-static names default_folders(struct fs *fs, const char *path)
+/* A list that exists replaces the built-in directories, even if it is empty or cannot be read. */
+static names default_directories(struct fs *fs, const char *path)
 {
     enum file_error error;
     bool absent = !fs_find(fs, path, &error) && error == FILE_ABSENT;
     const char *text =
         absent ? "/lib:/usr/local/lib:/usr/lib" : text_copy(fs->arena, str_take(fs_text(fs, path), 1 << 16));
-    names folders = names_split(fs->arena, text, ":\n");
-    if (folders.len > DEFAULT_FOLDER_LIMIT)
-        folders.len = DEFAULT_FOLDER_LIMIT;
-    return folders;
+    names directories = names_split(fs->arena, text, ":\n");
+    if (directories.len > DEFAULT_DIRECTORY_LIMIT)
+        directories.len = DEFAULT_DIRECTORY_LIMIT;
+    return directories;
 }
 
 /* The version is a string of its own, with no label before it. */
@@ -85,6 +85,6 @@ struct loader *musl_open(struct images *images, const struct image *image, const
         .path = path,
         .list_path = list_path(arena, path, &image->elf),
     };
-    system->default_folders = default_folders(system->fs, system->list_path);
+    system->default_directories = default_directories(system->fs, system->list_path);
     return &system->loader;
 }

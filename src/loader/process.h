@@ -19,13 +19,13 @@ enum via {
     VIA_RUNPATH,
     VIA_CACHE,
     VIA_DEFAULT,
-    VIA_PIN,
+    VIA_PRELOAD_RULE,
     VIA_WHAT_IF,
     VIA_SYSTEM, /* the system answers to the name itself, perhaps with no file */
-    VIA_DLL_FOLDER,
-    VIA_PROGRAM_FOLDER,
-    VIA_ADDED_FOLDER,
-    VIA_WORKING_FOLDER,
+    VIA_DLL_DIRECTORY,
+    VIA_PROGRAM_DIRECTORY,
+    VIA_ADDED_DIRECTORY,
+    VIA_WORKING_DIRECTORY,
     VIA_PATH_VARIABLE,
     VIA_DYLD_VARIABLE,
     VIA_FALLBACK,
@@ -53,7 +53,7 @@ struct attempt {
     const char *refusal; /* in the loader's words, of which it has none if it crashes */
 };
 
-/* An edge of the tree: one object's wish for one name. */
+/* An edge of the tree: one object's requirement for one name. */
 struct need {
     const char *name;
     struct object *from, *to;
@@ -103,19 +103,19 @@ struct failure {
 /* LoadLibraryEx's flags. With none, the search is the standard one, which ends with PATH. */
 enum {
     DLL_ALTERED_PATH = 0x8,
-    DLL_OWN_FOLDER = 0x100,
-    DLL_PROGRAM_FOLDER = 0x200,
-    DLL_ADDED_FOLDERS = 0x400,
-    DLL_SYSTEM_FOLDER = 0x800,
-    DLL_DEFAULT_FOLDERS = 0x1000,
+    DLL_OWN_DIRECTORY = 0x100,
+    DLL_PROGRAM_DIRECTORY = 0x200,
+    DLL_ADDED_DIRECTORIES = 0x400,
+    DLL_SYSTEM_DIRECTORY = 0x800,
+    DLL_DEFAULT_DIRECTORIES = 0x1000,
     DLL_THEN_STANDARD = 0x10000000, /* not Windows's: stands for code that tries again without flags */
 };
 
 /* What a Windows process can change about the search while it runs. */
 struct dll_search {
-    names added;        /* AddDllDirectory, oldest first */
-    const char *folder; /* SetDllDirectory */
-    const char *path;   /* PATH, if the process has set it */
+    names added;           /* AddDllDirectory, oldest first */
+    const char *directory; /* SetDllDirectory */
+    const char *path;      /* PATH, if the process has set it */
 };
 
 struct load_request {
@@ -194,7 +194,7 @@ void process_undo(struct process *process, const struct load *load);
 const struct failure *load_error(const struct load *load);
 /* Whether the loader takes a damaged file for sound, and the process dies of it. */
 bool failure_crashes(const struct failure *failure);
-/* The name that `object` was first asked for by, without its folder. */
+/* The name that `object` was first asked for by, without its directory. */
 const char *object_name(const struct object *object);
 const char *via_name(enum via via);
 const char *when_name(enum when when);

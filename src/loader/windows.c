@@ -7,16 +7,16 @@ enum { FORWARD_LIMIT = 16, MISSING_LIMIT = 64 };
 
 static void fail_need(struct process *process, struct load *load, const struct need *need)
 {
-    bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED, unfit = refused;
+    bool refused = need->attempts.len && vec_last(need->attempts).outcome == OUTCOME_REFUSED, incompatible = refused;
     vec_each (attempt, need->attempts)
-        unfit |= attempt->outcome == OUTCOME_OTHER_PROCESSOR;
+        incompatible |= attempt->outcome == OUTCOME_OTHER_PROCESSOR;
     vec_push(process->arena, &load->failures,
              {.kind = refused ? FAILURE_REFUSED : FAILURE_NOT_FOUND,
               .load = load,
               .need = need,
               .object = need->from,
-              .message = unfit ? "%1 is not a valid Win32 application (error 193)"
-                               : "The specified module could not be found (error 126)"});
+              .message = incompatible ? "%1 is not a valid Win32 application (error 193)"
+                                      : "The specified module could not be found (error 126)"});
 }
 
 static void resolve(struct process *process, struct load *load, struct need *need)
@@ -136,10 +136,10 @@ struct loader *windows_open(struct images *images, const struct image *image)
 {
     struct fs *fs = images->fs;
     struct windows *windows = arena_new(fs->arena, struct windows);
-    bool emulated = !image->pe->wide && fs_is_folder(fs, "/Windows/SysWOW64");
+    bool emulated = !image->pe->wide && fs_is_directory(fs, "/Windows/SysWOW64");
     windows->loader = (struct loader){LOADER_WINDOWS, images, image, NULL, start, load_library, search};
     windows->fs = fs;
-    windows->system_folder = fs_real(fs, emulated ? "/Windows/SysWOW64" : "/Windows/System32");
-    windows->whole = fs_is_file(fs, path_join(fs->arena, windows->system_folder, "ntdll.dll"));
+    windows->system_directory = fs_real(fs, emulated ? "/Windows/SysWOW64" : "/Windows/System32");
+    windows->whole = fs_is_file(fs, path_join(fs->arena, windows->system_directory, "ntdll.dll"));
     return &windows->loader;
 }

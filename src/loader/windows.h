@@ -7,8 +7,8 @@
 struct windows {
     struct loader loader;
     struct fs *fs;
-    const char *system_folder;
-    bool whole; /* the system folder is a real one, so what it lacks is really missing */
+    const char *system_directory;
+    bool whole; /* the system directory is a real one, so what it lacks is really missing */
 };
 
 static inline struct windows *windows_of(const struct process *process)
@@ -27,7 +27,7 @@ void windows_search(struct process *process, const struct load *load, struct nee
 bool windows_owns(const char *name);
 /* Whether it comes with every desktop edition of Windows. */
 bool windows_ships(const char *name);
-/* Bound through a manifest to a folder of WinSxS. */
+/* Bound through a manifest to a directory of WinSxS. */
 bool windows_is_side_by_side(const char *name);
 bool windows_is_visual_cpp(const char *name);
 /* The oldest Visual C++ runtime that runs today's code. */

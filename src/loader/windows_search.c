@@ -2,16 +2,17 @@
 #include "loader/windows.h"
 
 enum {
-    SEARCH_FLAGS = DLL_OWN_FOLDER | DLL_PROGRAM_FOLDER | DLL_ADDED_FOLDERS | DLL_SYSTEM_FOLDER | DLL_DEFAULT_FOLDERS
+    SEARCH_FLAGS = DLL_OWN_DIRECTORY | DLL_PROGRAM_DIRECTORY | DLL_ADDED_DIRECTORIES | DLL_SYSTEM_DIRECTORY |
+                   DLL_DEFAULT_DIRECTORIES
 };
 
 struct search {
     struct process *process;
     const struct windows *windows;
     struct need *need;
-    const char *name;       /* with its extension */
-    const char *own_folder; /* of the DLL that the load began with; it serves the whole tree */
-    const char *program_folder;
+    const char *name;          /* with its extension */
+    const char *own_directory; /* of the DLL that the load began with; it serves the whole tree */
+    const char *program_directory;
 };
 
 static enum outcome judge(const struct search *s, struct attempt *attempt)
@@ -20,7 +21,7 @@ static enum outcome judge(const struct search *s, struct attempt *attempt)
     if (!file || file->status.kind != FILE_REGULAR)
         return OUTCOME_ABSENT;
     attempt->path =
-        path_join(s->process->arena, fs_real(s->windows->fs, path_folder(s->process->arena, attempt->path)),
+        path_join(s->process->arena, fs_real(s->windows->fs, path_directory(s->process->arena, attempt->path)),
                   fs_link_target(s->windows->fs, attempt->path) ? path_name(attempt->path) : path_name(file->path));
     if (process_hides(s->process, attempt->path))
         return OUTCOME_ABSENT;
@@ -32,7 +33,7 @@ static enum outcome judge(const struct search *s, struct attempt *attempt)
         return OUTCOME_REFUSED;
     }
     /* On Arm, the system's DLLs hold Intel code as well. */
-    bool hybrid = image->pe->machine == PE_ARM64 && path_below(attempt->path, s->windows->system_folder);
+    bool hybrid = image->pe->machine == PE_ARM64 && path_below(attempt->path, s->windows->system_directory);
     return hybrid || image_same_processor(image, s->windows->loader.native) ? OUTCOME_TAKEN : OUTCOME_OTHER_PROCESSOR;
 }
 
@@ -47,9 +48,9 @@ static bool try_file(struct search *s, const char *path, enum via via, const cha
     return attempt.outcome == OUTCOME_TAKEN || attempt.outcome == OUTCOME_REFUSED;
 }
 
-static bool try_folder(struct search *s, const char *folder, enum via via)
+static bool try_directory(struct search *s, const char *directory, enum via via)
 {
-    return folder && try_file(s, path_join(s->process->arena, folder, s->name), via, folder);
+    return directory && try_file(s, path_join(s->process->arena, directory, s->name), via, directory);
 }
 
 static bool assume_present(struct search *s)
@@ -60,21 +61,21 @@ static bool assume_present(struct search *s)
 
 static bool try_system(struct search *s)
 {
-    return try_folder(s, s->windows->system_folder, VIA_DEFAULT) ||
+    return try_directory(s, s->windows->system_directory, VIA_DEFAULT) ||
            (!s->windows->whole && windows_ships(s->name) && assume_present(s));
 }
 
 static bool try_standard(struct search *s, const char *first, enum via via)
 {
     const struct dll_search *dlls = &s->process->dlls;
-    if (try_folder(s, first, via) || try_folder(s, dlls->folder, VIA_ADDED_FOLDER) || try_system(s) ||
-        try_folder(s, "/Windows/System", VIA_DEFAULT) || try_folder(s, "/Windows", VIA_DEFAULT) ||
-        (!dlls->folder && try_folder(s, s->windows->fs->cwd, VIA_WORKING_FOLDER)))
+    if (try_directory(s, first, via) || try_directory(s, dlls->directory, VIA_ADDED_DIRECTORY) || try_system(s) ||
+        try_directory(s, "/Windows/System", VIA_DEFAULT) || try_directory(s, "/Windows", VIA_DEFAULT) ||
+        (!dlls->directory && try_directory(s, s->windows->fs->cwd, VIA_WORKING_DIRECTORY)))
         return true;
     names path =
         fs_path_list(s->windows->fs, dlls->path ? dlls->path : environment_get(s->process->environment, "PATH"));
-    vec_each (folder, path)
-        if (try_folder(s, *folder, VIA_PATH_VARIABLE))
+    vec_each (directory, path)
+        if (try_directory(s, *directory, VIA_PATH_VARIABLE))
             return true;
     return false;
 }
@@ -84,28 +85,28 @@ static bool try_added(struct search *s)
 {
     const struct dll_search *dlls = &s->process->dlls;
     for (size_t i = dlls->added.len; i--;)
-        if (try_folder(s, dlls->added.items[i], VIA_ADDED_FOLDER))
+        if (try_directory(s, dlls->added.items[i], VIA_ADDED_DIRECTORY))
             return true;
-    return try_folder(s, dlls->folder, VIA_ADDED_FOLDER);
+    return try_directory(s, dlls->directory, VIA_ADDED_DIRECTORY);
 }
 
 static bool try_selected(struct search *s, unsigned flags)
 {
-    if (flags & DLL_DEFAULT_FOLDERS)
-        flags |= DLL_PROGRAM_FOLDER | DLL_ADDED_FOLDERS | DLL_SYSTEM_FOLDER;
-    return (flags & DLL_OWN_FOLDER && try_folder(s, s->own_folder, VIA_DLL_FOLDER)) ||
-           (flags & DLL_PROGRAM_FOLDER && try_folder(s, s->program_folder, VIA_PROGRAM_FOLDER)) ||
-           (flags & DLL_ADDED_FOLDERS && try_added(s)) || (flags & DLL_SYSTEM_FOLDER && try_system(s));
+    if (flags & DLL_DEFAULT_DIRECTORIES)
+        flags |= DLL_PROGRAM_DIRECTORY | DLL_ADDED_DIRECTORIES | DLL_SYSTEM_DIRECTORY;
+    return (flags & DLL_OWN_DIRECTORY && try_directory(s, s->own_directory, VIA_DLL_DIRECTORY)) ||
+           (flags & DLL_PROGRAM_DIRECTORY && try_directory(s, s->program_directory, VIA_PROGRAM_DIRECTORY)) ||
+           (flags & DLL_ADDED_DIRECTORIES && try_added(s)) || (flags & DLL_SYSTEM_DIRECTORY && try_system(s));
 }
 
-static bool try_folders(struct search *s, unsigned flags)
+static bool try_directories(struct search *s, unsigned flags)
 {
     if (flags & SEARCH_FLAGS && try_selected(s, flags))
         return true;
     if (flags & SEARCH_FLAGS && !(flags & DLL_THEN_STANDARD))
         return false;
-    return flags & DLL_ALTERED_PATH && s->own_folder ? try_standard(s, s->own_folder, VIA_DLL_FOLDER)
-                                                     : try_standard(s, s->program_folder, VIA_PROGRAM_FOLDER);
+    return flags & DLL_ALTERED_PATH && s->own_directory ? try_standard(s, s->own_directory, VIA_DLL_DIRECTORY)
+                                                        : try_standard(s, s->program_directory, VIA_PROGRAM_DIRECTORY);
 }
 
 static bool try_loaded(struct search *s)
@@ -125,8 +126,8 @@ void windows_search(struct process *process, const struct load *load, struct nee
     struct search s = {.process = process,
                        .windows = windows_of(process),
                        .need = need,
-                       .own_folder = top ? path_folder(arena, top->path) : NULL,
-                       .program_folder = process->program ? path_folder(arena, process->program->path) : NULL};
+                       .own_directory = top ? path_directory(arena, top->path) : NULL,
+                       .program_directory = process->program ? path_directory(arena, process->program->path) : NULL};
     s.name = need->name = fs_path(s.windows->fs, need->name);
     if (!strchr(path_name(s.name), '.'))
         s.name = need->name = text_format(arena, "%s.dll", s.name);
@@ -137,6 +138,7 @@ void windows_search(struct process *process, const struct load *load, struct nee
         try_file(&s, s.name, VIA_PATH, NULL);
     else if (windows_owns(s.name))
         assume_present(&s);
-    else if (!try_loaded(&s) && !try_folders(&s, load ? load->request.dll_flags : 0) && windows_is_side_by_side(s.name))
+    else if (!try_loaded(&s) && !try_directories(&s, load ? load->request.dll_flags : 0) &&
+             windows_is_side_by_side(s.name))
         assume_present(&s);
 }

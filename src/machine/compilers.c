@@ -19,8 +19,8 @@ const char *program_behind(struct fs *fs, const char *path)
         names words = names_split(fs->arena, text_copy(fs->arena, script_text(fs, path)), " \t\r\n\"'=)}");
         const char *next = NULL;
         vec_each (word, words) {
-            /* Before it may stand a command that gives the script's own folder. */
-            const char *beside = text_format(fs->arena, "%s%s", path_folder(fs->arena, path), *word);
+            /* Before it may stand a command that gives the script's own directory. */
+            const char *beside = text_format(fs->arena, "%s%s", path_directory(fs->arena, path), *word);
             if (**word == '/' && text_has(*word, ending))
                 next = fs_is_file(fs, *word) ? *word : fs_is_file(fs, beside) ? beside : next;
         }
@@ -42,9 +42,9 @@ static const char *locate(struct fs *fs, const struct environment *environment, 
     if (strchr(name, '/'))
         return fs_is_file(fs, name) ? name : NULL;
     const char *list = environment_get(environment, "PATH");
-    names folders = fs_path_list(fs, list ? list : "/usr/local/bin:/usr/bin:/bin");
-    vec_each (folder, folders) {
-        const char *path = find_program(fs, environment_set(fs->arena, environment, "PATH", *folder), name);
+    names directories = fs_path_list(fs, list ? list : "/usr/local/bin:/usr/bin:/bin");
+    vec_each (directory, directories) {
+        const char *path = find_program(fs, environment_set(fs->arena, environment, "PATH", *directory), name);
         if (path && !is_cache(fs_real(fs, path)))
             return path;
     }
@@ -55,9 +55,9 @@ static const char *newest_in(struct fs *fs, const char *prefix, const char *patt
 {
     names found = fs_glob(fs, prefix, pattern), versions = {0};
     vec_each (path, found) {
-        const char *folder = up ? path_folder(fs->arena, *path) : *path;
-        if (is_digit(*path_name(folder)))
-            vec_push(fs->arena, &versions, path_name(folder));
+        const char *directory = up ? path_directory(fs->arena, *path) : *path;
+        if (is_digit(*path_name(directory)))
+            vec_push(fs->arena, &versions, path_name(directory));
     }
     versions_sort(&versions);
     return versions.len ? vec_last(versions) : NULL;
@@ -80,7 +80,7 @@ struct host_compiler host_compiler_named(struct fs *fs, const struct environment
     if (!real || script_text(fs, real).len)
         return compiler;
     const char *name = path_name(real), *dash = strrchr(name, '-'), *major = dash && is_digit(dash[1]) ? dash + 1 : "";
-    compiler.prefix = path_folder(fs->arena, path_folder(fs->arena, real));
+    compiler.prefix = path_directory(fs->arena, path_directory(fs->arena, real));
     if (text_has(name, "clang")) {
         compiler.kind = COMPILER_CLANG;
         compiler.version = *major ? major : newest_in(fs, compiler.prefix, "lib*/clang/*", 0);
@@ -97,12 +97,12 @@ struct host_compiler host_compiler_named(struct fs *fs, const struct environment
 
 names host_compilers_all(struct fs *fs, const struct environment *environment)
 {
-    names found = {0}, folders = fs_path_list(fs, environment_get(environment, "PATH")),
+    names found = {0}, directories = fs_path_list(fs, environment_get(environment, "PATH")),
           patterns = names_words(fs->arena, "g++ g++-[0-9]* *-conda-linux-gnu-g++ clang++ clang++-[0-9]*");
     struct map seen = {0};
     vec_each (pattern, patterns)
-        vec_each (folder, folders) {
-            names paths = fs_glob(fs, *folder, *pattern);
+        vec_each (directory, directories) {
+            names paths = fs_glob(fs, *directory, *pattern);
             vec_each (path, paths)
                 if (map_add(fs->arena, &seen, fs_real(fs, *path)))
                     vec_push(fs->arena, &found, *path);
@@ -113,14 +113,14 @@ names host_compilers_all(struct fs *fs, const struct environment *environment)
 bool host_compiler_finds_header(struct fs *fs, const struct environment *environment,
                                 const struct host_compiler *compiler, const char *header)
 {
-    names folders = names_words(fs->arena, "/usr/include /usr/local/include"),
+    names directories = names_words(fs->arena, "/usr/include /usr/local/include"),
           variables = names_words(fs->arena, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH");
     vec_each (variable, variables)
-        names_extend(fs->arena, &folders, fs_path_list(fs, environment_nonempty(environment, *variable)));
+        names_extend(fs->arena, &directories, fs_path_list(fs, environment_nonempty(environment, *variable)));
     if (compiler->prefix)
-        names_extend(fs->arena, &folders, fs_glob(fs, compiler->prefix, "*-linux-*/sysroot/usr/include"));
-    vec_each (folder, folders)
-        if (fs_exists(fs, path_join(fs->arena, *folder, header)))
+        names_extend(fs->arena, &directories, fs_glob(fs, compiler->prefix, "*-linux-*/sysroot/usr/include"));
+    vec_each (directory, directories)
+        if (fs_exists(fs, path_join(fs->arena, *directory, header)))
             return true;
     return false;
 }

@@ -1,5 +1,5 @@
 #include "machine/hardware.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 #include <stdlib.h>
 
 bool hardware_withholds(struct machine *machine, const char *device)
@@ -62,10 +62,10 @@ bool gpu_named(struct machine *machine, const char *name, struct gpu *gpu)
         gpu->name = text_copy(machine->arena, str_trim((struct str){name, (size_t)(strrchr(name, '(') - name)}));
         return true;
     }
-    /* The first maker has the loosest names, such as a bare 4090. */
-    for (size_t i = MAKER_COUNT; i--;) {
-        *gpu = (struct gpu){.maker = makers[i], .name = name};
-        if (makers[i]->name_gpu(machine, gpu))
+    /* The first vendor has the loosest names, such as a bare 4090. */
+    for (size_t i = VENDOR_COUNT; i--;) {
+        *gpu = (struct gpu){.vendor = vendors[i], .name = name};
+        if (vendors[i]->name_gpu(machine, gpu))
             return true;
     }
     return false;
@@ -77,22 +77,22 @@ const char *gpu_label(struct arena *arena, const struct gpu *gpu)
                                                             : text_format(arena, "%s (%s)", gpu->name, gpu->target);
 }
 
-/* A driver's number is the first maker's; the others' runtimes do not depend on one. */
-static void assume(struct machine *machine, const struct maker *maker, struct hardware *hardware)
+/* A driver's number is the first vendor's; the others' runtimes do not depend on one. */
+static void assume(struct machine *machine, const struct vendor *vendor, struct hardware *hardware)
 {
     struct gpu gpu;
-    hardware->assumed = !hardware->gpus.len || !hardware->device_files || maker != makers[0];
+    hardware->assumed = !hardware->gpus.len || !hardware->device_files || vendor != vendors[0];
     hardware->assumed |= hardware->withheld;
     hardware->unseen &= !machine->assumed_gpus.len;
     hardware->withheld = false;
     if (machine->assumed_gpus.len)
         hardware->gpus.len = 0;
     else if (!hardware->gpus.len)
-        vec_push(machine->arena, &hardware->gpus, {.maker = maker, .name = "some GPU"});
+        vec_push(machine->arena, &hardware->gpus, {.vendor = vendor, .name = "some GPU"});
     vec_each (name, machine->assumed_gpus)
-        if (gpu_named(machine, *name, &gpu) && gpu.maker == maker)
+        if (gpu_named(machine, *name, &gpu) && gpu.vendor == vendor)
             vec_push(machine->arena, &hardware->gpus, gpu);
-    if (machine->assumed_driver && maker == makers[0])
+    if (machine->assumed_driver && vendor == vendors[0])
         hardware->driver = machine->assumed_driver;
 }
 
@@ -103,28 +103,28 @@ bool machine_in_container(struct machine *machine)
            fs_exists(fs, "/var/run/secrets/kubernetes.io");
 }
 
-const struct hardware *hardware_of(struct machine *machine, const struct maker *maker)
+const struct hardware *hardware_of(struct machine *machine, const struct vendor *vendor)
 {
-    struct hardware *hardware = map_get(&machine->hardware, str_of(maker->name));
+    struct hardware *hardware = map_get(&machine->hardware, str_of(vendor->name));
     if (hardware)
         return hardware;
-    *map_at(machine->arena, &machine->hardware, str_of(maker->name)) = hardware =
+    *map_at(machine->arena, &machine->hardware, str_of(vendor->name)) = hardware =
         arena_new(machine->arena, struct hardware);
     hardware->container = machine_in_container(machine);
     hardware->unseen = (machine->fs->windows || machine_is_wsl(machine)) && !cards_listed(machine)->complete;
-    maker->find_gpus(machine, hardware);
+    vendor->find_gpus(machine, hardware);
     vec_each (gpu, hardware->gpus)
-        gpu->maker = maker;
-    if (machine->assumed_gpus.len || (machine->assumed_driver && maker == makers[0]))
-        assume(machine, maker, hardware);
+        gpu->vendor = vendor;
+    if (machine->assumed_gpus.len || (machine->assumed_driver && vendor == vendors[0]))
+        assume(machine, vendor, hardware);
     hardware->assumed |= machine->launch.request.container != NULL;
     return hardware;
 }
 
-struct view hardware_view(struct machine *machine, const struct maker *maker, const struct environment *environment)
+struct view hardware_view(struct machine *machine, const struct vendor *vendor, const struct environment *environment)
 {
-    const struct hardware *hardware = hardware_of(machine, maker);
-    struct view view = hardware_has_gpu(hardware) ? maker->view(machine, hardware, environment) : (struct view){0};
+    const struct hardware *hardware = hardware_of(machine, vendor);
+    struct view view = hardware_has_gpu(hardware) ? vendor->view(machine, hardware, environment) : (struct view){0};
     /* Each that is named must work, whichever a variable picks. */
     if (machine->assumed_gpus.len && !view.hidden_by)
         view = (struct view){.gpus = hardware->gpus, .chosen = true};
@@ -134,8 +134,8 @@ struct view hardware_view(struct machine *machine, const struct maker *maker, co
 gpu_list hardware_usable(struct machine *machine)
 {
     gpu_list usable = {0};
-    for (size_t i = 0; i < MAKER_COUNT; i++) {
-        const struct hardware *hardware = hardware_of(machine, makers[i]);
+    for (size_t i = 0; i < VENDOR_COUNT; i++) {
+        const struct hardware *hardware = hardware_of(machine, vendors[i]);
         vec_each (gpu, hardware->gpus)
             if (hardware->assumed ||
                 (!gpu->minor && !hardware->withheld && (hardware->device_files || !hardware->container)))
@@ -144,8 +144,8 @@ gpu_list hardware_usable(struct machine *machine)
     return usable;
 }
 
-const struct maker *hardware_maker(struct machine *machine)
+const struct vendor *hardware_vendor(struct machine *machine)
 {
     gpu_list usable = hardware_usable(machine);
-    return usable.len ? usable.items[0].maker : makers[0];
+    return usable.len ? usable.items[0].vendor : vendors[0];
 }

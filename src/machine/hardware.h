@@ -4,13 +4,13 @@
 
 #include "machine/cards.h"
 
-struct maker;
+struct vendor;
 
 struct gpu {
-    const struct maker *maker;
+    const struct vendor *vendor;
     const char *name;
     const char *target;   /* of compilers, as in sm_86 or gfx90a; NULL if it is not known */
-    unsigned capability;  /* the same as a number, where its maker has one; else 0 */
+    unsigned capability;  /* the same as a number, where its vendor has one; else 0 */
     const char *bound_to; /* the kernel driver that has it; NULL if unknown */
     const char *uuid;
     const char *device; /* the file that a process opens for it, or NULL */
@@ -23,7 +23,7 @@ typedef VEC(struct gpu) gpu_list;
 /* A board, such as a Jetson, comes with one toolkit that its driver is a part of. */
 enum platform { PLATFORM_PLAIN, PLATFORM_WSL, PLATFORM_BOARD };
 
-/* What a machine has of one maker's. */
+/* What a machine has of one vendor's. */
 struct hardware {
     gpu_list gpus;
     const char *kernel_module;  /* its version, or empty if it has none; NULL if none is loaded */
@@ -47,19 +47,19 @@ struct view {
     bool guessed;          /* the files do not tell which of unlike GPUs that means */
 };
 
-const struct hardware *hardware_of(struct machine *machine, const struct maker *maker);
-struct view hardware_view(struct machine *machine, const struct maker *maker, const struct environment *environment);
-/* Those of every maker that a program could be meant for: not the minor ones, nor a host's that a container lacks. */
+const struct hardware *hardware_of(struct machine *machine, const struct vendor *vendor);
+struct view hardware_view(struct machine *machine, const struct vendor *vendor, const struct environment *environment);
+/* Those of every vendor that a program could be meant for: not the minor ones, nor a host's that a container lacks. */
 gpu_list hardware_usable(struct machine *machine);
-/* The maker of the first of those, or else the usual one. */
-const struct maker *hardware_maker(struct machine *machine);
+/* The vendor of the first of those, or else the usual one. */
+const struct vendor *hardware_vendor(struct machine *machine);
 bool machine_in_container(struct machine *machine);
-/* From what `--gpu` takes, or gpu_label gives. False if no maker knows it. */
+/* From what `--gpu` takes, or gpu_label gives. False if no vendor knows it. */
 bool gpu_named(struct machine *machine, const char *name, struct gpu *gpu);
 /* "RTX 3090 (sm_86)" */
 const char *gpu_label(struct arena *arena, const struct gpu *gpu);
 
-/* For the makers' folders. */
+/* For the vendors' directories. */
 bool hardware_withholds(struct machine *machine, const char *device);
 /*
  * Where Windows has the vendor's driver and lists none of its cards. `library` is a pattern in System32, and `package`

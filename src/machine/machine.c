@@ -3,7 +3,7 @@
 struct machine *machine_open(struct fs *fs, const struct launch *launch)
 {
     struct machine *machine = arena_new(fs->arena, struct machine);
-    *machine = (struct machine){.arena = fs->arena, .fs = fs, .images = {.fs = fs}, .lender = "assumed"};
+    *machine = (struct machine){.arena = fs->arena, .fs = fs, .images = {.fs = fs}, .assumed_from = "assumed"};
     machine->launch = launch ? *launch : (struct launch){.request = {.fs = fs}};
     machine->home = environment_nonempty(machine->launch.environment, "HOME");
     if (!machine->home)

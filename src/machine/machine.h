@@ -15,8 +15,8 @@ struct machine {
     const char *home;     /* NULL if it is not known */
     names assumed_gpus;
     const char *assumed_driver;
-    const char *lender;   /* whose those are, as in "assumed" */
-    struct machine *host; /* that an image would run on, or NULL */
+    const char *assumed_from; /* whose those are, as in "assumed" */
+    struct machine *host;     /* that an image would run on, or NULL */
 
     struct map tables, systems, packages_by_prefix, hardware, toolkits_linked, gpu_files;
     struct launch *terminal;

@@ -2,11 +2,11 @@
 #include "machine/mounts.h"
 
 #include "binary/ld_cache.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
-static void mount_folder(struct machine *host, struct source *overlay, const char *path)
+static void mount_directory(struct machine *host, struct source *overlay, const char *path)
 {
-    const char *real = path && *path == '/' && fs_is_folder(host->fs, path) ? fs_real(host->fs, path) : "/";
+    const char *real = path && *path == '/' && fs_is_directory(host->fs, path) ? fs_real(host->fs, path) : "/";
     /* It refuses to cover the image's system. */
     if (!text_among(real, "/ /etc /bin /mnt /usr /var /opt /sbin /lib /lib64"))
         overlay_add(overlay, path_tidy(host->arena, path), host->fs->source, real);
@@ -79,24 +79,25 @@ static void bind_by_variables(struct machine *host, struct source *overlay)
     }
 }
 
-static names bound_names(struct machine *host, const struct maker *maker)
+static names bound_names(struct machine *host, const struct vendor *vendor)
 {
-    names folders = names_words(host->arena, "/etc/apptainer /usr/local/etc/apptainer /etc/singularity"), listed = {0};
-    vec_each (folder, folders) {
+    names directories = names_words(host->arena, "/etc/apptainer /usr/local/etc/apptainer /etc/singularity"),
+          listed = {0};
+    vec_each (directory, directories) {
         struct str rest =
-            listed.len ? str_of("") : fs_text(host->fs, path_join(host->arena, *folder, maker->bound_list));
+            listed.len ? str_of("") : fs_text(host->fs, path_join(host->arena, *directory, vendor->bound_list));
         for (struct str line; str_line(&rest, &line);)
             if (str_starts(line, "lib") && str_has(line, ".so"))
                 vec_push(host->arena, &listed, text_copy(host->arena, str_trim(line)));
     }
-    return listed.len ? listed : list_of(host->arena, text_format(host->arena, "bound:%s", maker->name));
+    return listed.len ? listed : list_of(host->arena, text_format(host->arena, "bound:%s", vendor->name));
 }
 
-static void mount_libraries(struct machine *host, struct source *overlay, const struct maker *maker)
+static void mount_libraries(struct machine *host, struct source *overlay, const struct vendor *vendor)
 {
     struct file *file = fs_find(host->fs, "/etc/ld.so.cache", NULL);
     struct ld_cache cache = ld_cache_read(file && !fs_map(host->fs, file) ? file->mapping : str_of(""), false);
-    names starts = bound_names(host, maker);
+    names starts = bound_names(host, vendor);
     struct map seen = {0};
     for (uint32_t i = 0; i < cache.count; i++) {
         struct ld_cache_entry entry = ld_cache_entry(&cache, i);
@@ -116,10 +117,10 @@ const struct source *mounts_of_apptainer(struct machine *host, const struct sour
     struct source *overlay = source_overlay(host->arena, image);
     bind_by_settings(host, overlay);
     bind_by_variables(host, overlay);
-    mount_folder(host, overlay, host->home);
-    mount_folder(host, overlay, host->fs->cwd);
-    const struct maker *maker = hardware_maker(host);
-    if (with_gpus && hardware_usable(host).len && maker->bound_list)
-        mount_libraries(host, overlay, maker);
+    mount_directory(host, overlay, host->home);
+    mount_directory(host, overlay, host->fs->cwd);
+    const struct vendor *vendor = hardware_vendor(host);
+    if (with_gpus && hardware_usable(host).len && vendor->bound_list)
+        mount_libraries(host, overlay, vendor);
     return overlay;
 }

@@ -2,7 +2,7 @@
 
 #include "binary/soname.h"
 
-enum { FOLDER_LIMIT = 3000, CHILD_LIMIT = 200, CONFIG_DEPTH_LIMIT = 4 };
+enum { DIRECTORY_LIMIT = 3000, CHILD_LIMIT = 200, CONFIG_DEPTH_LIMIT = 4 };
 
 static bool is_for_this_system(const struct machine *machine, const struct row *row)
 {
@@ -20,20 +20,21 @@ static const char *patterns_of(struct machine *machine, const char *kind)
     return "";
 }
 
-static void add_folder(struct machine *machine, const char *path)
+static void add_directory(struct machine *machine, const char *path)
 {
     struct places *places = machine->places;
-    const struct file *folder = places->folders.len < FOLDER_LIMIT ? fs_find(machine->fs, path, NULL) : NULL;
-    places->partial |= places->folders.len == FOLDER_LIMIT;
-    if (folder && folder->status.kind == FILE_FOLDER && map_add(machine->arena, &places->seen, folder->path))
-        vec_push(machine->arena, &places->folders, folder->path);
+    const struct file *directory = places->directories.len < DIRECTORY_LIMIT ? fs_find(machine->fs, path, NULL) : NULL;
+    places->partial |= places->directories.len == DIRECTORY_LIMIT;
+    if (directory && directory->status.kind == FILE_DIRECTORY &&
+        map_add(machine->arena, &places->seen, directory->path))
+        vec_push(machine->arena, &places->directories, directory->path);
 }
 
-static names matches(struct machine *machine, const char *folder, const char *patterns)
+static names matches(struct machine *machine, const char *directory, const char *patterns)
 {
     names found = {0}, each = names_words(machine->arena, patterns);
     vec_each (pattern, each) {
-        names more = fs_glob(machine->fs, folder, *pattern);
+        names more = fs_glob(machine->fs, directory, *pattern);
         if (more.len > CHILD_LIMIT && machine->places)
             machine->places->partial = true;
         more.len = more.len < CHILD_LIMIT ? more.len : CHILD_LIMIT;
@@ -42,39 +43,39 @@ static names matches(struct machine *machine, const char *folder, const char *pa
     return found;
 }
 
-static void add_folders(struct machine *machine, const char *folder, const char *patterns)
+static void add_directories(struct machine *machine, const char *directory, const char *patterns)
 {
-    names found = matches(machine, folder, patterns);
+    names found = matches(machine, directory, patterns);
     vec_each (path, found)
-        add_folder(machine, *path);
+        add_directory(machine, *path);
 }
 
 static void add_root(struct machine *machine, const char *root)
 {
-    if (!root || !fs_is_folder(machine->fs, root) ||
+    if (!root || !fs_is_directory(machine->fs, root) ||
         !map_add(machine->arena, &machine->places->seen_roots, fs_real(machine->fs, root)))
         return;
     root = fs_real(machine->fs, root);
     vec_push(machine->arena, &machine->places->roots, root);
-    add_folders(machine, root, patterns_of(machine, "in-root"));
-    if (fs_is_folder(machine->fs, path_join(machine->arena, root, "conda-meta")))
+    add_directories(machine, root, patterns_of(machine, "in-root"));
+    if (fs_is_directory(machine->fs, path_join(machine->arena, root, "conda-meta")))
         vec_push(machine->arena, &machine->places->conda_prefixes, root);
 }
 
-static void add_roots(struct machine *machine, const char *folder, const char *patterns)
+static void add_roots(struct machine *machine, const char *directory, const char *patterns)
 {
-    names found = folder ? matches(machine, folder, patterns) : (names){0};
+    names found = directory ? matches(machine, directory, patterns) : (names){0};
     vec_each (root, found)
         add_root(machine, *root);
 }
 
-/* A folder listed here that the cache does not know means that ldconfig has not run since. */
+/* A directory listed here that the cache does not know means that ldconfig has not run since. */
 static void add_configured(struct machine *machine, const char *path, unsigned depth)
 {
     for (struct str rest = fs_text(machine->fs, path), line; str_line(&rest, &line);) {
         const char *entry = text_copy(machine->arena, str_trim(str_cut(&line, '#')));
         if (*entry == '/') {
-            add_folder(machine, entry);
+            add_directory(machine, entry);
             vec_push(machine->arena, &machine->places->configured, fs_real(machine->fs, entry));
         }
         if (!text_starts(entry, "include") || depth == CONFIG_DEPTH_LIMIT)
@@ -107,15 +108,15 @@ static void add_from_variables(struct machine *machine)
     vec_each (name, variables) {
         names entries = variable_entries(machine, *name);
         vec_each (entry, entries) {
-            add_folder(machine, *entry);
+            add_directory(machine, *entry);
             add_root(machine,
-                     text_among(path_name(*entry), "lib lib64") ? path_folder(machine->arena, *entry) : *entry);
+                     text_among(path_name(*entry), "lib lib64") ? path_directory(machine->arena, *entry) : *entry);
         }
     }
     names programs = variable_entries(machine, "PATH");
     vec_each (entry, programs)
         if (!text_starts(*entry, "/mnt/") && !text_among(*entry, "/bin /sbin /usr/bin /usr/sbin"))
-            add_root(machine, path_folder(machine->arena, *entry));
+            add_root(machine, path_directory(machine->arena, *entry));
 }
 
 static names conda_installations(struct machine *machine)
@@ -126,7 +127,7 @@ static names conda_installations(struct machine *machine)
     names_extend(machine->arena, &found, variable_entries(machine, "MAMBA_ROOT_PREFIX"));
     names programs = variable_entries(machine, "CONDA_EXE");
     vec_each (program, programs)
-        vec_push(machine->arena, &found, path_folder(machine->arena, path_folder(machine->arena, *program)));
+        vec_push(machine->arena, &found, path_directory(machine->arena, path_directory(machine->arena, *program)));
     return found;
 }
 
@@ -135,14 +136,15 @@ static void add_conda(struct machine *machine)
     names installations = conda_installations(machine);
     const char *list = machine->home ? path_join(machine->arena, machine->home, ".conda/environments.txt") : NULL;
     for (struct str rest = list ? fs_text(machine->fs, list) : (struct str){0}, line; str_line(&rest, &line);)
-        if ((str_starts(line, "/") || (machine->fs->windows && line.len)) && machine->places->roots.len < FOLDER_LIMIT)
+        if ((str_starts(line, "/") || (machine->fs->windows && line.len)) &&
+            machine->places->roots.len < DIRECTORY_LIMIT)
             add_root(machine, text_copy(machine->arena, str_trim(line)));
     vec_each (installation, installations) {
         add_root(machine, *installation);
         add_roots(machine, *installation, "envs/*");
     }
     vec_each (installation, installations)
-        add_folders(machine, *installation, patterns_of(machine, "in-cache"));
+        add_directories(machine, *installation, patterns_of(machine, "in-cache"));
 }
 
 static void add_row(struct machine *machine, const struct row *row)
@@ -152,7 +154,7 @@ static void add_row(struct machine *machine, const struct row *row)
     if (text_eq(kind, "root"))
         add_roots(machine, below, patterns);
     else if (text_eq(kind, "folder"))
-        add_folders(machine, below, patterns);
+        add_directories(machine, below, patterns);
     else if (text_eq(kind, "configured"))
         add_configured(machine, path_join(machine->arena, below, patterns), 0);
 }
@@ -165,7 +167,7 @@ const struct places *places_of(struct machine *machine)
     add_from_variables(machine);
     names programs = machine->fs->windows ? variable_entries(machine, "PATH") : (names){0};
     vec_each (entry, programs)
-        add_folder(machine, *entry);
+        add_directory(machine, *entry);
     vec_each (row, *machine_table(machine, "places"))
         if (is_for_this_system(machine, row))
             add_row(machine, row);
@@ -180,12 +182,12 @@ names places_in_site(struct machine *machine, const char *site)
 
 names places_in_prefixes(struct machine *machine, const char *prefix, const char *base_prefix)
 {
-    names folders = {0}, patterns = names_words(machine->arena, patterns_of(machine, "in-prefix"));
+    names directories = {0}, patterns = names_words(machine->arena, patterns_of(machine, "in-prefix"));
     vec_each (pattern, patterns) {
-        names_extend(machine->arena, &folders, fs_glob(machine->fs, prefix, *pattern));
-        names_extend(machine->arena, &folders, fs_glob(machine->fs, base_prefix, *pattern));
+        names_extend(machine->arena, &directories, fs_glob(machine->fs, prefix, *pattern));
+        names_extend(machine->arena, &directories, fs_glob(machine->fs, base_prefix, *pattern));
     }
-    return folders;
+    return directories;
 }
 
 names places_with_python(struct machine *machine, const char *first)
@@ -203,17 +205,17 @@ names places_with_python(struct machine *machine, const char *first)
     return found;
 }
 
-names places_find(struct machine *machine, names folders, const char *name)
+names places_find(struct machine *machine, names directories, const char *name)
 {
     struct str stem = soname_stem(path_name(name));
     names found = {0};
-    vec_each (folder, folders) {
-        names listing = fs_list(machine->fs, *folder);
+    vec_each (directory, directories) {
+        names listing = fs_list(machine->fs, *directory);
         vec_each (file, listing)
             if (machine->fs->windows ? soname_is_dll(*file) && soname_same_but_case(soname_stem(*file), stem)
                                      : !strncmp(*file, stem.ptr, stem.len) && soname_is_library(*file) &&
                                            str_eq(soname_stem(*file), stem))
-                vec_push(machine->arena, &found, path_join(machine->arena, *folder, *file));
+                vec_push(machine->arena, &found, path_join(machine->arena, *directory, *file));
     }
     return found;
 }

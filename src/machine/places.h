@@ -5,22 +5,22 @@
 #include "machine/machine.h"
 
 struct places {
-    names folders;        /* real paths, the most dependable first */
-    names roots;          /* that may be a toolkit: installers' folders, then conda environments */
+    names directories;    /* real paths, the most dependable first */
+    names roots;          /* that may be a toolkit: installers' directories, then conda environments */
     names conda_prefixes; /* every conda environment */
-    names configured;     /* the folders that ld.so.conf names */
+    names configured;     /* the directories that ld.so.conf names */
     struct map seen, seen_roots;
     bool partial; /* the bound was reached */
 };
 
 const struct places *places_of(struct machine *machine);
-/* The folders under a site-packages folder that hold libraries for others to use. */
+/* The directories under a site-packages directory that hold libraries for others to use. */
 names places_in_site(struct machine *machine, const char *site);
 names places_in_prefixes(struct machine *machine, const char *prefix, const char *base_prefix);
 /* The interpreters in those places, after `first`, which may be NULL. */
 names places_with_python(struct machine *machine, const char *first);
-/* The files in `folders` with the same stem as `name`, in any version. */
-names places_find(struct machine *machine, names folders, const char *name);
+/* The files in `directories` with the same stem as `name`, in any version. */
+names places_find(struct machine *machine, names directories, const char *name);
 /* A cache of packages may be emptied at any time. */
 bool place_is_cache(const char *path);
 

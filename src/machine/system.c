@@ -95,27 +95,28 @@ static const char *apt_package(struct machine *machine, const struct row *row)
     return steady ? in_debian(machine->arena, row, near) : NULL;
 }
 
-/* The rows that would answer one stem of the wish, the newest first. */
-static table rows_for(struct machine *machine, struct library_wish wish, struct str stem)
+/* The rows that would answer one stem of the requirement, the newest first. */
+static table rows_for(struct machine *machine, struct wanted_library wanted, struct str stem)
 {
     table found = {0};
     const table *rows = machine_table(machine, "system");
     for (size_t i = rows->len; i--;) {
         const char *soname = rows->items[i].cells.items[0];
         if (str_starts(str_of(soname), "lib") && str_eq(soname_stem(soname), stem) &&
-            (wish.any_version || names_has(&wish.sonames, soname) ||
-             names_has(&wish.sonames, text_format(machine->arena, "%.*s.so", STR_ARG(stem)))))
+            (wanted.any_version || names_has(&wanted.sonames, soname) ||
+             names_has(&wanted.sonames, text_format(machine->arena, "%.*s.so", STR_ARG(stem)))))
             vec_push(machine->arena, &found, rows->items[i]);
     }
     return found;
 }
 
 /* RPM and apk install by the library's own name, so they need no table. */
-static const char *package_for(struct machine *machine, enum manager manager, struct library_wish wish,
+static const char *package_for(struct machine *machine, enum manager manager, struct wanted_library wanted,
                                const char *soname)
 {
-    bool link = wish.headers || (!wish.any_version && text_ends(soname, ".so")), exact = !link && !wish.any_version;
-    vec_each (other, wish.sonames)
+    bool link = wanted.headers || (!wanted.any_version && text_ends(soname, ".so")),
+         exact = !link && !wanted.any_version;
+    vec_each (other, wanted.sonames)
         exact &= text_eq(*other, soname) || !str_eq(soname_stem(*other), soname_stem(soname));
     if (manager == MANAGER_BREW)
         return row_get(suite_of(machine, soname), "brew");
@@ -123,7 +124,7 @@ static const char *package_for(struct machine *machine, enum manager manager, st
         return !exact || manager == MANAGER_PACMAN
                    ? NULL
                    : text_format(machine->arena, manager == MANAGER_APK ? "so:%s" : "%s()(64bit)", soname);
-    table rows = rows_for(machine, wish, soname_stem(soname));
+    table rows = rows_for(machine, wanted, soname_stem(soname));
     vec_each (row, rows)
         if (apt_package(machine, row))
             return link && !text_eq(row->cells.items[0], soname) ? row_get(row, "dev") : apt_package(machine, row);
@@ -166,26 +167,26 @@ static names distinct(struct arena *arena, names sonames)
     return firsts;
 }
 
-struct system_order system_order(struct machine *machine, enum manager manager, struct library_wish wish)
+struct system_order system_order(struct machine *machine, enum manager manager, struct wanted_library wanted)
 {
     struct system_order order = {0};
-    names packages = {0}, firsts = distinct(machine->arena, wish.sonames);
+    names packages = {0}, firsts = distinct(machine->arena, wanted.sonames);
     vec_each (soname, firsts) {
-        const char *package = manager && **soname != '-' ? package_for(machine, manager, wish, *soname) : NULL;
+        const char *package = manager && **soname != '-' ? package_for(machine, manager, wanted, *soname) : NULL;
         names_add_once(machine->arena, package ? &packages : &order.left, package ? package : *soname);
     }
     order.install = packages.len ? system_install(machine, manager, packages) : NULL;
     if (order.left.len && *order.left.items[0] != '-')
         order.search =
-            search_for(machine, manager, order.left.items[0], wish.any_version || firsts.len < wish.sonames.len);
+            search_for(machine, manager, order.left.items[0], wanted.any_version || firsts.len < wanted.sonames.len);
     return order;
 }
 
-names system_conda_packages(struct machine *machine, struct library_wish wish)
+names system_conda_packages(struct machine *machine, struct wanted_library wanted)
 {
-    names packages = {0}, firsts = distinct(machine->arena, wish.sonames);
+    names packages = {0}, firsts = distinct(machine->arena, wanted.sonames);
     vec_each (soname, firsts) {
-        table rows = rows_for(machine, wish, soname_stem(*soname));
+        table rows = rows_for(machine, wanted, soname_stem(*soname));
         const char *package = NULL;
         vec_each (row, rows)
             package = package ? package : row_get(row, "conda");
@@ -198,7 +199,7 @@ names system_conda_packages(struct machine *machine, struct library_wish wish)
 
 bool system_knows(struct machine *machine, const char *soname)
 {
-    return rows_for(machine, (struct library_wish){.sonames = names_of(machine->arena, soname)}, soname_stem(soname))
+    return rows_for(machine, (struct wanted_library){.sonames = names_of(machine->arena, soname)}, soname_stem(soname))
         .len;
 }
 

@@ -2,7 +2,7 @@
 #include "packages/loads.h"
 
 struct sdk_library {
-    const char *folder, *pattern;
+    const char *directory, *pattern;
 };
 
 /* A row is LibraryEntry(short name, package, pattern for Linux, pattern for Windows[, directory on Linux]). A library
@@ -29,15 +29,15 @@ static struct sdk_library library_named(const struct model *m, struct str rows, 
 
 void rocm_sdk_preload(const struct model *m, names short_names)
 {
-    names entries = scan_sys_path(m->scan), own = finder_find(m->plan->python, entries, str_of("rocm_sdk")).folders;
+    names entries = scan_sys_path(m->scan), own = finder_find(m->plan->python, entries, str_of("rocm_sdk")).directories;
     struct str rows = own.len ? fs_text(m->fs, path_join(m->arena, own.items[0], "_dist_info.py")) : str_of("");
     vec_each (name, short_names) {
         struct sdk_library library = library_named(m, rows, *name);
         names found = {0};
         vec_each (entry, entries)
             if (!found.len && *library.pattern)
-                found =
-                    fs_glob(m->fs, *entry, text_format(m->arena, "_rocm_sdk_*/%s/%s", library.folder, library.pattern));
+                found = fs_glob(m->fs, *entry,
+                                text_format(m->arena, "_rocm_sdk_*/%s/%s", library.directory, library.pattern));
         if (found.len && !m->scan->raising)
             scan_open_library(m->scan, found.items[0], true, false);
     }

@@ -28,10 +28,10 @@ static const char *version_under(struct query *q, const struct node *entry, cons
 
 static void set_vendor(struct arena *arena, struct build *build, const char *vendor)
 {
-    for (size_t i = 0; i < MAKER_COUNT; i++)
-        if (text_eq(vendor, text_lower(arena, makers[i]->name)))
-            build->maker = makers[i];
-    build->accelerator = build->maker                            ? ACCELERATOR_GPU
+    for (size_t i = 0; i < VENDOR_COUNT; i++)
+        if (text_eq(vendor, text_lower(arena, vendors[i]->name)))
+            build->vendor = vendors[i];
+    build->accelerator = build->vendor                           ? ACCELERATOR_GPU
                          : text_eq(vendor, "cpu")                ? ACCELERATOR_NONE
                          : !vendor || text_eq(vendor, "unknown") ? ACCELERATOR_UNKNOWN
                                                                  : ACCELERATOR_OTHER;
@@ -52,8 +52,8 @@ static void take_variant(struct query *q, struct build *build, const struct node
 static void take_reading(const struct plan *plan, struct build *build)
 {
     struct reading reading = reader_package(plan, build->package);
-    build->maker = reading.maker;
-    build->accelerator = reading.maker ? ACCELERATOR_GPU : ACCELERATOR_UNKNOWN;
+    build->vendor = reading.vendor;
+    build->accelerator = reading.vendor ? ACCELERATOR_GPU : ACCELERATOR_UNKNOWN;
     build->toolkit = reading.toolkit;
 }
 
@@ -81,10 +81,10 @@ static struct package *distribution_of(const struct plan *plan, const struct fra
 static void identify(struct query *q, struct build *build)
 {
     const struct node *file = build->framework->file;
-    names folders = query_list(q, file, "directory", AS_PATH);
-    for (size_t i = folders.len; i--;)
-        if (fs_is_folder(q->fs, folders.items[i]))
-            build->folder = folders.items[i];
+    names directories = query_list(q, file, "directory", AS_PATH);
+    for (size_t i = directories.len; i--;)
+        if (fs_is_directory(q->fs, directories.items[i]))
+            build->directory = directories.items[i];
     query_forget(q);
     const char *name = query_text(q, file, "distribution");
     struct package *named = name ? packages_named(q->plan->packages->python, package_key(q->arena, name)) : NULL;
@@ -114,7 +114,7 @@ static bool is_namesake(struct arena *arena, const struct plan *plan, const stru
     vec_each (package, plan->packages->python)
         if (is_one_of(arena, framework, *package))
             return false;
-    return !names_has(&plan->python->site_folders, build->site);
+    return !names_has(&plan->python->site_directories, build->site);
 }
 
 /* Several distributions may share a top-level package, so a dotted module is looked for itself. */
@@ -123,7 +123,7 @@ static struct module_file module_below(struct arena *arena, const struct plan *p
 {
     names parts = names_after(names_split(arena, module, "."), 1);
     vec_each (part, parts)
-        file = finder_find(plan->python, file.folders, str_of(*part));
+        file = finder_find(plan->python, file.directories, str_of(*part));
     return file;
 }
 
@@ -131,12 +131,12 @@ struct build *build_describe(struct arena *arena, const struct plan *plan, const
                              struct module_file top, unsigned depth)
 {
     struct module_file own = module_below(arena, plan, framework->module, top);
-    if (!own.folders.len)
+    if (!own.directories.len)
         return NULL;
     struct build *build = arena_new(arena, struct build);
     *build = (struct build){.framework = framework,
-                            .folder = own.folders.items[0],
-                            .site = path_folder(arena, top.folders.items[0]),
+                            .directory = own.directories.items[0],
+                            .site = path_directory(arena, top.directories.items[0]),
                             .package = distribution_of(plan, framework, own)};
     /* A directory that merely has the name, such as a checkout or a leftover, is taken for a namespace package too. */
     if ((!own.path && !build->package) || is_namesake(arena, plan, build))
@@ -185,7 +185,7 @@ build_list frameworks_installed(const struct plan *plan)
     build_list builds = {0};
     vec_each (file, registry_of(machine)->files) {
         struct module_file top = find_top(plan, (*file)->module);
-        const struct framework *framework = top.folders.len ? registry_open(machine, *file) : NULL;
+        const struct framework *framework = top.directories.len ? registry_open(machine, *file) : NULL;
         struct build *build =
             framework && framework->for_gpu ? build_describe(machine->arena, plan, framework, top, 0) : NULL;
         if (build)
@@ -205,10 +205,10 @@ struct build *run_build(const struct run *run, const char *module)
 
 struct build *run_build_of(const struct run *run, const char *path)
 {
-    path = path ? fs_real_folder(run->plan.machine->fs, path) : NULL;
+    path = path ? fs_real_directory(run->plan.machine->fs, path) : NULL;
     vec_each (build, run->builds)
-        if (text_starts(path, fs_real(run->plan.machine->fs, (*build)->folder)) &&
-            strchr("/.", path[strlen(fs_real(run->plan.machine->fs, (*build)->folder))]))
+        if (text_starts(path, fs_real(run->plan.machine->fs, (*build)->directory)) &&
+            strchr("/.", path[strlen(fs_real(run->plan.machine->fs, (*build)->directory))]))
             return *build;
     return NULL;
 }

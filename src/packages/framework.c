@@ -55,21 +55,21 @@ void frameworks_importing(const struct model *m, const char *module)
 }
 
 /* The frameworks say whose GPUs it is for, and failing them the libraries that it wants. */
-void frameworks_settle_makers(struct run *run)
+void frameworks_settle_vendors(struct run *run)
 {
-    run->maker = NULL;
+    run->vendor = NULL;
     vec_each (build, run->builds)
-        if ((*build)->maker) {
-            run->maker = run->maker ? run->maker : (*build)->maker;
-            run->uses[(*build)->maker->index] = true;
+        if ((*build)->vendor) {
+            run->vendor = run->vendor ? run->vendor : (*build)->vendor;
+            run->uses[(*build)->vendor->index] = true;
         }
-    for (size_t i = 0; i < MAKER_COUNT; i++) {
+    for (size_t i = 0; i < VENDOR_COUNT; i++) {
         vec_each (object, run->process->objects)
             run->uses[i] |=
-                (*object)->when != WHEN_OPTIONAL && maker_matches(makers[i]->runtime, image_soname((*object)->image));
-        run->maker = run->maker || !run->uses[i] ? run->maker : makers[i];
+                (*object)->when != WHEN_OPTIONAL && vendor_matches(vendors[i]->runtime, image_soname((*object)->image));
+        run->vendor = run->vendor || !run->uses[i] ? run->vendor : vendors[i];
     }
-    run->maker = run->maker ? run->maker : makers[0];
+    run->vendor = run->vendor ? run->vendor : vendors[0];
 }
 
 /* A framework that some package merely tries to import is not one that the program runs on. */

@@ -42,7 +42,7 @@ struct recipe {
     const char *targets_variable; /* that names the GPUs, where none is visible */
     names known_targets;          /* that it accepts there; empty for any */
     const char *driver_variable;  /* it links the driver, which it seeks here, in the loader's cache and on its path */
-    bool headers_by_search;       /* it looks in wheels and conda's folders too, and compiles with NVRTC */
+    bool headers_by_search;       /* it looks in wheels and conda's directories too, and compiles with NVRTC */
 };
 
 /* What a package file says about why something is loaded. Each text may be NULL. */
@@ -55,12 +55,12 @@ struct purpose {
 /* One installed framework. */
 struct build {
     const struct framework *framework;
-    const char *folder; /* of its package */
-    const char *site;   /* the entry of sys.path that holds that */
+    const char *directory; /* of its package */
+    const char *site;      /* the entry of sys.path that holds that */
     struct package *package;
     const char *version;
     enum accelerator accelerator;
-    const struct maker *maker;   /* of the GPUs that it is for; NULL unless it is for some */
+    const struct vendor *vendor; /* of the GPUs that it is for; NULL unless it is for some */
     const char *toolkit, *cudnn; /* as fully as its files tell; NULL if they do not */
     const char *archs;           /* "6.0 9.0+PTX" from its own description, or NULL */
     const char *least_gpu;       /* the lowest compute capability that it accepts, or NULL */
@@ -92,10 +92,10 @@ struct framework {
     const char *says;           /* when a library fails at first use; see struct mark */
     const char *outcome;        /* of that, for the program */
     const char *alias;          /* its name in conda, or NULL */
-    const char *shares;         /* its folder of libraries that importing it loads, and that other packages count on */
-    const char *linked;         /* how the names of the libraries begin that its companions link */
-    const char *variants;       /* how the names of its own libraries begin, where it has one for each toolkit */
-    const char *or_import;      /* a framework whose import does what `relies_on` does */
+    const char *shares;    /* its directory of libraries that importing it loads, and that other packages count on */
+    const char *linked;    /* how the names of the libraries begin that its companions link */
+    const char *variants;  /* how the names of its own libraries begin, where it has one for each toolkit */
+    const char *or_import; /* a framework whose import does what `relies_on` does */
     long order;
     bool for_gpu;          /* it is a GPU package at all */
     bool mostly_cpu;       /* most people run it on the CPU */
@@ -126,7 +126,7 @@ struct interface {
 
 typedef VEC(struct interface) interface_list;
 
-enum vintage { VINTAGE_NONE, VINTAGE_OLD, VINTAGE_NEW };
+enum abi_version { ABI_VERSION_NONE, ABI_VERSION_OLD, ABI_VERSION_NEW };
 
 enum test_needs { NEEDS_GPU, NEEDS_MPS, NEEDS_NOTHING, NEEDS_COMPILERS };
 
@@ -160,7 +160,7 @@ struct build *run_build(const struct run *run, const char *module);
 /* interfaces.c */
 interface_list frameworks_interfaces(struct machine *machine);
 /* Which side of the break a native file was built for. */
-enum vintage interface_vintage(const struct interface *interface, const struct image *image);
+enum abi_version interface_abi_version(const struct interface *interface, const struct image *image);
 
 /* recipe.c. Its `product` is NULL if the package builds nothing with the machine's compilers. */
 struct recipe build_recipe(const struct run *run, const struct build *build);

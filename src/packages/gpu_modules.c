@@ -23,7 +23,7 @@ static bool holds_kernels(const struct plan *plan, const struct package *package
 {
     listed_files natives = package_natives(plan->machine->fs, package);
     vec_each (file, natives)
-        if (!maker_product(plan->machine, path_name(file->path)) && reader_file(plan, file->path)->code_size)
+        if (!vendor_product(plan->machine, path_name(file->path)) && reader_file(plan, file->path)->code_size)
             return true;
     return false;
 }
@@ -65,12 +65,12 @@ names frameworks_gpu_modules(const struct plan *plan)
             vec_push(plan->machine->arena, &modules, (*build)->framework->module);
     framework_list exporters = registry_with(plan->machine, "exports");
     vec_each (package, plan->packages->python)
-        if (!maker_has_wheel((*package)->key) && asks_for_gpu(plan, *package, exporters) &&
+        if (!vendor_has_wheel((*package)->key) && asks_for_gpu(plan, *package, exporters) &&
             !is_part_of(plan->machine->arena, builds, *package))
             add_native_modules(plan, *package, &modules);
     /* With no module so far, every package with native code is checked anyway. */
     vec_each (package, plan->packages->python)
-        if (modules.len && !maker_has_wheel((*package)->key) && !is_part_of(plan->machine->arena, builds, *package) &&
+        if (modules.len && !vendor_has_wheel((*package)->key) && !is_part_of(plan->machine->arena, builds, *package) &&
             holds_kernels(plan, *package))
             add_native_modules(plan, *package, &modules);
     return modules;

@@ -23,18 +23,18 @@ interface_list frameworks_interfaces(struct machine *machine)
     return interfaces;
 }
 
-enum vintage interface_vintage(const struct interface *interface, const struct image *image)
+enum abi_version interface_abi_version(const struct interface *interface, const struct image *image)
 {
     struct str data = bytes_str(image_constants(image));
     /* Such an interface comes in a capsule. */
     if (data.len > LARGE_DATA && !image_may_import(image, "PyCapsule_GetPointer"))
-        return VINTAGE_NONE;
-    enum vintage vintage = VINTAGE_NONE;
+        return ABI_VERSION_NONE;
+    enum abi_version abi_version = ABI_VERSION_NONE;
     if (str_has(data, interface->marker))
-        vintage = str_has(data, interface->new_text)   ? VINTAGE_NEW
-                  : str_has(data, interface->old_text) ? VINTAGE_OLD
-                                                       : VINTAGE_NONE;
+        abi_version = str_has(data, interface->new_text)   ? ABI_VERSION_NEW
+                      : str_has(data, interface->old_text) ? ABI_VERSION_OLD
+                                                           : ABI_VERSION_NONE;
     if (data.len > LARGE_DATA)
         image_forget(image);
-    return vintage;
+    return abi_version;
 }

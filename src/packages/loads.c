@@ -10,15 +10,15 @@ struct taking {
     struct str function;
     bool importing; /* the scan stands at a statement, where a failure raises */
     struct object *caller;
-    enum fate fate;
+    enum reachability reachability;
 };
 
-static enum fate fate_of(const char *failure)
+static enum reachability reachability_of(const char *failure)
 {
-    return text_eq(failure, "warning")   ? FATE_MAYBE
-           : text_eq(failure, "ignored") ? FATE_CAUGHT
-           : text_eq(failure, "note")    ? FATE_DEFERRED
-                                         : FATE_FATAL;
+    return text_eq(failure, "warning")   ? REACH_MAYBE
+           : text_eq(failure, "ignored") ? REACH_CAUGHT
+           : text_eq(failure, "note")    ? REACH_DEFERRED
+                                         : REACH_FATAL;
 }
 
 static unsigned dll_flags(const struct taking *t)
@@ -26,20 +26,20 @@ static unsigned dll_flags(const struct taking *t)
     const char *search = t->m.fs->windows ? node_text(t->entry, "dll_search") : NULL;
     return !search                      ? 0
            : text_eq(search, "altered") ? DLL_ALTERED_PATH
-           : text_eq(search, "safe")    ? DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS
-                                        : DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD;
+           : text_eq(search, "safe")    ? DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES
+                                        : DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES | DLL_THEN_STANDARD;
 }
 
-static struct step *open_quietly(const struct taking *t, const char *name, enum fate fate)
+static struct step *open_quietly(const struct taking *t, const char *name, enum reachability reachability)
 {
-    return dll_flags(t) ? run_open_dll(t->m.run, t->m.mark, name, dll_flags(t), fate)
-                        : model_open(&t->m, name, t->caller, fate, query_flag(t->q, t->entry, "global"));
+    return dll_flags(t) ? run_open_dll(t->m.run, t->m.mark, name, dll_flags(t), reachability)
+                        : model_open(&t->m, name, t->caller, reachability, query_flag(t->q, t->entry, "global"));
 }
 
 static void open_one(const struct taking *t, const char *name)
 {
-    if (!t->importing || t->fate != FATE_FATAL) {
-        open_quietly(t, name, t->fate);
+    if (!t->importing || t->reachability != REACH_FATAL) {
+        open_quietly(t, name, t->reachability);
     } else if (!t->m.scan->raising) {
         struct event *event = dll_flags(t)
                                   ? scan_open_dll(t->m.scan, name, dll_flags(t), t->m.mark.says)
@@ -63,10 +63,10 @@ static names libraries_under(const struct taking *t, const char *key)
 {
     if (!node_get(t->entry, "search"))
         return query_list(t->q, t->entry, key, t->caller ? AS_NAME : AS_LIBRARY);
-    names found = {0}, folders = query_list(t->q, t->entry, "search", AS_PATH),
+    names found = {0}, directories = query_list(t->q, t->entry, "search", AS_PATH),
           patterns = query_list(t->q, t->entry, key, AS_PATTERN);
     vec_each (pattern, patterns) {
-        names matches = query_search(t->q, folders, (names){pattern, 1, 1});
+        names matches = query_search(t->q, directories, (names){pattern, 1, 1});
         if (matches.len)
             vec_push(t->m.arena, &found, matches.items[0]);
     }
@@ -95,7 +95,7 @@ static void take_one_of(const struct taking *t)
     const char *best = NULL;
     unsigned furthest = 0;
     for (size_t i = 0; i < alternatives.len && furthest < 3; i++) {
-        struct step *trial = open_quietly(t, alternatives.items[i], FATE_DEFERRED);
+        struct step *trial = open_quietly(t, alternatives.items[i], REACH_DEFERRED);
         trial->superseded = true;
         if (!trial->failed)
             process_undo(t->m.run->process, trial->load);
@@ -106,7 +106,7 @@ static void take_one_of(const struct taking *t)
     }
     /* What the scan has made of the package's own attempts is settled by this one. */
     vec_each (event, t->m.scan->events)
-        if ((*event)->failed && (*event)->fate != FATE_FATAL && names_has(&alternatives, (*event)->name))
+        if ((*event)->failed && (*event)->reachability != REACH_FATAL && names_has(&alternatives, (*event)->name))
             (*event)->superseded = true;
     if (best)
         open_one(t, best);
@@ -130,19 +130,19 @@ static void take_import(const struct taking *t)
     names modules = query_list(t->q, t->entry, "import", AS_TEXT);
     vec_each (module, modules) {
         names parts = names_split(t->m.arena, *module, ".");
-        struct module_file file = {.folders = t->q->sys_path};
+        struct module_file file = {.directories = t->q->sys_path};
         vec_each (part, parts)
-            file = finder_find(t->m.plan->python, file.folders, str_of(*part));
+            file = finder_find(t->m.plan->python, file.directories, str_of(*part));
         const struct module *imported = scan_find(t->m.scan, *module);
         if (file.kind != MODULE_ABSENT || (imported && !imported->failed)) {
-            if (fate_of(node_text(t->entry, "failure")) == FATE_FATAL && !t->importing)
+            if (reachability_of(node_text(t->entry, "failure")) == REACH_FATAL && !t->importing)
                 import_late(t, *module);
             continue;
         }
         struct step *step = arena_new(t->m.arena, struct step);
         *step = (struct step){.kind = STEP_NO_MODULE,
                               .source = STEP_MODELLED,
-                              .fate = t->fate,
+                              .reachability = t->reachability,
                               .name = *module,
                               .mark = t->m.mark,
                               .failed = true};
@@ -153,25 +153,26 @@ static void take_import(const struct taking *t)
 
 static void take_dll_directories(const struct taking *t)
 {
-    names folders = t->m.fs->windows ? query_list(t->q, t->entry, "dll_directories", AS_PATH) : (names){0};
-    vec_each (folder, folders)
-        scan_add_dll_folder(t->m.scan, *folder);
+    names directories = t->m.fs->windows ? query_list(t->q, t->entry, "dll_directories", AS_PATH) : (names){0};
+    vec_each (directory, directories)
+        scan_add_dll_directory(t->m.scan, *directory);
 }
 
 static void take_set_dll_directory(const struct taking *t)
 {
-    const char *folder = t->m.fs->windows ? query_path(t->q, t->entry, "set_dll_directory") : NULL;
-    if (folder)
+    const char *directory = t->m.fs->windows ? query_path(t->q, t->entry, "set_dll_directory") : NULL;
+    if (directory)
         run_step(t->m.run,
-                 (struct step){.kind = STEP_DLL_DIRECTORY, .source = STEP_MODELLED, .name = folder, .mark = t->m.mark});
+                 (struct step){
+                     .kind = STEP_SET_DLL_DIRECTORY, .source = STEP_MODELLED, .name = directory, .mark = t->m.mark});
 }
 
 static void take_prepend_path(const struct taking *t)
 {
-    names folders = query_list(t->q, t->entry, "prepend_path", AS_PATH), entries = {0};
-    vec_each (folder, folders)
-        if (fs_is_folder(t->m.fs, *folder))
-            names_add_once(t->m.arena, &entries, fs_spelt(t->m.fs, *folder));
+    names directories = query_list(t->q, t->entry, "prepend_path", AS_PATH), entries = {0};
+    vec_each (directory, directories)
+        if (fs_is_directory(t->m.fs, *directory))
+            names_add_once(t->m.arena, &entries, fs_spelt(t->m.fs, *directory));
     if (!entries.len)
         return;
     if (run_getenv(t->m.run, "PATH"))
@@ -188,8 +189,8 @@ static void take_pathfinder(const struct taking *t)
     names stems = query_list(t->q, t->entry, "pathfinder", AS_TEXT);
     const char *otherwise = query_text(t->q, t->entry, "otherwise");
     vec_each (stem, stems)
-        if (!pathfinder_open(&t->m, *stem, otherwise ? NULL : t->build->toolkit, t->fate) && otherwise)
-            model_open(&t->m, otherwise, NULL, t->fate, false);
+        if (!pathfinder_open(&t->m, *stem, otherwise ? NULL : t->build->toolkit, t->reachability) && otherwise)
+            model_open(&t->m, otherwise, NULL, t->reachability, false);
 }
 
 /* The source runs from the function that lists the wheels to the first statement after the one that is called. */
@@ -293,15 +294,15 @@ static bool take(struct taking t, const struct node *entry)
     if (node_get(entry, "from") && !t.caller)
         return false;
     t.entry = entry;
-    t.fate = fate_of(node_text(entry, "failure"));
+    t.reachability = reachability_of(node_text(entry, "failure"));
     /* Its libraries for the GPU count whoever imports it, since that is why it is imported. */
-    if (t.fate == FATE_FATAL && t.m.mark.later && !t.build->wanted &&
+    if (t.reachability == REACH_FATAL && t.m.mark.later && !t.build->wanted &&
         (t.m.mark.any_device || node_get(entry, "import")))
-        t.fate = FATE_MAYBE;
+        t.reachability = REACH_MAYBE;
     t.m.mark.says = node_text(entry, "error") ? node_text(entry, "error") : t.m.mark.says;
     struct purpose *purpose = arena_new(t.m.arena, struct purpose);
     *purpose = (struct purpose){node_text(entry, "for"), query_text(t.q, entry, "install"),
-                                query_text(t.q, entry, "index"), t.fate == FATE_MAYBE};
+                                query_text(t.q, entry, "index"), t.reachability == REACH_MAYBE};
     t.m.mark.purpose = purpose;
     if (!is_done(t.build, entry))
         vec_push(t.m.arena, &t.build->done, entry);

@@ -28,17 +28,17 @@ static inline struct model model_saying(const struct model *m, const char *says)
     return saying;
 }
 
-static inline struct step *model_open(const struct model *m, const char *name, struct object *caller, enum fate fate,
-                                      bool global)
+static inline struct step *model_open(const struct model *m, const char *name, struct object *caller,
+                                      enum reachability reachability, bool global)
 {
-    return run_open(m->run, m->mark, name, caller, fate, global);
+    return run_open(m->run, m->mark, name, caller, reachability, global);
 }
 
 /* framework.c */
 bool frameworks_call(const struct model *m, struct module *module, struct str function, const char *argument);
 void frameworks_importing(const struct model *m, const char *module);
 void frameworks_first_use(struct model model);
-void frameworks_settle_makers(struct run *run);
+void frameworks_settle_vendors(struct run *run);
 
 /* nvidia.c */
 /* What NVIDIA's libraries open by themselves: cuDNN's parts, NVRTC's builtins, the driver. */
@@ -49,7 +49,7 @@ void intel_first_use(struct model model);
 
 /* The named mechanisms. */
 /* pathfinder.c. As load_nvidia_dynamic_lib. With no `cuda`, it gives NULL if it finds no such library. */
-struct step *pathfinder_open(const struct model *m, const char *stem, const char *cuda, enum fate fate);
+struct step *pathfinder_open(const struct model *m, const char *stem, const char *cuda, enum reachability reachability);
 
 /* preload.c. `source` lists the wheels, and `function` is the code that opens `path`. */
 void retry_after_preload(const struct model *m, const struct build *build, const char *path, struct str source,

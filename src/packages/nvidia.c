@@ -33,7 +33,7 @@ static void open_cudnn_parts(const struct model *m, struct object *caller)
                                   : "Could not load library {name}. Error: {error}");
         bool extra = text_has(*part, "_ext.") || text_has(*part, "_tensor_ir.");
         model_open(&part_model, ninth ? cudnn_part_name(m, caller, *part) : *part, caller,
-                   extra ? FATE_DEFERRED : FATE_FATAL, false);
+                   extra ? REACH_DEFERRED : REACH_FATAL, false);
     }
 }
 
@@ -55,7 +55,7 @@ static void open_nvrtc_builtins(const struct model *m, struct object *nvrtc)
     struct model own = model_saying(m, "nvrtc: error: failed to open {name}");
     /* Before 11.3 it had no run path, and whether it then looked beside itself is not known. */
     if (name)
-        model_open(&own, name, nvrtc, version_compare(soname_version(name), "11.3") >= 0 ? FATE_FATAL : FATE_DEFERRED,
+        model_open(&own, name, nvrtc, version_compare(soname_version(name), "11.3") >= 0 ? REACH_FATAL : REACH_DEFERRED,
                    false);
 }
 
@@ -70,10 +70,10 @@ static void open_cudnn_dlls(const struct model *m, struct object *front)
     struct model own = model_saying(m, "Could not load library {name}. {error}");
     vec_each (part, parts) {
         const char *name = text_format(m->arena, "cudnn_%s64_%s.dll", *part, number);
-        const char *beside = path_join(m->arena, path_folder(m->arena, front->path), name);
+        const char *beside = path_join(m->arena, path_directory(m->arena, front->path), name);
         /* Whether cuDNN 9 looks beside itself is not known, so it is taken to. */
         bool lenient = major > 8 && !run_finds(m->run, name, front) && fs_exists(m->fs, beside);
-        model_open(&own, lenient ? beside : name, lenient ? NULL : front, FATE_FATAL, false);
+        model_open(&own, lenient ? beside : name, lenient ? NULL : front, REACH_FATAL, false);
     }
 }
 
@@ -99,7 +99,7 @@ static bool is_only_preloaded(const struct model *m, const struct object *dll)
 static struct build *first_cuda_build(const struct model *m)
 {
     vec_each (build, m->run->builds)
-        if ((*build)->maker == &maker_nvidia)
+        if ((*build)->vendor == &vendor_nvidia)
             return *build;
     return NULL;
 }
@@ -128,5 +128,5 @@ void nvidia_first_use(struct model model)
             runtime = object;
     }
     if (runtime || model.mark.build)
-        model_open(m, maker_driver_name(m->plan->machine, &maker_nvidia), runtime, FATE_FATAL, false);
+        model_open(m, vendor_driver_name(m->plan->machine, &vendor_nvidia), runtime, REACH_FATAL, false);
 }

@@ -2,11 +2,11 @@
 #include "machine/nvidia/catalog.h"
 #include "packages/model.h"
 
-static const char *newest_in(const struct model *m, const char *root, const char *folders, const char *stem)
+static const char *newest_in(const struct model *m, const char *root, const char *directories, const char *stem)
 {
-    names each = names_words(m->arena, root ? folders : "");
-    vec_each (folder, each) {
-        names found = fs_glob(m->fs, root, text_format(m->arena, "%s/lib%s.so*", *folder, stem));
+    names each = names_words(m->arena, root ? directories : "");
+    vec_each (directory, each) {
+        names found = fs_glob(m->fs, root, text_format(m->arena, "%s/lib%s.so*", *directory, stem));
         if (found.len)
             return vec_last(found);
     }
@@ -20,11 +20,11 @@ static const char *soname_in(const struct model *m, const char *cuda, const char
     return catalog_soname(m->plan->machine, cuda, stem);
 }
 
-static const char *newest_dll_in(const struct model *m, const char *root, const char *folders, const char *pattern)
+static const char *newest_dll_in(const struct model *m, const char *root, const char *directories, const char *pattern)
 {
-    names each = names_words(m->arena, root ? folders : "");
-    vec_each (folder, each) {
-        names found = fs_glob(m->fs, root, path_join(m->arena, *folder, pattern));
+    names each = names_words(m->arena, root ? directories : "");
+    vec_each (directory, each) {
+        names found = fs_glob(m->fs, root, path_join(m->arena, *directory, pattern));
         for (size_t i = found.len; i--;)
             if (!text_ends(found.items[i], ".alt.dll"))
                 return found.items[i];
@@ -44,12 +44,12 @@ static const char *locate_dll(const struct model *m, const char *stem)
     const char *pattern = text_format(m->arena, text_eq(stem, "nvJitLink") ? "%s_*.dll" : "%s64_*.dll", stem);
     const struct object *loaded = run_object(m->run, pattern);
     const char *path = loaded ? loaded->path : NULL;
-    vec_each (site, m->plan->python->site_folders)
+    vec_each (site, m->plan->python->site_directories)
         path = path ? path : newest_dll_in(m, *site, "nvidia/cu13/bin/x86_64 nvidia/*/bin nvidia/*/nvvm/bin", pattern);
     path = path ? path : newest_dll_in(m, run_getenv(m->run, "CONDA_PREFIX"), "Library/bin/x64 Library/bin", pattern);
-    names folders = fs_path_list(m->fs, run_getenv(m->run, "PATH"));
-    vec_each (folder, folders)
-        path = path ? path : newest_dll_in(m, *folder, ".", pattern);
+    names directories = fs_path_list(m->fs, run_getenv(m->run, "PATH"));
+    vec_each (directory, directories)
+        path = path ? path : newest_dll_in(m, *directory, ".", pattern);
     return path ? path : newest_dll_in(m, home_of(m, stem), "bin/x64 bin nvvm/bin/x64 nvvm/bin", pattern);
 }
 
@@ -59,7 +59,7 @@ static const char *locate(const struct model *m, const char *stem)
         return locate_dll(m, stem);
     const struct object *loaded = run_object(m->run, text_format(m->arena, "lib%s.so*", stem));
     const char *path = loaded ? object_name(loaded) : NULL;
-    vec_each (site, m->plan->python->site_folders)
+    vec_each (site, m->plan->python->site_directories)
         path = path ? path : newest_in(m, *site, "nvidia/cu13/lib nvidia/*/lib nvidia/*/nvvm/lib64", stem);
     path = path ? path : newest_in(m, run_getenv(m->run, "CONDA_PREFIX"), "lib nvvm/lib64", stem);
     for (const char *cuda = "13"; cuda && !path; cuda = cuda[1] == '3' ? "12" : NULL) {
@@ -70,24 +70,25 @@ static const char *locate(const struct model *m, const char *stem)
     if (path || !text_eq(stem, "nvvm"))
         return path;
     /* NVVM is never on the loader's path, so the toolkit is found through a library that is. */
-    const struct step *runtime = pathfinder_open(m, "cudart", NULL, FATE_DEFERRED);
+    const struct step *runtime = pathfinder_open(m, "cudart", NULL, REACH_DEFERRED);
     const struct object *object = runtime && runtime->load ? runtime->load->need.to : NULL;
-    return object ? newest_in(m, path_folder(m->arena, object->image->file->path), "../nvvm/lib64 ../../../nvvm/lib64",
-                              stem)
+    return object ? newest_in(m, path_directory(m->arena, object->image->file->path),
+                              "../nvvm/lib64 ../../../nvvm/lib64", stem)
                   : NULL;
 }
 
-struct step *pathfinder_open(const struct model *m, const char *stem, const char *cuda, enum fate fate)
+struct step *pathfinder_open(const struct model *m, const char *stem, const char *cuda, enum reachability reachability)
 {
     names first = names_words(m->arena, text_eq(stem, "cublas")     ? "cublasLt"
                                         : text_eq(stem, "cusparse") ? "nvJitLink"
                                         : text_eq(stem, "cusolver") ? "cusparse cublas"
                                                                     : "");
     vec_each (dependency, first)
-        pathfinder_open(m, *dependency, cuda, fate);
+        pathfinder_open(m, *dependency, cuda, reachability);
     const char *name = locate(m, stem);
     name = name ? name : cuda ? soname_in(m, cuda, stem) : NULL;
     if (name && m->fs->windows)
-        return run_open_dll(m->run, m->mark, name, DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD, fate);
-    return name ? model_open(m, name, NULL, fate, true) : NULL;
+        return run_open_dll(m->run, m->mark, name, DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES | DLL_THEN_STANDARD,
+                            reachability);
+    return name ? model_open(m, name, NULL, reachability, true) : NULL;
 }

@@ -59,7 +59,7 @@ static const char *of_build(struct query *q, const char *name)
     if (text_among(name, "distribution installer"))
         return !build->package ? NULL : *name == 'd' ? build->package->key : package_installer(q->fs, build->package);
     return text_eq(name, "version")     ? build->version
-           : text_eq(name, "directory") ? build->folder
+           : text_eq(name, "directory") ? build->directory
            : text_eq(name, "site")      ? build->site
            : text_eq(name, "toolkit")   ? build->toolkit
                                         : build->cudnn;
@@ -67,7 +67,7 @@ static const char *of_build(struct query *q, const char *name)
 
 static const char *vendor(struct query *q, const char *name)
 {
-    return q->build->maker                              ? text_lower(q->arena, q->build->maker->name)
+    return q->build->vendor                             ? text_lower(q->arena, q->build->vendor->name)
            : q->build->accelerator == ACCELERATOR_NONE  ? "cpu"
            : q->build->accelerator == ACCELERATOR_OTHER ? "other"
                                                         : "unknown";
@@ -76,14 +76,14 @@ static const char *vendor(struct query *q, const char *name)
 static const char *gpu_code(struct query *q, const char *name)
 {
     struct reading reading = q->build->package ? reader_package(q->plan, q->build->package) : (struct reading){0};
-    return reading.maker ? "yes" : reading.complete ? "no" : NULL;
+    return reading.vendor ? "yes" : reading.complete ? "no" : NULL;
 }
 
 static const char *of_gpu(struct query *q, const char *name)
 {
     struct machine *machine = q->plan->machine;
     if (text_eq(name, "gpu.vendor"))
-        return text_lower(q->arena, hardware_maker(machine)->name);
+        return text_lower(q->arena, hardware_vendor(machine)->name);
     gpu_list gpus = hardware_usable(machine);
     unsigned capability = gpus.len ? gpus.items[0].capability : 0;
     if (text_eq(name, "gpu.target"))
@@ -93,7 +93,7 @@ static const char *of_gpu(struct query *q, const char *name)
 
 static const char *driver_toolkit(struct query *q, const char *name)
 {
-    const char *driver = hardware_of(q->plan->machine, &maker_nvidia)->driver;
+    const char *driver = hardware_of(q->plan->machine, &vendor_nvidia)->driver;
     return driver ? catalog_driver_least_cuda(q->plan->machine, driver) : NULL;
 }
 
@@ -251,7 +251,7 @@ static names values_of(struct query *q, const char *name)
     if (text_starts(name, "package."))
         return of_other_package(q, name);
     if (text_among(name, "sites sys.path") && q->plan->python)
-        return text_eq(name, "sites") ? q->plan->python->site_folders : q->sys_path;
+        return text_eq(name, "sites") ? q->plan->python->site_directories : q->sys_path;
     const char *value = built_in->value ? built_in->value(q, name) : NULL;
     return value ? names_of(q->arena, value) : (names){0};
 }
@@ -320,12 +320,12 @@ static names fill_in(struct query *q, const char *text, bool pattern, bool path)
 
 static void add_paths(struct query *q, const char *text, bool wild, enum text_use use, names *paths)
 {
-    const char *folder = q->build->folder;
-    if (!*text || (!folder && *text != '/'))
+    const char *directory = q->build->directory;
+    if (!*text || (!directory && *text != '/'))
         return;
-    const char *path = *text == '/' ? text : path_join(q->arena, folder, text);
+    const char *path = *text == '/' ? text : path_join(q->arena, directory, text);
     if (wild)
-        names_extend(q->arena, paths, fs_glob(q->fs, folder ? folder : "/", text));
+        names_extend(q->arena, paths, fs_glob(q->fs, directory ? directory : "/", text));
     else if (!strchr(text, '/') && (use == AS_NAME || (use == AS_LIBRARY && !fs_exists(q->fs, path))))
         vec_push(q->arena, paths, text);
     else

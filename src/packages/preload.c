@@ -2,12 +2,12 @@
  * This is PyTorch's _load_global_deps, whose handling of errors the scan cannot follow. */
 #include "packages/loads.h"
 
-static const char *find_in_wheels(const struct model *m, const struct build *build, const char *folder,
+static const char *find_in_wheels(const struct model *m, const struct build *build, const char *directory,
                                   const char *pattern)
 {
     names entries = scan_sys_path(m->scan);
-    names places = names_words(m->arena, text_format(m->arena, "nvidia/%s nvidia/cu%ld %s", folder,
-                                                     build->toolkit ? version_field(build->toolkit, 0) : 0, folder));
+    names places = names_words(m->arena, text_format(m->arena, "nvidia/%s nvidia/cu%ld %s", directory,
+                                                     build->toolkit ? version_field(build->toolkit, 0) : 0, directory));
     vec_each (entry, entries)
         vec_each (place, places) {
             names found = fs_glob(m->fs, *entry, text_format(m->arena, "%s/lib/%s", *place, pattern));
@@ -17,7 +17,7 @@ static const char *find_in_wheels(const struct model *m, const struct build *bui
     return NULL;
 }
 
-/* Pairs of a wheel's folder and a file pattern, in the order of the source. */
+/* Pairs of a wheel's directory and a file pattern, in the order of the source. */
 static names preload_list(const struct model *m, struct str source)
 {
     names pairs = {0}, texts = literals_quoted(m->arena, source);

@@ -11,7 +11,7 @@ struct query {
     struct arena *arena;
     const struct plan *plan;
     struct fs *fs;
-    const struct build *build; /* its `folder` is NULL for a package that is not installed */
+    const struct build *build; /* its `directory` is NULL for a package that is not installed */
     struct run *run;           /* NULL outside a run */
     names sys_path;
     names bindings; /* as PLACEHOLDER=value, which go before all else */
@@ -46,7 +46,7 @@ const char *query_path(struct query *q, const struct node *entry, const char *ke
 names query_list(struct query *q, const struct node *entry, const char *key, enum text_use use);
 bool query_flag(struct query *q, const struct node *entry, const char *key);
 /* The matches of the first pattern that has any, in the first directory that has any. */
-names query_search(struct query *q, names folders, names patterns);
+names query_search(struct query *q, names directories, names patterns);
 struct str query_source(struct query *q, const char *path);
 
 /* placeholders.c */

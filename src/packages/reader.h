@@ -8,9 +8,9 @@
 struct gpu_file {
     const char *path;
     const struct image *image;
-    const struct maker *maker; /* whose kernels or runtime it holds or links; NULL if nobody's */
-    const char *toolkit;       /* "12.8", or the major version alone; NULL if it does not tell */
-    uint64_t code_size;        /* of its kernels; 0 if it has none */
+    const struct vendor *vendor; /* whose kernels or runtime it holds or links; NULL if nobody's */
+    const char *toolkit;         /* "12.8", or the major version alone; NULL if it does not tell */
+    uint64_t code_size;          /* of its kernels; 0 if it has none */
 
     /* From its strings, which reader_read_strings adds. */
     bool strings_read;
@@ -22,16 +22,16 @@ struct gpu_file {
 struct gpu_part {
     const struct package *package;
     struct build *build; /* where it has a package file that leaves this to the reader; else NULL */
-    const struct maker *maker;
+    const struct vendor *vendor;
     const char *toolkit;                /* the oldest among its files, since it may hold one for each; or NULL */
     VEC(const struct gpu_file *) files; /* the one with the most kernels first */
     bool named;                         /* by the user */
     bool loaded;                        /* the import loads one of the files */
 };
 
-/* A whole distribution. `maker` is NULL if it shows no GPU code. */
+/* A whole distribution. `vendor` is NULL if it shows no GPU code. */
 struct reading {
-    const struct maker *maker;
+    const struct vendor *vendor;
     const char *toolkit; /* may be NULL */
     const char *kernels; /* the file with the most kernels, or NULL */
     bool complete;       /* it has native files, and each could be read */

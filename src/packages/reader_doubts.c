@@ -27,7 +27,7 @@ static bool asks_for_gpu_package(const struct run *run, const struct package *pa
         if (!packages_named(run->plan.packages->python, requirement->key))
             continue;
         const struct framework *framework = framework_of_project(run->plan.machine, requirement->key);
-        if (maker_has_wheel(requirement->key) || (framework && framework->for_gpu))
+        if (vendor_has_wheel(requirement->key) || (framework && framework->for_gpu))
             return true;
     }
     return false;
@@ -36,15 +36,15 @@ static bool asks_for_gpu_package(const struct run *run, const struct package *pa
 static bool hints_at_gpu(const struct run *run, const char *path)
 {
     struct gpu_file *file = reader_file(&run->plan, path);
-    if (!file->maker && !file->may_use_gpu)
+    if (!file->vendor && !file->may_use_gpu)
         reader_read_strings(&run->plan, file);
-    return file->maker || file->may_use_gpu;
+    return file->vendor || file->may_use_gpu;
 }
 
 bool reader_suspects_gpu(const struct run *run)
 {
     vec_each (step, run->log.steps)
-        if ((*step)->kind == STEP_LIBRARY && (*step)->name && maker_of_library(run->plan.machine, (*step)->name))
+        if ((*step)->kind == STEP_LIBRARY && (*step)->name && vendor_of_library(run->plan.machine, (*step)->name))
             return true;
     vec_each (each, run->log.stack.layers) {
         const struct layer *layer = *each;

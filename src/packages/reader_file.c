@@ -15,10 +15,10 @@ static void read_needs(const struct plan *plan, struct gpu_file *file)
     names needs = image_needs(machine->arena, file->image);
     vec_each (need, needs) {
         const char *name = path_name(*need);
-        file->may_use_gpu |= maker_matches(OTHER_INTERFACES, name) || maker_of_library(machine, name);
-        for (size_t i = 0; i < MAKER_COUNT && !file->maker; i++)
-            if (maker_matches(makers[i]->runtime, name))
-                file->maker = makers[i];
+        file->may_use_gpu |= vendor_matches(OTHER_INTERFACES, name) || vendor_of_library(machine, name);
+        for (size_t i = 0; i < VENDOR_COUNT && !file->vendor; i++)
+            if (vendor_matches(vendors[i]->runtime, name))
+                file->vendor = vendors[i];
     }
 }
 
@@ -28,15 +28,15 @@ static void read_code(const struct plan *plan, struct gpu_file *file)
     struct bytes containers = fatbin_section(file->image), bundles = bundle_section(file->image);
     if (containers.len) {
         unsigned toolkit = fatbin_toolkit(containers);
-        file->maker = &maker_nvidia;
+        file->vendor = &vendor_nvidia;
         file->toolkit = toolkit ? text_format(arena, "%u.%u", toolkit / 10, toolkit % 10) : NULL;
         file->code_size = fatbin_read(arena, containers, 1).groups.len ? containers.len : 0;
     } else if (bundles.len || bundle_is_split(file->image)) {
-        file->maker = &maker_amd;
+        file->vendor = &vendor_amd;
         file->code_size = bundles.len + !bundles.len;
     }
     /* The runtime that it links is the one that meets the driver. */
-    const char *linked = file->maker == &maker_nvidia ? toolkit_linked(plan, file->path) : NULL;
+    const char *linked = file->vendor == &vendor_nvidia ? toolkit_linked(plan, file->path) : NULL;
     if (linked && (!file->toolkit || version_field(linked, 0) != version_field(file->toolkit, 0)))
         file->toolkit = linked;
 }
@@ -66,9 +66,9 @@ static void read_static_runtime(struct gpu_file *file, struct bytes data, uint64
         {"cudaMemDiscardBatchAsync", "13"}, {"cuLibraryLoadData", "12"}, {"cuCtxResetPersistingL2Cache", "11"}};
     uint64_t start = at > RUNTIME_SPAN ? at - RUNTIME_SPAN : 0;
     struct str near = bytes_str(bytes_slice(data, start, at - start + RUNTIME_SPAN));
-    if ((file->maker && file->maker != &maker_nvidia) || !str_has(near, "cudaErrorCudartUnloading"))
+    if ((file->vendor && file->vendor != &vendor_nvidia) || !str_has(near, "cudaErrorCudartUnloading"))
         return;
-    file->maker = &maker_nvidia;
+    file->vendor = &vendor_nvidia;
     for (size_t i = 0; i < countof(firsts) && !file->toolkit; i++)
         if (str_has(near, firsts[i][0]))
             file->toolkit = firsts[i][1];
@@ -94,11 +94,11 @@ static struct str name_around(struct bytes data, uint64_t at)
 static void read_mention(struct machine *machine, struct gpu_file *file, struct bytes data, uint64_t at, names needs)
 {
     const char *name = text_copy(machine->arena, name_around(data, at));
-    const struct maker *maker = soname_is_library(name) ? maker_of_library(machine, name) : NULL;
-    file->may_use_gpu |= maker || maker_matches(OTHER_INTERFACES, name);
-    if (maker == &maker_nvidia && text_eq(name, maker_driver_name(machine, maker)))
+    const struct vendor *vendor = soname_is_library(name) ? vendor_of_library(machine, name) : NULL;
+    file->may_use_gpu |= vendor || vendor_matches(OTHER_INTERFACES, name);
+    if (vendor == &vendor_nvidia && text_eq(name, vendor_driver_name(machine, vendor)))
         read_static_runtime(file, data, at);
-    else if (maker && !maker_is_driver(machine, name) && !names_has(&needs, name))
+    else if (vendor && !vendor_is_driver(machine, name) && !names_has(&needs, name))
         names_add_once(machine->arena, &file->opens, name);
 }
 
@@ -129,14 +129,14 @@ struct reading reader_package(const struct plan *plan, const struct package *pac
     /* Strings are read only where the headers have shown nothing. */
     for (int thorough = 0; thorough < 2 && !best; thorough++)
         vec_each (listed, natives) {
-            if (maker_product(plan->machine, path_name(listed->path)))
+            if (vendor_product(plan->machine, path_name(listed->path)))
                 continue;
             struct gpu_file *file = reader_file(plan, listed->path);
             complete &= file->image != NULL;
             if (thorough)
                 reader_read_strings(plan, file);
-            best = file->maker && (!best || file->code_size > best->code_size) ? file : best;
+            best = file->vendor && (!best || file->code_size > best->code_size) ? file : best;
         }
-    return best ? (struct reading){best->maker, best->toolkit, best->code_size ? best->path : NULL, complete}
+    return best ? (struct reading){best->vendor, best->toolkit, best->code_size ? best->path : NULL, complete}
                 : (struct reading){.complete = complete};
 }

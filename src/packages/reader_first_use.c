@@ -34,13 +34,13 @@ static void check_loading(struct run *run, const struct gpu_part *part)
         if (((*file)->code_size || !has_kernels) && !failed_attempt(run, *file))
             return;
     struct step *step = failed_attempt(run, part->files.items[0]);
-    if (step->fate == FATE_FATAL || (step->vital && step->fate != FATE_CAUGHT))
+    if (step->reachability == REACH_FATAL || (step->vital && step->reachability != REACH_CAUGHT))
         return;
     if (step->source == STEP_LISTED) {
         step->mark = later;
-        step->fate = FATE_MAYBE;
+        step->reachability = REACH_MAYBE;
     } else {
-        run_open(run, later, step->name, step->caller, FATE_MAYBE, false);
+        run_open(run, later, step->name, step->caller, REACH_MAYBE, false);
     }
 }
 
@@ -48,7 +48,8 @@ static void check_loading(struct run *run, const struct gpu_part *part)
 static bool requires_holder(struct run *run, const struct gpu_file *file, const char *name)
 {
     struct packages *packages = run->plan.packages;
-    const struct package *package = packages_distribution(packages, fs_real_folder(run->plan.machine->fs, file->path));
+    const struct package *package =
+        packages_distribution(packages, fs_real_directory(run->plan.machine->fs, file->path));
     listed_files copies = package ? packages_libraries(packages, name) : (listed_files){0};
     vec_each (copy, copies)
         if (copy->owner == package || package_requirement(run->plan.python, package, copy->owner->key))
@@ -64,11 +65,11 @@ static void open_named(struct run *run, const struct gpu_file *file, struct obje
         if (!str_eq(soname_stem(*name), stem))
             continue;
         if (run_finds(run, *name, caller)) {
-            run_open(run, later, *name, caller, FATE_MAYBE, false);
+            run_open(run, later, *name, caller, REACH_MAYBE, false);
             return;
         }
         if (*soname_version(*name) || soname_is_dll(*name))
-            wanted = !wanted || (file->toolkit && maker_numbers_by_release(run->plan.machine, *name) &&
+            wanted = !wanted || (file->toolkit && vendor_numbers_by_release(run->plan.machine, *name) &&
                                  version_field(soname_version(*name), 0) == version_field(file->toolkit, 0))
                          ? *name
                          : wanted;
@@ -76,7 +77,7 @@ static void open_named(struct run *run, const struct gpu_file *file, struct obje
     if (wanted && !requires_holder(run, file, wanted))
         run_step(run, (struct step){.kind = STEP_LIBRARY,
                                     .source = STEP_MODELLED,
-                                    .fate = FATE_MAYBE,
+                                    .reachability = REACH_MAYBE,
                                     .name = wanted,
                                     .caller = caller,
                                     .mark = {.later = true, .from_strings = true}});
@@ -93,7 +94,7 @@ static void open_all_named(struct run *run, const struct gpu_file *file)
     if (!stems.len || (build && build->framework->first_use))
         return;
     if (!caller && run_finds(run, file->path, NULL))
-        caller = run_open(run, later, file->path, NULL, FATE_MAYBE, false)->load->need.to;
+        caller = run_open(run, later, file->path, NULL, REACH_MAYBE, false)->load->need.to;
     vec_each (stem, stems)
         if (caller)
             open_named(run, file, caller, str_of(*stem));
@@ -103,28 +104,29 @@ static void open_all_named(struct run *run, const struct gpu_file *file)
 static void load_kernels(struct run *run, struct gpu_part *part)
 {
     vec_each (file, part->files)
-        if ((*file)->code_size && !run_open(run, (struct mark){0}, (*file)->path, NULL, FATE_DEFERRED, false)->failed) {
-            const struct object *object = run_open(run, later, (*file)->path, NULL, FATE_FATAL, false)->load->need.to;
+        if ((*file)->code_size &&
+            !run_open(run, (struct mark){0}, (*file)->path, NULL, REACH_DEFERRED, false)->failed) {
+            const struct object *object = run_open(run, later, (*file)->path, NULL, REACH_FATAL, false)->load->need.to;
             part->loaded |= object && object->when != WHEN_OPTIONAL;
         }
 }
 
 static void open_driver(struct run *run, const struct gpu_part *part)
 {
-    const char *name = maker_driver_name(run->plan.machine, part->maker);
+    const char *name = vendor_driver_name(run->plan.machine, part->vendor);
     bool used = false;
-    for (size_t i = 0; i < MAKER_COUNT; i++)
+    for (size_t i = 0; i < VENDOR_COUNT; i++)
         used |= run->uses[i];
     /* A program that stands on one vendor's GPUs may well hold idle code for another's. */
-    if (used && !run->uses[part->maker->index])
+    if (used && !run->uses[part->vendor->index])
         return;
-    run->maker = used ? run->maker : part->maker;
-    run->uses[part->maker->index] = true;
+    run->vendor = used ? run->vendor : part->vendor;
+    run->uses[part->vendor->index] = true;
     vec_each (step, run->log.loads)
         if ((*step)->mark.later && text_eq((*step)->name, name))
             return;
-    if (part->maker == &maker_nvidia)
-        run_open(run, later, name, process_find_file(run->process, part->files.items[0]->image), FATE_FATAL, false);
+    if (part->vendor == &vendor_nvidia)
+        run_open(run, later, name, process_find_file(run->process, part->files.items[0]->image), REACH_FATAL, false);
 }
 
 void reader_first_use(struct run *run)
@@ -133,10 +135,10 @@ void reader_first_use(struct run *run)
         return;
     vec_each (each, run->gpu_parts) {
         struct gpu_part *part = *each;
-        bool here = hardware_has_gpu(hardware_of(run->plan.machine, part->maker));
-        if (here && !part->loaded && part->maker == &maker_amd)
+        bool here = hardware_has_gpu(hardware_of(run->plan.machine, part->vendor));
+        if (here && !part->loaded && part->vendor == &vendor_amd)
             load_kernels(run, part);
-        if (part->loaded || part->maker == &maker_nvidia)
+        if (part->loaded || part->vendor == &vendor_nvidia)
             open_driver(run, part);
         if (here && !part->loaded)
             check_loading(run, part);
@@ -146,6 +148,6 @@ void reader_first_use(struct run *run)
     }
     vec_each (file, run->gpu_callers)
         if (hardware_has_gpu(
-                hardware_of(run->plan.machine, maker_of_library(run->plan.machine, (*file)->opens.items[0]))))
+                hardware_of(run->plan.machine, vendor_of_library(run->plan.machine, (*file)->opens.items[0]))))
             open_all_named(run, *file);
 }

@@ -24,12 +24,12 @@ static bool is_named(const struct run *run, const struct package *package)
 static struct gpu_part *part_for(struct finder *f, const struct gpu_file *file, const struct package *package)
 {
     struct run *run = f->run;
-    const char *key = text_format(run->arena, "%u %s", file->maker->index, package ? package->record : file->path);
+    const char *key = text_format(run->arena, "%u %s", file->vendor->index, package ? package->record : file->path);
     void **place = map_at(run->arena, &f->parts, str_of(key));
     if (*place)
         return *place;
     struct gpu_part *part = *place = arena_new(run->arena, struct gpu_part);
-    *part = (struct gpu_part){.package = package, .maker = file->maker, .named = is_named(run, package)};
+    *part = (struct gpu_part){.package = package, .vendor = file->vendor, .named = is_named(run, package)};
     vec_each (target, run->plan.targets)
         part->named |= text_eq(target->name, file->path);
     vec_push(run->arena, &run->gpu_parts, part);
@@ -53,22 +53,22 @@ static void consider(struct finder *f, const char *path, const struct package *p
 {
     struct run *run = f->run;
     bool loaded = !package;
-    if (maker_product(f->machine, path_name(path)) || !map_add(run->arena, &f->seen, fs_real(f->machine->fs, path)))
+    if (vendor_product(f->machine, path_name(path)) || !map_add(run->arena, &f->seen, fs_real(f->machine->fs, path)))
         return;
     struct gpu_file *file = reader_file(&run->plan, path);
     if (!file->image || !image_same_processor(file->image, run->process->loader->native) ||
         (!loaded && image_is_program(file->image)))
         return;
     /* The system's libraries name GPU libraries for features that no Python package asks them for. */
-    if (f->has_gpu && (file->maker || !loaded || !run->plan.python || text_has(path, "-packages/")))
+    if (f->has_gpu && (file->vendor || !loaded || !run->plan.python || text_has(path, "-packages/")))
         reader_read_strings(&run->plan, file);
-    const struct maker *opened = file->opens.len ? maker_of_library(f->machine, file->opens.items[0]) : NULL;
-    if (!file->maker && !opened)
+    const struct vendor *opened = file->opens.len ? vendor_of_library(f->machine, file->opens.items[0]) : NULL;
+    if (!file->vendor && !opened)
         return;
-    package = loaded ? packages_distribution(run->plan.packages, fs_real_folder(f->machine->fs, path)) : package;
-    if (maker_wheels_folder(run->arena, file->image->file->path) && !is_named(run, package))
+    package = loaded ? packages_distribution(run->plan.packages, fs_real_directory(f->machine->fs, path)) : package;
+    if (vendor_wheels_directory(run->arena, file->image->file->path) && !is_named(run, package))
         return;
-    if (!file->maker) {
+    if (!file->vendor) {
         if (is_named(run, package))
             vec_push(run->arena, &run->gpu_callers, file);
         return;

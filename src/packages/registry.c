@@ -4,7 +4,7 @@
 
 enum { FILE_SIZE_LIMIT = 128 << 10, USUAL_ORDER = 100 };
 
-static const char embedded_folder[] = "packages/";
+static const char embedded_directory[] = "packages/";
 
 struct package_file *registry_add(struct machine *machine, const char *module, const char *path, struct str text)
 {
@@ -36,10 +36,10 @@ static bool is_module_name(struct arena *arena, const char *name)
     return true;
 }
 
-static const char *add_own_file(struct machine *machine, struct fs *here, const char *folder, const char *name)
+static const char *add_own_file(struct machine *machine, struct fs *here, const char *directory, const char *name)
 {
     struct arena *arena = machine->arena;
-    const char *path = path_join(arena, folder, name), *shown = fs_spelt(here, path),
+    const char *path = path_join(arena, directory, name), *shown = fs_spelt(here, path),
                *module = text_copy(arena, str_take(str_of(name), strlen(name) - strlen(".yaml")));
     struct buffer room = {.arena = arena};
     struct str text = {0};
@@ -57,17 +57,17 @@ static const char *add_own_file(struct machine *machine, struct fs *here, const 
 static const char *add_own_files(struct machine *machine)
 {
     struct arena *arena = machine->arena;
-    const char *folder = NULL, *problem = NULL;
+    const char *directory = NULL, *problem = NULL;
     names variables = os_environment(arena);
     vec_each (variable, variables)
         if (text_starts(*variable, "WHYLOAD_DATA="))
-            folder = strchr(*variable, '=') + 1;
-    if (!folder || !*folder)
+            directory = strchr(*variable, '=') + 1;
+    if (!directory || !*directory)
         return NULL;
     struct fs *here = fs_open_here(arena);
-    const char *cwd = os_working_folder(arena), *path = path_join(arena, cwd ? cwd : "/", fs_path(here, folder));
-    if (!fs_is_folder(here, path) || !fs_may_open(here, path))
-        problem = text_format(arena, "WHYLOAD_DATA names %s, which is not a readable directory", folder);
+    const char *cwd = os_working_directory(arena), *path = path_join(arena, cwd ? cwd : "/", fs_path(here, directory));
+    if (!fs_is_directory(here, path) || !fs_may_open(here, path))
+        problem = text_format(arena, "WHYLOAD_DATA names %s, which is not a readable directory", directory);
     names listing = fs_list(here, path);
     vec_each (name, listing)
         if (!problem && **name != '.' && (text_ends(*name, ".yaml") || text_ends(*name, ".yml")))
@@ -82,8 +82,8 @@ struct registry *registry_of(struct machine *machine)
         return machine->registry;
     machine->registry = arena_new(machine->arena, struct registry);
     for (const struct embedded_file *file = embedded_files; file->name; file++)
-        if (text_starts(file->name, embedded_folder))
-            registry_add(machine, file->name + strlen(embedded_folder), NULL, (struct str){file->text, file->len});
+        if (text_starts(file->name, embedded_directory))
+            registry_add(machine, file->name + strlen(embedded_directory), NULL, (struct str){file->text, file->len});
     machine->registry->problem = add_own_files(machine);
     return machine->registry;
 }

@@ -30,11 +30,11 @@ struct str query_source(struct query *q, const char *path)
     return *known;
 }
 
-names query_search(struct query *q, names folders, names patterns)
+names query_search(struct query *q, names directories, names patterns)
 {
-    vec_each (folder, folders)
+    vec_each (directory, directories)
         vec_each (pattern, patterns) {
-            names found = ++q->work < QUERY_WORK_LIMIT ? fs_glob(q->fs, *folder, *pattern) : (names){0};
+            names found = ++q->work < QUERY_WORK_LIMIT ? fs_glob(q->fs, *directory, *pattern) : (names){0};
             if (found.len)
                 return found;
         }
@@ -184,7 +184,7 @@ static const char *changed(struct query *q, const struct node *value, const char
     if (text && fields)
         text = version_head(q->arena, text, (size_t)version_field(fields, 0));
     for (long left = up ? version_field(up, 0) : 0; text && left > 0; left--)
-        text = path_folder(q->arena, fs_path(q->fs, text));
+        text = path_directory(q->arena, fs_path(q->fs, text));
     return text && *text ? text : NULL;
 }
 

@@ -20,8 +20,8 @@ static const char *flag_value(struct arena *arena, const char *flags)
 static const char *xla_data_dir(const struct run *run)
 {
     const char *flags = run_getenv(run, "XLA_FLAGS"), *value = flags ? flag_value(run->arena, flags) : NULL;
-    vec_each (pin, run->fired)
-        value = (*pin)->compiler_data ? (*pin)->compiler_data : value;
+    vec_each (rule, run->fired)
+        value = (*rule)->compiler_data ? (*rule)->compiler_data : value;
     return fs_path(run->plan.machine->fs, value);
 }
 
@@ -54,7 +54,7 @@ void xla_find_compiler(const struct model *m, struct build *build, enum ptxas_se
     bool path_first = search == PTXAS_PATH_FIRST;
     struct fs *fs = m->fs;
     struct compiler *compiler = &build->compiler;
-    const char *chosen = xla_data_dir(m->run), *folder = ".";
+    const char *chosen = xla_data_dir(m->run), *directory = ".";
     names roots = names_of(m->arena, chosen ? chosen : "./cuda_sdk_lib"), first = roots;
     /* JAX gives its first root as the flag's default. */
     if (search == PTXAS_ROOT_FIRST && !chosen)
@@ -64,11 +64,11 @@ void xla_find_compiler(const struct model *m, struct build *build, enum ptxas_se
     compiler->roots = roots;
     compiler->xla = compiler->wants_libdevice = compiler->wants_ptxas = true;
 
-    /* The first root with the folder is taken, even if the file is not in it. */
+    /* The first root with the directory is taken, even if the file is not in it. */
     for (size_t i = roots.len; i--;)
-        if (fs_is_folder(fs, path_join(m->arena, roots.items[i], "nvvm/libdevice")))
-            folder = path_join(m->arena, roots.items[i], "nvvm/libdevice");
-    names files = fs_glob(fs, folder, "libdevice*.10.bc");
+        if (fs_is_directory(fs, path_join(m->arena, roots.items[i], "nvvm/libdevice")))
+            directory = path_join(m->arena, roots.items[i], "nvvm/libdevice");
+    names files = fs_glob(fs, directory, "libdevice*.10.bc");
     compiler->libdevice = files.len ? files.items[0] : NULL;
 
     const char *on_path = find_program(fs, m->plan->environment, "ptxas");
@@ -79,9 +79,9 @@ void xla_find_compiler(const struct model *m, struct build *build, enum ptxas_se
     add_ptxas_in(m, roots, &candidates);
     compiler->ptxas = choose_ptxas(m, candidates, build->toolkit && version_field(build->toolkit, 0) >= 12);
 
-    /* A pin that is only being tried has not made its links yet. */
-    vec_each (pin, m->run->fired)
-        vec_each (link, (*pin)->links) {
+    /* A preload rule that is only being tried has not made its links yet. */
+    vec_each (rule, m->run->fired)
+        vec_each (link, (*rule)->links) {
             if (!text_has(link->name, "ptxas"))
                 compiler->libdevice = link->target;
             else if (!path_first || !on_path)

@@ -2,15 +2,15 @@
 
 #define ADVICE_LISTED(name) &advice_of_##name,
 
-const struct vendor_advice *advice_of(const struct maker *maker)
+const struct vendor_advice *advice_of(const struct vendor *vendor)
 {
-    static const struct vendor_advice *const all[] = {MAKERS(ADVICE_LISTED)};
-    return all[maker->index];
+    static const struct vendor_advice *const all[] = {VENDORS(ADVICE_LISTED)};
+    return all[vendor->index];
 }
 
-const char *advice_toolkit(const struct maker *maker, struct arena *arena, const struct build_option *option)
+const char *advice_toolkit(const struct vendor *vendor, struct arena *arena, const struct build_option *option)
 {
-    return text_format(arena, "%s %s", advice_of(maker)->toolkit ? advice_of(maker)->toolkit : maker->toolkit,
+    return text_format(arena, "%s %s", advice_of(vendor)->toolkit ? advice_of(vendor)->toolkit : vendor->toolkit,
                        option->toolkit);
 }
 
@@ -57,8 +57,8 @@ static void check_system(const struct adviser *a, struct build_option *option)
 /* An integrated GPU counts only where it is asked for, or is the only one. */
 static gpu_list gpus_to_serve(const struct adviser *a)
 {
-    struct view view = hardware_view(a->machine, a->maker, a->plan->environment);
-    gpu_list all = view.gpus.len ? view.gpus : hardware_of(a->machine, a->maker)->gpus, cards = {0};
+    struct view view = hardware_view(a->machine, a->vendor, a->plan->environment);
+    gpu_list all = view.gpus.len ? view.gpus : hardware_of(a->machine, a->vendor)->gpus, cards = {0};
     vec_each (gpu, all)
         if (view.chosen || !gpu->minor)
             vec_push(a->arena, &cards, *gpu);
@@ -69,7 +69,7 @@ static void check_targets(const struct adviser *a, struct build_option *option, 
 {
     const char *archs = row_get(option->release, "archs");
     vec_each (gpu, gpus)
-        if (gpu->target && !a->maker->runs(a->machine, names_words(a->arena, archs ? archs : gpu->target), gpu)) {
+        if (gpu->target && !a->vendor->runs(a->machine, names_words(a->arena, archs ? archs : gpu->target), gpu)) {
             advice_obstruct(a, option, OBSTACLE_GPU,
                             text_format(a->arena, "another GPU (it has no code for %s)", gpu->target));
             return;
@@ -110,15 +110,15 @@ static struct installation *wheel_installation(const struct adviser *a, struct b
         a->arena, &requirements,
         family_requirements(a->plan, project,
                             variant ? text_format(a->arena, "%s+%s", option->version, variant) : option->version));
-    if (advice_of(a->maker)->add_requirements)
-        advice_of(a->maker)->add_requirements(a, option, &requirements);
+    if (advice_of(a->vendor)->add_requirements)
+        advice_of(a->vendor)->add_requirements(a, option, &requirements);
     option->own_index = variant;
     return installation_of_wheels(a->plan, requirements, variant ? variant_index(a->machine, project, variant) : NULL);
 }
 
 static struct installation *installation_for(const struct adviser *a, struct build_option *option, gpu_list gpus)
 {
-    const struct vendor_advice *vendor = advice_of(a->maker);
+    const struct vendor_advice *vendor = advice_of(a->vendor);
     if (is_from_conda(a->plan, a->installed) && vendor->from_conda)
         return vendor->from_conda(a, option);
     struct installation *installation = wheel_installation(a, option, gpus);
@@ -130,26 +130,26 @@ static struct installation *installation_for(const struct adviser *a, struct bui
     return installation;
 }
 
-static bool is_row_of(const struct row *row, const char *project, const struct maker *maker)
+static bool is_row_of(const struct row *row, const char *project, const struct vendor *vendor)
 {
-    return text_eq(row_get(row, "project"), project) && text_eq(row_get(row, "vendor"), maker->name);
+    return text_eq(row_get(row, "project"), project) && text_eq(row_get(row, "vendor"), vendor->name);
 }
 
-bool advice_has_builds(struct machine *machine, const char *project, const struct maker *maker)
+bool advice_has_builds(struct machine *machine, const char *project, const struct vendor *vendor)
 {
     vec_each (row, *machine_table(machine, "releases"))
-        if (is_row_of(row, project, maker))
+        if (is_row_of(row, project, vendor))
             return true;
     return false;
 }
 
 build_options advice_options(const struct adviser *a)
 {
-    const struct vendor_advice *vendor = advice_of(a->maker);
+    const struct vendor_advice *vendor = advice_of(a->vendor);
     gpu_list gpus = gpus_to_serve(a);
     build_options options = {0};
     vec_each (row, *machine_table(a->machine, "releases")) {
-        if (!is_row_of(row, a->framework->project, a->maker))
+        if (!is_row_of(row, a->framework->project, a->vendor))
             continue;
         struct build_option option = {
             .release = row, .version = row_get(row, "version"), .toolkit = row_get(row, "toolkit")};
@@ -172,7 +172,7 @@ bool advice_prefers(const struct adviser *a, const struct build_option *one, con
     bool is_default = text_starts(row_get(one->release, "index"), "default");
     if (is_default != text_starts(row_get(other->release, "index"), "default"))
         return is_default;
-    const struct vendor_advice *vendor = advice_of(a->maker);
+    const struct vendor_advice *vendor = advice_of(a->vendor);
     const char *most = a->driver && vendor->toolkit_of_driver ? vendor->toolkit_of_driver(a->machine, a->driver) : NULL;
     bool known = !most || version_compare(one->toolkit, most) <= 0;
     if (known != (!most || version_compare(other->toolkit, most) <= 0))
@@ -180,10 +180,10 @@ bool advice_prefers(const struct adviser *a, const struct build_option *one, con
     return (version_compare(one->toolkit, other->toolkit) > 0) == known;
 }
 
-struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct maker *maker,
+struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct vendor *vendor,
                            const char *driver)
 {
-    struct adviser a = {plan, plan->machine, plan->machine->arena, framework, maker, driver};
+    struct adviser a = {plan, plan->machine, plan->machine->arena, framework, vendor, driver};
     build_list builds = frameworks_installed(plan);
     vec_each (build, builds)
         if ((*build)->framework == framework)
@@ -209,17 +209,18 @@ static bool is_nearer(const struct adviser *a, const char *version, const struct
 
 static bool is_installed(const struct adviser *a, const struct build *build, const struct build_option *option)
 {
-    return build->maker == a->maker && (!build->toolkit || !version_compare_series(option->toolkit, build->toolkit)) &&
+    return build->vendor == a->vendor &&
+           (!build->toolkit || !version_compare_series(option->toolkit, build->toolkit)) &&
            !version_compare_series(build->version, version_head(a->arena, option->version, 2));
 }
 
-build_options advice_nearest(const struct plan *plan, const struct build *build, const struct maker *maker,
+build_options advice_nearest(const struct plan *plan, const struct build *build, const struct vendor *vendor,
                              const char *driver, const char *toolkit)
 {
     build_options nearest = {0};
     if (!build->framework->project || !build->version)
         return nearest;
-    struct adviser a = adviser_for(plan, build->framework, maker, driver);
+    struct adviser a = adviser_for(plan, build->framework, vendor, driver);
     build_options options = advice_options(&a);
     vec_each (option, options) {
         if (option->obstacle || is_installed(&a, build, option) ||

@@ -3,7 +3,7 @@
 #define WHYLOAD_PLAN_ADVICE_H
 
 #include "install/commands.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 #include "packages/framework.h"
 #include "result/views.h"
 
@@ -37,13 +37,13 @@ struct adviser {
     struct machine *machine;
     struct arena *arena;
     const struct framework *framework;
-    const struct maker *maker;
+    const struct vendor *vendor;
     const char *driver;              /* NULL where it is not known */
     const struct package *installed; /* or NULL */
 };
 
 /* advice.c */
-struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct maker *maker,
+struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct vendor *vendor,
                            const char *driver);
 /* Every build for that vendor, oldest first. */
 build_options advice_options(const struct adviser *a);
@@ -51,14 +51,14 @@ build_options advice_options(const struct adviser *a);
  * Those that run here, the closest to the installed `build` first, and never that one. With a `toolkit`, only those for
  * its major version.
  */
-build_options advice_nearest(const struct plan *plan, const struct build *build, const struct maker *maker,
+build_options advice_nearest(const struct plan *plan, const struct build *build, const struct vendor *vendor,
                              const char *driver, const char *toolkit);
 /* The newer version, and of one version's builds the more usual. */
 bool advice_prefers(const struct adviser *a, const struct build_option *one, const struct build_option *other);
-bool advice_has_builds(struct machine *machine, const char *project, const struct maker *maker);
+bool advice_has_builds(struct machine *machine, const char *project, const struct vendor *vendor);
 
 /* As in "built for …". */
-const char *advice_toolkit(const struct maker *maker, struct arena *arena, const struct build_option *option);
+const char *advice_toolkit(const struct vendor *vendor, struct arena *arena, const struct build_option *option);
 
 /* recommendation.c. What `advise` shows. */
 struct recommendation recommendation_for(const struct plan *plan, const struct framework *framework);
@@ -82,8 +82,8 @@ struct vendor_advice {
 };
 
 #define ADVICE_DECLARED(name) extern const struct vendor_advice advice_of_##name;
-MAKERS(ADVICE_DECLARED)
+VENDORS(ADVICE_DECLARED)
 
-const struct vendor_advice *advice_of(const struct maker *maker);
+const struct vendor_advice *advice_of(const struct vendor *vendor);
 
 #endif

@@ -18,12 +18,12 @@ const char *target_id(struct arena *arena, const struct plan *plan)
 
 const char *rule_id(struct arena *arena, const struct fix *fix)
 {
-    const struct pin *pin = fix->pin ? fix->pin : fix->drops;
-    if (!pin)
+    const struct preload_rule *rule = fix->rule ? fix->rule : fix->drops;
+    if (!rule)
         return NULL;
-    return text_format(arena, "%s %s; %s; %s; %s", fix->pin ? "add" : "drop", names_join(arena, pin->triggers, " "),
-                       names_join(arena, pin->libraries, " "), names_join(arena, pin->folders, " "),
-                       pin->compiler_data ? pin->compiler_data : "");
+    return text_format(arena, "%s %s; %s; %s; %s", fix->rule ? "add" : "drop", names_join(arena, rule->triggers, " "),
+                       names_join(arena, rule->libraries, " "), names_join(arena, rule->directories, " "),
+                       rule->compiler_data ? rule->compiler_data : "");
 }
 
 static bool has_rule_first(struct arena *arena, const struct finding *finding, names spent_rules)

@@ -55,7 +55,7 @@ static struct host host_of(struct arena *arena, const struct adviser *a, const s
         names_words(
             arena, text_format(
                        arena, "package.%s.version=%s package.%s.toolkit=%s package.%s.vendor=%s package.%s.cxx11abi=%s",
-                       module, option->version, module, option->toolkit, module, text_lower(arena, a->maker->name),
+                       module, option->version, module, option->toolkit, module, text_lower(arena, a->vendor->name),
                        module, glibc && version_compare(glibc, "2.28") >= 0 ? "TRUE" : "FALSE"))};
 }
 
@@ -71,9 +71,9 @@ static host_list hosts_for(struct search *s, const struct framework *framework)
         vec_push(s->arena, &hosts, {0});
     if (!framework || names_has(&s->planner->wanted.keep, framework->project))
         return hosts;
-    const struct maker *maker = hardware_maker(s->plan->machine);
+    const struct vendor *vendor = hardware_vendor(s->plan->machine);
     struct adviser a =
-        adviser_for(s->plan, framework, maker, advice_of(maker)->driver ? advice_of(maker)->driver(s->plan) : NULL);
+        adviser_for(s->plan, framework, vendor, advice_of(vendor)->driver ? advice_of(vendor)->driver(s->plan) : NULL);
     build_options options = advice_options(&a);
     const char *series = hosts.len ? version_head(s->arena, installed->version, 2) : NULL, *last = NULL;
     for (size_t i = options.len; i-- && hosts.len < HOSTS_TRIED;) {

@@ -14,15 +14,15 @@ static names commands_of(const struct plan *plan, const struct build_option *opt
 
 static struct release_offer *offer_of(const struct adviser *a, const struct build_option *option)
 {
-    const char *toolkit = advice_toolkit(a->maker, a->arena, option),
+    const char *toolkit = advice_toolkit(a->vendor, a->arena, option),
                *summary = text_format(a->arena, "%s, built for %s", option->version, toolkit);
     if (option->needs.len)
         summary = text_format(a->arena, "%s, with %s%s", summary, text_list(a->arena, option->needs, 4),
                               option->needs_root ? "" : " (no root)");
     else if (!text_eq(row_get(option->release, "bundled"), "yes"))
         summary = text_format(a->arena,
-                              advice_of(a->maker)->check_toolkit ? "%s, which this machine has"
-                                                                 : "%s, which the system must have",
+                              advice_of(a->vendor)->check_toolkit ? "%s, which this machine has"
+                                                                  : "%s, which the system must have",
                               summary);
     struct release_offer *offered = arena_new(a->arena, struct release_offer);
     offered->fix =
@@ -30,7 +30,7 @@ static struct release_offer *offer_of(const struct adviser *a, const struct buil
     offered->fix.installation = option->installation;
     offered->needs = option->needs;
     vec_push(a->arena, &offered->record, {"version", option->version});
-    vec_push(a->arena, &offered->record, {makers[0]->toolkit_key, a->maker == makers[0] ? option->toolkit : NULL});
+    vec_push(a->arena, &offered->record, {vendors[0]->toolkit_key, a->vendor == vendors[0] ? option->toolkit : NULL});
     vec_push(a->arena, &offered->record,
              {"requirement", text_replace(a->arena, row_get(option->release, "requirement"), "[{devices}]", "")});
     vec_push(a->arena, &offered->record, {"toolkit", toolkit});
@@ -93,54 +93,54 @@ static void note_newest(const struct adviser *a, build_options options, struct r
 static const char *context_of(const struct adviser *a)
 {
     names labels = {0};
-    gpu_list gpus = hardware_view(a->machine, a->maker, a->plan->environment).gpus;
-    gpus = gpus.len ? gpus : hardware_of(a->machine, a->maker)->gpus;
+    gpu_list gpus = hardware_view(a->machine, a->vendor, a->plan->environment).gpus;
+    gpus = gpus.len ? gpus : hardware_of(a->machine, a->vendor)->gpus;
     vec_each (gpu, gpus)
         names_add_once(a->arena, &labels, gpu->name);
     const char *context = text_format(a->arena, "Python %s \u00b7 %s", a->plan->python->version,
                                       labels.len ? text_list(a->arena, labels, 3) : "no GPU visible");
-    return advice_of(a->maker)->driver
+    return advice_of(a->vendor)->driver
                ? text_format(a->arena, "%s \u00b7 driver %s", context, a->driver ? a->driver : "unknown")
                : context;
 }
 
 /* With no GPU but an integrated one, that is the one which is asked about. */
-static const struct maker *vendor_asked_about(struct machine *machine, const char *project)
+static const struct vendor *vendor_asked_about(struct machine *machine, const char *project)
 {
-    const struct maker *maker = hardware_maker(machine);
-    bool usual = advice_has_builds(machine, project, makers[0]);
-    for (size_t i = 1; i < MAKER_COUNT && maker == makers[0]; i++)
-        if (advice_has_builds(machine, project, makers[i]) &&
+    const struct vendor *vendor = hardware_vendor(machine);
+    bool usual = advice_has_builds(machine, project, vendors[0]);
+    for (size_t i = 1; i < VENDOR_COUNT && vendor == vendors[0]; i++)
+        if (advice_has_builds(machine, project, vendors[i]) &&
             (!usual ||
-             (!hardware_has_gpu(hardware_of(machine, maker)) && hardware_of(machine, makers[i])->device_files)))
-            maker = makers[i];
-    return maker;
+             (!hardware_has_gpu(hardware_of(machine, vendor)) && hardware_of(machine, vendors[i])->device_files)))
+            vendor = vendors[i];
+    return vendor;
 }
 
 struct recommendation recommendation_for(const struct plan *plan, const struct framework *framework)
 {
     const char *project = framework->project;
-    const struct maker *maker = vendor_asked_about(plan->machine, project);
+    const struct vendor *vendor = vendor_asked_about(plan->machine, project);
     struct adviser a =
-        adviser_for(plan, framework, maker, advice_of(maker)->driver ? advice_of(maker)->driver(plan) : NULL);
+        adviser_for(plan, framework, vendor, advice_of(vendor)->driver ? advice_of(vendor)->driver(plan) : NULL);
     build_options options = advice_options(&a);
     const struct build_option *chosen = best_with(&a, options, OBSTACLE_NONE, NULL);
     struct recommendation result = {
         .headline = chosen ? text_format(a.arena, "%s %s is the newest that runs here", project, chosen->version)
                     : options.len
                         ? text_format(a.arena, "no GPU build of %s runs here as things stand", project)
-                        : text_format(a.arena, "whyload knows no build of %s for %s's GPUs", project, maker->name),
+                        : text_format(a.arena, "whyload knows no build of %s for %s's GPUs", project, vendor->name),
         .context = context_of(&a),
         .recommended = chosen ? offer_of(&a, chosen) : NULL,
     };
     add_alternatives(&a, options, chosen, &result);
     if (options.len)
         note_newest(&a, options, &result);
-    if (maker->unchecked)
+    if (vendor->unchecked)
         vec_push(a.arena, &result.notes,
                  text_format(a.arena, "Not checked: %s. Once it is installed, `whyload %s` reads its own files.",
-                             maker->unchecked, framework->module));
-    else if (!hardware_has_gpu(hardware_of(a.machine, maker)) || !a.driver)
+                             vendor->unchecked, framework->module));
+    else if (!hardware_has_gpu(hardware_of(a.machine, vendor)) || !a.driver)
         vec_push(a.arena, &result.notes, "The GPU and its driver were not checked. Name them with --gpu and --driver.");
     return result;
 }

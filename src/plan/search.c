@@ -339,7 +339,7 @@ static void protect(struct search *s, const struct outlook *now)
 {
     build_list builds = frameworks_installed(s->plan);
     vec_each (build, builds)
-        if ((*build)->package && (*build)->maker)
+        if ((*build)->package && (*build)->vendor)
             names_add_once(s->arena, &s->protected, (*build)->package->key);
     vec_each (problem, now->problems)
         if (problem->target_package && problem->severity == SEVERITY_ERROR)
@@ -358,7 +358,7 @@ static struct candidate *pursue(struct search *s, struct agenda *a, struct candi
     solve(s, &g, c, 0);
     if (!g.best) {
         if (s->effort >= EFFORT_IN_ALL)
-            search_obstruct(s, "the search was cut short", "it has tried as many versions as it may");
+            search_obstruct(s, "the search stopped early", "it has tried as many versions as it may");
         vec_push(s->arena, &planner->given_up, problem.key);
         return c;
     }

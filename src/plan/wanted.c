@@ -14,12 +14,12 @@ static bool is_for_hardware(const struct build_option *option)
 static build_options builds_named(const struct search *s, const char *key)
 {
     const struct framework *framework = framework_of_project(s->plan->machine, key);
-    const struct maker *maker = hardware_maker(s->plan->machine);
+    const struct vendor *vendor = hardware_vendor(s->plan->machine);
     build_options named = {0};
     if (!framework || !framework->project)
         return named;
-    const struct vendor_advice *vendor = advice_of(maker);
-    struct adviser a = adviser_for(s->plan, framework, maker, vendor->driver ? vendor->driver(s->plan) : NULL);
+    const struct vendor_advice *advice = advice_of(vendor);
+    struct adviser a = adviser_for(s->plan, framework, vendor, advice->driver ? advice->driver(s->plan) : NULL);
     build_options options = advice_options(&a);
     vec_each (option, options) {
         struct requirement requirement;

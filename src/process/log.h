@@ -5,7 +5,7 @@
 #include "loader/process.h"
 #include "python/finder.h"
 #include "python/outline.h"
-#include "python/pins.h"
+#include "python/preload_rules.h"
 #include "python/stack.h"
 #include "python/step_kinds.h"
 
@@ -50,13 +50,13 @@ struct mark {
     bool delayed;                  /* by Windows, until the first call */
     const char *says;              /* what the framework prints, with {name} and {error} to fill in */
     const struct purpose *purpose; /* from a package file, or NULL */
-    const struct pin *pin;
+    const struct preload_rule *rule;
 };
 
 struct step {
     enum step_kind kind;
     enum step_source source;
-    enum fate fate;
+    enum reachability reachability;
     const char *name;        /* what is opened, set or missing */
     const char *module_name; /* of an extension */
     const char *value;       /* of a variable; NULL if it is not known */
@@ -96,7 +96,7 @@ struct log {
 static inline bool step_is_sure(const struct step *step)
 {
     return step->source != STEP_LISTED && !step->blamed &&
-           (step->fate == FATE_FATAL || (step->fate == FATE_CAUGHT && !step->doubtful));
+           (step->reachability == REACH_FATAL || (step->reachability == REACH_CAUGHT && !step->doubtful));
 }
 
 static inline const struct import *log_module(const struct log *log, const char *name)

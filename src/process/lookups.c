@@ -51,13 +51,13 @@ void run_look_up(struct run *run, struct step *step)
 static const char *link_for_linker(struct run *run, const char *name)
 {
     struct fs *fs = run->plan.machine->fs;
-    names folders = fs_path_list(fs, run_getenv(run, "LD_LIBRARY_PATH"));
-    names_extend(run->arena, &folders, fs_path_list(fs, run_getenv(run, "LIBRARY_PATH")));
-    names_extend(run->arena, &folders, loader_default_folders(run->process->loader));
-    vec_push(run->arena, &folders, "/usr/local/lib");
-    vec_each (folder, folders)
-        if (fs_is_file(fs, path_join(run->arena, *folder, name)))
-            return path_join(run->arena, *folder, name);
+    names directories = fs_path_list(fs, run_getenv(run, "LD_LIBRARY_PATH"));
+    names_extend(run->arena, &directories, fs_path_list(fs, run_getenv(run, "LIBRARY_PATH")));
+    names_extend(run->arena, &directories, loader_default_directories(run->process->loader));
+    vec_push(run->arena, &directories, "/usr/local/lib");
+    vec_each (directory, directories)
+        if (fs_is_file(fs, path_join(run->arena, *directory, name)))
+            return path_join(run->arena, *directory, name);
     return NULL;
 }
 

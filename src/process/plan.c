@@ -10,12 +10,12 @@ struct loader *plan_loader(const struct plan *plan)
     return loader_for(&machine->images, &machine->systems, image, &problem);
 }
 
-const char *target_folder(struct fs *fs, const struct target *script)
+const char *target_directory(struct fs *fs, const struct target *script)
 {
     if (script->plugin)
         return script->plugin->application;
-    return path_folder(fs->arena,
-                       text_starts(script->script->path, script->name) && !text_eq(script->script->path, script->name)
-                           ? script->script->path
-                           : fs_real(fs, script->name));
+    return path_directory(fs->arena, text_starts(script->script->path, script->name) &&
+                                             !text_eq(script->script->path, script->name)
+                                         ? script->script->path
+                                         : fs_real(fs, script->name));
 }

@@ -7,7 +7,7 @@
 #include "machine/machine.h"
 #include "python/outline.h"
 #include "python/packages.h"
-#include "python/pins.h"
+#include "python/preload_rules.h"
 #include "python/step_kinds.h"
 
 /* A package is a distribution that has no module to import. */
@@ -34,11 +34,11 @@ struct replay {
     const char *importer, *path;              /* the module that ran, and its file */
     size_t line;
     bool global, lazy, for_gpu;
-    bool worked;  /* of an import, that it came to its end */
-    bool fatal;   /* it ended the program, or is an import that this ended */
-    bool blamed;  /* as in a step */
-    bool by_pin;  /* so it is simulated from the pin, which a what-if may take away */
-    bool trusted; /* it worked, whatever the simulation makes of it */
+    bool worked;          /* of an import, that it came to its end */
+    bool fatal;           /* it ended the program, or is an import that this ended */
+    bool blamed;          /* as in a step */
+    bool by_preload_rule; /* so it is simulated from the preload rule, which a what-if may take away */
+    bool trusted;         /* it worked, whatever the simulation makes of it */
 };
 
 typedef VEC(struct replay) replay_list;
@@ -52,7 +52,7 @@ struct plan {
     target_list targets;
     replay_list replays;
     bool all_imported; /* the targets were really tried, and worked */
-    pin_list pins;
+    preload_rule_list rules;
     substitute_list substitutes;
     const char *hidden_entry; /* of sys.path */
     struct map *digests;      /* for a quick look at one of many packages; see scan.h. Or NULL */
@@ -63,7 +63,7 @@ struct plan {
 };
 
 /* What Python puts first on sys.path for a script. */
-const char *target_folder(struct fs *fs, const struct target *script);
+const char *target_directory(struct fs *fs, const struct target *script);
 struct loader *plan_loader(const struct plan *plan);
 
 #endif

@@ -6,7 +6,7 @@ static enum when when_of(const struct step *step)
 {
     if (step->mark.delayed)
         return WHEN_LATER;
-    return step->fate != FATE_FATAL ? WHEN_OPTIONAL : step->mark.later ? WHEN_LATER : WHEN_IMPORT;
+    return step->reachability != REACH_FATAL ? WHEN_OPTIONAL : step->mark.later ? WHEN_LATER : WHEN_IMPORT;
 }
 
 static const char *dll_error(const struct run *run, const char *module)
@@ -38,7 +38,7 @@ static struct load_request request_for(const struct run *run, const struct step 
                                  .dll_flags = dll_flags(run, step)};
 }
 
-/* A fatal failure is kept in the process, to find the faults behind it. */
+/* A fatal failure is kept in the process, to find the problems behind it. */
 static void load(struct run *run, struct step *step)
 {
     step->load = process_open(run->process, request_for(run, step));
@@ -46,7 +46,7 @@ static void load(struct run *run, struct step *step)
         run_look_up(run, step);
     step->failed = load_error(step->load) != NULL;
     step->image = step->load->tree.len ? step->load->need.to->image : NULL;
-    if (step->failed && step->fate != FATE_FATAL)
+    if (step->failed && step->reachability != REACH_FATAL)
         process_undo(run->process, step->load);
     if (step->module_name && run_on_windows(run) && !(step->failed && load_error(step->load)->looked_up))
         step->mark.says = dll_error(run, step->module_name);
@@ -77,8 +77,8 @@ struct step *run_step(struct run *run, struct step step)
     case STEP_LIBRARY: load(run, logged); break;
     case STEP_SOUGHT: run_seek(run, logged); break;
     case STEP_VARIABLE: set_variable(run, logged); break;
-    case STEP_DLL_FOLDER: names_add_once(run->arena, &run->process->dlls.added, step.name); break;
-    case STEP_DLL_DIRECTORY: run->process->dlls.folder = step.name; break;
+    case STEP_ADD_DLL_DIRECTORY: names_add_once(run->arena, &run->process->dlls.added, step.name); break;
+    case STEP_SET_DLL_DIRECTORY: run->process->dlls.directory = step.name; break;
     case STEP_NO_SUBMODULE:
     case STEP_NO_NAME:
     case STEP_NO_ATTRIBUTE:
@@ -94,23 +94,24 @@ struct step *run_step(struct run *run, struct step step)
     return logged;
 }
 
-struct step *run_open(struct run *run, struct mark mark, const char *name, struct object *caller, enum fate fate,
-                      bool global)
+struct step *run_open(struct run *run, struct mark mark, const char *name, struct object *caller,
+                      enum reachability reachability, bool global)
 {
     return run_step(run, (struct step){.kind = STEP_LIBRARY,
                                        .source = STEP_MODELLED,
-                                       .fate = fate,
+                                       .reachability = reachability,
                                        .name = name,
                                        .mark = mark,
                                        .caller = caller ? caller : run->ctypes,
                                        .global = global});
 }
 
-struct step *run_open_dll(struct run *run, struct mark mark, const char *name, unsigned flags, enum fate fate)
+struct step *run_open_dll(struct run *run, struct mark mark, const char *name, unsigned flags,
+                          enum reachability reachability)
 {
     return run_step(run, (struct step){.kind = STEP_LIBRARY,
                                        .source = STEP_MODELLED,
-                                       .fate = fate,
+                                       .reachability = reachability,
                                        .name = name,
                                        .mark = mark,
                                        .has_dll_flags = true,
@@ -120,7 +121,7 @@ struct step *run_open_dll(struct run *run, struct mark mark, const char *name, u
 bool run_finds(struct run *run, const char *name, struct object *caller)
 {
     struct step step = {
-        .kind = STEP_LIBRARY, .fate = FATE_CAUGHT, .name = name, .caller = caller ? caller : run->ctypes};
+        .kind = STEP_LIBRARY, .reachability = REACH_CAUGHT, .name = name, .caller = caller ? caller : run->ctypes};
     return process_finds(run->process, request_for(run, &step));
 }
 
@@ -141,7 +142,7 @@ const char *run_getenv(const struct run *run, const char *name)
 static void start_windows_python(struct run *run)
 {
     const char *stable = path_join(run->arena, run->plan.python->image->file->parent->path, "python3.dll");
-    run->process->dlls.added = windows_python_folders(run->plan.python);
+    run->process->dlls.added = windows_python_directories(run->plan.python);
     if (fs_exists(run->plan.machine->fs, stable))
         process_open(run->process, (struct load_request){.name = stable, .when = WHEN_OPTIONAL});
 }
@@ -153,7 +154,7 @@ static void start_python(struct run *run)
     run->interpreter = run_object(run, "libpython*.so*");
     if (run_on_windows(run))
         start_windows_python(run);
-    run_fire_pins(run, NULL);
+    run_fire_preload_rules(run, NULL);
 }
 
 struct run *run_start(struct arena *arena, struct plan plan)

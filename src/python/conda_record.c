@@ -45,7 +45,7 @@ static void read_sizes(struct arena *scratch, const struct package *package, str
         struct json_object *entry = value_around(&entries, hit, '{', "}"), *size = json_member(entry, "size_in_bytes");
         const char *path = json_field(scratch, entry, "_path");
         struct listed_file *file =
-            path ? map_get(&package->index->by_path, str_of(path_join(scratch, package->folder, path))) : NULL;
+            path ? map_get(&package->index->by_path, str_of(path_join(scratch, package->directory, path))) : NULL;
         if (file && size && text_eq(json_field(scratch, entry, "path_type"), "hardlink"))
             file->size = json_object_get_int64(size);
         json_object_put(entry);
@@ -62,7 +62,7 @@ static void read_natives(struct fs *fs, struct arena *scratch, const struct pack
         vec_each (path, paths)
             if (is_native_file(str_of(*path)))
                 vec_push(fs->arena, &index->natives,
-                         {path_join(fs->arena, package->folder, text_copy(fs->arena, str_of(*path))), -1,
+                         {path_join(fs->arena, package->directory, text_copy(fs->arena, str_of(*path))), -1,
                           (struct package *)package, CONDITION_UNSEEN});
     }
     vec_each (file, index->natives)
@@ -71,9 +71,9 @@ static void read_natives(struct fs *fs, struct arena *scratch, const struct pack
         read_sizes(scratch, package, str_after(record, "\"paths_data\":"), needles.items[i]);
     names described = strings_with(scratch, files, "-info");
     vec_each (path, described) {
-        const char *folder = text_ends(*path, "-info") ? *path : path_folder(scratch, *path);
-        if (text_ends(folder, "-info") && !names_has(&index->distributions, path_name(folder)))
-            vec_push(fs->arena, &index->distributions, text_copy(fs->arena, str_of(path_name(folder))));
+        const char *directory = text_ends(*path, "-info") ? *path : path_directory(scratch, *path);
+        if (text_ends(directory, "-info") && !names_has(&index->distributions, path_name(directory)))
+            vec_push(fs->arena, &index->distributions, text_copy(fs->arena, str_of(path_name(directory))));
     }
 }
 

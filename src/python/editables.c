@@ -7,7 +7,7 @@ static void add_module(struct python *python, const char *name, const char *path
 {
     struct arena *arena = python->fs->arena;
     *map_at(arena, &python->editables, str_of(name)) =
-        (void *)(text_starts(path_name(path), "__init__.") ? path_folder(arena, path) : path);
+        (void *)(text_starts(path_name(path), "__init__.") ? path_directory(arena, path) : path);
 }
 
 static bool is_module_file(const struct python *python, const char *path)
@@ -25,12 +25,12 @@ static const char *name_of(struct arena *arena, const char *relative)
     return text_replace(arena, text_copy(arena, (struct str){relative, len}), "/", ".");
 }
 
-/* meson-python names only its build folder, where Meson keeps the plan of the installation. */
-static void read_install_plan(struct python *python, const char *folder)
+/* meson-python names only its build directory, where Meson keeps the plan of the installation. */
+static void read_install_plan(struct python *python, const char *directory)
 {
     struct arena *arena = python->fs->arena;
     struct json_object *plan =
-        json_read(fs_text(python->fs, path_join(arena, folder, "meson-info/intro-install_plan.json")));
+        json_read(fs_text(python->fs, path_join(arena, directory, "meson-info/intro-install_plan.json")));
     names kinds = json_keys(arena, plan);
     vec_each (kind, kinds) {
         names sources = json_keys(arena, json_member(plan, *kind));
@@ -61,13 +61,13 @@ static void take_literal(struct python *python, const char *site, const char *be
     if (!path || (*path != '/' && !is_module_file(python, path)))
         return;
     path = path_join(fs->arena, site, path);
-    if (fs_is_folder(fs, path_join(fs->arena, path, "meson-info")))
+    if (fs_is_directory(fs, path_join(fs->arena, path, "meson-info")))
         read_install_plan(python, path);
     else if (is_dotted_name(before) && (fs_exists(fs, path) ? !fs_is_file(fs, path) || is_module_file(python, path)
                                                             : fs_is_file(fs, text_format(fs->arena, "%s.py", path))))
         add_module(python, before, path);
     else if (text_ends(path, "/__init__.py") && fs_is_file(fs, path))
-        add_module(python, path_name(path_folder(fs->arena, path)), path);
+        add_module(python, path_name(path_directory(fs->arena, path)), path);
 }
 
 bool editables_read(struct python *python, const char *site, const char *line)

@@ -15,16 +15,16 @@ enum module_kind {
 struct module_file {
     enum module_kind kind;
     const char *path;
-    const char *entry; /* the searched folder that holds it */
-    names folders;     /* a package's __path__; empty for a plain module */
+    const char *entry; /* the searched directory that holds it */
+    names directories; /* a package's __path__; empty for a plain module */
 };
 
 /* `name` is one part of a dotted name. */
-struct module_file finder_find(const struct python *python, names folders, struct str name);
+struct module_file finder_find(const struct python *python, names directories, struct str name);
 /* Extension files for `name` that this Python does not see, because their tag is another's. */
-names finder_other_extensions(const struct python *python, names folders, struct str name);
+names finder_other_extensions(const struct python *python, names directories, struct str name);
 /* Whether any file has that name before its first dot, other than a stub. */
-bool finder_holds_stem(const struct python *python, names folders, struct str name);
+bool finder_holds_stem(const struct python *python, names directories, struct str name);
 /* The module's name if `file_name` ends in one of this Python's extension suffixes, else empty. */
 struct str finder_extension_name(const struct python *python, const char *file_name);
 /* Whether its name has the tag of another Python. */

@@ -7,17 +7,17 @@
 enum { BUILTIN_LIMIT = 1024 };
 
 struct venv {
-    const char *prefix, *home, *version, *extends, *maker;
+    const char *prefix, *home, *version, *extends, *vendor;
     bool system_site_packages, uv;
 };
 
 static struct venv read_venv(struct fs *fs, const char *executable)
 {
     struct venv venv = {.system_site_packages = true};
-    const char *folder = path_folder(fs->arena, executable), *parent = path_folder(fs->arena, folder);
+    const char *directory = path_directory(fs->arena, executable), *parent = path_directory(fs->arena, directory);
     const char *file = path_join(fs->arena, parent, "pyvenv.cfg");
     if (!fs_is_file(fs, file))
-        file = path_join(fs->arena, folder, "pyvenv.cfg");
+        file = path_join(fs->arena, directory, "pyvenv.cfg");
     venv.prefix = fs_is_file(fs, file) ? parent : NULL;
     for (struct str rest = fs_text(fs, file), line; str_line(&rest, &line);) {
         const char *key = text_lower(fs->arena, text_copy(fs->arena, str_trim(str_cut(&line, '='))));
@@ -25,7 +25,7 @@ static struct venv read_venv(struct fs *fs, const char *executable)
         if (text_eq(key, "home"))
             venv.home = fs_path(fs, value);
         else if (text_eq(key, "executable"))
-            venv.maker = fs_path(fs, value);
+            venv.vendor = fs_path(fs, value);
         else if (text_eq(key, "extends-environment"))
             venv.extends = fs_path(fs, value);
         else if (text_among(key, "version version_info"))
@@ -61,8 +61,9 @@ static const char *stated_version(struct arena *arena, const struct elf *elf)
 static const char *series_in_prefix(struct fs *fs, const char *prefix)
 {
     names landmarks = fs_glob(fs, prefix, "lib*/python[23].*/os.py");
-    return landmarks.len ? series_in_name(fs->arena, path_name(fs_real(fs, path_folder(fs->arena, landmarks.items[0]))))
-                         : NULL;
+    return landmarks.len
+               ? series_in_name(fs->arena, path_name(fs_real(fs, path_directory(fs->arena, landmarks.items[0]))))
+               : NULL;
 }
 
 /* The binary is believed before its name, and pyvenv.cfg last: a venv's link may lead to a Python that was upgraded. */
@@ -105,17 +106,18 @@ static bool take_prefix(struct python *python, const char *prefix)
         const char *landmark = path_join(arena, prefix, text_replace(arena, landmarks[i], "%", python->library_name));
         if (fs_is_file(python->fs, landmark)) {
             python->base_prefix = prefix;
-            python->stdlib = path_folder(arena, landmark);
+            python->stdlib = path_directory(arena, landmark);
             return true;
         }
     }
     return false;
 }
 
-static bool search_upwards(struct python *python, const char *folder)
+static bool search_upwards(struct python *python, const char *directory)
 {
-    for (; folder && folder[0] == '/'; folder = folder[1] ? path_folder(python->fs->arena, folder) : NULL)
-        if (take_prefix(python, folder))
+    for (; directory && directory[0] == '/';
+         directory = directory[1] ? path_directory(python->fs->arena, directory) : NULL)
+        if (take_prefix(python, directory))
             return true;
     return false;
 }
@@ -152,10 +154,10 @@ static const char *find_prefixes(struct python *python, const struct environment
             !fs_exists(python->fs, path_join(arena, python->stdlib, "no-global-site-packages.txt"));
     }
     if (python->virtual_environment && text_eq(python->prefix, python->base_prefix)) {
-        vec_push(arena, &python->stdlib_folders, python->stdlib);
+        vec_push(arena, &python->stdlib_directories, python->stdlib);
         search_upwards(python, *original ? fs_path(python->fs, original) : venv->home);
     }
-    python->conda = fs_is_folder(python->fs, path_join(arena, python->prefix, "conda-meta"));
+    python->conda = fs_is_directory(python->fs, path_join(arena, python->prefix, "conda-meta"));
     return NULL;
 }
 
@@ -237,7 +239,7 @@ static const struct image *open_program(struct images *images, const char *execu
         return macos_python_slice(images, image, venv->prefix);
     if (!image || !image->pe)
         return image;
-    return image_open(images, windows_python_program(images->fs, executable, venv->home, venv->maker));
+    return image_open(images, windows_python_program(images->fs, executable, venv->home, venv->vendor));
 }
 
 struct python *python_open(struct images *images, const struct environment *environment, const char *executable,
@@ -296,8 +298,8 @@ bool python_at_least(const struct python *python, const char *series)
 
 bool python_in_stdlib(const struct python *python, const char *path)
 {
-    vec_each (folder, python->stdlib_folders) {
-        const char *below = path_below(path, *folder);
+    vec_each (directory, python->stdlib_directories) {
+        const char *below = path_below(path, *directory);
         if (below && !text_starts(below, "site-packages") && !text_starts(below, "dist-packages"))
             return true;
     }

@@ -23,15 +23,15 @@ struct python {
     bool conda;     /* `prefix` is a conda environment */
     names suffixes; /* of extension modules, in the order tried */
 
-    names path; /* sys.path, less the script's folder */
-    names stdlib_folders, site_folders, python_path;
+    names path; /* sys.path, less the script's directory */
+    names stdlib_directories, site_directories, python_path;
     const char *stdlib_extensions; /* the embeddable build keeps these beside the program, among other files */
     const char *user_site;         /* NULL where it is switched off */
     VEC(struct startup_line) startup_lines;
-    struct map editables; /* the file of each module that an editable install serves from outside sys.path */
-    names supplied;       /* modules that a known hook serves, and that are not read */
-    names doubts;         /* about whether it starts as worked out, in words */
-    names pin_folders;    /* the site folders whose pins are started */
+    struct map editables;           /* the file of each module that an editable install serves from outside sys.path */
+    names supplied;                 /* modules that a known hook serves, and that are not read */
+    names doubts;                   /* about whether it starts as worked out, in words */
+    names preload_rule_directories; /* the site directories whose preload rules are started */
 
     struct map builtin_modules;
     struct map zip_places;
@@ -42,14 +42,15 @@ struct python {
     size_t line_room_size;
 };
 
-/* locate.c. `wish` is an interpreter, an environment's folder, a command name or NULL. On NULL, `*problem` says why. */
-const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
+/* locate.c. `wanted` is an interpreter, an environment's directory, a command name or NULL. On NULL, `*problem` says
+ * why. */
+const char *python_locate(struct images *images, const struct environment *environment, const char *wanted,
                           const char **problem);
-/* Those that it may be without a wish, of which python_locate takes the first. */
+/* Those that it may be without a requirement, of which python_locate takes the first. */
 names python_choices(struct fs *fs, const struct environment *environment, const char **problem);
 /* Those in the working directory, and in the registry. */
 names python_others(struct fs *fs);
-bool python_is_for_windows(struct fs *fs, const char *wish);
+bool python_is_for_windows(struct fs *fs, const char *wanted);
 /* The interpreter whose site-packages holds `path`, or NULL. */
 const char *python_owning(struct fs *fs, const char *path);
 /* The first program of that name on PATH, or NULL. */
@@ -66,7 +67,7 @@ bool python_in_stdlib(const struct python *python, const char *path);
 /* layout_windows.c */
 /* The program that really runs: a venv's python.exe only starts the one in `home`, which may be NULL, as may the
  * interpreter that made it. */
-const char *windows_python_program(struct fs *fs, const char *executable, const char *home, const char *maker);
+const char *windows_python_program(struct fs *fs, const char *executable, const char *home, const char *vendor);
 /* "3.11" from python311.dll, else NULL. */
 const char *windows_python_series(struct arena *arena, const char *dll);
 names windows_python_suffixes(const struct python *python);
@@ -75,13 +76,13 @@ void windows_python_builtins(struct python *python, const struct pe *pe);
 const char *windows_python_path_file(const struct python *python);
 /* The flags that it loads extensions with. */
 unsigned windows_python_flags(const struct python *python, const struct environment *environment);
-/* The DLL folders that it adds by itself. */
-names windows_python_folders(const struct python *python);
+/* The DLL directories that it adds by itself. */
+names windows_python_directories(const struct python *python);
 
 /* layout_macos.c */
 /* The slice of a universal interpreter that runs. `prefix` may be NULL. */
 const struct image *macos_python_slice(struct images *images, const struct image *image, const char *prefix);
-/* The framework's folder for this version, such as Python.framework/Versions/3.11, or NULL. */
+/* The framework's directory for this version, such as Python.framework/Versions/3.11, or NULL. */
 const char *macos_python_framework(struct fs *fs, const struct image *image);
 
 /* editables.c. True if `line`, of a .pth file in `site`, starts the finder of an editable install, which is then read.

@@ -29,7 +29,7 @@ const char *macos_python_framework(struct fs *fs, const struct image *image)
         const char *path = text_replace(fs->arena, *need, "@executable_path", image->file->parent->path);
         path = text_replace(fs->arena, path, "@loader_path", image->file->parent->path);
         if (*path == '/')
-            return fs_real(fs, path_folder(fs->arena, path));
+            return fs_real(fs, path_directory(fs->arena, path));
     }
     return NULL;
 }

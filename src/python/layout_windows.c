@@ -5,12 +5,12 @@
 
 enum { BUILTIN_LIMIT = 1024 };
 
-const char *windows_python_program(struct fs *fs, const char *executable, const char *home, const char *maker)
+const char *windows_python_program(struct fs *fs, const char *executable, const char *home, const char *vendor)
 {
-    /* The free-threaded build shares its folder with the usual one. */
-    bool free_threaded = maker && text_matches(path_name(maker), "python3.*t.exe");
-    const char *base = home ? path_join(fs->arena, home, free_threaded ? path_name(maker) : "python.exe") : NULL;
-    bool is_copy = fs_glob(fs, path_folder(fs->arena, executable), "python[23][0-9]*.dll").len;
+    /* The free-threaded build shares its directory with the usual one. */
+    bool free_threaded = vendor && text_matches(path_name(vendor), "python3.*t.exe");
+    const char *base = home ? path_join(fs->arena, home, free_threaded ? path_name(vendor) : "python.exe") : NULL;
+    bool is_copy = fs_glob(fs, path_directory(fs->arena, executable), "python[23][0-9]*.dll").len;
     return base && !is_copy ? base : executable;
 }
 
@@ -82,15 +82,17 @@ unsigned windows_python_flags(const struct python *python, const struct environm
 {
     if (!python_at_least(python, "3.8"))
         return DLL_ALTERED_PATH;
-    return DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | (conda_searches_path(python, environment) ? DLL_THEN_STANDARD : 0);
+    return DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES |
+           (conda_searches_path(python, environment) ? DLL_THEN_STANDARD : 0);
 }
 
-names windows_python_folders(const struct python *python)
+names windows_python_directories(const struct python *python)
 {
     struct arena *arena = python->fs->arena;
-    names folders = {0}, parts = names_words(arena, "bin Scripts Library/bin Library/usr/bin Library/mingw-w64/bin");
+    names directories = {0},
+          parts = names_words(arena, "bin Scripts Library/bin Library/usr/bin Library/mingw-w64/bin");
     if (conda_record(python) && python_at_least(python, "3.8"))
         vec_each (part, parts)
-            names_extend(arena, &folders, fs_glob(python->fs, python->base_prefix, *part));
-    return folders;
+            names_extend(arena, &directories, fs_glob(python->fs, python->base_prefix, *part));
+    return directories;
 }

@@ -15,11 +15,11 @@ static bool is_store_stub(struct fs *fs, struct file *file)
 const char *find_program(struct fs *fs, const struct environment *environment, const char *name)
 {
     const char *list = environment_get(environment, "PATH");
-    names folders = fs_path_list(fs, list || fs->windows ? list : "/usr/local/bin:/usr/bin:/bin");
+    names directories = fs_path_list(fs, list || fs->windows ? list : "/usr/local/bin:/usr/bin:/bin");
     if (fs->windows && !text_ends(name, ".exe"))
         name = text_format(fs->arena, "%s.exe", name);
-    vec_each (folder, folders) {
-        const char *path = fs_absolute(fs, path_join(fs->arena, *folder, name));
+    vec_each (directory, directories) {
+        const char *path = fs_absolute(fs, path_join(fs->arena, *directory, name));
         struct file *file = fs_find(fs, path, NULL);
         if (file && file->status.kind == FILE_REGULAR &&
             (fs->windows ? !is_store_stub(fs, file) : fs_status(fs, file)->executable))
@@ -35,8 +35,8 @@ const char *python_owning(struct fs *fs, const char *path)
             continue;
         if (fs->windows)
             return launch_python_in(fs, file->parent->parent->path);
-        const char *folder = path_join(fs->arena, file->parent->parent->parent->path, "bin");
-        const char *executable = path_join(fs->arena, folder, path_name(file->parent->path));
+        const char *directory = path_join(fs->arena, file->parent->parent->parent->path, "bin");
+        const char *executable = path_join(fs->arena, directory, path_name(file->parent->path));
         return fs_is_file(fs, executable) ? executable : NULL;
     }
     return NULL;
@@ -48,8 +48,9 @@ static names pyenv_versions(struct fs *fs, const struct environment *environment
                *file = path_join(fs->arena, root, "version");
     if (chosen)
         return names_split(fs->arena, chosen, ":");
-    for (struct file *folder = fs_find(fs, ".", NULL); folder; folder = folder == &fs->top ? NULL : folder->parent) {
-        const struct file *local = fs_find_in(fs, folder, str_of(".python-version"), NULL);
+    for (struct file *directory = fs_find(fs, ".", NULL); directory;
+         directory = directory == &fs->top ? NULL : directory->parent) {
+        const struct file *local = fs_find_in(fs, directory, str_of(".python-version"), NULL);
         if (local) {
             file = local->path;
             break;
@@ -64,19 +65,20 @@ static names pyenv_versions(struct fs *fs, const struct environment *environment
 /* pyenv takes "3.11" to mean the newest 3.11.x. */
 static const char *pyenv_prefix(struct fs *fs, const char *root, const char *version)
 {
-    const char *folder = path_join(fs->arena, root, "versions"), *best = version;
-    names installed = fs_list(fs, folder);
+    const char *directory = path_join(fs->arena, root, "versions"), *best = version;
+    names installed = fs_list(fs, directory);
     if (!names_has(&installed, version))
         vec_each (name, installed)
             if (text_starts(*name, version) && (*name)[strlen(version)] == '.' && version_compare(*name, best) >= 0)
                 best = *name;
-    return path_join(fs->arena, folder, best);
+    return path_join(fs->arena, directory, best);
 }
 
 static const char *follow_pyenv_shim(struct fs *fs, const struct environment *environment, const char *shim,
                                      const char **problem)
 {
-    const char *shims = path_folder(fs->arena, shim), *root = path_folder(fs->arena, shims), *name = path_name(shim);
+    const char *shims = path_directory(fs->arena, shim), *root = path_directory(fs->arena, shims),
+               *name = path_name(shim);
     names versions = pyenv_versions(fs, environment, root);
     vec_each (version, versions) {
         const char *path = text_format(fs->arena, "%s/bin/%s", pyenv_prefix(fs, root, *version), name);
@@ -86,10 +88,10 @@ static const char *follow_pyenv_shim(struct fs *fs, const struct environment *en
             return path;
     }
     const char *list = environment_get(environment, "PATH");
-    names others = {0}, folders = names_split(fs->arena, list ? list : "/usr/bin", ":");
-    vec_each (folder, folders)
-        if (!text_eq(path_name(*folder), "shims"))
-            vec_push(fs->arena, &others, *folder);
+    names others = {0}, directories = names_split(fs->arena, list ? list : "/usr/bin", ":");
+    vec_each (directory, directories)
+        if (!text_eq(path_name(*directory), "shims"))
+            vec_push(fs->arena, &others, *directory);
     const char *found =
         find_program(fs, environment_set(fs->arena, environment, "PATH", names_join(fs->arena, others, ":")), name);
     *problem =
@@ -100,7 +102,7 @@ static const char *follow_pyenv_shim(struct fs *fs, const struct environment *en
 static const char *follow_shim(struct fs *fs, const struct environment *environment, const char *path,
                                const char **problem)
 {
-    bool shim = text_eq(path_name(path_folder(fs->arena, path)), "shims") &&
+    bool shim = text_eq(path_name(path_directory(fs->arena, path)), "shims") &&
                 str_has(str_take(fs_text(fs, path), 4096), "PYENV_ROOT");
     return shim ? follow_pyenv_shim(fs, environment, path, problem) : path;
 }
@@ -145,40 +147,40 @@ names python_choices(struct fs *fs, const struct environment *environment, const
     found = found.len ? found : only(arena, launch_python_in(fs, environment_nonempty(environment, "CONDA_PREFIX")));
     found = found.len ? found : launch_pythons_near(fs, fs->cwd, home, true);
     found = found.len ? found : only(arena, launch_python_in(fs, ".venv"));
-    found = found.len || !own ? found : launch_pythons_near(fs, path_folder(arena, own), home, false);
+    found = found.len || !own ? found : launch_pythons_near(fs, path_directory(arena, own), home, false);
     found = found.len ? found : only(arena, on_path(fs, environment, problem));
     found = found.len || (fs->cwd[1] && !text_eq(home, fs->cwd)) ? found : launch_pythons_in(fs, fs->cwd);
     return found.len ? found : registered(fs);
 }
 
-const char *python_locate(struct images *images, const struct environment *environment, const char *wish,
+const char *python_locate(struct images *images, const struct environment *environment, const char *wanted,
                           const char **problem)
 {
     struct fs *fs = images->fs;
-    if (!wish) {
+    if (!wanted) {
         names choices = python_choices(fs, environment, problem);
         return choices.len ? choices.items[0] : NULL;
     }
-    wish = fs_path(fs, wish);
-    const char *found = strchr(wish, '/') || fs_exists(fs, wish) ? NULL : find_program(fs, environment, wish);
-    found = found ? found : fs_absolute(fs, wish);
+    wanted = fs_path(fs, wanted);
+    const char *found = strchr(wanted, '/') || fs_exists(fs, wanted) ? NULL : find_program(fs, environment, wanted);
+    found = found ? found : fs_absolute(fs, wanted);
     /* Python folds `..` in its own path as text, which is right unless a link precedes it. */
     if (fs_find(fs, path_tidy(fs->arena, found), NULL) == fs_find(fs, found, NULL))
         found = path_tidy(fs->arena, found);
     /* Paths are compared as text, so they are spelt as on the disk. */
     if (fs->windows)
-        found = fs_real_folder(fs, found);
-    if (!fs_is_folder(fs, found))
+        found = fs_real_directory(fs, found);
+    if (!fs_is_directory(fs, found))
         return follow_shim(fs, environment, found, problem);
     *problem =
-        text_format(fs->arena, "%s is a directory with no %s in it", wish, fs->windows ? "python.exe" : "bin/python");
+        text_format(fs->arena, "%s is a directory with no %s in it", wanted, fs->windows ? "python.exe" : "bin/python");
     return launch_python_in(fs, found);
 }
 
-bool python_is_for_windows(struct fs *fs, const char *wish)
+bool python_is_for_windows(struct fs *fs, const char *wanted)
 {
     struct images images = {.fs = fs};
-    const char *problem, *path = python_locate(&images, NULL, wish, &problem);
+    const char *problem, *path = python_locate(&images, NULL, wanted, &problem);
     const struct image *image = path ? image_open(&images, path) : NULL;
     return image && image->pe;
 }

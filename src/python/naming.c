@@ -13,22 +13,22 @@ enum { NAMESPACE_DEPTH_LIMIT = 4, NEAR_LIMIT = 64 };
 
 /* A namespace is shared, so the distribution's own are the packages in it whose __init__.py it lists. */
 static void add_modules(const struct python *python, const struct package *package, const char *name,
-                        const char *folder, unsigned depth, names *modules)
+                        const char *directory, unsigned depth, names *modules)
 {
     struct arena *arena = python->fs->arena;
     const char *last = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-    struct module_file file = finder_find(python, names_of(arena, folder), str_of(last));
+    struct module_file file = finder_find(python, names_of(arena, directory), str_of(last));
     bool own = file.path && (!depth || package_lists(python->fs, package, file.path));
     if (own || (!depth && file.kind != MODULE_SOURCE && map_get(&python->editables, str_of(name)))) {
         vec_push(arena, modules, name);
         return;
     }
     names inside = file.kind == MODULE_NAMESPACE && depth < NAMESPACE_DEPTH_LIMIT
-                       ? fs_list(python->fs, file.folders.items[0])
+                       ? fs_list(python->fs, file.directories.items[0])
                        : (names){0};
     vec_each (part, inside)
         if (is_module_name(*part) && !strchr(*part, '.') && **part != '_')
-            add_modules(python, package, text_format(arena, "%s.%s", name, *part), file.folders.items[0], depth + 1,
+            add_modules(python, package, text_format(arena, "%s.%s", name, *part), file.directories.items[0], depth + 1,
                         modules);
 }
 
@@ -39,7 +39,7 @@ static unsigned rank_of(const struct python *python, const struct package *packa
         return 3;
     if (*module == '_' || is_digit(*module) || text_among(module, "test tests docs examples benchmarks"))
         return 0;
-    const char *start = path_join(arena, package->folder, text_replace(arena, module, ".", "/"));
+    const char *start = path_join(arena, package->directory, text_replace(arena, module, ".", "/"));
     listed_files natives = package_natives(python->fs, package);
     vec_each (file, natives)
         if (text_starts(file->path, start))
@@ -51,14 +51,14 @@ names package_modules(const struct python *python, const struct package *package
 {
     struct arena *arena = python->fs->arena;
     const char *plain = text_replace(arena, package->key, "-", "_");
-    const char *start = finder_find(python, names_of(arena, package->folder), str_of(plain)).path;
+    const char *start = finder_find(python, names_of(arena, package->directory), str_of(plain)).path;
     if (start && package_lists(python->fs, package, start))
         return names_of(arena, plain);
     names tops = package_top_names(python->fs, package), all = {0}, best = {0};
     names_add_once(arena, &tops, plain);
     vec_each (top, tops)
         if (is_module_name(*top) && !strchr(*top, '.') && (!text_eq(*top, plain) || !start))
-            add_modules(python, package, *top, package->folder, 0, &all);
+            add_modules(python, package, *top, package->directory, 0, &all);
     unsigned highest = 0;
     vec_each (module, all) {
         unsigned rank = rank_of(python, package, *module);
@@ -92,7 +92,7 @@ const char *module_meant(const struct python *python, struct packages *packages,
     struct arena *arena = python->fs->arena;
     const char *key = package_key(arena, name);
     const struct package *package = strlen(key) < NEAR_LIMIT ? packages_named(packages->python, key) : NULL;
-    vec_each (site, python->site_folders) {
+    vec_each (site, python->site_directories) {
         names listing = package || strlen(key) >= NEAR_LIMIT ? (names){0} : fs_list(python->fs, *site);
         vec_each (entry, listing) {
             const char *module = module_top_name(arena, *entry);

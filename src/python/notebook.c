@@ -14,8 +14,8 @@ static struct str cell_text(struct arena *arena, struct json_object *source)
     return str_of(whole ? whole : buffer_text(&text));
 }
 
-/* IPython's own lines are not Python. One that installs a package or changes folder makes sys.path unknown from there
- * on. */
+/* IPython's own lines are not Python. One that installs a package or changes directory makes sys.path unknown from
+ * there on. */
 static void add_line(struct buffer *script, struct str line)
 {
     struct str code = str_trim(line);

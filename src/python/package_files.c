@@ -33,9 +33,9 @@ static const char *record_path(struct arena *arena, struct str *line)
     return buffer_text(&path);
 }
 
-static const char *absolute(struct arena *arena, const char *folder, const char *path)
+static const char *absolute(struct arena *arena, const char *directory, const char *path)
 {
-    path = path_join(arena, folder, path);
+    path = path_join(arena, directory, path);
     return text_has(path, "/.") ? path_tidy(arena, path) : path;
 }
 
@@ -49,7 +49,7 @@ static names listed_paths(struct arena *arena, const struct package *package, st
         for (size_t i = 0; i < json_count(files); i++) {
             const char *path = json_object_get_string(json_object_array_get_idx(files, i));
             if (text_has(path, needle))
-                vec_push(arena, &paths, absolute(arena, package->folder, text_copy(arena, str_of(path))));
+                vec_push(arena, &paths, absolute(arena, package->directory, text_copy(arena, str_of(path))));
         }
         json_object_put(record);
         return paths;
@@ -60,7 +60,7 @@ static names listed_paths(struct arena *arena, const struct package *package, st
         listing = str_drop(listing, (size_t)(line.ptr - listing.ptr));
         str_line(&listing, &line);
         vec_push(arena, &paths,
-                 has_record(package) ? absolute(arena, package->folder, record_path(arena, &line))
+                 has_record(package) ? absolute(arena, package->directory, record_path(arena, &line))
                                      : absolute(arena, package->record, text_copy(arena, line)));
     }
     return paths;
@@ -92,7 +92,7 @@ static void note_top(struct fs *fs, const struct package *package, struct str pa
 
 static void index_file(struct fs *fs, const struct package *package, const char *path, struct str size)
 {
-    const char *below = path_below(path, package->folder);
+    const char *below = path_below(path, package->directory);
     if (below)
         note_top(fs, package, str_of(below));
     if (is_native_file(str_of(path)) && !package->build)
@@ -112,7 +112,7 @@ static void index_record(struct fs *fs, struct arena *scratch, const struct pack
             note_top(fs, package, path);
             vec_push(fs->arena, &package->index->checksums, str_checksum(path));
         } else if (line.len) {
-            const char *full = absolute(scratch, package->folder, record_path(scratch, &line));
+            const char *full = absolute(scratch, package->directory, record_path(scratch, &line));
             str_cut(&line, ',');
             index_file(fs, package, full, line);
         }
@@ -147,7 +147,7 @@ listed_files package_natives(struct fs *fs, const struct package *package)
 
 bool package_lists(struct fs *fs, const struct package *package, const char *path)
 {
-    const char *below = path_below(path, package->folder);
+    const char *below = path_below(path, package->directory);
     const struct file_index *index = !below ? NULL
                                      : package->build && is_native_file(str_of(path))
                                          ? conda_record(fs, package)
@@ -164,7 +164,8 @@ bool package_lists(struct fs *fs, const struct package *package, const char *pat
 int64_t package_recorded_size(struct fs *fs, const struct package *package, const char *path)
 {
     const struct listed_file *file =
-        has_record(package) ? map_get(&index_of(fs, package, NULL)->by_path, str_of(fs_real_folder(fs, path))) : NULL;
+        has_record(package) ? map_get(&index_of(fs, package, NULL)->by_path, str_of(fs_real_directory(fs, path)))
+                            : NULL;
     return file ? file->size : -1;
 }
 
@@ -177,7 +178,7 @@ names package_top_names(struct fs *fs, const struct package *package)
     vec_each (top, tops)
         map_add(arena, &seen, *top);
     vec_each (file, files) {
-        const char *below = path_below(*file, package->folder);
+        const char *below = path_below(*file, package->directory);
         struct str top = {below, below ? strcspn(below, "/.") : 0};
         if (top.len && !str_has(top, "-") && !str_starts(top, "__") && !map_get(&seen, top)) {
             vec_push(arena, &tops, text_copy(arena, top));

@@ -16,23 +16,23 @@ static bool claims_top_level(struct fs *fs, const struct package *package, const
         return false;
     names tops = names_words(fs->arena,
                              text_copy(fs->arena, fs_text(fs, path_join(fs->arena, package->record, "top_level.txt"))));
-    return text_ends(package->folder, ".egg") ||
+    return text_ends(package->directory, ".egg") ||
            names_has(&tops, text_copy(fs->arena, (struct str){below, strcspn(below, "/.")}));
 }
 
 static bool owns(struct fs *fs, const struct package *package, const char *path)
 {
-    const char *below = path_below(path, package->folder);
+    const char *below = path_below(path, package->directory);
     return below && (package_lists(fs, package, path) || claims_top_level(fs, package, below));
 }
 
 static bool named_like(const struct package *package, const char *path)
 {
-    const char *below = path_below(path, package->folder);
+    const char *below = path_below(path, package->directory);
     return below && strncmp(below, package->key, strcspn(package->key, "-")) == 0;
 }
 
-/* The package is usually named after its folder, so those are asked first. */
+/* The package is usually named after its directory, so those are asked first. */
 static struct package *first_owner(struct fs *fs, package_list list, const char *path)
 {
     for (int likely = 1; likely >= 0; likely--)
@@ -42,9 +42,9 @@ static struct package *first_owner(struct fs *fs, package_list list, const char 
     return NULL;
 }
 
-static const char *top_of(struct arena *arena, const char *folder, struct str below)
+static const char *top_of(struct arena *arena, const char *directory, struct str below)
 {
-    return text_concat(arena, str_of(folder), "/", str_cut(&below, '/'));
+    return text_concat(arena, str_of(directory), "/", str_cut(&below, '/'));
 }
 
 static void sort_by_tops(struct packages *packages, struct package *package)
@@ -54,7 +54,7 @@ static void sort_by_tops(struct packages *packages, struct package *package)
     if (!package->index->tops.len || !has_record(package))
         vec_push(arena, &packages->listless, package);
     vec_each (top, package->index->tops) {
-        void **known = map_at(arena, &packages->by_top, str_of(top_of(arena, package->folder, str_of(*top))));
+        void **known = map_at(arena, &packages->by_top, str_of(top_of(arena, package->directory, str_of(*top))));
         package_list *sharers = *known = *known ? *known : arena_new(arena, package_list);
         if (!sharers->len || vec_last(*sharers) != package)
             vec_push(arena, sharers, package);
@@ -102,7 +102,7 @@ struct package *packages_distribution(struct packages *packages, const char *pat
     struct package **known = map_get(&packages->distributions, str_of(path));
     if (!known) {
         known = arena_new(fs->arena, struct package *);
-        const char *real = fs_real_folder(fs, path);
+        const char *real = fs_real_directory(fs, path);
         *known = last_writer(packages, distribution_owning(packages, real), real);
         *map_at(fs->arena, &packages->distributions, str_of(text_copy(fs->arena, str_of(path)))) = known;
     }
@@ -126,7 +126,7 @@ static struct package *conda_package_of(struct packages *packages, const struct 
 struct package *packages_holder(struct packages *packages, struct package *distribution)
 {
     struct file_index *index = distribution->index;
-    bool of_system = text_starts(distribution->folder, "/usr/lib");
+    bool of_system = text_starts(distribution->directory, "/usr/lib");
     if (index->holder || (!of_system && !packages->conda.len))
         return index->holder ? index->holder : distribution;
     const char *installer = package_installer(packages->fs, distribution);
@@ -143,7 +143,7 @@ struct listed_file *packages_entry(struct packages *packages, const char *path)
     struct package *holder = distribution ? packages_holder(packages, distribution) : packages_owner(packages, path);
     if (!holder || !package_natives(packages->fs, holder).len)
         return NULL;
-    return map_get(&holder->index->by_path, str_of(fs_real_folder(packages->fs, path)));
+    return map_get(&holder->index->by_path, str_of(fs_real_directory(packages->fs, path)));
 }
 
 struct package *packages_owner(struct packages *packages, const char *path)
@@ -153,8 +153,8 @@ struct package *packages_owner(struct packages *packages, const char *path)
         (package && !text_eq(package_installer(packages->fs, package), "conda") && has_record(package)))
         return package;
     struct package *managed = package && packages->conda.len ? conda_package_of(packages, package) : NULL;
-    if (!managed || !package_lists(packages->fs, managed, fs_real_folder(packages->fs, path)))
-        managed = first_owner(packages->fs, packages->conda, fs_real_folder(packages->fs, path));
+    if (!managed || !package_lists(packages->fs, managed, fs_real_directory(packages->fs, path)))
+        managed = first_owner(packages->fs, packages->conda, fs_real_directory(packages->fs, path));
     return managed ? managed : package;
 }
 

@@ -1,11 +1,11 @@
 #include "python/packages.h"
 
-static struct package *new_package(struct arena *arena, struct str name, struct str version, const char *folder,
+static struct package *new_package(struct arena *arena, struct str name, struct str version, const char *directory,
                                    const char *record)
 {
     struct package *package = arena_new(arena, struct package);
     *package = (struct package){
-        .name = text_copy(arena, name), .version = text_copy(arena, version), .folder = folder, .record = record};
+        .name = text_copy(arena, name), .version = text_copy(arena, version), .directory = directory, .record = record};
     package->key = package_key(arena, package->name);
     package->index = arena_new(arena, struct file_index);
     return package;
@@ -23,11 +23,11 @@ names package_headers(struct fs *fs, const struct package *package, const char *
     return values;
 }
 
-/* NAME-VERSION.dist-info, NAME[-VERSION[-pyX.Y]].egg-info, or an egg's own folder. */
-static struct package *distribution(struct fs *fs, const char *folder, const char *title, const char *record)
+/* NAME-VERSION.dist-info, NAME[-VERSION[-pyX.Y]].egg-info, or an egg's own directory. */
+static struct package *distribution(struct fs *fs, const char *directory, const char *title, const char *record)
 {
     struct str rest = {title, (size_t)(strrchr(title, '.') - title)}, name = str_cut(&rest, '-');
-    struct package *package = new_package(fs->arena, name, str_cut(&rest, '-'), folder, record);
+    struct package *package = new_package(fs->arena, name, str_cut(&rest, '-'), directory, record);
     package->name = text_replace(fs->arena, package->name, "_", "-");
     names stated = *package->version ? (names){0} : package_headers(fs, package, "Version");
     if (stated.len)
@@ -35,16 +35,16 @@ static struct package *distribution(struct fs *fs, const char *folder, const cha
     return package;
 }
 
-package_list packages_in_site(struct fs *fs, const char *folder)
+package_list packages_in_site(struct fs *fs, const char *directory)
 {
     package_list found = {0};
-    names listing = fs_list(fs, folder);
+    names listing = fs_list(fs, directory);
     vec_each (name, listing) {
         if (text_ends(*name, ".dist-info") || text_ends(*name, ".egg-info"))
-            vec_push(fs->arena, &found, distribution(fs, folder, *name, path_join(fs->arena, folder, *name)));
-        else if (text_eq(*name, "EGG-INFO") && text_ends(folder, ".egg"))
+            vec_push(fs->arena, &found, distribution(fs, directory, *name, path_join(fs->arena, directory, *name)));
+        else if (text_eq(*name, "EGG-INFO") && text_ends(directory, ".egg"))
             vec_push(fs->arena, &found,
-                     distribution(fs, folder, path_name(folder), path_join(fs->arena, folder, *name)));
+                     distribution(fs, directory, path_name(directory), path_join(fs->arena, directory, *name)));
     }
     return found;
 }
@@ -74,10 +74,10 @@ struct packages *packages_open(const struct python *python)
     struct map seen = {0};
     packages->fs = fs;
     vec_each (entry, python->path) {
-        const char *folder = fs_real(fs, *entry);
-        package_list found = python_in_stdlib(python, *entry) || !map_add(fs->arena, &seen, folder)
+        const char *directory = fs_real(fs, *entry);
+        package_list found = python_in_stdlib(python, *entry) || !map_add(fs->arena, &seen, directory)
                                  ? (package_list){0}
-                                 : packages_in_site(fs, folder);
+                                 : packages_in_site(fs, directory);
         vec_each (package, found)
             vec_push(fs->arena, &packages->python, *package);
     }

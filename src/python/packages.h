@@ -8,7 +8,7 @@ enum condition {
     CONDITION_UNSEEN,
     CONDITION_AS_LISTED,
     CONDITION_CHANGED, /* of another size, as stripping and patching leave it */
-    CONDITION_BROKEN,  /* cut short, or plainly another file */
+    CONDITION_BROKEN,  /* truncated, or plainly another file */
     CONDITION_GONE,
 };
 
@@ -30,16 +30,16 @@ struct file_index {
     names tops;              /* the first name of each path */
     requirement_list requirements;
     names depends;          /* of a conda package, as keys */
-    names distributions;    /* the .dist-info and .egg-info folders that it holds */
+    names distributions;    /* the .dist-info and .egg-info directories that it holds */
     struct package *holder; /* of a distribution, once asked for */
 };
 
 struct package {
     const char *name, *version;
-    const char *key;    /* the name as PEP 503 normalises it */
-    const char *build;  /* conda's build string; NULL for a Python distribution */
-    const char *folder; /* that the paths in its list of files start from */
-    const char *record; /* its .dist-info or .egg-info folder, or its file in conda-meta */
+    const char *key;       /* the name as PEP 503 normalises it */
+    const char *build;     /* conda's build string; NULL for a Python distribution */
+    const char *directory; /* that the paths in its list of files start from */
+    const char *record;    /* its .dist-info or .egg-info directory, or its file in conda-meta */
     struct file_index *index;
 };
 
@@ -59,9 +59,9 @@ struct packages {
 };
 
 struct packages *packages_open(const struct python *python);
-/* The packages of any conda environment, or of any site-packages folder. */
+/* The packages of any conda environment, or of any site-packages directory. */
 package_list packages_in_conda(struct fs *fs, const char *prefix);
-package_list packages_in_site(struct fs *fs, const char *folder);
+package_list packages_in_site(struct fs *fs, const char *directory);
 
 struct package *packages_named(package_list list, const char *key);
 /* The values of a header of METADATA, such as Requires-Dist. */

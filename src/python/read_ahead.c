@@ -8,13 +8,13 @@
 
 enum { FILES_BEFORE_START = 16, DEPTH_LIMIT = 200, NAME_LIMIT = 128, MEMORY_LIMIT = 128 << 20 };
 
-/* The second thread's own. It shares only finished outlines and folder listings. */
+/* The second thread's own. It shares only finished outlines and directory listings. */
 struct reader {
     struct read_ahead *ahead;
     struct arena arena;
     struct python python;
     struct map seen;     /* files */
-    struct map packages; /* from an absolute name to its folders */
+    struct map packages; /* from an absolute name to its directories */
     size_t leads_taken;
     unsigned depth;
 };
@@ -37,12 +37,12 @@ static void *read_outline(void *python, const char *path)
 
 static void follow_file(struct reader *r, const char *path);
 
-static names follow_part(struct reader *r, names folders, struct str name)
+static names follow_part(struct reader *r, names directories, struct str name)
 {
-    struct module_file file = folders.len ? finder_find(&r->python, folders, name) : (struct module_file){0};
+    struct module_file file = directories.len ? finder_find(&r->python, directories, name) : (struct module_file){0};
     if (file.kind == MODULE_SOURCE)
         follow_file(r, file.path);
-    return file.folders;
+    return file.directories;
 }
 
 /* The same few packages are named in thousands of statements. */
@@ -62,17 +62,17 @@ static names follow_absolute(struct reader *r, struct str name)
     return *known;
 }
 
-/* Gives the folders of the module, which are none unless it is a package. */
+/* Gives the directories of the module, which are none unless it is a package. */
 static names follow_name(struct reader *r, const char *importer, struct str name)
 {
     if (!str_starts(name, "."))
         return follow_absolute(r, name);
     for (; str_starts(name, "."); name = str_drop(name, 1))
-        importer = path_folder(&r->arena, importer);
-    names folders = names_of(&r->arena, importer);
+        importer = path_directory(&r->arena, importer);
+    names directories = names_of(&r->arena, importer);
     while (name.len)
-        folders = follow_part(r, folders, str_cut(&name, '.'));
-    return folders;
+        directories = follow_part(r, directories, str_cut(&name, '.'));
+    return directories;
 }
 
 static void follow_statement(struct reader *r, const char *importer, struct str text)
@@ -143,14 +143,14 @@ static struct python python_for_reader(struct reader *r, const struct python *py
     struct python own = {.fs = fs_twin(&r->arena, python->fs, &r->ahead->listings),
                          .series = python->series,
                          .suffixes = python->suffixes,
-                         .stdlib_folders = python->stdlib_folders,
+                         .stdlib_directories = python->stdlib_directories,
                          .stdlib_extensions = python->stdlib_extensions,
-                         .site_folders = python->site_folders,
+                         .site_directories = python->site_directories,
                          .builtin_modules = map_copy(&r->arena, &python->builtin_modules),
                          .source.arena = &r->arena};
     /* A module in an archive is unpacked by the scan as it is found, so there is nothing to read ahead. */
     vec_each (entry, python->path)
-        if (fs_is_folder(python->fs, *entry))
+        if (fs_is_directory(python->fs, *entry))
             vec_push(&r->arena, &own.path, *entry);
     return own;
 }

@@ -1,7 +1,7 @@
-/* sys.path: Lib/site.py, with the folders that Debian and Fedora add to it. */
+/* sys.path: Lib/site.py, with the directories that Debian and Fedora add to it. */
 #include "base/quote.h"
 #include "launch/launcher.h"
-#include "python/pins.h"
+#include "python/preload_rules.h"
 #include "python/token.h"
 
 enum { SITE_DEPTH_LIMIT = 16 };
@@ -35,26 +35,27 @@ static void move_to_front(names *path, size_t from, size_t to)
     }
 }
 
-static void add_site(struct builder *b, const char *folder);
+static void add_site(struct builder *b, const char *directory);
 
 /* A line of nothing but site.addsitedir() on literal paths, as uv writes. False for any other. */
 static bool read_added_sites(struct builder *b, struct str line)
 {
-    names folders = {0};
+    names directories = {0};
     if (!str_starts(line, "import site;") || b->depth == SITE_DEPTH_LIMIT)
         return false;
     for (struct lexer lexer = lexer_start(str_after(line, ";")); lexer.token.kind != TOKEN_END;
          lexer_accept(&lexer, ";")) {
         struct str call = str_after(lexer_skip_to(&lexer, ";"), "site.addsitedir(");
         struct lexer argument = lexer_start(str_has(call, ".fsdecode(") ? str_after(call, ".fsdecode(") : call);
-        const char *folder = argument.token.kind == TOKEN_STRING ? token_string(b->arena, lexer_take(&argument)) : NULL;
-        if (!folder || !lexer_at(&argument, ")"))
+        const char *directory =
+            argument.token.kind == TOKEN_STRING ? token_string(b->arena, lexer_take(&argument)) : NULL;
+        if (!directory || !lexer_at(&argument, ")"))
             return false;
-        vec_push(b->arena, &folders, fs_absolute(b->fs, fs_path(b->fs, folder)));
+        vec_push(b->arena, &directories, fs_absolute(b->fs, fs_path(b->fs, directory)));
     }
     b->depth++;
-    vec_each (folder, folders)
-        add_site(b, *folder);
+    vec_each (directory, directories)
+        add_site(b, *directory);
     b->depth--;
     return true;
 }
@@ -82,24 +83,24 @@ static names pth_lines(struct builder *b, const char *path)
 }
 
 /* setuptools serves its own distutils, as `os.environ.get(var, 'local') == 'local'` in its line decides. */
-static void read_distutils_line(struct builder *b, const char *folder, const char *line)
+static void read_distutils_line(struct builder *b, const char *directory, const char *line)
 {
     static const char variable[] = "SETUPTOOLS_USE_DISTUTILS", copy[] = "setuptools/_distutils"; /* a fixed name */
     const char *choice = environment_get(b->environment, variable);
     if ((choice ? text_eq(choice, "local") : !text_has(line, "'stdlib'")) &&
-        fs_is_folder(b->fs, path_join(b->arena, folder, copy)))
+        fs_is_directory(b->fs, path_join(b->arena, directory, copy)))
         names_add_once(b->arena, &b->python->supplied, "distutils");
 }
 
-static void read_import_line(struct builder *b, const char *folder, const char *path, const char *line)
+static void read_import_line(struct builder *b, const char *directory, const char *path, const char *line)
 {
     const char *name = path_name(path);
-    if (text_eq(name, PINS_STARTER))
-        names_add_once(b->arena, &b->python->pin_folders, folder);
+    if (text_eq(name, PRELOAD_RULES_STARTER))
+        names_add_once(b->arena, &b->python->preload_rule_directories, directory);
     else if (text_eq(name, "distutils-precedence.pth"))
-        read_distutils_line(b, folder, line);
+        read_distutils_line(b, directory, line);
     else if (!text_ends(name, "-nspkg.pth") && !text_eq(name, "_virtualenv.pth") &&
-             !editables_read(b->python, folder, line) && !read_added_sites(b, str_of(line)))
+             !editables_read(b->python, directory, line) && !read_added_sites(b, str_of(line)))
         vec_push(b->arena, &b->python->startup_lines, {path, line});
 }
 
@@ -107,23 +108,24 @@ static void read_import_line(struct builder *b, const char *folder, const char *
 static const char *start_file_for(struct builder *b, const char *path)
 {
     const char *start = text_format(b->arena, "%.*s.start", (int)(strrchr(path, '.') - path), path);
-    return python_at_least(b->python, "3.15") && !text_eq(path_name(path), PINS_STARTER) && fs_is_file(b->fs, start)
+    return python_at_least(b->python, "3.15") && !text_eq(path_name(path), PRELOAD_RULES_STARTER) &&
+                   fs_is_file(b->fs, start)
                ? start
                : NULL;
 }
 
-static void read_start(struct builder *b, const char *folder, const char *path)
+static void read_start(struct builder *b, const char *directory, const char *path)
 {
     for (struct str rest = fs_text(b->fs, path), line; str_line(&rest, &line);) {
         struct str function = str_trim(line), module = str_cut(&function, ':');
         if (function.len && !str_starts(module, "#") && !str_starts(module, "_whyload"))
             read_import_line(
-                b, folder, path,
+                b, directory, path,
                 text_format(b->arena, "import %.*s; %.*s.%.*s()", STR_ARG(module), STR_ARG(module), STR_ARG(function)));
     }
 }
 
-static void read_pth(struct builder *b, const char *folder, const char *path)
+static void read_pth(struct builder *b, const char *directory, const char *path)
 {
     size_t before = b->python->path.len;
     names lines = pth_lines(b, path);
@@ -131,27 +133,27 @@ static void read_pth(struct builder *b, const char *folder, const char *path)
         if (!**line || **line == '#')
             continue;
         if (!text_starts(*line, "import ") && !text_starts(*line, "import\t"))
-            add_entry(b, path_join(b->arena, folder, fs_path(b->fs, *line)));
+            add_entry(b, path_join(b->arena, directory, fs_path(b->fs, *line)));
         else if (text_has(*line, "__egginsert"))
             move_to_front(&b->python->path, before, 0);
         else if (!start_file_for(b, path))
-            read_import_line(b, folder, path, *line);
+            read_import_line(b, directory, path, *line);
     }
 }
 
-static void add_site(struct builder *b, const char *folder)
+static void add_site(struct builder *b, const char *directory)
 {
-    folder = path_tidy(b->arena, folder);
-    if (!fs_is_folder(b->fs, folder) || names_has(&b->python->site_folders, folder))
+    directory = path_tidy(b->arena, directory);
+    if (!fs_is_directory(b->fs, directory) || names_has(&b->python->site_directories, directory))
         return;
-    add_entry(b, folder);
-    vec_push(b->arena, &b->python->site_folders, folder);
-    names listing = fs_list(b->fs, folder);
+    add_entry(b, directory);
+    vec_push(b->arena, &b->python->site_directories, directory);
+    names listing = fs_list(b->fs, directory);
     vec_each (name, listing)
         if (text_ends(*name, ".pth") && **name != '.')
-            read_pth(b, folder, path_join(b->arena, folder, *name));
+            read_pth(b, directory, path_join(b->arena, directory, *name));
         else if (text_ends(*name, ".start") && **name != '.' && python_at_least(b->python, "3.15"))
-            read_start(b, folder, path_join(b->arena, folder, *name));
+            read_start(b, directory, path_join(b->arena, directory, *name));
 }
 
 /* Homebrew's Python and Apple's keep their packages outside the framework. */
@@ -179,7 +181,7 @@ static void add_sites_of(struct builder *b, const char *prefix)
     }
     if (python->image->macho)
         add_macos_sites(b, prefix);
-    bool lib64 = text_eq(path_name(path_folder(b->arena, python->stdlib)), "lib64");
+    bool lib64 = text_eq(path_name(path_directory(b->arena, python->stdlib)), "lib64");
     if (b->fedora && !python->virtual_environment) {
         add_site(b, text_format(b->arena, "%s/local/lib64/%s/site-packages", prefix, name));
         add_site(b, text_format(b->arena, "%s/local/lib/%s/site-packages", prefix, name));
@@ -199,22 +201,22 @@ static void add_sites_of(struct builder *b, const char *prefix)
 static void add_stdlib(struct builder *b)
 {
     struct python *python = b->python;
-    names *folders = &python->stdlib_folders;
-    const char *archive = add_entry(b, text_format(b->arena, "%s/%s.zip", path_folder(b->arena, python->stdlib),
+    names *directories = &python->stdlib_directories;
+    const char *archive = add_entry(b, text_format(b->arena, "%s/%s.zip", path_directory(b->arena, python->stdlib),
                                                    text_replace(b->arena, python->library_name, ".", "")));
     if (archive)
-        vec_push(b->arena, folders, archive);
+        vec_push(b->arena, directories, archive);
     if (python->image->pe)
-        vec_push(b->arena, folders, path_join(b->arena, python->base_prefix, "DLLs"));
-    names_add_once(b->arena, folders, python->stdlib);
+        vec_push(b->arena, directories, path_join(b->arena, python->base_prefix, "DLLs"));
+    names_add_once(b->arena, directories, python->stdlib);
     if (!python_at_least(python, "3")) {
-        names_extend(b->arena, folders,
+        names_extend(b->arena, directories,
                      fs_glob(b->fs, python->stdlib, python->image->macho ? "plat-[dm]a*" : "plat-*linux*"));
-        vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-tk"));
+        vec_push(b->arena, directories, path_join(b->arena, python->stdlib, "lib-tk"));
     }
-    vec_push(b->arena, folders, path_join(b->arena, python->stdlib, "lib-dynload"));
-    vec_each (folder, *folders)
-        add_entry(b, *folder);
+    vec_push(b->arena, directories, path_join(b->arena, python->stdlib, "lib-dynload"));
+    vec_each (directory, *directories)
+        add_entry(b, *directory);
 }
 
 static const char *user_site(struct builder *b, const struct environment *environment)
@@ -249,12 +251,13 @@ static void add_listed_entry(struct builder *b, const char *home, const char *en
     if (text_eq(path, home))
         b->python->stdlib_extensions = path;
     else if (path && (text_matches(name, "python3*.zip") ||
-                      (text_among(name, "lib dlls") && text_eq(path_folder(b->arena, path), home)) ||
-                      fs_is_folder(b->fs, path_join(b->arena, path, "encodings"))))
-        vec_push(b->arena, &b->python->stdlib_folders, path);
+                      (text_among(name, "lib dlls") && text_eq(path_directory(b->arena, path), home)) ||
+                      fs_is_directory(b->fs, path_join(b->arena, path, "encodings"))))
+        vec_push(b->arena, &b->python->stdlib_directories, path);
 }
 
-/* A ._pth file lists all of sys.path, and switches off the variables and, unless it asks for them, the site folders. */
+/* A ._pth file lists all of sys.path, and switches off the variables and, unless it asks for them, the site
+ * directories. */
 static void read_path_file(struct builder *b, const char *path)
 {
     for (struct str rest = fs_text(b->fs, path), line; str_line(&rest, &line);) {
@@ -262,7 +265,7 @@ static void read_path_file(struct builder *b, const char *path)
         if (text_eq(entry, "import site"))
             add_sites_of(b, b->python->prefix);
         else if (*entry)
-            add_listed_entry(b, path_folder(b->arena, path), entry);
+            add_listed_entry(b, path_directory(b->arena, path), entry);
     }
 }
 

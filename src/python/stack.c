@@ -9,11 +9,11 @@ struct builder {
     struct stack stack;
     struct map distributions, conda, followed;
     package_list waiting; /* distributions that only conda says are needed */
-    VEC(struct wish {
+    VEC(struct wanted_package {
         struct layer *layer;
         const char *extra;
     })
-    wishes;
+    requirements;
 };
 
 static struct str name_key(struct arena *arena, const char *name)
@@ -36,7 +36,7 @@ static struct package *current_release(struct builder *b, struct package *packag
     if (!has_lost_files(b, package))
         return package;
     vec_each (other, b->packages->python)
-        if (text_eq((*other)->key, package->key) && text_eq((*other)->folder, package->folder) &&
+        if (text_eq((*other)->key, package->key) && text_eq((*other)->directory, package->directory) &&
             package_natives(b->packages->fs, *other).len && !has_lost_files(b, *other))
             return *other;
     return package;
@@ -77,10 +77,10 @@ static void add_conda(struct builder *b, names keys)
         const struct file_index *record = conda_record(b->packages->fs, package);
         /* pip may have replaced a Python package since, so those are followed by their own metadata. */
         if (record->distributions.len && !text_eq(package->key, "python")) {
-            const char *folder = record->distributions.items[0];
-            struct package *distribution =
-                map_get(&b->distributions,
-                        str_of(package_key(b->arena, text_copy(b->arena, (struct str){folder, strcspn(folder, "-")}))));
+            const char *directory = record->distributions.items[0];
+            struct package *distribution = map_get(
+                &b->distributions,
+                str_of(package_key(b->arena, text_copy(b->arena, (struct str){directory, strcspn(directory, "-")}))));
             if (distribution && !text_eq(package->key, "pip"))
                 vec_push(b->arena, &b->waiting, distribution);
             continue;
@@ -98,23 +98,23 @@ static struct layer *add_distribution(struct builder *b, struct package *package
     struct layer *layer = map_get(&b->stack.by_record, str_of(package->record));
     if (!layer) {
         layer = new_layer(b, package, holder ? package_natives(b->packages->fs, holder) : (listed_files){0});
-        vec_push(b->arena, &b->wishes, {layer, NULL});
+        vec_push(b->arena, &b->requirements, {layer, NULL});
         if (holder && holder->build)
             add_conda(b, conda_record(b->packages->fs, holder)->depends);
     }
     if (extra && map_add(b->arena, &b->followed, text_format(b->arena, "%s %s", package->key, extra)))
-        vec_push(b->arena, &b->wishes, {layer, extra});
+        vec_push(b->arena, &b->requirements, {layer, extra});
     return layer;
 }
 
-static void follow(struct builder *b, struct wish wish)
+static void follow(struct builder *b, struct wanted_package wanted)
 {
-    struct package *by = wish.layer->package;
+    struct package *by = wanted.layer->package;
     requirement_list all = package_requirements(b->packages->fs, by);
     vec_each (requirement, all) {
         /* Most are for extras that nobody has asked for. */
-        if (text_has(requirement->marker, "extra") != (wish.extra != NULL) ||
-            marker_holds(b->python, requirement->marker, wish.extra) != HOLDS)
+        if (text_has(requirement->marker, "extra") != (wanted.extra != NULL) ||
+            marker_holds(b->python, requirement->marker, wanted.extra) != HOLDS)
             continue;
         struct package *installed = map_get(&b->distributions, str_of(requirement->key));
         installed = installed ? add_distribution(b, installed, NULL)->package : NULL;
@@ -127,7 +127,7 @@ static void follow(struct builder *b, struct wish wish)
         bool of_packager = packages_holder(b->packages, by) != by;
         if (!installed || !of_packager)
             vec_push(b->arena, &b->stack.unmet, {by, installed, requirement, of_packager});
-        wish.layer->strained |= !of_packager;
+        wanted.layer->strained |= !of_packager;
     }
 }
 
@@ -144,11 +144,11 @@ struct stack stack_of(struct arena *arena, const struct python *python, struct p
         add_distribution(&b, *package, NULL)->named = true;
     vec_each (package, also)
         add_distribution(&b, *package, NULL);
-    for (size_t i = 0; i < b.wishes.len || b.waiting.len;) {
+    for (size_t i = 0; i < b.requirements.len || b.waiting.len;) {
         if (b.waiting.len)
             add_distribution(&b, b.waiting.items[--b.waiting.len], NULL);
         else
-            follow(&b, b.wishes.items[i++]);
+            follow(&b, b.requirements.items[i++]);
     }
     return b.stack;
 }

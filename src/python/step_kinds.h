@@ -8,26 +8,26 @@ enum step_kind {
     STEP_SOUGHT,       /* ctypes.util.find_library */
     STEP_ASKED,        /* the user's own code takes an installed module, or a name from one */
     STEP_NO_MODULE,    /* always a failure */
-    STEP_NO_FILE,      /* a submodule has no file, which is a fault only if its package lists one */
+    STEP_NO_FILE,      /* a submodule has no file, which is a problem only if its package lists one */
     STEP_NO_SUBMODULE, /* these three: `symbol` is surely wanted of another package's module, which cannot have it */
     STEP_NO_NAME,
     STEP_NO_ATTRIBUTE,
-    STEP_REFUSAL,       /* code tests the version of the distribution `name`, or of `module_name`, and raises */
-    STEP_OPAQUE_LOAD,   /* code opens a library whose name is not known */
-    STEP_RAISE,         /* the code itself gives up */
-    STEP_UNREAD,        /* source that is damaged or past a limit */
-    STEP_PASSED_OVER,   /* guesses that were not made, to save time */
-    STEP_VARIABLE,      /* is set through os.environ */
-    STEP_DLL_FOLDER,    /* AddDllDirectory */
-    STEP_DLL_DIRECTORY, /* SetDllDirectory */
+    STEP_REFUSAL,           /* code tests the version of the distribution `name`, or of `module_name`, and raises */
+    STEP_OPAQUE_LOAD,       /* code opens a library whose name is not known */
+    STEP_RAISE,             /* the code itself gives up */
+    STEP_UNREAD,            /* source that is damaged or past a limit */
+    STEP_PASSED_OVER,       /* guesses that were not made, to save time */
+    STEP_VARIABLE,          /* is set through os.environ */
+    STEP_ADD_DLL_DIRECTORY, /* AddDllDirectory */
+    STEP_SET_DLL_DIRECTORY, /* SetDllDirectory */
 };
 
 /* What becomes of the import if a step fails. */
-enum fate {
-    FATE_FATAL,
-    FATE_MAYBE,    /* it may not be reached, or may be caught */
-    FATE_CAUGHT,   /* the code carries on without it */
-    FATE_DEFERRED, /* only in a function that the import does not call */
+enum reachability {
+    REACH_FATAL,
+    REACH_MAYBE,    /* it may not be reached, or may be caught */
+    REACH_CAUGHT,   /* the code carries on without it */
+    REACH_DEFERRED, /* only in a function that the import does not call */
 };
 
 #endif

@@ -4,16 +4,16 @@
 #include "base/version.h"
 #include "binary/zip.h"
 
-static void remove_if_empty(struct source *overlay, struct fs *fs, struct map *gone, const char *folder,
+static void remove_if_empty(struct source *overlay, struct fs *fs, struct map *gone, const char *directory,
                             const char *top)
 {
-    for (; path_below(folder, top) && !text_eq(folder, top); folder = path_folder(fs->arena, folder)) {
-        names left = fs_list(fs, folder);
+    for (; path_below(directory, top) && !text_eq(directory, top); directory = path_directory(fs->arena, directory)) {
+        names left = fs_list(fs, directory);
         vec_each (name, left)
-            if (!text_eq(*name, "__pycache__") && !map_get(gone, str_of(path_join(fs->arena, folder, *name))))
+            if (!text_eq(*name, "__pycache__") && !map_get(gone, str_of(path_join(fs->arena, directory, *name))))
                 return;
-        map_add(fs->arena, gone, folder);
-        overlay_remove(overlay, folder);
+        map_add(fs->arena, gone, directory);
+        overlay_remove(overlay, directory);
     }
 }
 
@@ -22,19 +22,19 @@ void overlay_uninstall(struct source *overlay, const struct python *python, stru
     struct fs *fs = python->fs;
     const struct package *package = packages_named(packages->python, key);
     struct map gone = {0}, seen = {0};
-    names folders = {0};
-    if (!package || (python->virtual_environment && !path_below(package->folder, fs_real(fs, python->prefix))))
+    names directories = {0};
+    if (!package || (python->virtual_environment && !path_below(package->directory, fs_real(fs, python->prefix))))
         return;
     names files = package_files(fs, package, "");
     vec_each (file, files) {
-        const char *real = fs_real_folder(fs, *file), *folder = path_folder(fs->arena, real);
+        const char *real = fs_real_directory(fs, *file), *directory = path_directory(fs->arena, real);
         map_add(fs->arena, &gone, real);
         overlay_remove(overlay, real);
-        if (map_add(fs->arena, &seen, folder))
-            vec_push(fs->arena, &folders, folder);
+        if (map_add(fs->arena, &seen, directory))
+            vec_push(fs->arena, &directories, directory);
     }
-    vec_each (folder, folders)
-        remove_if_empty(overlay, fs, &gone, *folder, package->folder);
+    vec_each (directory, directories)
+        remove_if_empty(overlay, fs, &gone, *directory, package->directory);
     overlay_remove(overlay, package->record);
 }
 
@@ -69,7 +69,7 @@ static bool suits_system(const struct python *python, const char *libc, const ch
 }
 
 /* The name ends in three tags, each of which may be several with dots between. */
-static const char *unfit_by_name(const struct python *python, const char *libc, names parts)
+static const char *incompatible_by_name(const struct python *python, const char *libc, names parts)
 {
     struct arena *arena = python->fs->arena;
     const char *interpreters = parts.items[parts.len - 3], *abi = parts.items[parts.len - 2];
@@ -85,7 +85,7 @@ static const char *unfit_by_name(const struct python *python, const char *libc, 
                                 image_processor(arena, python->image), libc ? " with glibc " : "", libc ? libc : "");
 }
 
-static const char *unfit_by_metadata(const struct python *python, struct str metadata)
+static const char *incompatible_by_metadata(const struct python *python, struct str metadata)
 {
     struct arena *arena = python->fs->arena;
     struct str rest = str_after(metadata, "\nRequires-Python:");
@@ -137,7 +137,7 @@ static void write_record(struct members *files, const char *path, const struct b
 static void add_members(struct source *overlay, const struct python *python, struct members *files, struct map index)
 {
     struct arena *arena = python->fs->arena;
-    const char *site = fs_real(python->fs, python->site_folders.items[0]), *record_path = NULL;
+    const char *site = fs_real(python->fs, python->site_directories.items[0]), *record_path = NULL;
     struct buffer record = {.arena = arena};
     for (const struct map_slot *slot = index.slots; slot < index.slots + index.cap; slot++) {
         const char *path = slot->key ? place_of(python, site, (struct str){slot->key, slot->key_len}) : NULL;
@@ -148,7 +148,7 @@ static void add_members(struct source *overlay, const struct python *python, str
         member->data = (struct extent){.offset = (uintptr_t)slot->value, .size = zip_size(slot->value)};
         overlay_add(overlay, path, &files->source, path);
         record_path = text_matches(path + strlen(site), "/*.dist-info/RECORD") &&
-                              text_eq(path_folder(arena, path_folder(arena, path)), site)
+                              text_eq(path_directory(arena, path_directory(arena, path)), site)
                           ? path
                           : record_path;
         buffer_format(&record, "\"%s\",,%llu\n",
@@ -158,7 +158,7 @@ static void add_members(struct source *overlay, const struct python *python, str
     if (record_path)
         write_record(files, record_path, &record);
     else
-        members_fail(files, "it is no wheel, or is cut short");
+        members_fail(files, "it is no wheel, or is truncated");
 }
 
 struct wheel wheel_lay_over(struct source *overlay, const struct python *python, struct packages *packages,
@@ -169,19 +169,19 @@ struct wheel wheel_lay_over(struct source *overlay, const struct python *python,
         names_split(arena, text_copy(arena, (struct str){file_name, strlen(file_name) - strlen(".whl")}), "-");
     struct wheel wheel = {package_key(arena, parts.items[0]), NULL, members_new(arena)};
     struct map index = zip_index(arena, archive);
-    if (parts.len < 5 || !python->site_folders.len || !index.len) {
-        members_fail(wheel.files, !index.len      ? "it is no wheel, or is cut short"
+    if (parts.len < 5 || !python->site_directories.len || !index.len) {
+        members_fail(wheel.files, !index.len      ? "it is no wheel, or is truncated"
                                   : parts.len < 5 ? "a wheel's name has five parts, and installers refuse one without"
                                                   : "this Python has no site-packages");
         return wheel;
     }
-    wheel.unfit = unfit_by_name(python, libc, parts);
-    for (const struct map_slot *slot = index.slots; slot < index.slots + index.cap && !wheel.unfit; slot++) {
+    wheel.incompatible = incompatible_by_name(python, libc, parts);
+    for (const struct map_slot *slot = index.slots; slot < index.slots + index.cap && !wheel.incompatible; slot++) {
         struct str rest = {slot->key, slot->key_len};
         if (str_ends(str_cut(&rest, '/'), ".dist-info") && str_is(rest, "METADATA"))
-            wheel.unfit = unfit_by_metadata(python, zip_read(arena, slot->value, FS_TEXT_LIMIT));
+            wheel.incompatible = incompatible_by_metadata(python, zip_read(arena, slot->value, FS_TEXT_LIMIT));
     }
-    if (wheel.unfit)
+    if (wheel.incompatible)
         return wheel;
     wheel.files->unpack = unpack_member;
     overlay_uninstall(overlay, python, packages, wheel.name);

@@ -10,8 +10,8 @@ void overlay_uninstall(struct source *overlay, const struct python *python, stru
 
 struct wheel {
     const char *name;
-    const char *unfit;     /* why an installer would refuse it for this Python, or NULL */
-    struct members *files; /* whose `problem` is the wheel's */
+    const char *incompatible; /* why an installer would refuse it for this Python, or NULL */
+    struct members *files;    /* whose `problem` is the wheel's */
 };
 
 /* `archive` is the file's content, and `libc` the version of glibc, or NULL. */

@@ -6,17 +6,17 @@
 enum { MEMBER_LIMIT = 16 << 20, UNPACKED_LIMIT = 128 << 20 };
 
 struct place {
-    struct map members, folders;
+    struct map members, directories;
     const char *inside; /* the start of its members' names */
 };
 
-static void list_folders(struct arena *arena, struct place *place)
+static void list_directories(struct arena *arena, struct place *place)
 {
     for (uint32_t i = 0; i < place->members.cap; i++) {
         const struct map_slot *slot = &place->members.slots[i];
         for (size_t len = slot->key && slot->key_len < 1024 ? slot->key_len : 0; len--;)
             if (slot->key[len] == '/')
-                *map_at(arena, &place->folders, (struct str){slot->key, len}) = place;
+                *map_at(arena, &place->directories, (struct str){slot->key, len}) = place;
     }
 }
 
@@ -30,7 +30,7 @@ bool zipped_is_place(const struct python *python, const char *path, struct file 
     struct place *place = *map_at(arena, places, str_of(text_copy(arena, str_of(path)))) =
         arena_new(arena, struct place);
     *place = (struct place){.members = zip_index(arena, file->mapping), .inside = ""};
-    list_folders(arena, place);
+    list_directories(arena, place);
     return true;
 }
 
@@ -60,16 +60,16 @@ struct module_file zipped_find(const struct python *python, const char *path, st
     struct python *keeper = (struct python *)python;
     struct arena *arena = python->fs->arena;
     const struct place *place = map_get(&python->zip_places, str_of(path));
-    const char *stem = text_copy(arena, name), *folder = text_format(arena, "%s%s", place->inside, stem);
+    const char *stem = text_copy(arena, name), *directory = text_format(arena, "%s%s", place->inside, stem);
     struct module_file found = {.entry = text_copy(arena, str_of(path))};
     bool package = take_member(keeper, place, path_join(arena, stem, "__init__.py"), &found);
     if (!package && (take_member(keeper, place, text_format(arena, "%s.py", stem), &found) ||
-                     !map_get(&place->folders, str_of(folder))))
+                     !map_get(&place->directories, str_of(directory))))
         return found;
     struct place *inner = arena_new(arena, struct place);
-    *inner = (struct place){place->members, place->folders, text_format(arena, "%s/", folder)};
-    found.folders = names_of(arena, path_join(arena, path, stem));
-    *map_at(arena, &keeper->zip_places, str_of(found.folders.items[0])) = inner;
+    *inner = (struct place){place->members, place->directories, text_format(arena, "%s/", directory)};
+    found.directories = names_of(arena, path_join(arena, path, stem));
+    *map_at(arena, &keeper->zip_places, str_of(found.directories.items[0])) = inner;
     found.kind = package ? found.kind : MODULE_NAMESPACE;
     return found;
 }

@@ -41,11 +41,11 @@ static const char *owner_of(const struct remedy *r, const struct step *step)
     const struct import *importer = step ? step->at.module : NULL;
     if (!target || target->kind != TARGET_SCRIPT || !importer || !importer->file.path || !import_is_users(importer))
         return NULL;
-    if (target->plugin && target->plugin->folder && path_below(importer->file.path, target->plugin->folder))
-        return target->plugin->folder;
-    const char *folder = target_folder(r->fs, target);
-    bool is_application = (job && job->for_desktop) || plugin_host_in(r->fs, folder);
-    return is_application && !plugin_at(r->fs, importer->file.path) ? folder : NULL;
+    if (target->plugin && target->plugin->directory && path_below(importer->file.path, target->plugin->directory))
+        return target->plugin->directory;
+    const char *directory = target_directory(r->fs, target);
+    bool is_application = (job && job->for_desktop) || plugin_host_in(r->fs, directory);
+    return is_application && !plugin_at(r->fs, importer->file.path) ? directory : NULL;
 }
 
 static const char *project_of_requirement(struct arena *arena, const char *text)
@@ -80,13 +80,14 @@ static bool hold_frameworks(const struct remedy *r, names *requirements)
 
 bool offer_own_requirements(const struct remedy *r, struct finding *finding, const char *known)
 {
-    const char *folder = owner_of(r, finding->cause->step);
-    names requirements = folder ? missing_requirements(r, path_join(r->arena, folder, "requirements.txt")) : (names){0};
+    const char *directory = owner_of(r, finding->cause->step);
+    names requirements =
+        directory ? missing_requirements(r, path_join(r->arena, directory, "requirements.txt")) : (names){0};
     if (!may_provide(r->arena, requirements, known) || !hold_frameworks(r, &requirements))
         return false;
     offer_installation(
         r, finding,
-        text_format(r->arena, "install the missing packages from the requirements.txt of %s", path_name(folder)),
+        text_format(r->arena, "install the missing packages from the requirements.txt of %s", path_name(directory)),
         installation_of_wheels(r->plan, requirements, NULL));
     return true;
 }

@@ -3,22 +3,22 @@
 
 #define REMEDIES_LISTED(name) &remedies_of_##name,
 
-const struct maker_remedies *remedies_of(const struct maker *maker)
+const struct vendor_remedies *remedies_of(const struct vendor *vendor)
 {
-    static const struct maker_remedies *const all[] = {MAKERS(REMEDIES_LISTED)};
-    return all[maker ? maker->index : 0];
+    static const struct vendor_remedies *const all[] = {VENDORS(REMEDIES_LISTED)};
+    return all[vendor ? vendor->index : 0];
 }
 
 void remedy_driver_missing(const struct remedy *r, struct finding *finding, const struct absent_driver *cause)
 {
-    remedies_of(finding->cause->maker)->driver(r, finding, cause);
+    remedies_of(finding->cause->vendor)->driver(r, finding, cause);
 }
 
 static void offer_other_build(const struct remedy *r, struct finding *finding, const char *target)
 {
     const struct build *build = finding->cause->build;
     size_t before = finding->fixes.len;
-    remedies_of(finding->cause->maker)->other_build(r, finding);
+    remedies_of(finding->cause->vendor)->other_build(r, finding);
     if (finding->fixes.len > before)
         return;
     if (build && build->framework->project)
@@ -29,7 +29,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding, c
               NULL);
 }
 
-void remedy_gpu_arch_unsupported(const struct remedy *r, struct finding *finding, const struct unfit_code *cause)
+void remedy_gpu_arch_unsupported(const struct remedy *r, struct finding *finding, const struct incompatible_code *cause)
 {
     bool first = !cause->value || finding->severity != SEVERITY_ERROR;
     if (!first)
@@ -60,9 +60,10 @@ static void offer_grant(const struct remedy *r, struct finding *finding)
         offer(r, finding, "ask the scheduler for a GPU, as with Slurm's --gpus=1", NULL);
         return;
     }
-    offer(r, finding,
-          text_format(r->arena, "start the container again with the GPU passed in: %s", finding->cause->maker->pass_in),
-          NULL);
+    offer(
+        r, finding,
+        text_format(r->arena, "start the container again with the GPU passed in: %s", finding->cause->vendor->pass_in),
+        NULL);
     offer(r, finding,
           "if it had the GPU before, `systemctl daemon-reload` on the host took that away; name each device with "
           "--device to prevent this",
@@ -83,7 +84,7 @@ void remedy_gpu_hidden(const struct remedy *r, struct finding *finding, const st
         if (cause->making)
             offer(r, finding, "create the device file on the host", cause->making)->needs_root = true;
         offer(r, finding,
-              text_format(r->arena, "start the container with the GPU passed in: %s", finding->cause->maker->pass_in),
+              text_format(r->arena, "start the container with the GPU passed in: %s", finding->cause->vendor->pass_in),
               NULL)
             ->follows = cause->making;
         break;

@@ -24,12 +24,12 @@ static void offer_wheel(const struct remedy *r, struct finding *finding, const s
 /* Nothing is compiled unasked, so this is for the user to run. */
 static void offer_source(const struct remedy *r, struct finding *finding, const struct gpu_build *way)
 {
-    const struct maker *maker = finding->cause->maker ? finding->cause->maker : makers[0];
+    const struct vendor *vendor = finding->cause->vendor ? finding->cause->vendor : vendors[0];
     struct fix *fix =
         offer(r, finding,
               way->summary ? way->summary
                            : text_format(r->arena, "compile %s for the GPU, which needs %s and a C++ compiler",
-                                         finding->cause->build->framework->title, maker->toolkit),
+                                         finding->cause->build->framework->title, vendor->toolkit),
               NULL);
     fix->commands = compiling_commands(r->plan, &way->source, way->install, true);
 }
@@ -37,10 +37,10 @@ static void offer_source(const struct remedy *r, struct finding *finding, const 
 bool offer_gpu_build(const struct remedy *r, struct finding *finding, const char *summary)
 {
     const struct build *build = finding->cause->build;
-    const struct maker *maker = finding->cause->maker ? finding->cause->maker : makers[0];
-    names vendor = names_of(r->arena, text_format(r->arena, "gpu.vendor=%s", text_lower(r->arena, maker->name)));
+    const struct vendor *vendor = finding->cause->vendor ? finding->cause->vendor : vendors[0];
+    names bound = names_of(r->arena, text_format(r->arena, "gpu.vendor=%s", text_lower(r->arena, vendor->name)));
     const struct gpu_build *way =
-        build ? package_gpu_build(r->plan, build, compiling_bindings(r->plan, build->framework, vendor)) : NULL;
+        build ? package_gpu_build(r->plan, build, compiling_bindings(r->plan, build->framework, bound)) : NULL;
     size_t before = finding->fixes.len;
     if (way && way->conda && build->package && is_from_conda(r->plan, build->package))
         offer_installation(r, finding, summary, installation_of_conda(r->plan, names_words(r->arena, way->conda)));

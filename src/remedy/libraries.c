@@ -8,7 +8,7 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
 {
     const struct package *package = provision->package;
     bool by_extras = provision->extras.len && is_from_index(r->plan, package),
-         vendors = maker_product(r->machine, finding->libraries.items[0]);
+         of_vendor = vendor_product(r->machine, finding->libraries.items[0]);
     const char *extras = names_join(r->arena, provision->extras, ",");
     names requirements = {0};
     if (by_extras)
@@ -19,7 +19,7 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
     const struct installation *installation = installation_of_wheels(r->plan, requirements, NULL);
     const char *summary = *extras ? text_format(r->arena, "install %s with [%s]", package->name, extras)
                                   : text_format(r->arena, "install what %s requires", package->name);
-    if (vendors)
+    if (of_vendor)
         offer_installation_and_fix(r, finding, summary, installation);
     else
         offer_installation(r, finding, summary, installation);
@@ -29,19 +29,20 @@ static void offer_provision(const struct remedy *r, struct finding *finding, con
 static bool is_of_framework(const struct remedy *r, const struct finding *finding, const struct provision *provision)
 {
     const struct build *build = finding->cause->build;
-    return build && build->package == provision->package && maker_is_essential(r->machine, finding->libraries.items[0]);
+    return build && build->package == provision->package &&
+           vendor_is_essential(r->machine, finding->libraries.items[0]);
 }
 
 /* True if no other advice is called for. */
 static bool offer_provisions(const struct remedy *r, struct finding *finding, const struct provision *provision)
 {
-    bool vendors = maker_product(r->machine, finding->libraries.items[0]);
-    if (!provision || (vendors && !provision->extras.len && is_of_framework(r, finding, provision)) ||
+    bool of_vendor = vendor_product(r->machine, finding->libraries.items[0]);
+    if (!provision || (of_vendor && !provision->extras.len && is_of_framework(r, finding, provision)) ||
         is_from_conda(r->plan, provision->package))
         return false;
     for (const struct provision *each = provision; each; each = each->other)
         offer_provision(r, finding, each);
-    return !vendors && finding->libraries.len == 1;
+    return !of_vendor && finding->libraries.len == 1;
 }
 
 static void offer_linux_library(const struct remedy *r, struct finding *finding, const struct absent_library *cause)
@@ -51,12 +52,12 @@ static void offer_linux_library(const struct remedy *r, struct finding *finding,
     if (cause->unlisted && !offer_system_packages(r, finding, cause->also))
         offer_as_root(r, finding,
                       text_format(r->arena, "add %s to a file in /etc/ld.so.conf.d, and then update the list",
-                                  path_folder(r->arena, cause->unlisted)),
+                                  path_directory(r->arena, cause->unlisted)),
                       "ldconfig");
     if (cause->unlisted)
         return;
-    if (maker_product(r->machine, name))
-        remedies_of(maker_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
+    if (vendor_product(r->machine, name))
+        remedies_of(vendor_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
     else if (build && build->package && build->framework->variants && text_starts(name, build->framework->variants))
         offer_installation(r, finding, "upgrade to a version that has this build",
                            installation_later(r->plan, build->package, NULL));
@@ -102,7 +103,7 @@ void remedy_library_unusable(const struct remedy *r, struct finding *finding, co
                               text_format(r->arena, "reinstall %s, without the cached download", owner->name)),
             installation_again(r->plan, owner, NULL, NULL));
     } else if (!offer_python_again(r, finding, cause->path)) {
-        offer_pin_of(r, finding, cause->cure);
+        offer_preload_rule_of(r, finding, cause->cure);
         offer(r, finding,
               text_format(r->arena, "replace %s with a complete copy that is built for %s",
                           fs_spelt(r->fs, cause->path), image_processor(r->arena, r->run->process->loader->native)),
@@ -114,8 +115,8 @@ void remedy_library_mislabelled(const struct remedy *r, struct finding *finding,
 {
     names removal = names_words(r->arena, "rm -i");
     bool system = false;
-    if (maker_product(r->machine, finding->libraries.items[0]))
-        remedies_of(maker_of_library(r->machine, finding->libraries.items[0]))->libraries(r, finding, cause->toolkit);
+    if (vendor_product(r->machine, finding->libraries.items[0]))
+        remedies_of(vendor_of_library(r->machine, finding->libraries.items[0]))->libraries(r, finding, cause->toolkit);
     names_extend(r->arena, &removal, cause->paths);
     vec_each (path, cause->paths)
         system |= !r->machine->home || !path_below(*path, r->machine->home);

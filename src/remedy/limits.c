@@ -19,7 +19,7 @@ void remedy_static_tls(const struct remedy *r, struct finding *finding, const st
 {
     substitute_list cure = {0};
     vec_push(r->arena, &cure, {finding->libraries.items[0], cause->path});
-    offer_pin_of(r, finding, cure);
+    offer_preload_rule_of(r, finding, cure);
     offer_preload(r, finding, "preload that file when you start the program", cause->path);
     advise_against(r, finding, "exporting LD_PRELOAD for every program");
 }

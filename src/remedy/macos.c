@@ -39,14 +39,14 @@ static void offer_install_names(const struct remedy *r, struct finding *finding,
             }
 }
 
-/* DYLD_LIBRARY_PATH would put the whole folder ahead of the system's own libraries. */
+/* DYLD_LIBRARY_PATH would put the whole directory ahead of the system's own libraries. */
 static void offer_fallback_path(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
     static const char variable[] = "DYLD_FALLBACK_LIBRARY_PATH";
     const char *old = environment_nonempty(r->plan->environment, variable);
-    names folders = cure_folders(r, cure);
-    vec_push(r->arena, &folders, old ? old : "/usr/local/lib:/usr/lib");
-    const char *list = names_join(r->arena, folders, ":");
+    names directories = cure_directories(r, cure);
+    vec_push(r->arena, &directories, old ? old : "/usr/local/lib:/usr/lib");
+    const char *list = names_join(r->arena, directories, ":");
     if (cures_with(r, finding, variable, list))
         offer(r, finding,
               dyld_at_least(r->run->process->loader, "10.11")
@@ -58,7 +58,7 @@ static void offer_fallback_path(const struct remedy *r, struct finding *finding,
 
 void offer_macos_search(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
-    offer_pin_of(r, finding, cure);
+    offer_preload_rule_of(r, finding, cure);
     offer_install_names(r, finding, cure);
     offer_fallback_path(r, finding, cure);
     advise_against(r, finding,
@@ -96,7 +96,7 @@ struct fix *offer_brew(const struct remedy *r, struct finding *finding, const ch
 
 static bool offer_formula(const struct remedy *r, struct finding *finding)
 {
-    const struct need *need = finding->cause->faults.len ? finding->cause->faults.items[0]->failure->need : NULL;
+    const struct need *need = finding->cause->problems.len ? finding->cause->problems.items[0]->failure->need : NULL;
     const char *home =
         r->run->process->loader->native->macho->cpu == MACHO_ARM64 ? "/opt/homebrew/opt/" : "/usr/local/opt/";
     if (!need)
@@ -139,7 +139,7 @@ bool offer_macos_repair(const struct remedy *r, struct finding *finding, const s
 {
     if (cause->flaw == FLAW_TRANSLATED) {
         offer_native_python(r, finding);
-        if (finding->cause->faults.len)
+        if (finding->cause->problems.len)
             offer_for_this_mac(r, finding, cause->path, "Intel Macs");
         return true;
     }
@@ -153,7 +153,7 @@ bool offer_macos_repair(const struct remedy *r, struct finding *finding, const s
     const struct image *image = image_open(&r->machine->images, cause->path);
     if (!image || !image->macho)
         return false;
-    if (!finding->cause->faults.len)
+    if (!finding->cause->problems.len)
         offer_edit(r, finding, "upgrade the package that holds the file, or remove the repeated RPATH", cause->path,
                    text_format(r->arena, "-delete_rpath %s", shell_word(r->plan, cause->repeated_run_path)));
     else if (!image_same_processor(image, r->run->process->loader->native))

@@ -88,7 +88,7 @@ static void offer_published(const struct remedy *r, struct finding *finding, con
     const char *version = release_public(r->arena, package->version);
     published_wheels wheels =
         package_wheels(r->plan, framework, names_of(r->arena, text_format(r->arena, "version=%s", version)));
-    if (!wheels.len || is_from_conda(r->plan, package) || is_from_folder(r->plan, package))
+    if (!wheels.len || is_from_conda(r->plan, package) || is_from_directory(r->plan, package))
         return;
     struct order order = published_order(r->arena, package->key, wheels.items);
     if (order.index && text_eq(version, package->version))
@@ -154,7 +154,7 @@ void offer_matching(const struct remedy *r, struct finding *finding, const struc
     if (!declared)
         offer_declared(r, finding, provider, &bounds, unmet);
     if (native && importer && !unmet.len && !known && !cause->wanted.kind &&
-        (finding->cause->faults.len || finding->cause->build))
+        (finding->cause->problems.len || finding->cause->build))
         offer_to_compile(r, finding, importer, provider);
 }
 

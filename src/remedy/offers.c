@@ -48,17 +48,17 @@ void offer_installation_and_fix(const struct remedy *r, struct finding *finding,
         vec_push(r->arena, &fix->commands, r->fix_command);
 }
 
-names cure_folders(const struct remedy *r, substitute_list cure)
+names cure_directories(const struct remedy *r, substitute_list cure)
 {
-    names folders = {0};
+    names directories = {0};
     vec_each (substitute, cure)
-        names_add_once(r->arena, &folders, fs_spelt(r->fs, path_folder(r->arena, substitute->path)));
-    return folders;
+        names_add_once(r->arena, &directories, fs_spelt(r->fs, path_directory(r->arena, substitute->path)));
+    return directories;
 }
 
 bool cures_with(const struct remedy *r, const struct finding *finding, const char *variable, const char *value)
 {
     struct plan plan = *r->plan;
     plan.environment = environment_set(r->arena, plan.environment, variable, value);
-    return what_if_cures(r->prover, plan, finding->cause->faults);
+    return what_if_cures(r->prover, plan, finding->cause->problems);
 }

@@ -33,12 +33,12 @@ void offer_search(const struct remedy *r, struct finding *finding);
 /* Where that would break a requirement, its summary says so, and the search comes first. */
 struct fix *offer_installation(const struct remedy *r, struct finding *finding, const char *summary,
                                const struct installation *installation);
-/* For what is installed where only a pin will find it. */
+/* For what is installed where only a preload rule will find it. */
 void offer_installation_and_fix(const struct remedy *r, struct finding *finding, const char *summary,
                                 const struct installation *installation);
 /* As the examined machine spells them. */
-names cure_folders(const struct remedy *r, substitute_list cure);
-/* Whether its faults are gone with `variable` set to `value`, or with NULL unset. */
+names cure_directories(const struct remedy *r, substitute_list cure);
+/* Whether its problems are gone with `variable` set to `value`, or with NULL unset. */
 bool cures_with(const struct remedy *r, const struct finding *finding, const char *variable, const char *value);
 
 /* needs.c. Offers what a package's file says provides the missing library or module, and is false if it does not say.
@@ -49,13 +49,14 @@ bool offer_provider(const struct remedy *r, struct finding *finding);
 void offer_matching(const struct remedy *r, struct finding *finding, const struct mismatch *cause);
 
 /* pinning.c */
-void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_list cure);
+void offer_preload_rule_of(const struct remedy *r, struct finding *finding, substitute_list cure);
 /* An empty one, for this Python and the package that has the finding. */
-struct pin *new_pin(const struct remedy *r, const struct finding *finding);
+struct preload_rule *new_preload_rule(const struct remedy *r, const struct finding *finding);
 /* For a cause that is no failure of the loader: whether the same check no longer finds it under `plan`. */
 bool finding_goes(const struct remedy *r, const struct finding *finding, struct plan plan);
 /* Only if the simulation passes with it. */
-void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary);
+void offer_preload_rule(const struct remedy *r, struct finding *finding, const struct preload_rule *rule,
+                        const char *summary);
 
 /* search.c */
 /* Takes `entry`, which may be NULL, out of the search path. */
@@ -87,29 +88,29 @@ bool offer_windows_repair(const struct remedy *r, struct finding *finding, const
 bool offer_windows_runtime(const struct remedy *r, struct finding *finding);
 bool offer_macos_repair(const struct remedy *r, struct finding *finding, const struct unusable_library *cause);
 
-/* What a maker's folder has. `toolkit` is the release to get the finding's libraries from, or NULL. */
-struct maker_remedies {
+/* What a vendor's directory has. `toolkit` is the release to get the finding's libraries from, or NULL. */
+struct vendor_remedies {
     void (*libraries)(const struct remedy *r, struct finding *finding, const char *toolkit);
     /* Those, or else a build that does without them. */
     void (*for_absent)(const struct remedy *r, struct finding *finding, const char *toolkit);
     void (*driver)(const struct remedy *r, struct finding *finding, const struct absent_driver *cause);
-    /* Builds of the finding's framework that run on this machine's GPUs of this maker. */
+    /* Builds of the finding's framework that run on this machine's GPUs of this vendor. */
     void (*other_build)(const struct remedy *r, struct finding *finding);
     /* Its compiler, headers and link names. */
     void (*toolkit)(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause);
 };
 
-#define REMEDIES_DECLARED(name) extern const struct maker_remedies remedies_of_##name;
-MAKERS(REMEDIES_DECLARED)
+#define REMEDIES_DECLARED(name) extern const struct vendor_remedies remedies_of_##name;
+VENDORS(REMEDIES_DECLARED)
 
-/* gpu.c. NULL stands for the usual maker. */
-const struct maker_remedies *remedies_of(const struct maker *maker);
+/* gpu.c. NULL stands for the usual vendor. */
+const struct vendor_remedies *remedies_of(const struct vendor *vendor);
 
 /*
  * builds.c. The nearest build for that vendor that runs here, and one on the configured index if that is not. `toolkit`
  * is the major version to keep to, or NULL.
  */
-bool offer_build(const struct remedy *r, struct finding *finding, const struct maker *maker, const char *toolkit);
+bool offer_build(const struct remedy *r, struct finding *finding, const struct vendor *vendor, const char *toolkit);
 
 static inline bool on_macos(const struct remedy *r)
 {

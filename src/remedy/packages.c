@@ -3,7 +3,7 @@
 #include "remedy/offers.h"
 #include "result/one_cause.h"
 
-void remedy_package_damaged(const struct remedy *r, struct finding *finding, const struct faulty_package *cause)
+void remedy_package_damaged(const struct remedy *r, struct finding *finding, const struct broken_package *cause)
 {
     offer_installation(r, finding, reinstall_summary(r->plan, cause->package, "reinstall the same version"),
                        installation_again(r->plan, cause->package, NULL, NULL));
@@ -44,9 +44,10 @@ void remedy_packages_collide(const struct remedy *r, struct finding *finding, co
 void remedy_symbol_missing(const struct remedy *r, struct finding *finding, const struct missing_symbol *cause)
 {
     if ((run_on_windows(r->run) && offer_windows_runtime(r, finding)) ||
-        (finding->cause->faults.items[0]->failure->looked_up && offer_python_again(r, finding, cause->needed_by)))
+        (finding->cause->problems.items[0]->failure->looked_up && offer_python_again(r, finding, cause->needed_by)))
         return;
-    if (cause->package && cause->provider && cause->package != cause->provider && maker_has_wheel(cause->provider->key))
+    if (cause->package && cause->provider && cause->package != cause->provider &&
+        vendor_has_wheel(cause->provider->key))
         offer_installation(r, finding, text_format(r->arena, "move to a later %s", cause->provider->name),
                            installation_later(r->plan, cause->provider, NULL));
     else if (cause->package && cause->provider && cause->package != cause->provider)
@@ -56,7 +57,7 @@ void remedy_symbol_missing(const struct remedy *r, struct finding *finding, cons
             r, finding,
             reinstall_summary(r->plan, cause->package, "reinstall it, in case its files are from two versions"),
             installation_again(r->plan, cause->package, NULL, NULL));
-    if (finding->cause->faults.items[0]->step->symbol)
+    if (finding->cause->problems.items[0]->step->symbol)
         offer(r, finding, text_format(r->arena, "install a version of %s that has it", path_name(cause->needed_by)),
               NULL);
     else if (cause->string_abi != STRINGS_AGREE || !cause->provider)
@@ -89,7 +90,7 @@ void remedy_symbol_version_missing(const struct remedy *r, struct finding *findi
                                    installation_of_conda(r->plan, names_of(r->arena, spec)));
         return;
     }
-    const struct package *owner = packages_owner(r->plan->packages, fs_real_folder(r->fs, cause->provider));
+    const struct package *owner = packages_owner(r->plan->packages, fs_real_directory(r->fs, cause->provider));
     if (owner && owner != cause->package)
         offer_installation(r, finding, text_format(r->arena, "move to a later %s", owner->name),
                            installation_later(r->plan, owner, NULL));
@@ -100,7 +101,7 @@ void remedy_symbol_version_missing(const struct remedy *r, struct finding *findi
               NULL);
 }
 
-void remedy_python_abi_mismatch(const struct remedy *r, struct finding *finding, const struct faulty_package *cause)
+void remedy_python_abi_mismatch(const struct remedy *r, struct finding *finding, const struct broken_package *cause)
 {
     if (cause->package)
         offer_installation(r, finding, reinstall_summary(r->plan, cause->package, "install it again with this Python"),

@@ -76,14 +76,14 @@ void remedy_all(struct diagnosis *d, const char *arguments)
     }
 }
 
-/* The pin that would mend the same check under the launcher where it fails. */
-static void offer_pin_for(const struct remedy *r, struct finding *finding, struct diagnosis *there)
+/* The preload rule that would fix the same check under the launcher where it fails. */
+static void offer_preload_rule_for(const struct remedy *r, struct finding *finding, struct diagnosis *there)
 {
     struct remedy theirs = remedy_for(there, r->arguments);
     vec_each (other, there->findings) {
-        if (finding->fixes.len || !(*other)->cause->faults.len || (*other)->severity == SEVERITY_NOTE)
+        if (finding->fixes.len || !(*other)->cause->problems.len || (*other)->severity == SEVERITY_NOTE)
             continue;
-        offer_pin_of(&theirs, *other, cause_cure((*other)->cause));
+        offer_preload_rule_of(&theirs, *other, cause_cure((*other)->cause));
         if ((*other)->fixes.len)
             vec_push(r->arena, &finding->fixes, (*other)->fixes.items[0]);
     }
@@ -92,7 +92,7 @@ static void offer_pin_for(const struct remedy *r, struct finding *finding, struc
 void remedy_env_differs(const struct remedy *r, struct finding *finding, const struct other_launcher *cause)
 {
     if (cause->there)
-        offer_pin_for(r, finding, cause->there);
+        offer_preload_rule_for(r, finding, cause->there);
     else if (cause->arguments)
         offer(r, finding, "fix it for terminals, IDEs and notebooks",
               text_format(r->arena, "whyload fix%s", cause->arguments));

@@ -2,15 +2,15 @@
 #include "remedy/offers.h"
 
 /* Later needs for that name then take the loaded copy. */
-static void offer_preload_rule(const struct remedy *r, struct finding *finding, const struct object *kept)
+static void offer_to_load_first(const struct remedy *r, struct finding *finding, const struct object *kept)
 {
     if (!r->plan->python || !r->fix_command)
         return;
-    struct pin *pin = new_pin(r, finding);
-    pin->libraries = names_of(r->arena, kept->image->file->path);
-    offer_pin(r, finding, pin,
-              text_format(r->arena, "preload the OpenMP runtime of %s, so that all packages share it",
-                          owner_label(r->plan, kept->path)));
+    struct preload_rule *rule = new_preload_rule(r, finding);
+    rule->libraries = names_of(r->arena, kept->image->file->path);
+    offer_preload_rule(r, finding, rule,
+                       text_format(r->arena, "preload the OpenMP runtime of %s, so that all packages share it",
+                                   owner_label(r->plan, kept->path)));
 }
 
 /* dyld tries the file's name in this directory before any path, whatever a library asks for. */
@@ -53,7 +53,7 @@ static void offer_one_runtime(const struct remedy *r, struct finding *finding, o
     enum { TRY_LIMIT = 3 };
     for (size_t i = 0; i < copies.len && i < TRY_LIMIT && !finding->fixes.len; i++) {
         if (run_on_windows(r->run) || on_macos(r))
-            offer_preload_rule(r, finding, copies.items[i]);
+            offer_to_load_first(r, finding, copies.items[i]);
         if (on_macos(r))
             offer_directory(r, finding, copies.items[i]);
     }

@@ -46,34 +46,34 @@ static const char *renamed(const struct remedy *r, const struct environment *set
                                                    text_format(r->arena, "%s=", name));
 }
 
-static const char *corrected(const struct remedy *r, const struct faulty_setting *cause)
+static const char *corrected(const struct remedy *r, const struct broken_setting *cause)
 {
-    switch (cause->mending) {
-    case MEND_LIST: return rewritten(r, cause->setting);
-    case MEND_EXPORT: return text_format(r->arena, "export %s", cause->setting->statement);
-    case MEND_NAME: return renamed(r, cause->setting, cause->name);
-    case MEND_BY_VARIABLE: return exported(r, cause->name, cause->value);
-    case MEND_BY_ENTRY:
+    switch (cause->fixing) {
+    case REPAIR_LIST: return rewritten(r, cause->setting);
+    case REPAIR_EXPORT: return text_format(r->arena, "export %s", cause->setting->statement);
+    case REPAIR_NAME: return renamed(r, cause->setting, cause->name);
+    case REPAIR_BY_VARIABLE: return exported(r, cause->name, cause->value);
+    case REPAIR_BY_ENTRY:
         return text_format(r->arena, "%s${%s:+:$%s}", exported(r, cause->name, cause->value), cause->name, cause->name);
     default: break;
     }
     return NULL;
 }
 
-static void offer_correction(const struct remedy *r, struct finding *finding, const struct faulty_setting *cause)
+static void offer_correction(const struct remedy *r, struct finding *finding, const struct broken_setting *cause)
 {
     const struct environment *setting = cause->setting;
     const char *line = corrected(r, cause);
-    if (cause->mending == MEND_LINE_ENDS)
+    if (cause->fixing == REPAIR_LINE_ENDS)
         offer(r, finding, "save it with Unix line ends",
               text_format(r->arena, "sed -i 's/\\r$//' %s", shell_word(r->plan, setting->file)));
-    else if (cause->mending == MEND_MODULE)
+    else if (cause->fixing == REPAIR_MODULE)
         offer(r, finding, "see why the module does not load, and which versions exist",
               quote_command(r->arena, SHELL_POSIX,
                             names_words(r->arena, text_format(r->arena, "module load %s", cause->name))));
-    else if (cause->mending == MEND_PATH)
+    else if (cause->fixing == REPAIR_PATH)
         offer(r, finding, "correct the path. A relative path starts in the directory where you submit the job", NULL);
-    else if (cause->mending == MEND_HOOK)
+    else if (cause->fixing == REPAIR_HOOK)
         offer(r, finding, text_format(r->arena, "put this before line %zu", setting->line),
               text_eq(cause->name, "conda")
                   ? "eval \"$(conda shell.bash hook)\""
@@ -86,22 +86,22 @@ static void offer_correction(const struct remedy *r, struct finding *finding, co
               line);
 }
 
-void remedy_env_typo(const struct remedy *r, struct finding *finding, const struct faulty_setting *cause)
+void remedy_env_typo(const struct remedy *r, struct finding *finding, const struct broken_setting *cause)
 {
     offer_correction(r, finding, cause);
 }
 
-void remedy_env_empty_entry(const struct remedy *r, struct finding *finding, const struct faulty_setting *cause)
+void remedy_env_empty_entry(const struct remedy *r, struct finding *finding, const struct broken_setting *cause)
 {
     offer_correction(r, finding, cause);
 }
 
-void remedy_env_not_exported(const struct remedy *r, struct finding *finding, const struct faulty_setting *cause)
+void remedy_env_not_exported(const struct remedy *r, struct finding *finding, const struct broken_setting *cause)
 {
     offer_correction(r, finding, cause);
 }
 
-void remedy_env_ignored(const struct remedy *r, struct finding *finding, const struct faulty_setting *cause)
+void remedy_env_ignored(const struct remedy *r, struct finding *finding, const struct broken_setting *cause)
 {
     offer_correction(r, finding, cause);
 }

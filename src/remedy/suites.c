@@ -6,10 +6,11 @@
 static names libraries_that_fit(const struct remedy *r, const struct finding *finding)
 {
     names libraries = {0};
-    const struct object *needer = finding->cause->faults.len ? finding->cause->faults.items[0]->failure->object : NULL;
+    const struct object *needer =
+        finding->cause->problems.len ? finding->cause->problems.items[0]->failure->object : NULL;
     names_extend(r->arena, &libraries, finding->libraries);
-    vec_each (fault, r->prover->known) {
-        const struct failure *failure = (*fault)->failure;
+    vec_each (problem, r->prover->known) {
+        const struct failure *failure = (*problem)->failure;
         if (needer && failure->need && failure->object &&
             failure->object->image->file->parent == needer->image->file->parent)
             vec_push(r->arena, &libraries, failure->need->name);

@@ -10,15 +10,15 @@ struct fix *offer_as_root(const struct remedy *r, struct finding *finding, const
     return fix;
 }
 
-static struct library_wish wish_of(const struct remedy *r, const struct finding *finding, names also)
+static struct wanted_library wanted_of(const struct remedy *r, const struct finding *finding, names also)
 {
-    struct library_wish wish = {0};
+    struct wanted_library wanted = {0};
     vec_each (library, finding->libraries)
-        vec_push(r->arena, &wish.sonames, path_name(*library));
+        vec_push(r->arena, &wanted.sonames, path_name(*library));
     vec_each (library, also)
-        names_add_once(r->arena, &wish.sonames, *library);
-    wish.any_version = finding->cause->faults.len && finding->cause->faults.items[0]->step->kind == STEP_SOUGHT;
-    return wish;
+        names_add_once(r->arena, &wanted.sonames, *library);
+    wanted.any_version = finding->cause->problems.len && finding->cause->problems.items[0]->step->kind == STEP_SOUGHT;
+    return wanted;
 }
 
 static bool covers(const struct remedy *r, const struct row *row, names libraries)
@@ -51,18 +51,18 @@ static void offer_stand_in(const struct remedy *r, struct finding *finding)
                            : installation);
 }
 
-static void offer_from_conda(const struct remedy *r, struct finding *finding, struct library_wish wish)
+static void offer_from_conda(const struct remedy *r, struct finding *finding, struct wanted_library wanted)
 {
     const struct python *python = r->plan->python;
-    names packages =
-        python && r->run->process->loader->kind == LOADER_GLIBC ? system_conda_packages(r->machine, wish) : (names){0};
+    names packages = python && r->run->process->loader->kind == LOADER_GLIBC ? system_conda_packages(r->machine, wanted)
+                                                                             : (names){0};
     if (!packages.len)
         return;
     /* find_library looks into no environment but Python's own. */
     if (python->conda)
         offer_installation_and_fix(r, finding, "install it into this environment",
                                    installation_of_conda(r->plan, packages));
-    else if (!wish.any_version && has_conda(r->plan) && *system_as_root(r->machine))
+    else if (!wanted.any_version && has_conda(r->plan) && *system_as_root(r->machine))
         offer_installation_and_fix(r, finding, "add it for this environment only, without root",
                                    installation_beside(r->plan, "libraries", packages));
 }
@@ -79,21 +79,21 @@ static bool offer_order(const struct remedy *r, struct finding *finding, struct 
 
 bool offer_system_packages(const struct remedy *r, struct finding *finding, names also)
 {
-    struct library_wish wish = wish_of(r, finding, also);
+    struct wanted_library wanted = wanted_of(r, finding, also);
     bool known = true;
     vec_each (soname, finding->libraries)
         known &= system_knows(r->machine, path_name(*soname));
-    offer_from_conda(r, finding, wish);
-    return known && offer_order(r, finding, system_order(r->machine, system_manager(r->machine), wish));
+    offer_from_conda(r, finding, wanted);
+    return known && offer_order(r, finding, system_order(r->machine, system_manager(r->machine), wanted));
 }
 
 void offer_ways_to_library(const struct remedy *r, struct finding *finding, names also)
 {
-    struct library_wish wish = wish_of(r, finding, also);
-    struct system_order order = system_order(r->machine, system_manager(r->machine), wish);
+    struct wanted_library wanted = wanted_of(r, finding, also);
+    struct system_order order = system_order(r->machine, system_manager(r->machine), wanted);
     if (r->plan->python)
         offer_stand_in(r, finding);
-    offer_from_conda(r, finding, wish);
+    offer_from_conda(r, finding, wanted);
     bool some = offer_order(r, finding, order);
     if (!order.left.len)
         return;
@@ -113,14 +113,14 @@ void offer_standard_module(const struct remedy *r, struct finding *finding, cons
     const struct row *row = table_match(machine_table(r->machine, "standard"), "module", module);
     enum manager manager = system_manager(r->machine);
     const char *library = row_get(row, "library"), *apart = row_get(row, "debian");
-    bool pyenv = text_ends(path_folder(r->arena, python->base_prefix), "pyenv/versions");
+    bool pyenv = text_ends(path_directory(r->arena, python->base_prefix), "pyenv/versions");
     if (apart && manager == MANAGER_APT && text_eq(python->base_prefix, "/usr")) {
         offer(r, finding, "install that part of Python", system_install(r->machine, manager, names_of(r->arena, apart)))
             ->needs_root = true;
         return;
     }
     struct system_order order =
-        library ? system_order(r->machine, manager, (struct library_wish){names_of(r->arena, library), true, true})
+        library ? system_order(r->machine, manager, (struct wanted_library){names_of(r->arena, library), true, true})
                 : (struct system_order){0};
     struct fix *fix = offer(r, finding, "install the headers that the module needs, and build this Python again",
                             order.install ? order.install : order.search);

@@ -22,18 +22,18 @@ static void offer_from_conda(const struct remedy *r, struct finding *finding, co
         names_of(r->arena, cause->newest_gcc ? text_format(r->arena, "%s=%ld", package, cause->newest_gcc) : package);
     struct installation *installation = r->plan->python->conda ? installation_of_conda(r->plan, specs)
                                                                : installation_beside(r->plan, "compiler", specs);
-    const char *folder =
-        path_join(r->arena, installation->new_folder ? installation->new_folder : r->plan->python->prefix, "bin");
+    const char *directory =
+        path_join(r->arena, installation->new_directory ? installation->new_directory : r->plan->python->prefix, "bin");
     installation->by_hand = true;
     struct fix *fix =
         offer_installation(r, finding, "add a compiler for this environment only, without root", installation);
-    const char *setting = shell_set(r->plan, "CC", path_join(r->arena, folder, "gcc"));
+    const char *setting = shell_set(r->plan, "CC", path_join(r->arena, directory, "gcc"));
     vec_push(r->arena, &fix->commands,
              cause->need == NEED_C ? setting
                                    : text_format(r->arena, "%s CXX=%s", setting,
-                                                 shell_word(r->plan, path_join(r->arena, folder, "g++"))));
+                                                 shell_word(r->plan, path_join(r->arena, directory, "g++"))));
     if (cause->variable && !cause->also && cause->newest_gcc)
-        vec_push(r->arena, &fix->commands, shell_set(r->plan, cause->variable, path_join(r->arena, folder, "g++")));
+        vec_push(r->arena, &fix->commands, shell_set(r->plan, cause->variable, path_join(r->arena, directory, "g++")));
 }
 
 static void offer_host_part(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)
@@ -45,9 +45,9 @@ static void offer_host_part(const struct remedy *r, struct finding *finding, con
         [MANAGER_APK] = "apk", [MANAGER_PACMAN] = "pacman", [MANAGER_BREW] = NULL};
     const struct row *row = table_match(machine_table(r->machine, "compilers"), "need", needs[cause->need]);
     enum manager manager = system_manager(r->machine);
-    bool unfit = finding->code == CODE_COMPILER_UNFIT,
+    bool incompatible = finding->code == CODE_COMPILER_UNFIT,
          own = cause->need != NEED_PYTHON_HEADERS || text_eq(r->plan->python->base_prefix, "/usr");
-    const char *packages = columns[manager] && !unfit && own ? row_get(row, columns[manager]) : NULL;
+    const char *packages = columns[manager] && !incompatible && own ? row_get(row, columns[manager]) : NULL;
     if (row_get(row, "conda") && (!packages || (has_conda(r->plan) && *system_as_root(r->machine))))
         offer_from_conda(r, finding, cause, row_get(row, "conda"));
     if (packages)
@@ -90,7 +90,7 @@ static void offer_for(const struct remedy *r, struct finding *finding, const str
     else if (cause->need < NEED_NINJA)
         offer_host_part(r, finding, cause);
     else
-        remedies_of(finding->cause->maker)->toolkit(r, finding, cause);
+        remedies_of(finding->cause->vendor)->toolkit(r, finding, cause);
 }
 
 void remedy_compiler_missing(const struct remedy *r, struct finding *finding, const struct unready_compiler *cause)

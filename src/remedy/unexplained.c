@@ -20,7 +20,7 @@ void remedy_import_failed(const struct remedy *r, struct finding *finding, const
           : cause->ending == ENDED_BY_WARNING ? "if you use that part, install a build of the package that has it"
           : cause->ending == ENDED_BY_INSTRUCTION
               ? "use a build that does not need this processor's missing instructions (AVX)"
-              : "its libraries load, so report this to the package's makers",
+              : "its libraries load, so report this to the package's authors",
           NULL);
 }
 

@@ -27,15 +27,15 @@ static bool has_current(const struct remedy *r, const char *directory, names lib
  */
 static const char *current_directory(const struct remedy *r, names libraries)
 {
-    const char *system = windows_of(r->run->process)->system_folder, *best = NULL;
+    const char *system = windows_of(r->run->process)->system_directory, *best = NULL;
     if (has_current(r, system, libraries))
         return system;
     names copies = copies_fit(r->run, text_lower(r->arena, libraries.items[0]), NULL, NULL);
     vec_each (copy, copies)
-        if (path_below(*copy, r->plan->python->prefix) && has_current(r, path_folder(r->arena, *copy), libraries) &&
+        if (path_below(*copy, r->plan->python->prefix) && has_current(r, path_directory(r->arena, *copy), libraries) &&
             (!best || version_compare(version_of(r, *copy), version_of(r, best)) > 0))
             best = *copy;
-    return best ? path_folder(r->arena, best) : NULL;
+    return best ? path_directory(r->arena, best) : NULL;
 }
 
 /* Windows uses whichever DLL of a name came first, and any import may bring the old one, so the rule acts at the start.
@@ -45,12 +45,13 @@ static void offer_current_copy(const struct remedy *r, struct finding *finding)
     const char *directory = r->plan->python && r->fix_command ? current_directory(r, finding->libraries) : NULL;
     if (!directory)
         return;
-    struct pin *pin = new_pin(r, finding);
-    pin->package = pin->version = pin->build = NULL;
+    struct preload_rule *rule = new_preload_rule(r, finding);
+    rule->package = rule->version = rule->build = NULL;
     vec_each (name, finding->libraries)
-        vec_push(r->arena, &pin->libraries, fs_real_folder(r->fs, path_join(r->arena, directory, *name)));
-    offer_pin(r, finding, pin,
-              text_format(r->arena, "preload the current runtime from %s in this Python", fs_spelt(r->fs, directory)));
+        vec_push(r->arena, &rule->libraries, fs_real_directory(r->fs, path_join(r->arena, directory, *name)));
+    offer_preload_rule(
+        r, finding, rule,
+        text_format(r->arena, "preload the current runtime from %s in this Python", fs_spelt(r->fs, directory)));
 }
 
 static void offer_redistributable(const struct remedy *r, struct finding *finding)
@@ -67,7 +68,7 @@ static void offer_redistributable(const struct remedy *r, struct finding *findin
 void offer_visual_cpp(const struct remedy *r, struct finding *finding, const char *old)
 {
     const struct python *python = r->plan->python;
-    const char *system = windows_of(r->run->process)->system_folder;
+    const char *system = windows_of(r->run->process)->system_directory;
     bool in_wheel = text_has(old, "-packages/"), private = old && !path_below(old, system),
          system_current = has_current(r, system, finding->libraries);
     if (python && python->conda && !in_wheel && (!private || path_below(old, python->prefix)))

@@ -4,33 +4,33 @@
 
 static void offer_path(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
-    const char *added = names_join(r->arena, cure_folders(r, cure), ";"),
+    const char *added = names_join(r->arena, cure_directories(r, cure), ";"),
                *old = environment_get(r->plan->environment, "PATH");
     if (*added && cures_with(r, finding, "PATH", text_format(r->arena, "%s;%s", added, old ? old : "")))
         offer(r, finding, "set this wherever the program is started", shell_prepend(r->plan, "PATH", added))->verified =
             true;
 }
 
-static void offer_added_folders(const struct remedy *r, struct finding *finding, substitute_list cure)
+static void offer_added_directories(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
-    names calls = {0}, folders = cure_folders(r, cure);
-    vec_each (folder, folders)
-        vec_push(r->arena, &calls, text_format(r->arena, "os.add_dll_directory(r\"%s\")", *folder));
+    names calls = {0}, directories = cure_directories(r, cure);
+    vec_each (directory, directories)
+        vec_push(r->arena, &calls, text_format(r->arena, "os.add_dll_directory(r\"%s\")", *directory));
     if (calls.len && r->plan->python && python_at_least(r->plan->python, "3.8") &&
-        !finding->cause->faults.items[0]->step->mark.later)
+        !finding->cause->problems.items[0]->step->mark.later)
         offer(r, finding, text_format(r->arena, "call %s before the import", names_join(r->arena, calls, " and ")),
               NULL);
 }
 
 void offer_windows_search(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
-    offer_pin_of(r, finding, cure);
-    if (!finding->cause->faults.len)
+    offer_preload_rule_of(r, finding, cure);
+    if (!finding->cause->problems.len)
         return;
     size_t before = finding->fixes.len;
     offer_path(r, finding, cure);
     if (finding->fixes.len == before && finding->code == CODE_LIBRARY_OFF_PATH)
-        offer_added_folders(r, finding, cure);
+        offer_added_directories(r, finding, cure);
     if (!finding->fixes.len && cure.len)
         offer(r, finding,
               text_format(r->arena, "load %s before anything else loads the other copy",
@@ -46,8 +46,8 @@ void offer_windows_library(const struct remedy *r, struct finding *finding, cons
         row_get(table_match(machine_table(r->machine, "dlls"), "name", text_lower(r->arena, name)), "fix");
     if (windows_is_visual_cpp(name))
         offer_visual_cpp(r, finding, cause->too_old);
-    else if (maker_product(r->machine, name))
-        remedies_of(maker_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
+    else if (vendor_product(r->machine, name))
+        remedies_of(vendor_of_library(r->machine, name))->for_absent(r, finding, cause->toolkit);
     else if (!offer_suite(r, finding))
         offer(r, finding,
               source ? source : text_format(r->arena, "install the program or package that provides %s", name), NULL);
@@ -56,7 +56,7 @@ void offer_windows_library(const struct remedy *r, struct finding *finding, cons
 
 bool offer_windows_runtime(const struct remedy *r, struct finding *finding)
 {
-    const struct failure *failure = finding->cause->faults.len ? finding->cause->faults.items[0]->failure : NULL;
+    const struct failure *failure = finding->cause->problems.len ? finding->cause->problems.items[0]->failure : NULL;
     if (!windows_is_visual_cpp(finding->libraries.items[0]))
         return false;
     offer_visual_cpp(r, finding, failure && failure->provider ? failure->provider->path : NULL);

@@ -48,7 +48,7 @@ static void write_wanted(const struct printer *p, const struct story *story, con
                   place->plain   ? "not in"
                   : place->taken ? "taken from"
                                  : "tried",
-                  text_format(p->arena, "%s [%s]%s%s", spelt(p, place->plain ? path_folder(p->arena, path) : path),
+                  text_format(p->arena, "%s [%s]%s%s", spelt(p, place->plain ? path_directory(p->arena, path) : path),
                               place->via, quiet ? "" : ": ", quiet ? "" : place->outcome));
     }
     print_line(p);

@@ -8,19 +8,19 @@
 struct diagnosis;
 
 /* A failure of the loader, and how much it matters. */
-typedef VEC(struct fault *) fault_list;
+typedef VEC(struct load_problem *) load_problem_list;
 
-struct fault {
+struct load_problem {
     const struct step *step;
     const struct failure *failure;
     enum severity severity;
-    bool sure;         /* that the import, or the first use of the GPU, meets it */
-    bool claimed;      /* by a finding */
-    const char *key;   /* the same for faults that lack the same thing, in any run */
-    fault_list *alike; /* all of its own run with that key, itself too */
+    bool sure;                /* that the import, or the first use of the GPU, meets it */
+    bool claimed;             /* by a finding */
+    const char *key;          /* the same for problems that lack the same thing, in any run */
+    load_problem_list *alike; /* all of its own run with that key, itself too */
 };
 
-/* In these types a `cure` is the files with which the fault is gone, and may be empty. Other pointers may be NULL. */
+/* In these types a `cure` is the files with which the problem is gone, and may be empty. Other pointers may be NULL. */
 
 struct nothing {
     char unused;
@@ -37,7 +37,7 @@ struct absent_library {
 struct stray_library {
     substitute_list cure;
     const char *call;     /* without which the program does not find it */
-    bool stale_cache;     /* its folder is one that ldconfig is told of */
+    bool stale_cache;     /* its directory is one that ldconfig is told of */
     const char *variable; /* that is to name the file, where no search would find it */
 };
 
@@ -87,7 +87,7 @@ struct refused_library {
     const struct package *package;
 };
 
-struct faulty_package {
+struct broken_package {
     const struct package *package;
 };
 
@@ -151,7 +151,7 @@ struct wrong_driver {
     struct refusing_driver refusal; /* where only a trial has shown it */
 };
 
-struct unfit_code {
+struct incompatible_code {
     const char *target;
     const struct package *package; /* where it is no framework */
     const char *variable, *value;  /* a setting that leaves only the GPUs that fit; with no value, it is to go */
@@ -181,26 +181,26 @@ struct unready_compiler {
         NEED_RUN_TIME,
         NEED_SETTING
     } need;
-    const char *variable, *value; /* a setting that mends it; with no value, the variable is to go */
+    const char *variable, *value; /* a setting that fixes it; with no value, the variable is to go */
     const char *also;             /* a second variable that takes the same value */
-    const char *entry;            /* of the search path, through which an unfit library wins */
+    const char *entry;            /* of the search path, through which an incompatible library wins */
     long newest_gcc;              /* that would do, or 0 */
 };
 
-struct faulty_setting {
+struct broken_setting {
     const struct environment *setting;
-    enum mending {
-        MEND_NOT,
-        MEND_LIST,
-        MEND_EXPORT,
-        MEND_NAME,
-        MEND_BY_VARIABLE,
-        MEND_BY_ENTRY,
-        MEND_LINE_ENDS,
-        MEND_MODULE,
-        MEND_PATH,
-        MEND_HOOK
-    } mending;
+    enum fixing {
+        REPAIR_NOT,
+        REPAIR_LIST,
+        REPAIR_EXPORT,
+        REPAIR_NAME,
+        REPAIR_BY_VARIABLE,
+        REPAIR_BY_ENTRY,
+        REPAIR_LINE_ENDS,
+        REPAIR_MODULE,
+        REPAIR_PATH,
+        REPAIR_HOOK
+    } fixing;
     const char *name, *value; /* of the variable to use instead */
 };
 
@@ -209,13 +209,13 @@ struct late_setting {
 };
 
 struct other_launcher {
-    struct diagnosis *there;   /* the same check under it, where a pin may help */
+    struct diagnosis *there;   /* the same check under it, where a preload rule may help */
     const char *arguments;     /* that repeat the check under it */
     const char *python_source; /* its file that names an interpreter which cannot be started */
 };
 
-struct stale_pin {
-    const struct pin *pin;
+struct stale_preload_rule {
+    const struct preload_rule *rule;
 };
 
 struct failed_task {
@@ -230,10 +230,10 @@ struct open_question {
 
 struct cause {
     enum code code;
-    fault_list faults;                     /* that it explains; there may be none */
+    load_problem_list problems;            /* that it explains; there may be none */
     struct build *build;                   /* that suffers, or NULL */
     const struct step *step;               /* where in the import it arises, or NULL */
-    const struct maker *maker;             /* of the GPU that it is about; NULL for the usual one */
+    const struct vendor *vendor;           /* of the GPU that it is about; NULL for the usual one */
     const struct environment *withheld_by; /* the rule that keeps a job's variables from its step, or NULL */
     bool remedied;
     union {
@@ -251,7 +251,7 @@ enum { CODES(CAUSE_TAG) };
 substitute_list cause_cure(const struct cause *cause);
 const char *cause_entry(const struct cause *cause);
 const struct package *cause_package(const struct cause *cause);
-/* It names what is at fault, and no version or place, so it is the same in any run. */
+/* It names what is at problem, and no version or place, so it is the same in any run. */
 const char *finding_key(struct arena *arena, const struct finding *finding);
 
 #endif

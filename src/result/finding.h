@@ -11,13 +11,13 @@ struct fix {
     const char *summary;
     names commands;
     bool needs_root, verified;
-    bool like_pin;                           /* it sets by hand what the finding's pin sets */
-    bool looks_further;                      /* it mends nothing, and is for one who has only a log */
+    bool like_preload_rule;                  /* it sets by hand what the finding's preload rule sets */
+    bool looks_further;                      /* it fixes nothing, and is for one who has only a log */
     bool follows;                            /* the fix before it, and is no other way */
     bool searches;                           /* it is `whyload fix`, which finds the versions that work */
     names installer_arguments;               /* where its last command is `pip install`, for any Python */
-    const struct pin *pin;                   /* what `whyload fix` would add */
-    const struct pin *drops;                 /* what it would take out */
+    const struct preload_rule *rule;         /* what `whyload fix` would add */
+    const struct preload_rule *drops;        /* what it would take out */
     const struct installation *installation; /* what `whyload fix --install` would run */
 };
 
@@ -33,7 +33,7 @@ struct finding {
     VEC(enum code) other_codes; /* that a log alone cannot rule out */
     const char *package;        /* the key of the distribution that suffers, or NULL */
     const char *key;            /* NULL until its diagnosis is concluded */
-    bool doubtful;              /* the fault is real, but the import is not proved to meet it */
+    bool doubtful;              /* the problem is real, but the import is not proved to meet it */
     bool ignored;               /* it is a note only because the user has accepted it */
     bool stops_import;          /* as against the use of the GPU */
     bool behind;                /* another failure, at which the loader stops first */

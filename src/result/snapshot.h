@@ -10,7 +10,7 @@ struct snapshot {
     const char *node, *system, *driver; /* each may be NULL */
     const char *python, *python_path, *prefix, *home;
     names targets;
-    records gpus; /* each with a name, a maker and a target */
+    records gpus; /* each with a name, a vendor and a target */
     labelled_list packages, variables;
     verdict_list verdicts;
 };

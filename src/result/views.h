@@ -30,7 +30,7 @@ struct branch {
 struct place_tried {
     const char *path, *via, *outcome;
     bool taken;
-    bool plain; /* only a folder that lacks it */
+    bool plain; /* only a directory that lacks it */
 };
 
 struct wanted {

@@ -80,15 +80,15 @@ static bool uses_python(const struct image *image)
     return false;
 }
 
-bool plan_open_python(struct plan *plan, const char *wish, const char **problem)
+bool plan_open_python(struct plan *plan, const char *wanted, const char **problem)
 {
     struct images *images = &plan->machine->images;
-    const char *executable = python_locate(images, plan->environment, wish, problem);
+    const char *executable = python_locate(images, plan->environment, wanted, problem);
     plan->python = executable ? python_open(images, plan->environment, executable, problem) : NULL;
     if (!plan->python)
         return false;
     plan->packages = packages_open(plan->python);
-    plan->pins = pins_installed(plan->python, plan->packages);
+    plan->rules = preload_rules_installed(plan->python, plan->packages);
     return loader_for(images, &plan->machine->systems, plan->python->image, problem) != NULL;
 }
 
@@ -101,21 +101,21 @@ static bool read_scripts(struct plan *plan, const char **problem)
 }
 
 /* A library of a Python package is judged in the interpreter that it belongs to. */
-static bool choose_python(struct plan *plan, const char *wish, const char **problem)
+static bool choose_python(struct plan *plan, const char *wanted, const char **problem)
 {
     struct machine *machine = plan->machine;
-    bool needed = wish || !plan->targets.len;
+    bool needed = wanted || !plan->targets.len;
     vec_each (target, plan->targets) {
         bool extension = target->kind == TARGET_LIBRARY && uses_python(image_open(&machine->images, target->name));
         needed |= target->kind <= TARGET_SCRIPT || extension;
-        if (extension && !wish)
-            wish = python_owning(machine->fs, target->name);
+        if (extension && !wanted)
+            wanted = python_owning(machine->fs, target->name);
         /* A file that ends in .py is mostly given to some `python`, whatever its first line says. */
-        if (target->kind == TARGET_SCRIPT && !wish && !text_ends(target->name, ".py"))
-            wish = launch_script_python(machine->fs, target->name);
+        if (target->kind == TARGET_SCRIPT && !wanted && !text_ends(target->name, ".py"))
+            wanted = launch_script_python(machine->fs, target->name);
     }
     if (needed && (!plan->targets.len || plan->targets.items[0].kind != TARGET_PROGRAM))
-        return plan_open_python(plan, wish, problem);
+        return plan_open_python(plan, wanted, problem);
     const struct image *first = image_of(&machine->images, fs_find(machine->fs, plan->targets.items[0].name, NULL));
     return loader_for(&machine->images, &machine->systems, first, problem) != NULL;
 }
@@ -157,7 +157,7 @@ static bool is_importable(const struct plan *plan, const char *name)
 static const char *file_meant(const struct plan *plan, const char *name)
 {
     struct fs *fs = plan->machine->fs;
-    const char *own = path_join(fs->arena, path_folder(fs->arena, plan->python->executable), name);
+    const char *own = path_join(fs->arena, path_directory(fs->arena, plan->python->executable), name);
     const char *command = fs_is_file(fs, own) ? own : find_program(fs, plan->environment, name);
     return fs_is_file(fs, name) ? fs_absolute(fs, name) : command && launch_script_python(fs, command) ? command : NULL;
 }
@@ -180,7 +180,7 @@ static const char *settle_names(struct plan *plan, bool *refiled)
             continue;
         }
         if (path) {
-            target->name = fs_real_folder(plan->machine->fs, path);
+            target->name = fs_real_directory(plan->machine->fs, path);
             problem = classify_file(plan, target);
             *refiled = true;
         } else if (open && !is_module_name(target->name)) {
@@ -216,7 +216,7 @@ bool plan_make(struct plan *plan, names targets, const char *python, const char 
             target.kind = TARGET_SCRIPT;
             target.name = target.plugin->file;
         } else if (names_a_file(*name) || (!is_module_name(*name) && fs_is_file(fs, *name))) {
-            target.name = fs_real_folder(fs, fs_absolute(fs, *name));
+            target.name = fs_real_directory(fs, fs_absolute(fs, *name));
             if ((*problem = classify_file(plan, &target)))
                 return false;
         }

@@ -23,11 +23,11 @@ static struct object *caller_of(struct run *run, const struct replay *replay)
     return replay->kind != STEP_EXTENSION && run->ctypes ? run->ctypes : run->interpreter;
 }
 
-static void fire_pins_up_to(struct run *run, const char *module)
+static void fire_preload_rules_up_to(struct run *run, const char *module)
 {
     for (size_t len = 1; module && module[len - 1]; len++)
         if (!module[len] || module[len] == '.')
-            run_fire_pins(run, text_copy(run->arena, (struct str){module, len}));
+            run_fire_preload_rules(run, text_copy(run->arena, (struct str){module, len}));
 }
 
 /* Where only the loader was heard, what the interpreter itself opens is an extension, which is named after its place.
@@ -46,7 +46,7 @@ static struct replay as_extension(struct run *run, struct replay heard)
             ? text_replace(run->arena,
                            text_copy(run->arena, (struct str){below, (size_t)(name.ptr + name.len - below)}), "/", ".")
             : NULL;
-    fire_pins_up_to(run, heard.module_name);
+    fire_preload_rules_up_to(run, heard.module_name);
     return heard;
 }
 
@@ -58,7 +58,7 @@ static void replay_step(struct run *run, struct replay *original)
     struct step *step = run_step(
         run, (struct step){.kind = replay->kind,
                            .source = STEP_OBSERVED,
-                           .fate = needed || replay->kind == STEP_VARIABLE ? FATE_FATAL : FATE_CAUGHT,
+                           .reachability = needed || replay->kind == STEP_VARIABLE ? REACH_FATAL : REACH_CAUGHT,
                            .name = replay->name,
                            .module_name = replay->module_name,
                            .symbol = replay->symbol,
@@ -82,11 +82,11 @@ void replaying_run(struct run *run)
     /* An old Python tells nothing of its imports, so when each was asked for is not known. */
     vec_each (target, run->plan.targets)
         if (run->plan.replays.len && target->kind == TARGET_MODULE && !python_at_least(run->plan.python, "3.5"))
-            fire_pins_up_to(run, target->name);
+            fire_preload_rules_up_to(run, target->name);
     vec_each (replay, run->plan.replays) {
         if (replay->kind == STEP_ASKED)
-            run_fire_pins(run, replay->name);
-        else if ((replay->kind != STEP_NO_MODULE || replay->fatal) && !replay->by_pin && *replay->name)
+            run_fire_preload_rules(run, replay->name);
+        else if ((replay->kind != STEP_NO_MODULE || replay->fatal) && !replay->by_preload_rule && *replay->name)
             replay_step(run, replay);
     }
 }
@@ -117,7 +117,7 @@ static bool lies_in_imported(const struct map *imported, const struct step *step
 static void merge(struct step *observed, struct step *foreseen)
 {
     foreseen->superseded = foreseen->failed || foreseen->kind == STEP_NO_FILE;
-    if (foreseen->at.line && (foreseen->fate == FATE_FATAL || !observed->at.line))
+    if (foreseen->at.line && (foreseen->reachability == REACH_FATAL || !observed->at.line))
         observed->at = foreseen->at;
     observed->mark.build = foreseen->mark.build ? foreseen->mark.build : observed->mark.build;
     observed->searched = foreseen->searched.len ? foreseen->searched : observed->searched;
@@ -126,16 +126,16 @@ static void merge(struct step *observed, struct step *foreseen)
 static void refute(struct step *step)
 {
     step->superseded |= !step->load && step->kind != STEP_VARIABLE && step->kind != STEP_ASKED;
-    step->fate = step->failed ? FATE_DEFERRED : step->fate;
+    step->reachability = step->failed ? REACH_DEFERRED : step->reachability;
 }
 
-static names folders_searched(struct run *run, const char *name)
+static names directories_searched(struct run *run, const char *name)
 {
-    names folders = names_of(run->arena, run->plan.machine->fs->cwd);
-    names_extend(run->arena, &folders, run->plan.python->path);
+    names directories = names_of(run->arena, run->plan.machine->fs->cwd);
+    names_extend(run->arena, &directories, run->plan.python->path);
     for (struct str rest = str_of(name); str_has(rest, ".");)
-        folders = finder_find(run->plan.python, folders, str_cut(&rest, '.')).folders;
-    return folders;
+        directories = finder_find(run->plan.python, directories, str_cut(&rest, '.')).directories;
+    return directories;
 }
 
 void replaying_settle(struct run *run)
@@ -148,12 +148,12 @@ void replaying_settle(struct run *run)
         struct step *step = *each;
         bool may_fail = step->name && (step->load || step->kind == STEP_NO_MODULE || step->kind == STEP_NO_FILE);
         if (step->source == STEP_OBSERVED && step->kind == STEP_NO_MODULE)
-            step->searched = folders_searched(run, step->name);
+            step->searched = directories_searched(run, step->name);
         if (step->source == STEP_OBSERVED && may_fail) {
             struct step **known = (struct step **)map_at(run->arena, &observed, key_of(run, step));
-            *known = *known && (*known)->failed && (*known)->fate == FATE_FATAL ? *known : step;
+            *known = *known && (*known)->failed && (*known)->reachability == REACH_FATAL ? *known : step;
         }
-        if (step->source == STEP_OBSERVED || step->mark.later || step->mark.pin || step == run->log.steps.items[0])
+        if (step->source == STEP_OBSERVED || step->mark.later || step->mark.rule || step == run->log.steps.items[0])
             continue;
         struct step *twin = may_fail ? map_get(&observed, key_of(run, step)) : NULL;
         if (twin)

@@ -1,22 +1,22 @@
 /* The packages that the targets are, or surely import. */
 #include "simulate/survey.h"
 
-static bool lists_below(struct fs *fs, const struct package *package, const char *folder)
+static bool lists_below(struct fs *fs, const struct package *package, const char *directory)
 {
-    listed_files natives = path_below(folder, package->folder) ? package_natives(fs, package) : (listed_files){0};
+    listed_files natives = path_below(directory, package->directory) ? package_natives(fs, package) : (listed_files){0};
     vec_each (file, natives)
-        if (path_below(file->path, folder))
+        if (path_below(file->path, directory))
             return true;
     return false;
 }
 
 /* A package that has lost its __init__.py passes for a namespace, and one that has lost everything for absent. */
-static struct package *former_owner(const struct plan *plan, const char *name, names folders)
+static struct package *former_owner(const struct plan *plan, const char *name, names directories)
 {
     struct arena *arena = plan->machine->arena;
-    names places = folders;
-    if (!folders.len)
-        vec_each (site, plan->python->site_folders)
+    names places = directories;
+    if (!directories.len)
+        vec_each (site, plan->python->site_directories)
             vec_push(arena, &places,
                      path_join(arena, fs_real(plan->machine->fs, *site), text_replace(arena, name, ".", "/")));
     vec_each (place, places) {
@@ -32,14 +32,14 @@ package_list distributions_of(const struct plan *plan, const char *name, struct 
     struct fs *fs = plan->machine->fs;
     package_list found = {0};
     struct package *own =
-        file.path ? packages_distribution(plan->packages, file.path) : former_owner(plan, name, file.folders);
+        file.path ? packages_distribution(plan->packages, file.path) : former_owner(plan, name, file.directories);
     if (!own && file.path && map_get(&plan->python->editables, str_of(name)))
         own = packages_named(plan->packages->python, package_key(fs->arena, name));
     if (own)
         vec_push(fs->arena, &found, own);
     else if (file.kind == MODULE_NAMESPACE)
         vec_each (package, plan->packages->python)
-            if (lists_below(fs, *package, fs_real(fs, file.folders.items[0])))
+            if (lists_below(fs, *package, fs_real(fs, file.directories.items[0])))
                 vec_push(fs->arena, &found, *package);
     return found;
 }

@@ -25,7 +25,7 @@ static void on_event(void *context, struct event *event)
         run_step(run, (struct step){
                           .kind = event->kind,
                           .source = STEP_SCANNED,
-                          .fate = event->fate,
+                          .reachability = event->reachability,
                           .name = event->name,
                           .module_name = event->module_name,
                           .value = event->value,
@@ -50,7 +50,7 @@ static void on_event(void *context, struct event *event)
 static void on_importing(void *context, struct scan *scan, const char *name)
 {
     struct model model = model_of(context, scan);
-    run_fire_pins(context, name);
+    run_fire_preload_rules(context, name);
     frameworks_importing(&model, name);
 }
 
@@ -60,7 +60,7 @@ static bool on_call(void *context, struct scan *scan, struct module *module, str
     return frameworks_call(&model, module, function, argument);
 }
 
-static bool is_lost(void *context, const struct module *top, names folders, struct str name)
+static bool is_lost(void *context, const struct module *top, names directories, struct str name)
 {
     const struct run *run = context;
     struct fs *fs = run->plan.machine->fs;
@@ -68,7 +68,8 @@ static bool is_lost(void *context, const struct module *top, names folders, stru
     if (!package || !package_natives(fs, package).len)
         return false;
     vec_each (suffix, run->plan.python->suffixes) {
-        const char *path = text_format(run->arena, "%s/%.*s%s", fs_real(fs, folders.items[0]), STR_ARG(name), *suffix);
+        const char *path =
+            text_format(run->arena, "%s/%.*s%s", fs_real(fs, directories.items[0]), STR_ARG(name), *suffix);
         if (package_lists(fs, package, path) && packages_entry(run->plan.packages, path))
             return true;
     }
@@ -93,13 +94,13 @@ static bool holds_string(struct str data, const char *text)
 }
 
 /* Cython's modules name all that they import, and add to no module but their own. */
-static bool natives_hold(void *context, const char *folder, const char *first, const char *second)
+static bool natives_hold(void *context, const char *directory, const char *first, const char *second)
 {
     const struct run *run = context;
-    folder = fs_real(run->plan.machine->fs, folder);
+    directory = fs_real(run->plan.machine->fs, directory);
     vec_each (object, run->process->objects) {
         const struct image *image = (*object)->image;
-        if (!path_below(image->file->path, folder) || !image_may_import(image, "PyImport_"))
+        if (!path_below(image->file->path, directory) || !image_may_import(image, "PyImport_"))
             continue;
         struct str data = bytes_str(image_constants(image));
         bool holds = second ? holds_string(data, first) && holds_string(data, second) : str_has(data, first);
@@ -120,7 +121,7 @@ static const char *first_path_entry(const struct plan *plan)
         return NULL;
     vec_each (target, plan->targets)
         if (target->kind == TARGET_SCRIPT)
-            return target_folder(fs, target);
+            return target_directory(fs, target);
     return fs->cwd;
 }
 
@@ -164,7 +165,7 @@ static void log_modules(struct run *run, const struct scan *scan)
 static void count_as_loaded(struct event *event)
 {
     struct load *load = event->logged->load;
-    event->fate = FATE_FATAL;
+    event->reachability = REACH_FATAL;
     vec_each (object, load->tree)
         if ((*object)->load != load && (*object)->when == WHEN_OPTIONAL)
             (*object)->when = WHEN_IMPORT;
@@ -177,7 +178,7 @@ void scanning_finish(struct run *run, struct scan *scan)
     vec_each (event, scan->events) {
         if ((*event)->last_resort)
             count_as_loaded(*event);
-        (*event)->logged->fate = (*event)->fate;
+        (*event)->logged->reachability = (*event)->reachability;
         (*event)->logged->superseded = (*event)->superseded;
         (*event)->logged->unsure = (*event)->unsure;
         (*event)->logged->searched = (*event)->searched;

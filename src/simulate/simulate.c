@@ -1,7 +1,7 @@
 /* A run from start to end. */
 #include "simulate/simulate.h"
 
-#include "machine/maker.h"
+#include "machine/vendor.h"
 #include "packages/reader.h"
 #include "simulate/replaying.h"
 #include "simulate/scanning.h"
@@ -18,10 +18,10 @@ static void open_delayed(struct run *run)
             if (loader_owns(import->name))
                 continue;
             struct build *build = run_build_of(run, object->path);
-            bool needed = build && maker_is_essential(run->plan.machine, import->name);
+            bool needed = build && vendor_is_essential(run->plan.machine, import->name);
             struct mark mark = {
                 .build = build, .later = needed, .delayed = true, .says = "{name}, loaded at its first call: {error}"};
-            run_open(run, mark, import->name, object, needed ? FATE_MAYBE : FATE_DEFERRED, false);
+            run_open(run, mark, import->name, object, needed ? REACH_MAYBE : REACH_DEFERRED, false);
         }
     }
 }
@@ -39,7 +39,7 @@ struct run *run_plan(struct arena *arena, struct plan plan)
         else if (target->kind == TARGET_SCRIPT)
             scan_script(scan, target->script);
         else if (target->kind == TARGET_LIBRARY)
-            run_open(run, (struct mark){0}, target->name, NULL, FATE_FATAL, false);
+            run_open(run, (struct mark){0}, target->name, NULL, REACH_FATAL, false);
     }
     if (scan)
         replaying_guide(run, scan);
@@ -47,7 +47,7 @@ struct run *run_plan(struct arena *arena, struct plan plan)
     bool predicts = !plan.replays.len || (scan && plan.targets.len);
     if (predicts)
         frameworks_first_use(model_of(run, scan));
-    frameworks_settle_makers(run);
+    frameworks_settle_vendors(run);
     if (run_on_windows(run))
         open_delayed(run);
     if (scan)

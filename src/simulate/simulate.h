@@ -14,7 +14,7 @@ void plan_add_text(struct plan *plan, const char *text);
 const char *plan_add_plugin(struct plan *plan, const struct plugin *plugin);
 /* The same targets, started with other variables and perhaps another interpreter. */
 bool plan_relaunch(struct plan *plan, const struct environment *environment, const char *python, const char **problem);
-bool plan_open_python(struct plan *plan, const char *wish, const char **problem);
+bool plan_open_python(struct plan *plan, const char *wanted, const char **problem);
 
 /* simulate.c */
 struct run *run_plan(struct arena *arena, struct plan plan);

@@ -49,7 +49,7 @@ static const char *holder_of_symbol(struct surveyor *s, const struct layer *laye
     return NULL;
 }
 
-/* The file that would mend the failure if it were loaded first, or NULL. */
+/* The file that would fix the failure if it were loaded first, or NULL. */
 static const char *helper_for(struct surveyor *s, const struct layer *layer, const struct failure *failure)
 {
     if (failure->kind == FAILURE_NOT_FOUND && failure->need != &failure->load->need)
@@ -63,17 +63,17 @@ static struct step *try_file(struct surveyor *s, const struct layer *layer, cons
 {
     const char *last = NULL;
     for (unsigned helpers = 0;; helpers++) {
-        struct step *step =
-            run_step(s->run, (struct step){.kind = module ? STEP_EXTENSION : STEP_LIBRARY,
-                                           .source = STEP_LISTED,
-                                           .fate = FATE_DEFERRED,
-                                           .name = path,
-                                           .module_name = module,
-                                           .caller = s->run->interpreter,
-                                           .global = depth && !module,
-                                           .doubtful = true,
-                                           .has_dll_flags = true,
-                                           .dll_flags = DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD});
+        struct step *step = run_step(
+            s->run, (struct step){.kind = module ? STEP_EXTENSION : STEP_LIBRARY,
+                                  .source = STEP_LISTED,
+                                  .reachability = REACH_DEFERRED,
+                                  .name = path,
+                                  .module_name = module,
+                                  .caller = s->run->interpreter,
+                                  .global = depth && !module,
+                                  .doubtful = true,
+                                  .has_dll_flags = true,
+                                  .dll_flags = DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES | DLL_THEN_STANDARD});
         s->first = s->first ? s->first : step->load;
         const struct failure *failure = load_error(step->load);
         /* Room for thread-local data runs out only because of what else has been tried. */
@@ -130,7 +130,7 @@ static void try_listed(struct surveyor *s, const struct layer *layer, const stru
         step = try_file(s, layer, file->path, extension ? module_of(s, file) : NULL, 0);
     if (twin && step->source == STEP_LISTED) {
         step->at = twin->at;
-        step->fate = twin->fate == FATE_CAUGHT ? FATE_CAUGHT : step->fate;
+        step->reachability = twin->reachability == REACH_CAUGHT ? REACH_CAUGHT : step->reachability;
     }
     if (step->failed && !step->superseded)
         vec_push(s->run->arena, &tally->failures, step);
@@ -158,14 +158,14 @@ static void mark_vital(const struct tally *tally)
 {
     bool carries_on = false, tried = false;
     vec_each (step, tally->failures) {
-        carries_on |= (*step)->fate == FATE_CAUGHT;
+        carries_on |= (*step)->reachability == REACH_CAUGHT;
         tried |= (*step)->at.module != NULL;
     }
     vec_each (step, tally->failures) {
-        (*step)->vital = !tally->works || (!tally->in_use && (*step)->fate == FATE_CAUGHT);
+        (*step)->vital = !tally->works || (!tally->in_use && (*step)->reachability == REACH_CAUGHT);
         (*step)->vital &= !tried || (*step)->at.module;
         if (carries_on && !tally->works && (*step)->source == STEP_LISTED)
-            (*step)->fate = FATE_CAUGHT;
+            (*step)->reachability = REACH_CAUGHT;
     }
 }
 
@@ -198,9 +198,9 @@ static bool has_rivals(const struct surveyor *s)
 {
     const struct environment *environment = s->run->plan.environment;
     const char *list = environment_nonempty(environment, s->fs->macos ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH");
-    names folders = list ? fs_path_list(s->fs, list) : (names){0};
-    vec_each (folder, folders) {
-        names listing = fs_list(s->fs, *folder);
+    names directories = list ? fs_path_list(s->fs, list) : (names){0};
+    vec_each (directory, directories) {
+        names listing = fs_list(s->fs, *directory);
         vec_each (name, listing)
             if (stack_library(s->run->arena, s->stack, *name))
                 return true;
@@ -212,12 +212,12 @@ static bool has_rivals(const struct surveyor *s)
 static void survey_standard(struct surveyor *s)
 {
     const struct python *python = s->run->plan.python;
-    const char *folder = path_join(s->run->arena, python->stdlib, "lib-dynload");
-    names listing = fs_list(s->fs, folder);
+    const char *directory = path_join(s->run->arena, python->stdlib, "lib-dynload");
+    names listing = fs_list(s->fs, directory);
     s->first = NULL;
     vec_each (name, listing) {
         const char *module = text_copy(s->run->arena, finder_extension_name(python, *name)),
-                   *path = path_join(s->run->arena, folder, *name);
+                   *path = path_join(s->run->arena, directory, *name);
         if (!*module || list_begins("seldom-imported", str_of(module)) ||
             map_get(&s->loaded, str_of(fs_real(s->fs, path))))
             continue;
@@ -241,7 +241,7 @@ static void note_steps(struct surveyor *s)
         if (!step->failed || step->superseded || !text_has(step->name, "/"))
             continue;
         struct step **known = (struct step **)map_at(arena, &s->refused, str_of(fs_real(s->fs, step->name)));
-        if (!*known || (step_is_sure(step) && (!step_is_sure(*known) || step->fate < (*known)->fate)))
+        if (!*known || (step_is_sure(step) && (!step_is_sure(*known) || step->reachability < (*known)->reachability)))
             *known = step;
     }
 }

@@ -1,6 +1,6 @@
 /* A trial goes through the same log and causes as a check, so the two speak with one voice. */
 #include "diagnose/launchers.h"
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 #include "trial/drift.h"
 
 static const struct task *failed_import(const struct trial *trial)
@@ -38,7 +38,7 @@ static bool is_involved(struct diagnosis *d, const struct trial *trial, const ch
 {
     vec_each (name, trial->seen.through) {
         const struct import *top = log_module(&d->run->log, module_top_name(d->arena, *name));
-        const char *own = !top ? NULL : top->file.folders.len ? top->file.folders.items[0] : top->file.path;
+        const char *own = !top ? NULL : top->file.directories.len ? top->file.directories.items[0] : top->file.path;
         if (top && (text_eq(path, own) || (package && packages_owner(d->plan->packages, top->file.path) == package) ||
                     (package && packages_distribution(d->plan->packages, top->file.path) == package)))
             return true;
@@ -101,7 +101,7 @@ static bool goes_against(const struct finding *finding, struct drift drift)
     if (finding->code != CODE_PACKAGE_MISMATCH || !drift_is_proved(drift))
         return false;
     if (mismatch->package == drift.provider)
-        return !finding->cause->faults.len && !finding->cause->build && !mismatch->interface;
+        return !finding->cause->problems.len && !finding->cause->build && !mismatch->interface;
     if (mismatch->companion != drift.provider || mismatch->package != drift.importer)
         return true;
     return mismatch->wanted.kind ? !text_eq(mismatch->wanted.name ? mismatch->wanted.name : mismatch->wanted.module,
@@ -162,16 +162,16 @@ static bool blame_swallowed(struct diagnosis *d, const struct trial *trial)
 {
     struct replay *suspect = NULL, *sinker = NULL;
     enum severity gravest = SEVERITY_NOTE;
-    vec_each (fault, d->faults) {
-        const struct step *step = (*fault)->step;
+    vec_each (problem, d->problems) {
+        const struct step *step = (*problem)->step;
         if (!step->replay || step->replay->worked)
             continue;
         if (step->replay != sinker && (!sinker || step->replay > sinker) && sank_its_package(d->arena, trial, step))
             sinker = step->replay;
-        if ((*fault)->severity > gravest ||
-            ((*fault)->severity == SEVERITY_NOTE && !is_in_traceback(d->arena, trial, step)))
+        if ((*problem)->severity > gravest ||
+            ((*problem)->severity == SEVERITY_NOTE && !is_in_traceback(d->arena, trial, step)))
             continue;
-        gravest = (*fault)->severity;
+        gravest = (*problem)->severity;
         suspect = !suspect || step->replay > suspect ? step->replay : suspect;
     }
     /* A package may ask find_library only to word its error. */
@@ -184,8 +184,8 @@ static bool blame_swallowed(struct diagnosis *d, const struct trial *trial)
 /* A package that goes on without its native code lacks the names that this would have defined. */
 static bool has_swallowed(struct diagnosis *d, const struct package *package)
 {
-    vec_each (fault, d->faults) {
-        const struct replay *replay = (*fault)->step->replay;
+    vec_each (problem, d->problems) {
+        const struct replay *replay = (*problem)->step->replay;
         if (replay && !replay->worked &&
             (packages_distribution(d->plan->packages, replay->path) == package ||
              (text_has(replay->name, "/") && packages_distribution(d->plan->packages, replay->name) == package)))
@@ -212,7 +212,7 @@ static void quote_python(struct diagnosis *d, struct finding *finding, const str
         bool foretold = evidence->kind == EVIDENCE_PYTHON_SAYS || evidence->kind == EVIDENCE_FAILS_WITH;
         if (foretold && text_eq(evidence->text, real.text))
             finding->evidence.items[0].for_public = NULL;
-        else if (foretold && finding->cause->faults.len)
+        else if (foretold && finding->cause->problems.len)
             finding_show(d->arena, finding, EVIDENCE_BEHIND_IT, evidence->text, NULL);
         else if (!foretold && (guessed || evidence->kind != EVIDENCE_WHEN))
             vec_push(d->arena, &finding->evidence, *evidence);
@@ -287,7 +287,7 @@ static bool is_foreseen(const struct diagnosis *d, const struct task *task)
 {
     vec_each (finding, d->findings)
         if (text_eq(task->kind, "later")
-                ? (*finding)->severity != SEVERITY_NOTE && (*finding)->cause && (*finding)->cause->faults.len
+                ? (*finding)->severity != SEVERITY_NOTE && (*finding)->cause && (*finding)->cause->problems.len
                 : (*finding)->severity == SEVERITY_ERROR && !(*finding)->doubtful)
             return true;
     return false;
@@ -300,10 +300,10 @@ static struct plan plan_with(const struct diagnosis *foreseen, const struct tria
     plan.all_imported = !failed_import(trial);
     vec_each (target, plan.targets)
         plan.all_imported &= target->kind != TARGET_SCRIPT;
-    vec_each (pin, plan.pins)
+    vec_each (rule, plan.rules)
         vec_each (replay, plan.replays)
-            replay->by_pin |= replay->kind == STEP_LIBRARY && !replay->symbol && !pin->aside &&
-                              names_has(&pin->libraries, replay->name);
+            replay->by_preload_rule |= replay->kind == STEP_LIBRARY && !replay->symbol && !rule->aside &&
+                                       names_has(&rule->libraries, replay->name);
     /* Python 2 tells nothing of its imports, so these stand for all that they brought in. */
     vec_each (task, trial->tasks)
         if (text_eq(task->kind, "import") && task->state == TASK_PASSED)
@@ -333,7 +333,7 @@ struct diagnosis *trial_judge(const struct diagnosis *foreseen, const struct tri
         if (task->state <= TASK_PASSED || (task == failed ? explanation != NULL : is_foreseen(d, task)))
             continue;
         if (text_eq(task->kind, "driver") && task->state == TASK_FAILED)
-            causes_of(d->run->maker)->report_refusal(d, task->error);
+            causes_of(d->run->vendor)->report_refusal(d, task->error);
         else
             trial_report_surprise(d, trial, task);
     }

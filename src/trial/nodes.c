@@ -103,7 +103,7 @@ const char *nodes_ask_slurm(const struct errand *errand, const char *partition)
     return seen.len ? NULL : text_format(arena, "Slurm has no nodes in a partition called %s", partition);
 }
 
-/* Where the hosts share this machine's disk, they start in the same folder and environment. */
+/* Where the hosts share this machine's disk, they start in the same directory and environment. */
 static const char *as_here(const struct round *round)
 {
     const struct launch *launch = round->errand->launch;
@@ -111,10 +111,10 @@ static const char *as_here(const struct round *round)
     names active = names_words(round->arena, "VIRTUAL_ENV CONDA_PREFIX");
     buffer_format(&text, "cd %s 2>/dev/null; ", quote_word(round->arena, SHELL_POSIX, launch->request.fs->cwd));
     vec_each (name, active) {
-        const char *folder = environment_nonempty(launch->environment, *name);
-        if (folder)
+        const char *directory = environment_nonempty(launch->environment, *name);
+        if (directory)
             buffer_format(&text, "d=%s; [ -d \"$d\" ] && export %s=\"$d\"; ",
-                          quote_word(round->arena, SHELL_POSIX, folder), *name);
+                          quote_word(round->arena, SHELL_POSIX, directory), *name);
     }
     return buffer_text(&text);
 }

@@ -24,7 +24,7 @@ struct observed_python observed_read(struct fs *fs, struct str log)
         ended |= str_is(word, "ended");
         if (str_is(word, "program") && *first) {
             python.executable = fs_path(fs, first);
-            python.folder = fs_path(fs, text_copy(arena, line));
+            python.directory = fs_path(fs, text_copy(arena, line));
         } else if (str_is(word, "variable")) {
             vec_push(arena, &python.variables, text_concat(arena, str_of(first), "=", line));
         } else if (str_is(word, "failed")) {
@@ -52,10 +52,11 @@ static names with_observer(struct fs *fs, names variables, const char *scratch)
     struct arena *arena = fs->arena;
     const struct environment *environment =
         environment_assign(arena, fs->windows ? environment_fold(arena, NULL) : NULL, variables);
-    const char *old = environment_nonempty(environment, "PYTHONPATH"), *folder = fs_spelt(fs, scratch);
-    environment = environment_set(arena, environment, "PYTHONPATH",
-                                  old ? text_format(arena, "%s%c%s", folder, fs->windows ? ';' : ':', old) : folder);
-    return environment_list(arena, environment_set(arena, environment, "WHYLOAD_WATCH", folder));
+    const char *old = environment_nonempty(environment, "PYTHONPATH"), *directory = fs_spelt(fs, scratch);
+    environment =
+        environment_set(arena, environment, "PYTHONPATH",
+                        old ? text_format(arena, "%s%c%s", directory, fs->windows ? ';' : ':', old) : directory);
+    return environment_list(arena, environment_set(arena, environment, "WHYLOAD_WATCH", directory));
 }
 
 static void do_nothing(void *context)
@@ -65,7 +66,8 @@ static void do_nothing(void *context)
 struct observation observe_command(struct machine *machine, struct program program, const char *sealed)
 {
     struct arena *arena = machine->arena;
-    const char *scratch = os_temporary_folder(arena), *starter = sealed ? path_join(arena, sealed, STARTER_NAME) : NULL;
+    const char *scratch = os_temporary_directory(arena),
+               *starter = sealed ? path_join(arena, sealed, STARTER_NAME) : NULL;
     bool ready = prepare(arena, scratch);
     if (ready)
         program.environment = with_observer(machine->fs, program.environment, scratch);

@@ -6,7 +6,7 @@
 #include "trial/trial.h"
 
 struct observed_python {
-    const char *executable, *folder;
+    const char *executable, *directory;
     names variables;   /* as NAME=VALUE; those that bear on loading */
     const char *error; /* that ended it, or NULL */
     bool died;         /* in the middle of a load */

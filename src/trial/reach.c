@@ -14,7 +14,7 @@ enum { NAMESPACE_DEPTH = 3, CONSTANTS_LIMIT = 8 << 20 };
 /* Importing one of these may run a test or a script. */
 #define NOT_FOR_IMPORT "setup conftest test tests testing examples benchmarks docs scripts sitecustomize usercustomize"
 
-/* A package, a lone module, or a folder of libraries. */
+/* A package, a lone module, or a directory of libraries. */
 struct unit {
     const char *module; /* NULL if there is nothing to import */
     const char *top, *path;
@@ -40,9 +40,9 @@ static bool is_for_import(struct str name)
     return name.len && *name.ptr != '_' && !is_digit(*name.ptr) && !str_among(name, NOT_FOR_IMPORT);
 }
 
-static bool is_package(const struct survey *s, const char *folder)
+static bool is_package(const struct survey *s, const char *directory)
 {
-    return fs_glob(s->python->fs, folder, "__init__.*").len;
+    return fs_glob(s->python->fs, directory, "__init__.*").len;
 }
 
 static bool is_native(const char *name)
@@ -70,24 +70,25 @@ static void add_unit(struct survey *s, const char *module, const char *top, cons
 }
 
 /* A lone source file counts only where an installer has put it: elsewhere it may be a script. */
-static void survey_folder(struct survey *s, const char *folder, const char *above, bool installed, unsigned depth)
+static void survey_directory(struct survey *s, const char *directory, const char *above, bool installed, unsigned depth)
 {
     struct fs *fs = s->python->fs;
-    names listing = fs_list(fs, folder);
+    names listing = fs_list(fs, directory);
     vec_each (name, listing) {
-        const char *path = path_join(s->arena, folder, *name);
+        const char *path = path_join(s->arena, directory, *name);
         struct str stem = {*name, strcspn(*name, ".")};
         const char *module = text_concat(s->arena, str_of(above), *above ? "." : "", stem),
                    *top = module_top_name(s->arena, module);
-        bool plain = is_for_import(stem), is_folder = fs_is_folder(fs, path), dotless = !(*name)[stem.len];
-        if (is_folder ? dotless && is_package(s, path)
-                      : finder_extension_name(s->python, *name).len ||
-                            (text_eq(*name + stem.len, ".py") && !depth &&
-                             (installed || packages_named(packages_in_site(fs, folder), package_key(s->arena, top)))))
+        bool plain = is_for_import(stem), is_directory = fs_is_directory(fs, path), dotless = !(*name)[stem.len];
+        if (is_directory
+                ? dotless && is_package(s, path)
+                : finder_extension_name(s->python, *name).len ||
+                      (text_eq(*name + stem.len, ".py") && !depth &&
+                       (installed || packages_named(packages_in_site(fs, directory), package_key(s->arena, top)))))
             add_unit(s, plain ? module : NULL, top, path);
-        else if (is_folder && installed && dotless && plain && depth < NAMESPACE_DEPTH)
-            survey_folder(s, path, module, installed, depth + 1);
-        else if (installed && (is_folder ? text_ends(*name, "libs") : is_native(*name)))
+        else if (is_directory && installed && dotless && plain && depth < NAMESPACE_DEPTH)
+            survey_directory(s, path, module, installed, depth + 1);
+        else if (installed && (is_directory ? text_ends(*name, "libs") : is_native(*name)))
             add_unit(s, NULL, top, path);
     }
 }
@@ -214,7 +215,7 @@ static bool touch_file(struct survey *s, const char *path, struct map *changed_t
         map_add(s->arena, &s->touched, text_copy(s->arena, soname_stem(name)));
     if (is_native(name) && (text_starts(name, "lib") || soname_is_dll(name)) && !text_has(path, ".libs/"))
         names_add_once(s->arena, &s->changed_libraries, text_copy(s->arena, soname_stem(name)));
-    vec_each (site, s->python->site_folders) {
+    vec_each (site, s->python->site_directories) {
         const char *below = path_below(path, *site);
         const char *top = below ? text_copy(s->arena, (struct str){below, strcspn(below, "/.-")}) : NULL;
         if (!top || text_has(below, "-info/") || text_eq(top, "__pycache__"))
@@ -228,16 +229,16 @@ static bool touch_file(struct survey *s, const char *path, struct map *changed_t
     return false;
 }
 
-static struct witness witness_of(const struct survey *s, const struct unit *unit, bool with_parts)
+static struct dependent dependent_of(const struct survey *s, const struct unit *unit, bool with_parts)
 {
-    struct witness witness = {.module = unit->module};
+    struct dependent dependent = {.module = unit->module};
     vec_each (stem, s->changed_libraries)
-        witness.alone |= map_get(&unit->mentions, str_of(*stem)) != NULL;
+        dependent.alone |= map_get(&unit->mentions, str_of(*stem)) != NULL;
     names listing = with_parts ? fs_list(s->python->fs, unit->path) : (names){0};
     vec_each (name, listing)
         if (is_for_import(str_of(*name)) && is_package(s, path_join(s->arena, unit->path, *name)))
-            vec_push(s->arena, &witness.parts, text_format(s->arena, "%s.%s", unit->module, *name));
-    return witness;
+            vec_push(s->arena, &dependent.parts, text_format(s->arena, "%s.%s", unit->module, *name));
+    return dependent;
 }
 
 static void spread(struct survey *s, const struct packages *packages, struct touch touch)
@@ -268,14 +269,14 @@ static void spread(struct survey *s, const struct packages *packages, struct tou
     }
 }
 
-witness_list reach_of(const struct python *python, const struct packages *packages, struct touch touch)
+dependent_list reach_of(const struct python *python, const struct packages *packages, struct touch touch)
 {
     struct survey s = {.arena = python->fs->arena, .python = python};
     struct map changed_tops = {0}, seen = {0};
-    witness_list witnesses = {0};
+    dependent_list dependents = {0};
     vec_each (entry, python->path)
         if (!python_in_stdlib(python, *entry))
-            survey_folder(&s, *entry, "", names_has(&python->site_folders, *entry), 0);
+            survey_directory(&s, *entry, "", names_has(&python->site_directories, *entry), 0);
     for (uint32_t i = 0; i < python->editables.cap; i++) {
         const char *name = python->editables.slots[i].key, *dot = name ? strrchr(name, '.') : NULL;
         if (name && !(dot && map_get(&python->editables, (struct str){name, (size_t)(dot - name)})))
@@ -291,9 +292,9 @@ witness_list reach_of(const struct python *python, const struct packages *packag
             (touch.all || unit->touched || any_touched(&s, &unit->mentions) ||
              (touch.all_native && unit->libraries.len)) &&
             map_add(s.arena, &seen, unit->module))
-            vec_push(s.arena, &witnesses,
-                     witness_of(&s, unit,
-                                touch.files.len && (touch.all || unit->direct) &&
-                                    !map_get(&changed_tops, str_of(unit->top))));
-    return witnesses;
+            vec_push(s.arena, &dependents,
+                     dependent_of(&s, unit,
+                                  touch.files.len && (touch.all || unit->direct) &&
+                                      !map_get(&changed_tops, str_of(unit->top))));
+    return dependents;
 }

@@ -12,14 +12,14 @@ struct touch {
 };
 
 /* A module, and its subpackages, which many packages import only on demand. */
-struct witness {
+struct dependent {
     const char *module;
     names parts;
     bool alone; /* it uses a library that changes, which another module could load for it */
 };
 
-typedef VEC(struct witness) witness_list;
+typedef VEC(struct dependent) dependent_list;
 
-witness_list reach_of(const struct python *python, const struct packages *packages, struct touch touch);
+dependent_list reach_of(const struct python *python, const struct packages *packages, struct touch touch);
 
 #endif

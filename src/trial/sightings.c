@@ -132,7 +132,8 @@ static void take_sighting(struct watch *w, struct str fields)
         const char *name = take_text(w, &fields), *value = text_copy(w->arena, str_cut(&fields, '\t'));
         add_replay(w, (struct replay){.kind = STEP_VARIABLE, .name = name, .value = value}, fields);
     } else if (str_is(word, "folder")) {
-        add_replay(w, (struct replay){.kind = STEP_DLL_FOLDER, .name = fs_path(w->fs, take_text(w, &fields))}, fields);
+        add_replay(w, (struct replay){.kind = STEP_ADD_DLL_DIRECTORY, .name = fs_path(w->fs, take_text(w, &fields))},
+                   fields);
     } else if (str_is(word, "text")) {
         w->seen.text = text_copy(w->arena, fields);
     } else if (str_is(word, "cause")) {

@@ -101,7 +101,7 @@ void trial_report_surprise(struct diagnosis *d, const struct trial *trial, const
     for (size_t i = before; i < d->findings.len; i++) {
         finding_revise(d->findings.items[i], task_is_import(task) ? REVISION_STOPPED_IMPORT : REVISION_FAILED_TASK);
         if (!task_is_import(task) && !text_among(task->kind, "build gpu call") &&
-            gpu_severity(d, d->run->maker) != SEVERITY_ERROR)
+            gpu_severity(d, d->run->vendor) != SEVERITY_ERROR)
             finding_revise(d->findings.items[i], REVISION_NOT_ESSENTIAL);
         d->findings.items[i]->package = raiser ? raiser->key : NULL;
     }

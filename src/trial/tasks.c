@@ -28,18 +28,18 @@ static void add_asked(struct agenda *a, const struct step *step)
 static void add_steps_of(struct agenda *a, const struct target *script)
 {
     struct arena *arena = a->d->arena;
-    add_task(a, "path", target_folder(a->d->fs, script));
+    add_task(a, "path", target_directory(a->d->fs, script));
     if ((script->script->flaw || script->script->unreadable) && script->script->numbered)
         add_task(a, "compile", script->name);
     vec_each (each, a->d->run->log.steps) {
         const struct step *step = *each;
-        bool sure = step->at.module && import_is_users(step->at.module) && step->fate == FATE_FATAL &&
+        bool sure = step->at.module && import_is_users(step->at.module) && step->reachability == REACH_FATAL &&
                     !step->at.module->at_startup;
         if (step->kind == STEP_ASKED)
             add_asked(a, step);
         else if (sure && step->kind == STEP_LIBRARY)
             add_task(a, step->has_dll_flags ? "open" : "ctypes", step->name);
-        else if (sure && step->name && (step->kind == STEP_DLL_FOLDER || step->kind == STEP_DLL_DIRECTORY))
+        else if (sure && step->name && (step->kind == STEP_ADD_DLL_DIRECTORY || step->kind == STEP_SET_DLL_DIRECTORY))
             add_task(a, "folder", step->name);
         else if (sure && step->kind == STEP_VARIABLE && step->value && *step->value && *step->name &&
                  !strpbrk(step->name, " =\t\n"))
@@ -59,10 +59,10 @@ static void add_later(struct agenda *a, bool has_driver)
         const struct need *need = &step->load->need;
         bool needs_driver = false;
         vec_each (failure, step->load->failures)
-            needs_driver |= failure->need && maker_is_driver(d->machine, failure->need->name);
-        if (!step->mark.later || step->kind == STEP_EXTENSION || step->fate == FATE_DEFERRED ||
-            (step->failed && step->fate != FATE_FATAL) || (needs_driver && !has_driver) ||
-            maker_is_driver(d->machine, step->name))
+            needs_driver |= failure->need && vendor_is_driver(d->machine, failure->need->name);
+        if (!step->mark.later || step->kind == STEP_EXTENSION || step->reachability == REACH_DEFERRED ||
+            (step->failed && step->reachability != REACH_FATAL) || (needs_driver && !has_driver) ||
+            vendor_is_driver(d->machine, step->name))
             continue;
         bool by_run_path = need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH;
         add_task(a, "later", by_run_path ? need->how.path : step->name);
@@ -105,7 +105,7 @@ static void add_tests(struct agenda *a, bool has_gpu)
                 add_test(a, "call", build, test->name, test->source);
             else if (test->needs == NEEDS_MPS
                          ? has_mps(d)
-                         : test->needs == NEEDS_GPU && has_device && build->maker && !d->plan->python->image->macho)
+                         : test->needs == NEEDS_GPU && has_device && build->vendor && !d->plan->python->image->macho)
                 add_test(a, "gpu", build, test->name, test->source);
         }
     }
@@ -117,7 +117,7 @@ task_list trial_tasks(struct diagnosis *d)
 {
     struct agenda a = {.d = d};
     const struct hardware *hardware = run_hardware(d->run);
-    const char *driver = maker_driver_name(d->machine, d->run->maker);
+    const char *driver = vendor_driver_name(d->machine, d->run->vendor);
     bool has_gpu = hardware_has_gpu(hardware) && !hardware->assumed && d->uses_gpu;
     bool has_driver = has_gpu || (hardware_has_gpu(hardware) && driver && process_find(d->run->process, driver));
     vec_each (target, d->plan->targets) {
@@ -146,7 +146,7 @@ const char *trial_obstacle(struct diagnosis *d)
         struct file *script = target->kind == TARGET_SCRIPT ? fs_find(d->fs, target->name, NULL) : NULL;
         const char *name = module_top_name(d->arena, path_name(target->name));
         const char *found = script ? finder_find(python, python->path, str_of(name)).path : NULL;
-        bool early = text_ends(name, "customize") || finder_find(python, python->stdlib_folders, str_of(name)).path;
+        bool early = text_ends(name, "customize") || finder_find(python, python->stdlib_directories, str_of(name)).path;
         vec_each (module, d->run->log.imports)
             early |= (*module)->at_startup && text_eq((*module)->name, name);
         if (found && early && fs_find(d->fs, found, NULL) == script)

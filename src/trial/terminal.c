@@ -16,7 +16,7 @@ void trial_ask_shell(struct launch *terminal)
     struct program program = {.arguments = names_of(arena, shell),
                               .environment = environment_list(arena, start),
                               .seconds = SHELL_SECONDS,
-                              .folder = home};
+                              .directory = home};
     /* A login bash reads .bashrc only if the profile says so, and a terminal on the desktop always does. */
     names_extend(arena, &program.arguments, names_words(arena, text_ends(shell, "csh") ? "-c" : "-l -i -c"));
     vec_push(

@@ -77,7 +77,7 @@ static void take_program(struct trace *trace, const struct news *news)
     struct arena *arena = &trace->arena;
     /* For a script, the kernel puts its interpreter first among the arguments. */
     trace->program = text_copy(arena, str_starts(news->fields[3], "/") ? news->fields[3] : news->fields[0]);
-    trace->folder = news->fields[1].len ? text_copy(arena, news->fields[1]) : NULL;
+    trace->directory = news->fields[1].len ? text_copy(arena, news->fields[1]) : NULL;
     trace->search_path = news->fields[2].len ? text_copy(arena, str_after(news->fields[2], "=")) : NULL;
 }
 
@@ -117,7 +117,7 @@ static void take_fork(struct listener *l, const struct news *news)
     struct trace *child = new_trace(l, news->process, parent);
     struct arena *arena = &child->arena;
     child->program = text_copy(arena, str_of(parent->program));
-    child->folder = parent->folder ? text_copy(arena, str_of(parent->folder)) : NULL;
+    child->directory = parent->directory ? text_copy(arena, str_of(parent->directory)) : NULL;
     child->search_path = parent->search_path ? text_copy(arena, str_of(parent->search_path)) : NULL;
     vec_each (path, parent->objects)
         take_object(child, str_of(*path));
@@ -150,7 +150,7 @@ static void take_error(struct listener *l, struct trace *trace, const struct new
     if (!load || load->thread != news->thread || load->error)
         return;
     load->error = text_copy(&trace->arena, news->fields[0]);
-    if (!l->keeps_one && maker_product(l->machine, load->replay.name))
+    if (!l->keeps_one && vendor_product(l->machine, load->replay.name))
         l->keeps_one = trace->kept = true;
 }
 

@@ -17,7 +17,7 @@ struct heard_load {
 struct trace {
     struct arena arena;
     uint32_t process;
-    const char *program, *folder, *search_path; /* the last two are NULL if they are not known */
+    const char *program, *directory, *search_path; /* the last two are NULL if they are not known */
     VEC(struct heard_load *) loads;
     names objects;
     struct map by_name, seen;

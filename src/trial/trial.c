@@ -66,7 +66,7 @@ static names variables_to_redirect(const struct plan *plan, const struct environ
     return variables;
 }
 
-/* Frameworks write caches and settings as they start; those go into a folder that is thrown away. */
+/* Frameworks write caches and settings as they start; those go into a directory that is thrown away. */
 static struct program program_for(const struct plan *plan, const struct trial *trial, const char *scratch,
                                   struct trial_setup setup)
 {
@@ -94,7 +94,7 @@ static struct program program_for(const struct plan *plan, const struct trial *t
                                           trial->tasks.items[i].value);
     struct program program = {.arguments = names_of(arena, plan->python->executable),
                               .environment = environment_list(arena, environment),
-                              .folder = trial->aloof && scratch ? scratch : plan->machine->fs->cwd,
+                              .directory = trial->aloof && scratch ? scratch : plan->machine->fs->cwd,
                               .seconds = setup.seconds,
                               .heartbeat = mark};
     vec_push(arena, &program.arguments, "-c");
@@ -130,14 +130,14 @@ static struct str as_if_installed(const struct plan *plan, names staged, struct 
 {
     struct arena *arena = plan->machine->arena;
     struct fs *fs = plan->machine->fs;
-    if (!staged.len || !pins_folder(plan->python))
+    if (!staged.len || !preload_rules_directory(plan->python))
         return output;
     struct buffer whole = {.arena = arena};
     for (size_t i = 0; i < output.len; i++)
         buffer_put(&whole, output.ptr[i] ? output.ptr[i] : ' ');
     const char *text = buffer_text(&whole);
     vec_each (site, staged)
-        text = text_replace(arena, text, fs_spelt(fs, *site), fs_spelt(fs, pins_folder(plan->python)));
+        text = text_replace(arena, text, fs_spelt(fs, *site), fs_spelt(fs, preload_rules_directory(plan->python)));
     return str_of(text);
 }
 
@@ -145,7 +145,7 @@ void trials_run_with(const struct plan *plan, trial_list trials, struct trial_se
 {
     struct arena *arena = plan->machine->arena;
     bool held_here = os_hold_interrupts();
-    const char *scratch = os_temporary_folder(arena);
+    const char *scratch = os_temporary_directory(arena);
     struct program *programs = arena_array(arena, struct program, trials.len);
     for (size_t i = 0; i < trials.len; i++)
         programs[i] = program_for(plan, &trials.items[i], scratch, setup);

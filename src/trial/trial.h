@@ -22,7 +22,7 @@ struct trial {
     const struct environment *environment;
     task_list tasks;
     const char *title; /* what sets it apart from the plain trial of the targets, or NULL */
-    bool aloof;        /* it keeps out of the working folder */
+    bool aloof;        /* it keeps out of the working directory */
     names objects;
     struct sightings seen;
     const char *problem; /* why it could not be tried, or NULL */
@@ -64,15 +64,15 @@ void trial_report_warnings(struct diagnosis *d, const struct trial *trial);
 /* verify.c */
 struct loss {
     const char *text;   /* NULL if nothing was lost */
-    const char *module; /* the witness that was, or NULL */
+    const char *module; /* the dependent that was, or NULL */
 };
 
 struct trial trial_without_variables(struct diagnosis *d);
 struct loss trials_loss(struct arena *arena, trial_list before, trial_list after);
 /* Imports those of which `states` does not yet know how they fare. */
-void witnesses_note(const struct plan *plan, struct trial_setup setup, witness_list witnesses, struct map *states);
-struct loss witnesses_loss(const struct plan *plan, struct trial_setup setup, witness_list witnesses,
-                           const struct map *states);
+void dependents_note(const struct plan *plan, struct trial_setup setup, dependent_list dependents, struct map *states);
+struct loss dependents_loss(const struct plan *plan, struct trial_setup setup, dependent_list dependents,
+                            const struct map *states);
 /* Whether it names a library. `error` may be NULL. */
 bool error_is_the_loaders(const char *error);
 

@@ -2,8 +2,8 @@
 #include "host/thread.h"
 #include "trial/trial.h"
 
-/* Witnesses that share a process import what they share only once. */
-enum { WITNESSES_FOR_A_PROCESS = 6, PROCESS_LIMIT = 4 };
+/* Dependents that share a process import what they share only once. */
+enum { DEPENDENTS_FOR_A_PROCESS = 6, PROCESS_LIMIT = 4 };
 
 struct trial trial_without_variables(struct diagnosis *d)
 {
@@ -67,28 +67,29 @@ static void add_trial(const struct plan *plan, trial_list *trials)
 }
 
 /* After a failed "import" the probe stops, and after a failed "part" it goes on. */
-static trial_list trials_for(const struct plan *plan, witness_list witnesses)
+static trial_list trials_for(const struct plan *plan, dependent_list dependents)
 {
     struct arena *arena = plan->machine->arena;
     trial_list trials = {0};
     size_t sharing = 0, placed = 0, processes = thread_capacity() < PROCESS_LIMIT ? thread_capacity() : PROCESS_LIMIT;
-    vec_each (witness, witnesses)
-        sharing += !witness->alone;
-    while (trials.len < processes && (trials.len ? (trials.len + 1) * WITNESSES_FOR_A_PROCESS <= sharing : sharing > 0))
+    vec_each (dependent, dependents)
+        sharing += !dependent->alone;
+    while (trials.len < processes &&
+           (trials.len ? (trials.len + 1) * DEPENDENTS_FOR_A_PROCESS <= sharing : sharing > 0))
         add_trial(plan, &trials);
     processes = trials.len;
-    vec_each (witness, witnesses) {
-        if (witness->alone)
+    vec_each (dependent, dependents) {
+        if (dependent->alone)
             add_trial(plan, &trials);
-        task_list *tasks = &trials.items[witness->alone ? trials.len - 1 : placed++ * processes / sharing].tasks;
-        vec_push(arena, tasks, {.kind = witness->alone ? "import" : "part", .what = witness->module});
-        vec_each (part, witness->parts)
+        task_list *tasks = &trials.items[dependent->alone ? trials.len - 1 : placed++ * processes / sharing].tasks;
+        vec_push(arena, tasks, {.kind = dependent->alone ? "import" : "part", .what = dependent->module});
+        vec_each (part, dependent->parts)
             vec_push(arena, tasks, {.kind = "part", .what = *part});
     }
     return trials;
 }
 
-/* The other witnesses of a process that has died. */
+/* The other dependents of a process that has died. */
 static task_list left_undone(struct arena *arena, const struct trial *trial)
 {
     task_list rest = {0};
@@ -101,11 +102,11 @@ static task_list left_undone(struct arena *arena, const struct trial *trial)
     return rest;
 }
 
-static trial_list try_witnesses(const struct plan *plan, struct trial_setup setup, witness_list witnesses)
+static trial_list try_dependents(const struct plan *plan, struct trial_setup setup, dependent_list dependents)
 {
     struct arena *arena = plan->machine->arena;
     trial_list all = {0};
-    for (trial_list trials = trials_for(plan, witnesses); trials.len;) {
+    for (trial_list trials = trials_for(plan, dependents); trials.len;) {
         trial_list ended = trials;
         trials_run_with(plan, ended, setup);
         trials = (trial_list){0};
@@ -121,14 +122,14 @@ static trial_list try_witnesses(const struct plan *plan, struct trial_setup setu
     return all;
 }
 
-void witnesses_note(const struct plan *plan, struct trial_setup setup, witness_list witnesses, struct map *states)
+void dependents_note(const struct plan *plan, struct trial_setup setup, dependent_list dependents, struct map *states)
 {
     struct arena *arena = plan->machine->arena;
-    witness_list unknown = {0};
-    vec_each (witness, witnesses)
-        if (!map_get(states, str_of(witness->parts.len ? witness->parts.items[0] : witness->module)))
-            vec_push(arena, &unknown, *witness);
-    trial_list trials = try_witnesses(plan, setup, unknown);
+    dependent_list unknown = {0};
+    vec_each (dependent, dependents)
+        if (!map_get(states, str_of(dependent->parts.len ? dependent->parts.items[0] : dependent->module)))
+            vec_push(arena, &unknown, *dependent);
+    trial_list trials = try_dependents(plan, setup, unknown);
     vec_each (trial, trials)
         vec_each (task, trial->tasks)
             *map_at(arena, states, str_of(task->what)) = task;
@@ -140,18 +141,18 @@ static bool has_passed(const struct map *states, const char *module)
     return task && task->state == TASK_PASSED;
 }
 
-struct loss witnesses_loss(const struct plan *plan, struct trial_setup setup, witness_list witnesses,
-                           const struct map *states)
+struct loss dependents_loss(const struct plan *plan, struct trial_setup setup, dependent_list dependents,
+                            const struct map *states)
 {
     struct arena *arena = plan->machine->arena;
-    witness_list worked = {0};
-    vec_each (witness, witnesses) {
-        vec_push(arena, &worked, {.module = witness->module, .alone = witness->alone});
-        vec_each (part, witness->parts)
-            if (has_passed(states, witness->module) && has_passed(states, *part))
+    dependent_list worked = {0};
+    vec_each (dependent, dependents) {
+        vec_push(arena, &worked, {.module = dependent->module, .alone = dependent->alone});
+        vec_each (part, dependent->parts)
+            if (has_passed(states, dependent->module) && has_passed(states, *part))
                 vec_push(arena, &vec_last(worked).parts, *part);
     }
-    trial_list trials = try_witnesses(plan, setup, worked);
+    trial_list trials = try_dependents(plan, setup, worked);
     vec_each (trial, trials) {
         if (trial->problem)
             return (struct loss){trial->problem};

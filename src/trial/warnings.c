@@ -34,7 +34,7 @@ static struct finding *finding_for(struct diagnosis *d, struct build *build)
         diagnosis_add(d, CAUSE(import_failed, ENDED_BY_WARNING), SEVERITY_WARNING,
                       "%s imports, but warns that a part of it is not available", build_label(d->arena, build));
     finding->cause->build = build;
-    finding->at_first_use = build->maker;
+    finding->at_first_use = build->vendor;
     finding->doubtful = true;
     return finding;
 }

@@ -89,9 +89,9 @@ struct weighed trace_weigh(struct machine *machine, const struct trace *trace, c
         const struct heard_load *heard = trace->loads.items[i];
         if (!load->failed || (!strchr(load->name, '/') && !load->symbol && found_later(trace, load->failed)))
             continue;
-        bool no_gpu = maker_lacks_gpu_for(machine, load->failed);
-        load->for_gpu = load->kind != STEP_SOUGHT && maker_product(machine, load->failed) &&
-                        !maker_is_optional(machine, load->failed) && !no_gpu && !found_later(trace, load->failed);
+        bool no_gpu = vendor_lacks_gpu_for(machine, load->failed);
+        load->for_gpu = load->kind != STEP_SOUGHT && vendor_product(machine, load->failed) &&
+                        !vendor_is_optional(machine, load->failed) && !no_gpu && !found_later(trace, load->failed);
         load->fatal = failed && heard->turn == last && trace->turns - last < LAST_TURNS;
         /* Programs ask for these as a matter of course, and no error of the loader's says that one mattered. */
         if ((load->symbol || load->kind == STEP_SOUGHT) && !load->for_gpu) {

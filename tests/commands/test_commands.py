@@ -20,7 +20,7 @@ from scenario_data import machine_for
         ("geo --yes", "does not go with check"),
         ("geo --gpu Voodoo", "sm_86"),
         ("geo --driver 12.4", "550.54.14"),
-        ("geo --root /nowhere", "not a folder"),
+        ("geo --root /nowhere", "not a directory"),
         ("geo --python /nowhere/python", "/nowhere/python"),
         ("geo --env-from kernel:none", "kernel"),
         ("geo --env-from moon", "no such source"),

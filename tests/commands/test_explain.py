@@ -232,7 +232,7 @@ def test_compressed_logs():
     half = len(log) - 200
     assert_cublas(explain(gzip.compress(log[:half]) + gzip.compress(log[half:])))
     assert_cublas(explain(subprocess.run(["zstd"], input=log, capture_output=True, check=True).stdout))
-    for data, words in (gzip.compress(log)[:-30], "cut short"), (lzma.compress(log), "xz"):
+    for data, words in (gzip.compress(log)[:-30], "truncated"), (lzma.compress(log), "xz"):
         done = subprocess.run([os.environ["WHYLOAD"], "explain", "-"], input=data, capture_output=True)
         assert done.returncode == 2 and words in done.stderr.decode()
 

@@ -1,6 +1,7 @@
 /*
- * libFuzzer's entry. WHYLOAD_FUZZ names the parser, and the working folder is the root of a small machine that run.py
- * has made. Every input goes through its parser. Some then stand in for a file of that machine under a whole command.
+ * libFuzzer's entry. WHYLOAD_FUZZ names the parser, and the working directory is the root of a small machine that
+ * run.py has made. Every input goes through its parser. Some then stand in for a file of that machine under a whole
+ * command.
  */
 #include "base/quote.h"
 #include "binary/amd/bundle.h"
@@ -160,7 +161,7 @@ static void fail_some_loads(void *context, struct event *event)
     event->failed |= event->kind <= STEP_LIBRARY && text_has(event->name, "b");
 }
 
-static bool lose_some(void *context, const struct module *top, names folders, struct str name)
+static bool lose_some(void *context, const struct module *top, names directories, struct str name)
 {
     return str_has(name, "b");
 }
@@ -248,11 +249,11 @@ static bool fuzz_record(struct fs *fs, struct str input)
     return true;
 }
 
-static void read_all_in(struct fs *fs, const char *folder, size_t *left)
+static void read_all_in(struct fs *fs, const char *directory, size_t *left)
 {
-    names listing = fs_list(fs, folder);
+    names listing = fs_list(fs, directory);
     vec_each (name, listing) {
-        const char *path = path_join(fs->arena, folder, *name);
+        const char *path = path_join(fs->arena, directory, *name);
         struct file *file = *left && !fs_link_target(fs, path) ? fs_find(fs, path, NULL) : NULL;
         *left -= file != NULL;
         if (file && fs_status(fs, file)->size < 1 << 20)
@@ -347,7 +348,7 @@ static const struct machine *machine_with_tables(signature_list *signatures)
     static struct machine *machine;
     static signature_list loaded;
     if (!machine) {
-        machine = machine_open(fs_open(&arena, source_folder(&arena, "."), "/"), NULL);
+        machine = machine_open(fs_open(&arena, source_directory(&arena, "."), "/"), NULL);
         loaded = signatures_load(machine);
         names tables = names_words(&arena, "cuda nvidia releases system");
         vec_each (name, tables)
@@ -476,7 +477,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct str input = {memcpy(arena_alloc(&arena, size, 1), data, size), size};
     for (size_t i = 0; i < countof(parsers); i++)
         if (text_eq(getenv("WHYLOAD_FUZZ"), parsers[i].name))
-            fuzz(&parsers[i], fs_open(&arena, source_folder(&arena, "."), "/"), input);
+            fuzz(&parsers[i], fs_open(&arena, source_directory(&arena, "."), "/"), input);
     arena_release(&arena);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* What only a running system shows of its GPUs: Windows' list of adapters, and a cgroup that denies devices. */
 #include "host/change.h"
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static void write_file(struct arena *arena, const char *root, const char *name, 
 
 static struct machine *node_denying(struct arena *arena, const char *root, const char *devices)
 {
-    struct source *source = (struct source *)source_folder(arena, root);
+    struct source *source = (struct source *)source_directory(arena, root);
     source->here = true;
     denied = devices;
     return machine_open(fs_open(arena, source, "/"), NULL);
@@ -53,11 +53,11 @@ static void test_cgroup(struct arena *arena, const char *root)
     EXPECT(hardware_usable(node_denying(arena, root, "")).len == 2);
 
     const struct environment *first = environment_set(arena, NULL, "CUDA_VISIBLE_DEVICES", "0");
-    struct view view = hardware_view(node_denying(arena, root, "/dev/nvidia0"), &maker_nvidia, first);
+    struct view view = hardware_view(node_denying(arena, root, "/dev/nvidia0"), &vendor_nvidia, first);
     EXPECT(view.gpus.len == 1 && text_eq(view.gpus.items[0].target, "sm_75"));
 
     struct machine *machine = node_denying(arena, root, "/dev/nvidia0 /dev/nvidia1");
-    EXPECT(hardware_of(machine, &maker_nvidia)->withheld && !hardware_usable(machine).len);
+    EXPECT(hardware_of(machine, &vendor_nvidia)->withheld && !hardware_usable(machine).len);
 }
 
 static struct machine *windows_with(struct arena *arena, const char *root, const struct display_adapter *adapters)
@@ -65,7 +65,7 @@ static struct machine *windows_with(struct arena *arena, const char *root, const
     display_adapters list = {0};
     for (; adapters->instance; adapters++)
         vec_push(arena, &list, *adapters);
-    struct machine *machine = machine_open(fs_open_windows(arena, source_folder(arena, root), "/"), NULL);
+    struct machine *machine = machine_open(fs_open_windows(arena, source_directory(arena, root), "/"), NULL);
     struct card_list *cards = arena_new(arena, struct card_list);
     *cards = cards_from_adapters(arena, list);
     machine->cards = cards;
@@ -92,31 +92,31 @@ static void test_windows(struct arena *arena, const char *root)
     for (size_t i = 0; i < countof(cards); i++) {
         struct machine *machine = WINDOWS_WITH(cards[i].adapter);
         size_t found = 0;
-        for (size_t vendor = 0; vendor < MAKER_COUNT; vendor++)
-            vec_each (gpu, hardware_of(machine, makers[vendor])->gpus) {
+        for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++)
+            vec_each (gpu, hardware_of(machine, vendors[vendor])->gpus) {
                 struct gpu named;
                 found++;
                 EXPECT(text_eq(gpu->target, cards[i].target));
                 EXPECT(i == 1 || (gpu_named(machine, gpu->name, &named) && text_eq(named.target, gpu->target)));
             }
         EXPECT(found == 1 && hardware_usable(machine).len == cards[i].usable);
-        EXPECT(!hardware_of(machine, &maker_amd)->unseen);
+        EXPECT(!hardware_of(machine, &vendor_amd)->unseen);
     }
-    EXPECT(text_eq(hardware_of(WINDOWS_WITH(cards[0].adapter), &maker_nvidia)->driver, "576.88"));
-    EXPECT(!hardware_of(WINDOWS_WITH(cards[1].adapter), &maker_nvidia)->driver);
-    EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_1002&DEV_6798\\1", "AMD Radeon HD 7900 Series", ""}), &maker_amd)
+    EXPECT(text_eq(hardware_of(WINDOWS_WITH(cards[0].adapter), &vendor_nvidia)->driver, "576.88"));
+    EXPECT(!hardware_of(WINDOWS_WITH(cards[1].adapter), &vendor_nvidia)->driver);
+    EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_1002&DEV_6798\\1", "AMD Radeon HD 7900 Series", ""}), &vendor_amd)
                 ->gpus.items[0]
                 .target);
-    EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_8086&DEV_7D1D\\1", "Intel(R) AI Boost", "", true}), &maker_intel)
+    EXPECT(!hardware_of(WINDOWS_WITH({"PCI\\VEN_8086&DEV_7D1D\\1", "Intel(R) AI Boost", "", true}), &vendor_intel)
                 ->gpus.len);
-    EXPECT(hardware_of(WINDOWS_WITH({"ROOT\\DISPLAY\\0", "Remote Adapter", ""}), &maker_amd)->unseen);
-    EXPECT(hardware_of(WINDOWS_WITH({"PCI\\VEN_1414&DEV_008E\\1", "Virtual", ""}), &maker_amd)->unseen);
+    EXPECT(hardware_of(WINDOWS_WITH({"ROOT\\DISPLAY\\0", "Remote Adapter", ""}), &vendor_amd)->unseen);
+    EXPECT(hardware_of(WINDOWS_WITH({"PCI\\VEN_1414&DEV_008E\\1", "Virtual", ""}), &vendor_amd)->unseen);
 }
 
 int main(void)
 {
     struct arena arena = {0};
-    const char *root = os_temporary_folder(&arena);
+    const char *root = os_temporary_directory(&arena);
     EXPECT(root);
     test_windows(&arena, root);
     test_cgroup(&arena, root);

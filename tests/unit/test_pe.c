@@ -142,7 +142,7 @@ static void test_headers(struct arena *arena, struct sample s)
     assert(text_eq(pe_file_version(arena, &pe), "31.0.15.1601"));
     assert(pe_section(&pe, ".nv_fatb").len == SIZE - SECTION - 1 && pe_section(&pe, ".nv_fatbin").len);
     assert(!pe_section(&pe, ".rdata").len);
-    pe = read_changed(arena, s, RESOURCES + 20, 4, 0x80000000u); /* a folder that holds itself */
+    pe = read_changed(arena, s, RESOURCES + 20, 4, 0x80000000u); /* a directory that holds itself */
     assert(!pe.damage && !pe_file_version(arena, &pe));
 }
 

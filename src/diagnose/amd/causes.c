@@ -28,7 +28,7 @@ static void check_kernel(struct diagnosis *d, const struct hardware *hardware, s
                                 text_eq(gpu->bound_to, "amdgpu") ? "the kernel does not offer %s for computing"
                                                                  : "the amdgpu driver is not loaded for %s",
                                 gpu->name);
-    finding->cause->maker = &maker_amd;
+    finding->cause->vendor = &vendor_amd;
     show_file(d, finding, EVIDENCE_MISSING, hardware->device_files && gpu->device ? gpu->device : "/dev/kfd");
     if (gpu->bound_to && !text_eq(gpu->bound_to, "amdgpu"))
         show_line(d, finding, EVIDENCE_HELD_BY, "the %s driver", gpu->bound_to);
@@ -42,7 +42,7 @@ static void check_windows_driver(struct diagnosis *d, const struct hardware *har
     if (!hardware->device_files)
         diagnosis_add(d, CAUSE(driver_missing, DRIVER_NOT_INSTALLED), SEVERITY_ERROR,
                       "AMD's driver is not installed for %s", hardware->gpus.items[0].name)
-            ->cause->maker = &maker_amd;
+            ->cause->vendor = &vendor_amd;
 }
 
 /* HIP itself takes the entries that it can, but a framework that reads the two variables refuses a longer list. */
@@ -56,15 +56,15 @@ static void check_layers(struct diagnosis *d, struct view view)
     else if (view.gpus.len && outer && inner &&
              names_split(d->arena, inner, ",").len > names_split(d->arena, outer, ",").len)
         show_line(d,
-                  report_hidden(d, &maker_amd, "HIP_VISIBLE_DEVICES", NULL, SEVERITY_WARNING,
+                  report_hidden(d, &vendor_amd, "HIP_VISIBLE_DEVICES", NULL, SEVERITY_WARNING,
                                 "names more GPUs than ROCR_VISIBLE_DEVICES leaves"),
                   EVIDENCE_MAY_SAY, "HIP_VISIBLE_DEVICES contains more devices than ROCR_VISIBLE_DEVICES");
 }
 
 static void check_gpus(struct diagnosis *d)
 {
-    const struct hardware *hardware = hardware_of(d->machine, &maker_amd);
-    struct view view = check_view(d, &maker_amd, "/dev/kfd");
+    const struct hardware *hardware = hardware_of(d->machine, &vendor_amd);
+    struct view view = check_view(d, &vendor_amd, "/dev/kfd");
     check_layers(d, view);
     if (hardware_has_gpu(hardware) && !hardware->assumed) {
         if (d->fs->windows || hardware->platform == PLATFORM_WSL)
@@ -76,14 +76,14 @@ static void check_gpus(struct diagnosis *d)
         amd_check_code(d, view);
 }
 
-static void report_absent(struct diagnosis *d, fault_list faults, names others, const char *who)
+static void report_absent(struct diagnosis *d, load_problem_list problems, names others, const char *who)
 {
-    const struct fault *first = faults.items[0];
-    const struct build *build = fault_build(d->run, first);
-    const char *wanted = NULL, *name = fault_subject(first);
+    const struct load_problem *first = problems.items[0];
+    const struct build *build = load_problem_build(d->run, first);
+    const char *wanted = NULL, *name = load_problem_subject(first);
     names present = {0};
-    vec_each (fault, faults)
-        wanted = wanted ? wanted : rocm_release_named(d->machine, fault_subject(*fault));
+    vec_each (problem, problems)
+        wanted = wanted ? wanted : rocm_release_named(d->machine, load_problem_subject(*problem));
     wanted = wanted || !build ? wanted : build->toolkit;
     vec_each (path, others)
         if (rocm_release_of(d->machine, *path))
@@ -93,11 +93,11 @@ static void report_absent(struct diagnosis *d, fault_list faults, names others, 
     struct finding *finding =
         others.len ? diagnosis_add(d, CAUSE(library_wrong_version, .toolkit = wanted), first->severity,
                                    "%s needs %s, and this machine has %s%s", who, what,
-                                   present.len ? "ROCm " : "another release", text_list(d->arena, present, 4))
+                                   present.len ? "ROCm " : "another version", text_list(d->arena, present, 4))
                    : diagnosis_add(d, CAUSE(library_missing, .toolkit = wanted), first->severity,
                                    "%s needs %s, which is not on this machine", who, what);
-    finding_claim(d, finding, faults);
-    if (faults.len > 1)
+    finding_claim(d, finding, problems);
+    if (problems.len > 1)
         show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
     show_other_versions(d, finding, others);
 }
@@ -133,7 +133,7 @@ static void check_toolchain(struct diagnosis *d, const struct compilation *c, co
 
 static void list(const struct plan *plan, struct machine_listing *listing)
 {
-    const struct hardware *hardware = hardware_of(plan->machine, &maker_amd);
+    const struct hardware *hardware = hardware_of(plan->machine, &vendor_amd);
     if (hardware->windows_driver)
         listing_add(plan->machine->arena, listing, SECTION_GPUS, "AMD driver", hardware->windows_driver);
     else if (hardware_has_gpu(hardware) && !hardware->assumed && !plan->machine->fs->windows)
@@ -141,11 +141,11 @@ static void list(const struct plan *plan, struct machine_listing *listing)
                     !hardware->kernel_module   ? "offers no GPU for computing"
                     : *hardware->kernel_module ? hardware->kernel_module
                                                : "the kernel's own");
-    listing_add_toolkits(plan, listing, &maker_amd, plan->machine->fs->windows ? "amdhip64_6.dll" : "libamdhip64.so",
+    listing_add_toolkits(plan, listing, &vendor_amd, plan->machine->fs->windows ? "amdhip64_6.dll" : "libamdhip64.so",
                          rocm_release_of);
 }
 
-const struct maker_causes causes_of_amd = {
+const struct vendor_causes causes_of_amd = {
     .gpu = check_gpus,
     .toolchain = check_toolchain,
     .other_toolkit = other_toolkit,

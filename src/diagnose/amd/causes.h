@@ -1,8 +1,8 @@
-/* AMD's part of struct maker_causes. */
+/* AMD's part of struct vendor_causes. */
 #ifndef WHYLOAD_DIAGNOSE_AMD_CAUSES_H
 #define WHYLOAD_DIAGNOSE_AMD_CAUSES_H
 
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 #include "machine/amd/rocm.h"
 
 /* code.c */

@@ -10,7 +10,7 @@ struct stock {
     const struct object *object;
     struct build *build;
     names targets;
-    const char *folder; /* of kernel files or archives; NULL where the code is in the object */
+    const char *directory; /* of kernel files or archives; NULL where the code is in the object */
     bool whole, split;
 };
 
@@ -29,10 +29,10 @@ static names targets_in_names(struct arena *arena, names files)
 }
 
 /* library/src/tensile_host.cpp takes the first of these that is there. */
-static const char *tensile_folder(struct diagnosis *d, const struct object *blas)
+static const char *tensile_directory(struct diagnosis *d, const struct object *blas)
 {
     const char *given = run_getenv(d->run, "ROCBLAS_TENSILE_LIBPATH"),
-               *home = path_folder(d->arena, fs_real(d->fs, blas->path));
+               *home = path_directory(d->arena, fs_real(d->fs, blas->path));
     names patterns = names_words(
         d->arena,
         given
@@ -65,14 +65,14 @@ static struct stock stock_of(struct diagnosis *d, const struct object *object)
     vec_each (build, d->run->builds)
         stock.build = (*build)->kernels == object ? *build : stock.build;
     if (text_starts(object_name(object), "librocblas.so") && !stock.split) {
-        names files = fs_list(d->fs, stock.folder = tensile_folder(d, object));
+        names files = fs_list(d->fs, stock.directory = tensile_directory(d, object));
         stock.targets = targets_in_names(d->arena, files);
         stock.whole = stock.targets.len || !names_has(&files, "TensileLibrary.dat");
     } else if (stock.split) {
         names archives = {0};
         for (const struct file *up = object->image->file->parent;
              !archives.len && up != &d->fs->top && text_has(up->path, "-packages/"); up = up->parent)
-            archives = fs_glob(d->fs, stock.folder = up->path, ".kpack/*gfx*");
+            archives = fs_glob(d->fs, stock.directory = up->path, ".kpack/*gfx*");
         stock.targets = targets_in_names(d->arena, archives);
         stock.whole = stock.targets.len || lacks_all_archives(d, object);
     } else {
@@ -89,10 +89,10 @@ static bool serves(struct diagnosis *d, struct stock *stock, const char *target)
     vec_each (name, stock->targets)
         if (strchr(*name, 'X') && text_matches(target, text_replace(d->arena, *name, "X", "?")))
             return true;
-    if (!maker_amd.runs(d->machine, stock->targets, &gpu) && !stock->whole && !stock->folder)
+    if (!vendor_amd.runs(d->machine, stock->targets, &gpu) && !stock->whole && !stock->directory)
         stock->whole = bundle_read(d->arena, bundle_section(stock->object->image), BUNDLE_LIMIT, &stock->targets) &&
                        stock->targets.len;
-    return maker_amd.runs(d->machine, stock->targets, &gpu) || !stock->whole;
+    return vendor_amd.runs(d->machine, stock->targets, &gpu) || !stock->whole;
 }
 
 /* Frameworks first, since what they lack is the cause. Of ROCm's own, only rocBLAS is sure to be called. */
@@ -104,7 +104,7 @@ static stock_list stocks_of(struct diagnosis *d)
             const char *name = object_name(*object);
             if ((*object)->when != WHEN_OPTIONAL &&
                 (own ? text_starts(name, "librocblas.so")
-                     : !maker_product(d->machine, name) &&
+                     : !vendor_product(d->machine, name) &&
                            (bundle_section((*object)->image).len || bundle_is_split((*object)->image))))
                 vec_push(d->arena, &stocks, stock_of(d, *object));
         }
@@ -112,11 +112,11 @@ static stock_list stocks_of(struct diagnosis *d)
 }
 
 /* A package may hold a file for each GPU, so one that fits speaks for its package. */
-static struct stock *first_unfit(struct diagnosis *d, stock_list stocks, const char *target)
+static struct stock *first_incompatible(struct diagnosis *d, stock_list stocks, const char *target)
 {
     struct map served = {0};
     vec_each (stock, stocks)
-        if (!stock->folder && !stock->build && serves(d, stock, target))
+        if (!stock->directory && !stock->build && serves(d, stock, target))
             map_add(d->arena, &served, owner_label(d->plan, stock->object->path));
     vec_each (stock, stocks)
         if (!map_get(&served, str_of(owner_label(d->plan, stock->object->path))) && !serves(d, stock, target))
@@ -124,12 +124,12 @@ static struct stock *first_unfit(struct diagnosis *d, stock_list stocks, const c
     return NULL;
 }
 
-static struct finding *report_unfit(struct diagnosis *d, const struct stock *stock, const struct gpu *gpu,
-                                    const char *target, enum severity severity)
+static struct finding *report_incompatible(struct diagnosis *d, const struct stock *stock, const struct gpu *gpu,
+                                           const char *target, enum severity severity)
 {
     const struct package *package =
-        stock->build ? NULL : packages_distribution(d->plan->packages, fs_real_folder(d->fs, stock->object->path));
-    bool files = stock->folder && !stock->split;
+        stock->build ? NULL : packages_distribution(d->plan->packages, fs_real_directory(d->fs, stock->object->path));
+    bool files = stock->directory && !stock->split;
     const char *who = stock->build        ? build_label(d->arena, stock->build)
                       : package || !files ? owner_label(d->plan, stock->object->path)
                                           : "this ROCm";
@@ -145,10 +145,10 @@ static struct finding *report_unfit(struct diagnosis *d, const struct stock *sto
                      stock->object->path);
     if (stock->split && !stock->targets.len)
         show_line(d, finding, EVIDENCE_BECAUSE, "its GPU code comes in a separate wheel, and none is installed");
-    else if (stock->folder)
-        show_file(d, finding, EVIDENCE_LOOKED_IN, stock->folder);
+    else if (stock->directory)
+        show_file(d, finding, EVIDENCE_LOOKED_IN, stock->directory);
     finding->cause->build = stock->build;
-    finding->cause->maker = &maker_amd;
+    finding->cause->vendor = &vendor_amd;
     return finding;
 }
 
@@ -179,7 +179,7 @@ static void report_disguise(struct diagnosis *d, const struct gpu *gpu, struct d
                       ? "this often works, but only a run can show that"
                       : "code for another GPU can end in page faults or wrong results");
     finding->doubtful = !hopeless;
-    finding->cause->maker = &maker_amd;
+    finding->cause->vendor = &vendor_amd;
 }
 
 void amd_check_code(struct diagnosis *d, struct view view)
@@ -187,7 +187,7 @@ void amd_check_code(struct diagnosis *d, struct view view)
     stock_list stocks = view.gpus.len ? stocks_of(d) : (stock_list){0};
     names fit = {0}, judged = {0};
     for (size_t i = 0; i < view.gpus.len; i++)
-        if (view.gpus.items[i].target && !first_unfit(d, stocks, view.gpus.items[i].target))
+        if (view.gpus.items[i].target && !first_incompatible(d, stocks, view.gpus.items[i].target))
             vec_push(d->arena, &fit, text_format(d->arena, "%zu", i));
     vec_each (gpu, view.gpus) {
         if (!gpu->target && view.gpus.len == 1)
@@ -199,15 +199,17 @@ void amd_check_code(struct diagnosis *d, struct view view)
         vec_push(d->arena, &judged, gpu->target);
         struct disguise disguise = rocm_disguise(d->machine, gpu, d->run->variables);
         bool disguised = disguise.variable && !text_eq(disguise.target, gpu->target),
-             native = !first_unfit(d, stocks, gpu->target);
-        const struct stock *unfit = disguise.variable && !disguise.target
-                                        ? NULL
-                                        : first_unfit(d, stocks, disguised ? disguise.target : gpu->target);
+             native = !first_incompatible(d, stocks, gpu->target);
+        const struct stock *incompatible =
+            disguise.variable && !disguise.target
+                ? NULL
+                : first_incompatible(d, stocks, disguised ? disguise.target : gpu->target);
         enum severity severity = severity_for(view, gpu, fit.len);
-        struct unfit_code *cause =
-            unfit ? &report_unfit(d, unfit, gpu, disguised ? disguise.target : gpu->target, severity)
-                         ->cause->gpu_arch_unsupported
-                  : NULL;
+        struct incompatible_code *cause =
+            incompatible
+                ? &report_incompatible(d, incompatible, gpu, disguised ? disguise.target : gpu->target, severity)
+                       ->cause->gpu_arch_unsupported
+                : NULL;
         if (cause && disguised && native) {
             show_line(d, vec_last(d->findings), EVIDENCE_BECAUSE, "%s makes ROCm treat the GPU (%s) as that one",
                       disguise.variable, gpu->target);

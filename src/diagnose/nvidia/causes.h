@@ -1,8 +1,8 @@
-/* NVIDIA's part of struct maker_causes. */
+/* NVIDIA's part of struct vendor_causes. */
 #ifndef WHYLOAD_DIAGNOSE_NVIDIA_CAUSES_H
 #define WHYLOAD_DIAGNOSE_NVIDIA_CAUSES_H
 
-#include "diagnose/maker.h"
+#include "diagnose/vendor.h"
 #include "machine/nvidia/catalog.h"
 #include "machine/nvidia/compat.h"
 
@@ -17,9 +17,9 @@ struct finding *nvidia_report_forward(struct diagnosis *d, enum forward forward,
 void nvidia_take_compat(struct diagnosis *d, const struct hardware *hardware);
 void nvidia_check_conditions(struct diagnosis *d, const struct hardware *hardware);
 /* libraries.c */
-void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, const char *who);
-const char *nvidia_name_wanted(struct diagnosis *d, fault_list faults, const char *copy);
-bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault);
+void nvidia_report_absent(struct diagnosis *d, load_problem_list problems, names others, const char *who);
+const char *nvidia_name_wanted(struct diagnosis *d, load_problem_list problems, const char *copy);
+bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct load_problem *problem);
 long nvidia_variant_fit(struct diagnosis *d, const char *key);
 const char *nvidia_misfit(struct diagnosis *d, const char *path);
 /* code.c */

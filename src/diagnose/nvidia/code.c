@@ -19,7 +19,7 @@ static gpu_code_list code_in_tables(struct diagnosis *d, const struct build *bui
 {
     const char *archs = build->archs;
     vec_each (row, *machine_table(d->machine, "releases"))
-        if (!archs && text_eq(row_get(row, "vendor"), maker_nvidia.name) && build->version && build->toolkit &&
+        if (!archs && text_eq(row_get(row, "vendor"), vendor_nvidia.name) && build->version && build->toolkit &&
             text_eq(row_get(row, "project"), build->framework->project) &&
             !version_compare(row_get(row, "version"), build->version) &&
             !version_compare_series(row_get(row, "toolkit"), build->toolkit))
@@ -92,11 +92,11 @@ static struct finding *report_gap(struct diagnosis *d, const struct gpu *gpu, st
     if (coverage.extent == COVERS_ONLY_LIBRARY)
         show_line(d, finding, EVIDENCE_NOTE, "only an NVIDIA library that is linked into %s has code for this GPU",
                   path_name(subject.path));
-    else if (partly && coverage.unfit == coverage.objects)
+    else if (partly && coverage.incompatible == coverage.objects)
         show_line(d, finding, EVIDENCE_NOTE, "none of %s runs on this GPU", path_name(subject.path));
     else if (partly)
         show_line(d, finding, EVIDENCE_NOTE, "%s has no code for this GPU in %zu of its %zu objects",
-                  path_name(subject.path), coverage.unfit, coverage.objects);
+                  path_name(subject.path), coverage.incompatible, coverage.objects);
     return finding;
 }
 
@@ -174,11 +174,11 @@ static void check_part(struct diagnosis *d, const struct gpu *gpu, const struct 
 }
 
 /* With a card that fits beside one that does not, the variable that picks the first is a way out. */
-static void note_way_out(struct diagnosis *d, struct view view, names unfit)
+static void note_way_out(struct diagnosis *d, struct view view, names incompatible)
 {
     names fit = {0};
     vec_each (gpu, view.gpus)
-        if (gpu->uuid && gpu->target && !names_has(&unfit, gpu->target))
+        if (gpu->uuid && gpu->target && !names_has(&incompatible, gpu->target))
             vec_push(d->arena, &fit, gpu->uuid);
     vec_each (finding, d->findings)
         if (fit.len && (*finding)->code == CODE_GPU_ARCH_UNSUPPORTED && (*finding)->severity == SEVERITY_ERROR) {
@@ -199,7 +199,7 @@ static size_t count_complaints(struct diagnosis *d)
 void nvidia_check_code(struct diagnosis *d, struct view view)
 {
     struct map seen = {0};
-    names unfit = {0};
+    names incompatible = {0};
     bool another_fits = false;
     vec_each (gpu, view.gpus) {
         size_t before = count_complaints(d);
@@ -214,15 +214,15 @@ void nvidia_check_code(struct diagnosis *d, struct view view)
         enum severity severity = severity_for(view, gpu, another_fits);
         size_t findings = d->findings.len;
         vec_each (build, d->run->builds)
-            if ((*build)->maker == &maker_nvidia && count_complaints(d) == before)
+            if ((*build)->vendor == &vendor_nvidia && count_complaints(d) == before)
                 check_build(d, gpu, *build, severity);
         bool condemned = build_is_condemned(d);
         vec_each (part, d->run->gpu_parts)
-            if ((*part)->maker == &maker_nvidia && !condemned)
+            if ((*part)->vendor == &vendor_nvidia && !condemned)
                 check_part(d, gpu, *part, severity);
         if (count_complaints(d) > before)
-            vec_push(d->arena, &unfit, gpu->target);
+            vec_push(d->arena, &incompatible, gpu->target);
         another_fits |= count_complaints(d) == before && (d->findings.len == findings || severity == SEVERITY_ERROR);
     }
-    note_way_out(d, view, unfit);
+    note_way_out(d, view, incompatible);
 }

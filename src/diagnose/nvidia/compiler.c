@@ -11,12 +11,12 @@ names find_tool(struct diagnosis *d, const struct build *build, const char *patt
 {
     const struct python *python = d->plan->python;
     names roots = {0}, found = {0}, others = {0}, each = names_words(d->arena, patterns);
-    vec_each (site, python->site_folders)
+    vec_each (site, python->site_directories)
         names_extend(d->arena, &roots, fs_glob(d->fs, *site, "nvidia/cu*"));
     vec_push(d->arena, &roots, python->prefix);
     size_t own = roots.len;
     names_extend(d->arena, &roots, places_of(d->machine)->roots);
-    vec_each (site, python->site_folders)
+    vec_each (site, python->site_directories)
         names_extend(d->arena, &roots, fs_glob(d->fs, *site, list_text(d->arena, "borrowed-compiler")));
     for (size_t i = 0; i < roots.len; i++) {
         const char *cuda = i < own ? NULL : origin_of_root(d->machine, roots.items[i]);
@@ -70,12 +70,12 @@ static const char *fit_ptxas(struct diagnosis *d, const struct build *build)
 {
     names found = find_tool(d, build, d->fs->windows ? "bin/ptxas.exe" : "bin/ptxas");
     vec_each (path, found)
-        if (!ptxas_flaw(d, build, *path, hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus))
+        if (!ptxas_flaw(d, build, *path, hardware_view(d->machine, &vendor_nvidia, d->run->variables).gpus))
             return *path;
     return NULL;
 }
 
-/* It names what a folder of links must hold. */
+/* It names what a directory of links must hold. */
 static substitute_list cure_with(struct diagnosis *d, const struct build *build, const char *libdevice)
 {
     const char *ptxas = fit_ptxas(d, build);
@@ -108,7 +108,7 @@ static bool check_libdevice(struct diagnosis *d, struct build *build)
                                   "%s finds libdevice only because the working directory holds a copy",
                                   build_label(d->arena, build))
                   : diagnosis_add(d, CAUSE(libdevice_missing, .cure = cure),
-                                  compiler->essential ? gpu_severity(d, &maker_nvidia) : SEVERITY_WARNING,
+                                  compiler->essential ? gpu_severity(d, &vendor_nvidia) : SEVERITY_WARNING,
                                   "%s cannot find libdevice, which it needs to compile GPU code",
                                   build_label(d->arena, build));
     if (only_here)
@@ -135,7 +135,7 @@ static void check_ptxas(struct diagnosis *d, struct build *build, const char *pt
     if (ptxas && !flaw)
         return;
     bool needed = compiler->essential && !compiler->driver_assembles;
-    enum severity severity = needed                ? gpu_severity(d, &maker_nvidia)
+    enum severity severity = needed                ? gpu_severity(d, &vendor_nvidia)
                              : compiler->essential ? SEVERITY_WARNING
                                                    : SEVERITY_NOTE;
     struct finding *finding =
@@ -171,7 +171,7 @@ static const char *release_of_compiler(struct diagnosis *d, const struct object 
     const struct object *builtins =
         text_has(object_name(object), "nvrtc") ? run_object(d->run, "libnvrtc-builtins.so.*") : NULL;
     const char *real = object->image->file->path,
-               *root = path_folder(d->arena, path_folder(d->arena, path_folder(d->arena, real)));
+               *root = path_directory(d->arena, path_directory(d->arena, path_directory(d->arena, real)));
     struct origin origin = origin_of(d->machine, object->path);
     if (builtins && image_soname(builtins->image))
         return catalog_number(d->machine, image_soname(builtins->image));
@@ -232,7 +232,7 @@ void nvidia_check_compilers(struct diagnosis *d, struct view view)
         bool ptxas_cured = build->compiler.wants_libdevice && check_libdevice(d, build);
         if (build->compiler.wants_ptxas && !ptxas_cured)
             check_assemblers(d, build, view.gpus);
-        if (build->maker == &maker_nvidia && build->framework->compiles_kernels)
+        if (build->vendor == &vendor_nvidia && build->framework->compiles_kernels)
             check_run_time_compilers(d, build, view.gpus);
     }
 }
@@ -245,9 +245,9 @@ void nvidia_check_settings(struct diagnosis *d, const struct environment *enviro
         xla |= (*build)->compiler.xla;
     if (!setting || !setting->value || !xla)
         return;
-    bool has_it = fs_is_folder(d->fs, path_join(d->arena, setting->value, "nvvm/libdevice"));
+    bool has_it = fs_is_directory(d->fs, path_join(d->arena, setting->value, "nvvm/libdevice"));
     report_setting(d,
-                   CAUSE(env_ignored, setting, has_it ? MEND_BY_VARIABLE : MEND_NOT, "XLA_FLAGS",
+                   CAUSE(env_ignored, setting, has_it ? REPAIR_BY_VARIABLE : REPAIR_NOT, "XLA_FLAGS",
                          text_format(d->arena, "--xla_gpu_cuda_data_dir=%s", setting->value)),
                    setting, "CUDA_DIR is set, but XLA never reads it");
 }

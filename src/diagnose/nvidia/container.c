@@ -4,7 +4,7 @@
 static bool host_driver_will_do(struct diagnosis *d, const struct hardware *hardware)
 {
     vec_each (build, d->run->builds)
-        if ((*build)->maker == &maker_nvidia && !catalog_driver_runs(d->machine, hardware->driver, (*build)->toolkit))
+        if ((*build)->vendor == &vendor_nvidia && !catalog_driver_runs(d->machine, hardware->driver, (*build)->toolkit))
             return false;
     return true;
 }

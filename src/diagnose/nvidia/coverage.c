@@ -58,24 +58,24 @@ static void find_gap(struct arena *arena, const struct image *image, struct fatb
                      struct coverage *coverage)
 {
     gpu_code_list lacking = {0};
-    size_t unfit = 0, general = 0, leading = 0;
+    size_t incompatible = 0, general = 0, leading = 0;
     bool foreign = false, met_fit = false;
     vec_each (group, fatbin.groups) {
         met_fit |= fit_of(group->codes, target) >= FIT_PTX;
         if (fit_of(group->codes, target) >= FIT_PTX || is_special(group->codes))
             continue;
         add_codes(arena, &lacking, group->codes);
-        unfit += group->objects;
+        incompatible += group->objects;
         leading += met_fit ? 0 : group->objects;
         general += is_general(group->codes) ? group->objects : 0;
         foreign |= is_general(group->codes) && !is_narrowed_from(group->codes, coverage->codes);
     }
-    if (!leading && !foreign && general <= coverage->objects - coverage->unfit)
+    if (!leading && !foreign && general <= coverage->objects - coverage->incompatible)
         return;
-    coverage->extent = leading == unfit && has_vendor_library(image) ? COVERS_ONLY_LIBRARY : COVERS_PART;
+    coverage->extent = leading == incompatible && has_vendor_library(image) ? COVERS_ONLY_LIBRARY : COVERS_PART;
     coverage->codes = lacking;
     coverage->fit = fit_of(lacking, target);
-    coverage->unfit = unfit;
+    coverage->incompatible = incompatible;
 }
 
 static struct coverage judge(struct arena *arena, const struct image *image, struct fatbin fatbin,
@@ -89,15 +89,15 @@ static struct coverage judge(struct arena *arena, const struct image *image, str
         if (fit >= FIT_PTX)
             add_codes(arena, &coverage.codes, group->codes);
         coverage.objects += group->objects;
-        coverage.unfit += fit >= FIT_PTX ? 0 : group->objects;
+        coverage.incompatible += fit >= FIT_PTX ? 0 : group->objects;
         coverage.to_compile += fit == FIT_PTX ? group->ptx_size : 0;
     }
     coverage.fit = fit_of(all, target);
     coverage.special = is_special(all);
-    if (coverage.unfit == coverage.objects) {
+    if (coverage.incompatible == coverage.objects) {
         coverage.extent = COVERS_NOTHING;
         coverage.codes = all;
-    } else if (coverage.unfit) {
+    } else if (coverage.incompatible) {
         find_gap(arena, image, fatbin, target, &coverage);
     }
     return coverage;

@@ -21,7 +21,7 @@ struct coverage {
     } extent;
     enum fit fit;        /* of the objects that decide it */
     gpu_code_list codes; /* of the same */
-    size_t objects, unfit;
+    size_t objects, incompatible;
     uint64_t to_compile; /* bytes of PTX that the driver must compile */
     bool special;        /* all of it is for particular GPUs alone */
 };

@@ -8,13 +8,13 @@ static const char *release_of(struct diagnosis *d, const char *path)
     return version && version_fields(version) >= 2 ? version_head(d->arena, version, 3) : NULL;
 }
 
-/* Every part from the folder of `front`, so that one release is used throughout. */
+/* Every part from the directory of `front`, so that one release is used throughout. */
 static substitute_list whole_copy(struct diagnosis *d, object_list parts, const char *front)
 {
     substitute_list cure = {0};
     vec_each (part, parts) {
         const char *name = image_soname((*part)->image),
-                   *path = path_join(d->arena, path_folder(d->arena, front), name);
+                   *path = path_join(d->arena, path_directory(d->arena, front), name);
         if (fs_is_file(d->fs, path))
             vec_push(d->arena, &cure, {name, path});
     }
@@ -23,7 +23,7 @@ static substitute_list whole_copy(struct diagnosis *d, object_list parts, const 
 
 static void show_part(struct diagnosis *d, struct finding *finding, const struct object *part)
 {
-    const char *path = fs_real_folder(d->fs, part->path);
+    const char *path = fs_real_directory(d->fs, part->path);
     names_add_once(d->arena, &finding->libraries, object_name(part));
     show_file_found(d, finding, EVIDENCE_IN_USE, path, &part->first_need->how);
     if (part->first_need->how.via == VIA_LD_LIBRARY_PATH)
@@ -37,8 +37,9 @@ static bool check_parts(struct diagnosis *d, object_list parts, const struct obj
         if (!own || (*part)->image->file->parent == front->image->file->parent ||
             !version_compare_series(own, version_head(d->arena, release, 2)))
             continue;
-        struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &maker_nvidia),
-                                                "parts of cuDNN %s and of cuDNN %s are loaded together", release, own);
+        struct finding *finding =
+            diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &vendor_nvidia),
+                          "parts of cuDNN %s and of cuDNN %s are loaded together", release, own);
         show_line(d, finding, EVIDENCE_MAY_SAY, "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH");
         show_part(d, finding, front);
         show_part(d, finding, *part);
@@ -56,7 +57,7 @@ static void check_age(struct diagnosis *d, object_list parts, const struct objec
     if (!wanted || version_field(wanted, 0) < 7 || version_field(wanted, 0) != version_field(release, 0) ||
         version_compare_series(release, wanted) >= 0)
         return;
-    struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &maker_nvidia),
+    struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &vendor_nvidia),
                                             "%s was built with cuDNN %s, and cuDNN %s is loaded",
                                             build_label(d->arena, build), wanted, release);
     show_line(d, finding, EVIDENCE_MAY_SAY, "Loaded runtime CuDNN library: %s but source was compiled with: %s",

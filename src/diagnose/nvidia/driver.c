@@ -9,7 +9,7 @@
 static const struct object *loaded_driver(struct diagnosis *d)
 {
     vec_each (object, d->run->process->objects)
-        if (text_eq(image_soname((*object)->image), maker_driver_name(d->machine, &maker_nvidia)) &&
+        if (text_eq(image_soname((*object)->image), vendor_driver_name(d->machine, &vendor_nvidia)) &&
             (*object)->when != WHEN_OPTIONAL)
             return *object;
     return NULL;
@@ -84,30 +84,30 @@ static const char *absence_in_words(struct diagnosis *d, const struct hardware *
 
 static void check_absence(struct diagnosis *d, const struct hardware *hardware)
 {
-    fault_list faults = {0};
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && fault_is_absence(*fault) &&
-            text_eq(catalog_product(d->machine, fault_subject(*fault)), "driver"))
-            vec_push(d->arena, &faults, *fault);
-    if (!faults.len)
+    load_problem_list problems = {0};
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && load_problem_is_absence(*problem) &&
+            text_eq(catalog_product(d->machine, load_problem_subject(*problem)), "driver"))
+            vec_push(d->arena, &problems, *problem);
+    if (!problems.len)
         return;
-    struct fault *first = faults.items[0];
+    struct load_problem *first = problems.items[0];
     bool quiet = hardware->assumed || first->severity == SEVERITY_NOTE ||
                  (first->step->mark.later && !hardware_has_gpu(hardware));
     if (!quiet && (right_driver(d, NULL) || first->failure->kind == FAILURE_REFUSED) &&
-        !text_eq(fault_subject(first), "libcuda.so"))
+        !text_eq(load_problem_subject(first), "libcuda.so"))
         return;
     if (quiet) {
-        vec_each (fault, faults)
-            (*fault)->claimed = true;
+        vec_each (problem, problems)
+            (*problem)->claimed = true;
         return;
     }
     enum driver_absence why = why_no_driver(d, hardware);
     struct finding *finding =
         diagnosis_add(d, CAUSE(driver_missing, why), first->severity, "%s", absence_in_words(d, hardware, why));
-    finding_claim(d, finding, faults);
+    finding_claim(d, finding, problems);
     show_line(d, finding, EVIDENCE_NOTE, "%s comes with the driver, not with CUDA or any Python package",
-              fault_subject(first));
+              load_problem_subject(first));
 }
 
 struct finding *nvidia_report_forward(struct diagnosis *d, enum forward forward, const struct gpu *gpu,
@@ -134,13 +134,13 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
     const char *module = !hardware->assumed ? hardware->kernel_module : stays ? hardware->driver : NULL;
     /* On WSL a container is given Windows' own library under a plain name; a Linux driver's has a number. */
     if (library.stub) {
-        finding = diagnosis_add(d, CAUSE(driver_stub, .path = NULL), gpu_severity(d, &maker_nvidia),
+        finding = diagnosis_add(d, CAUSE(driver_stub, .path = NULL), gpu_severity(d, &vendor_nvidia),
                                 "the CUDA toolkit's stub library is loaded in place of the NVIDIA driver");
         finding->cause->driver_stub = wrong_driver(d, driver);
         show_said(d, finding, "CUDA", "error 34: CUDA driver is a stub library");
     } else if (hardware->platform == PLATFORM_WSL && !text_has(driver->image->file->path, "/wsl/") &&
                (library.version || !hardware->container)) {
-        finding = diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &maker_nvidia),
+        finding = diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &vendor_nvidia),
                                 "a Linux driver inside WSL hides the one that Windows provides");
         finding->cause->driver_mismatch = wrong_driver(d, driver);
         finding->cause->driver_mismatch.inside_wsl = true;
@@ -158,7 +158,7 @@ static void check_library(struct diagnosis *d, const struct hardware *hardware, 
             finding->cause->driver_mismatch = wrong_driver(d, driver);
     } else {
         finding =
-            diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &maker_nvidia),
+            diagnosis_add(d, CAUSE(driver_mismatch, .path = NULL), gpu_severity(d, &vendor_nvidia),
                           "the driver's library is version %s, and its kernel module is %s", library.version, module);
         finding->cause->driver_mismatch = wrong_driver(d, driver);
         show_said(d, finding, "CUDA", "error 803: system has unsupported display driver / cuda driver combination");
@@ -192,7 +192,7 @@ static void check_age(struct diagnosis *d, const struct hardware *hardware, stru
         jetson ? diagnosis_add(d, CAUSE(driver_too_old, floor), SEVERITY_ERROR,
                                "%s was built for CUDA %s, and this JetPack (%s) runs CUDA %s", who, cuda,
                                hardware->board_release, runs)
-               : diagnosis_add(d, CAUSE(driver_too_old, floor), gpu_severity(d, &maker_nvidia),
+               : diagnosis_add(d, CAUSE(driver_too_old, floor), gpu_severity(d, &vendor_nvidia),
                                "%s was built for CUDA %s, which needs driver %s or later, and the driver here is %s",
                                who, cuda, floor, d->driver);
     show_said(d, finding, "CUDA", "error 35: CUDA driver version is insufficient for CUDA runtime version");
@@ -207,11 +207,11 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
 {
     struct map majors = {0};
     vec_each (build, d->run->builds)
-        if ((*build)->maker == &maker_nvidia && (*build)->toolkit &&
+        if ((*build)->vendor == &vendor_nvidia && (*build)->toolkit &&
             map_add(d->arena, &majors, version_head(d->arena, (*build)->toolkit, 1)))
             check_age(d, hardware, *build, (*build)->toolkit, NULL);
     vec_each (part, d->run->gpu_parts)
-        if ((*part)->maker == &maker_nvidia && (*part)->toolkit &&
+        if ((*part)->vendor == &vendor_nvidia && (*part)->toolkit &&
             map_add(d->arena, &majors, version_head(d->arena, (*part)->toolkit, 1)))
             check_age(d, hardware, (*part)->build, (*part)->toolkit, (*part)->files.items[0]->path);
     vec_each (object, d->run->process->objects) {
@@ -227,16 +227,17 @@ static void check_ages(struct diagnosis *d, const struct hardware *hardware)
 
 static void check_macos(struct diagnosis *d)
 {
-    fault_list faults = {0};
-    vec_each (fault, d->faults)
-        if (!(*fault)->claimed && fault_is_absence(*fault) && catalog_product(d->machine, fault_subject(*fault)) &&
-            (*fault)->severity != SEVERITY_NOTE)
-            vec_push(d->arena, &faults, *fault);
-    if (!faults.len || !dyld_at_least(d->run->process->loader, "10.14"))
+    load_problem_list problems = {0};
+    vec_each (problem, d->problems)
+        if (!(*problem)->claimed && load_problem_is_absence(*problem) &&
+            catalog_product(d->machine, load_problem_subject(*problem)) && (*problem)->severity != SEVERITY_NOTE)
+            vec_push(d->arena, &problems, *problem);
+    if (!problems.len || !dyld_at_least(d->run->process->loader, "10.14"))
         return;
-    struct finding *finding = diagnosis_add(d, CAUSE(driver_missing, DRIVER_NONE_FOR_SYSTEM), faults.items[0]->severity,
-                                            "the package needs CUDA, and macOS has had no NVIDIA driver since 10.14");
-    finding_claim(d, finding, faults);
+    struct finding *finding =
+        diagnosis_add(d, CAUSE(driver_missing, DRIVER_NONE_FOR_SYSTEM), problems.items[0]->severity,
+                      "the package needs CUDA, and macOS has had no NVIDIA driver since 10.14");
+    finding_claim(d, finding, problems);
 }
 
 /* The driver's library runs nvidia-modprobe, which loads the module. Files cannot show that this will work. */
@@ -259,11 +260,11 @@ void nvidia_check_driver(struct diagnosis *d)
         return;
     }
     const struct object *driver = loaded_driver(d);
-    if (!driver && (!d->uses_gpu || d->run->maker != &maker_nvidia) && !d->faults.len)
+    if (!driver && (!d->uses_gpu || d->run->vendor != &vendor_nvidia) && !d->problems.len)
         return;
     const struct hardware *hardware = nvidia_hardware(d->machine);
     d->uses_gpu |= driver != NULL;
-    d->driver = d->run->maker == &maker_nvidia ? hardware->driver : NULL;
+    d->driver = d->run->vendor == &vendor_nvidia ? hardware->driver : NULL;
     check_absence(d, hardware);
     if (driver)
         check_library(d, hardware, driver);

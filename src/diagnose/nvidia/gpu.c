@@ -13,7 +13,7 @@ static void check_memory_device(struct diagnosis *d, struct view view)
                       SEVERITY_ERROR, "this container has the GPU, but not /dev/nvidia-uvm, which CUDA needs");
     show_said(d, finding, "CUDA", "error 999: unknown error");
     show_line(d, finding, EVIDENCE_NOTE, "nvidia-smi works without that file");
-    finding->cause->maker = &maker_nvidia;
+    finding->cause->vendor = &vendor_nvidia;
 }
 
 /* The GPUs that programs take unless they ask for more: the first, and those like it. */
@@ -37,7 +37,7 @@ static void note_spare_gpus(struct diagnosis *d, struct view view)
             vec_push(d->arena, &choice, text_format(d->arena, "%zu", i));
     vec_each (each, d->findings) {
         struct finding *finding = *each;
-        struct unfit_code *cause = &finding->cause->gpu_arch_unsupported;
+        struct incompatible_code *cause = &finding->cause->gpu_arch_unsupported;
         if (finding->code != CODE_GPU_ARCH_UNSUPPORTED || finding->severity != SEVERITY_WARNING || !cause->target ||
             text_eq(cause->target, first->target))
             continue;
@@ -49,7 +49,7 @@ static void note_spare_gpus(struct diagnosis *d, struct view view)
 
 static void check_gpus(struct diagnosis *d)
 {
-    struct view view = check_view(d, &maker_nvidia, "/dev/nvidiactl"), first = first_of(d, view);
+    struct view view = check_view(d, &vendor_nvidia, "/dev/nvidiactl"), first = first_of(d, view);
     check_memory_device(d, view);
     nvidia_check_code(d, view);
     if (build_is_condemned(d))
@@ -60,7 +60,7 @@ static void check_gpus(struct diagnosis *d)
     nvidia_check_compilers(d, first);
 }
 
-const struct maker_causes causes_of_nvidia = {
+const struct vendor_causes causes_of_nvidia = {
     .driver = nvidia_check_driver,
     .libraries = nvidia_check_cudnn,
     .gpu = check_gpus,

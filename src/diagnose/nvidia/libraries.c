@@ -21,23 +21,23 @@ static const char *versions_present(struct diagnosis *d, names others, const cha
     return versions.len ? text_list(d->arena, versions, 6) : "another version";
 }
 
-static const char *version_wanted(struct diagnosis *d, fault_list faults, const char *product)
+static const char *version_wanted(struct diagnosis *d, load_problem_list problems, const char *product)
 {
     names sonames = {0};
-    vec_each (fault, faults)
-        vec_push(d->arena, &sonames, fault_subject(*fault));
+    vec_each (problem, problems)
+        vec_push(d->arena, &sonames, load_problem_subject(*problem));
     if (!text_eq(product, "CUDA"))
         return catalog_number(d->machine, sonames.items[0]);
-    const struct build *build = fault_build(d->run, faults.items[0]);
+    const struct build *build = load_problem_build(d->run, problems.items[0]);
     const char *told = catalog_describe(d->arena, catalog_releases(d->machine, sonames));
     return build && build->toolkit ? build->toolkit : told ? told : catalog_number(d->machine, sonames.items[0]);
 }
 
-void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, const char *who)
+void nvidia_report_absent(struct diagnosis *d, load_problem_list problems, names others, const char *who)
 {
-    const struct fault *first = faults.items[0];
-    const char *product = catalog_product(d->machine, fault_subject(first)),
-               *wanted = version_wanted(d, faults, product);
+    const struct load_problem *first = problems.items[0];
+    const char *product = catalog_product(d->machine, load_problem_subject(first)),
+               *wanted = version_wanted(d, problems, product);
     const char *present = versions_present(d, others, product, wanted);
     const char *toolkit = toolkit_wanted(d->run, first);
     if (!toolkit && text_eq(product, "CUDA") && is_digit(*wanted))
@@ -46,39 +46,41 @@ void nvidia_report_absent(struct diagnosis *d, fault_list faults, names others, 
     if (!*wanted)
         finding = diagnosis_add(d, CAUSE(library_missing, .toolkit = toolkit), first->severity,
                                 "%s needs %s from %s, and this machine has no file of that name", who,
-                                fault_subject(first), product);
+                                load_problem_subject(first), product);
     else if (!others.len)
-        finding = diagnosis_add(
-            d, CAUSE(library_missing, .toolkit = toolkit), first->severity,
-            "%s needs %s%s %s, which is not on this machine", who,
-            faults.len == 1 && text_eq(product, "CUDA") ? text_format(d->arena, "%s from ", fault_subject(first)) : "",
-            product, wanted);
-    else if (faults.len == 1 && text_eq(product, "CUDA"))
+        finding = diagnosis_add(d, CAUSE(library_missing, .toolkit = toolkit), first->severity,
+                                "%s needs %s%s %s, which is not on this machine", who,
+                                problems.len == 1 && text_eq(product, "CUDA")
+                                    ? text_format(d->arena, "%s from ", load_problem_subject(first))
+                                    : "",
+                                product, wanted);
+    else if (problems.len == 1 && text_eq(product, "CUDA"))
         finding = diagnosis_add(d, CAUSE(library_wrong_version, .toolkit = toolkit), first->severity,
                                 "%s needs %s from CUDA %s, and this machine has that library only from CUDA %s", who,
-                                fault_subject(first), wanted, present);
+                                load_problem_subject(first), wanted, present);
     else
         finding =
             diagnosis_add(d, CAUSE(library_wrong_version, .toolkit = toolkit), first->severity,
                           "%s was built for %s %s, and this machine has %s %s", who, product, wanted, product, present);
-    finding_claim(d, finding, faults);
+    finding_claim(d, finding, problems);
     show_line(d, finding, EVIDENCE_MISSING, "%s", text_list(d->arena, finding->libraries, 12));
     show_other_versions(d, finding, others);
     if (text_eq(product, "cuDNN") && *wanted)
         show_line(d, finding, EVIDENCE_NOTE,
                   "cuDNN is a separate download with its own version numbers: %s is cuDNN %s, not CUDA %s",
-                  fault_subject(first), wanted, wanted);
+                  load_problem_subject(first), wanted, wanted);
 }
 
-const char *nvidia_name_wanted(struct diagnosis *d, fault_list faults, const char *copy)
+const char *nvidia_name_wanted(struct diagnosis *d, load_problem_list problems, const char *copy)
 {
-    const char *first = fault_subject(faults.items[0]);
-    const char *cuda =
-        faults.len > 1 && text_eq(catalog_product(d->machine, first), "CUDA") ? origin_of(d->machine, copy).cuda : NULL;
+    const char *first = load_problem_subject(problems.items[0]);
+    const char *cuda = problems.len > 1 && text_eq(catalog_product(d->machine, first), "CUDA")
+                           ? origin_of(d->machine, copy).cuda
+                           : NULL;
     return cuda ? text_format(d->arena, "CUDA %s", cuda) : first;
 }
 
-/* NVIDIA's package of pins brings the toolkit's libraries as its extras. */
+/* NVIDIA's package of preload rules brings the toolkit's libraries as its extras. */
 static bool is_toolkit_of(struct diagnosis *d, const struct requirement *requirement, const char *release)
 {
     const char *version = version_in(d->arena, str_of(requirement_bounds(d->arena, requirement)), 1);
@@ -91,9 +93,9 @@ static bool is_wheel(struct diagnosis *d, const char *key, const char *wheel)
     return wheel && (text_eq(key, wheel) || text_eq(key, text_format(d->arena, "%s-libs", wheel)));
 }
 
-bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault)
+bool nvidia_provides(struct diagnosis *d, const struct requirement *requirement, const struct load_problem *problem)
 {
-    const char *library = fault_subject(fault), *toolkit = toolkit_wanted(d->run, fault);
+    const char *library = load_problem_subject(problem), *toolkit = toolkit_wanted(d->run, problem);
     const struct row *row = catalog_library(d->machine, library);
     names releases = toolkit ? names_of(d->arena, toolkit) : catalog_releases(d->machine, names_of(d->arena, library));
     if (!releases.len)
@@ -115,7 +117,7 @@ static const char *obstacle_to(struct diagnosis *d, const char *cuda)
     if (!catalog_driver_runs(d->machine, driver, cuda))
         return text_format(d->arena, "needs driver %s or later, and this driver is %s",
                            catalog_driver_floor(d->machine, cuda), driver);
-    gpu_list gpus = hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus;
+    gpu_list gpus = hardware_view(d->machine, &vendor_nvidia, d->run->variables).gpus;
     if (toolkit && gpus.len && gpus.items[0].capability &&
         version_compare(capability_text(d->arena, gpus.items[0].capability), row_get(toolkit, "min_cc")) < 0)
         return text_format(d->arena, "does not support %s", gpu_label(d->arena, gpus.items));

@@ -82,10 +82,10 @@ void nvidia_list(const struct plan *plan, struct machine_listing *listing)
         bool for_toolkit = found->origin.cuda && !text_eq(found->product, "CUDA");
         listing_add(arena, listing, SECTION_TOOLKITS, found->product,
                     text_format(arena, "%s%s%s in %s (%s)", or_unknown(found->version), for_toolkit ? " for CUDA " : "",
-                                for_toolkit ? found->origin.cuda : "", fs_spelt(machine->fs, found->folder),
+                                for_toolkit ? found->origin.cuda : "", fs_spelt(machine->fs, found->directory),
                                 found->origin.source));
         vec_push(arena, &listing->installed,
                  RECORD({"product", found->product}, {"version", found->version}, {"cuda", found->origin.cuda},
-                        {"path", fs_spelt(machine->fs, found->folder)}, {"source", found->origin.source}));
+                        {"path", fs_spelt(machine->fs, found->directory)}, {"source", found->origin.source}));
     }
 }

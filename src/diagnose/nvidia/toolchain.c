@@ -10,7 +10,7 @@ struct toolkit {
 
 static struct str header_of(struct diagnosis *d, const char *nvcc, const char *name)
 {
-    const char *root = path_folder(d->arena, path_folder(d->arena, program_behind(d->fs, nvcc)));
+    const char *root = path_directory(d->arena, path_directory(d->arena, program_behind(d->fs, nvcc)));
     names found = fs_glob(d->fs, root, text_format(d->arena, "targets/*/include/%s", name));
     const char *own = text_format(d->arena, "%s/include/%s", root, name);
     return fs_text(d->fs, found.len               ? found.items[0]
@@ -55,14 +55,14 @@ static const char *flags_of(struct diagnosis *d)
     return text_format(d->arena, "%s %s", before ? before : "", after ? after : "");
 }
 
-/* nvcc ignores CC and CXX. The last -ccbin counts, and it may name a folder. */
+/* nvcc ignores CC and CXX. The last -ccbin counts, and it may name a directory. */
 static const char *host_command(struct diagnosis *d, const struct compilation *c)
 {
     struct str flag = str_trim(str_drop(str_after(str_of(flags_of(d)), "-ccbin"), 1));
     const char *command = c->recipe.gpu_host ? c->recipe.gpu_host
                           : flag.len         ? text_copy(d->arena, str_cut(&flag, ' '))
                                              : run_getenv(d->run, "NVCC_CCBIN");
-    return !command ? "gcc" : fs_is_folder(d->fs, command) ? path_join(d->arena, command, "gcc") : command;
+    return !command ? "gcc" : fs_is_directory(d->fs, command) ? path_join(d->arena, command, "gcc") : command;
 }
 
 static bool exceeds(const struct host_compiler *host, long newest)
@@ -122,7 +122,7 @@ static void check_host(struct diagnosis *d, const struct compilation *c, const s
     }
 }
 
-/* Newer glibc declares these too, with noexcept. The header says whether it has been mended. */
+/* Newer glibc declares these too, with noexcept. The header says whether it has been fixed. */
 static const char *clash_with_glibc(struct diagnosis *d, const struct toolkit *toolkit)
 {
     const struct loader *loader = d->run->process->loader;
@@ -139,7 +139,7 @@ static gpu_list gpus_meant(struct diagnosis *d, const struct compilation *c)
 {
     const char *list = c->recipe.targets_variable ? run_getenv(d->run, c->recipe.targets_variable) : NULL;
     if (!list || text_eq(list, "native"))
-        return hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus;
+        return hardware_view(d->machine, &vendor_nvidia, d->run->variables).gpus;
     gpu_list gpus = {0};
     names entries = names_split(d->arena, list, "; ");
     vec_each (entry, entries)
@@ -168,7 +168,7 @@ const char *nvidia_other_toolkit(struct diagnosis *d, const struct compilation *
     names found = find_tool(d, c->build, "bin/nvcc");
     vec_each (nvcc, found) {
         struct toolkit toolkit = toolkit_at(d, *nvcc);
-        const char *root = path_folder(d->arena, path_folder(d->arena, *nvcc));
+        const char *root = path_directory(d->arena, path_directory(d->arena, *nvcc));
         if (!text_eq(root, c->recipe.root) && toolkit.version && !flaw_of(d, c, &toolkit) &&
             header_of(d, *nvcc, "cuda_runtime.h").len &&
             (!c->recipe.link_name || fs_glob(d->fs, root, path_join(d->arena, "lib*", c->recipe.link_name)).len))
@@ -189,7 +189,7 @@ static void check_targets(struct diagnosis *d, const struct compilation *c)
         CAUSE(compiler_unfit, NEED_SETTING, variable, named.len ? names_join(d->arena, named, ";") : "8.0;8.6;9.0");
     /* What is compiled at first use is compiled where the GPU is. */
     if (!entries.len && d->plan->compiles &&
-        (hardware->assumed || !hardware_view(d->machine, &maker_nvidia, d->run->variables).gpus.len))
+        (hardware->assumed || !hardware_view(d->machine, &vendor_nvidia, d->run->variables).gpus.len))
         show_line(
             d,
             report_toolchain(d, c, cause, "no GPU is visible here, and %s does not say which to compile for", variable),
@@ -226,7 +226,8 @@ static void check_driver_link(struct diagnosis *d, const struct compilation *c)
     show_file(
         d,
         report_toolchain(
-            d, c, CAUSE(compiler_missing, NEED_SETTING, c->recipe.driver_variable, path_folder(d->arena, driver->path)),
+            d, c,
+            CAUSE(compiler_missing, NEED_SETTING, c->recipe.driver_variable, path_directory(d->arena, driver->path)),
             "%s links to the driver, and looks for the driver only in ld.so.cache and on LD_LIBRARY_PATH", c->who),
         EVIDENCE_FOUND, driver->path);
 }

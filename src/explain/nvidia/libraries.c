@@ -97,7 +97,7 @@ static const char *describe(struct machine *machine, const char *name, const str
                            name, library->major, library->major);
     names releases = library_releases(machine, name);
     if (releases.len == 1)
-        return text_format(arena, "%s comes with CUDA %s and with no other release", name, releases.items[0]);
+        return text_format(arena, "%s comes with CUDA %s and with no other version", name, releases.items[0]);
     if (releases.len)
         return text_format(arena, "%s has this name in CUDA %s", name, catalog_describe(arena, releases));
     if (!library->major && !library->dll && text_among(library->product, "CUDA cuDNN"))

@@ -42,7 +42,7 @@ static void order_cudnn(struct order *order, const struct library *library)
                              : text_format(arena, "libcudnn%ld", major));
 }
 
-bool maker_order_library(struct order *order, const char *name)
+bool vendor_order_library(struct order *order, const char *name)
 {
     struct library library = library_identify(order->machine, name);
     if (text_eq(library.product, "CUDA")) {
@@ -71,11 +71,11 @@ static const char *release_to_order(names releases)
 const char *library_wheel(struct machine *machine, const char *name)
 {
     struct order order = {.machine = machine, .toolkit = release_to_order(library_releases(machine, name))};
-    maker_order_library(&order, name);
+    vendor_order_library(&order, name);
     return order.pip.len ? row_get(library_identify(machine, name).row, "wheel") : NULL;
 }
 
-struct order maker_order_for(struct machine *machine, names libraries)
+struct order vendor_order_for(struct machine *machine, names libraries)
 {
     names releases = libraries_releases(machine, libraries);
     struct order order = {.machine = machine, .toolkit = release_to_order(releases), .exact = releases.len == 1};
@@ -84,14 +84,14 @@ struct order maker_order_for(struct machine *machine, names libraries)
     return order;
 }
 
-void maker_offer_archive(const struct order *order, struct finding *finding)
+void vendor_offer_archive(const struct order *order, struct finding *finding)
 {
     struct arena *arena = order->machine->arena;
     if (order->archived.len)
         finding_offer(arena, finding,
                       text_format(arena,
                                   "if it is absent, download %s from the archive at developer.nvidia.com, and unpack "
-                                  "it in a folder of your own (no root)",
+                                  "it in a directory of your own (no root)",
                                   text_list(arena, order->archived, 2)),
                       NULL);
 }

@@ -53,7 +53,7 @@ static const char *get_symbol_owner(const struct topic *topic)
     return symbol && text_matches(symbol, "cu[A-Z]*") && !text_starts(symbol, "cuFile") ? "driver" : NULL;
 }
 
-const char *maker_topic_value(const struct topic *topic, struct str name)
+const char *vendor_topic_value(const struct topic *topic, struct str name)
 {
     static const struct {
         const char *name;

@@ -89,17 +89,17 @@ static bool read_file(struct container *container, const char *path, const char 
     return memcmp(header, "hsqs", 4) ? read_archive(container, file, choice) : squashfs_read(container, file);
 }
 
-bool container_is_folder(struct arena *arena, const char *path)
+bool container_is_directory(struct arena *arena, const char *path)
 {
-    return oci_is_store(source_folder(arena, path));
+    return oci_is_store(source_directory(arena, path));
 }
 
 struct container *container_open(struct arena *arena, const char *path, const char *choice, progress_hook progress)
 {
     struct container *container = arena_new(arena, struct container);
     *container = (struct container){.files = members_new(arena), .progress = progress};
-    if (container_is_folder(arena, path))
-        oci_read(container, source_folder(arena, path), path, choice);
+    if (container_is_directory(arena, path))
+        oci_read(container, source_directory(arena, path), path, choice);
     else
         read_file(container, path, choice);
     if (progress)

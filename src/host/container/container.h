@@ -1,4 +1,4 @@
-/* A saved container image: Docker's, an OCI folder or archive, Apptainer's, or a bare file system. */
+/* A saved container image: Docker's, an OCI directory or archive, Apptainer's, or a bare file system. */
 #ifndef WHYLOAD_HOST_CONTAINER_CONTAINER_H
 #define WHYLOAD_HOST_CONTAINER_CONTAINER_H
 
@@ -12,17 +12,17 @@ struct container {
     struct members *outer; /* the archive that holds the layers, or NULL */
     enum { CONTAINER_BARE, CONTAINER_OCI, CONTAINER_APPTAINER } kind;
     names variables, entrypoint, command;
-    const char *folder, *user; /* each may be NULL */
+    const char *directory, *user; /* each may be NULL */
     progress_hook progress;
     struct squashed *squashed;
 };
 
 /* container.c. `path` is the host's, with no link. `choice` is a tag or a processor, or NULL. */
-bool container_is_folder(struct arena *arena, const char *path);
+bool container_is_directory(struct arena *arena, const char *path);
 struct container *container_open(struct arena *arena, const char *path, const char *choice, progress_hook progress);
 void container_close(struct container *container);
 
-/* For this folder. Each says false once `files` has a problem. */
+/* For this directory. Each says false once `files` has a problem. */
 struct meter {
     progress_hook progress;
     uint64_t done, total;
@@ -32,9 +32,9 @@ struct meter {
 void meter_add(struct meter *meter, uint64_t bytes);
 /* tar.c. A tar file that may be packed. Whiteouts count from layer 1 on. */
 bool tar_read(struct members *into, struct extent archive, struct meter *meter);
-/* oci.c. The layers and settings that `store` describes. `folder` is the host's, if the store is one. */
+/* oci.c. The layers and settings that `store` describes. `directory` is the host's, if the store is one. */
 bool oci_is_store(const struct source *store);
-bool oci_read(struct container *container, const struct source *store, const char *folder, const char *choice);
+bool oci_read(struct container *container, const struct source *store, const char *directory, const char *choice);
 /* digest.c. `digest` is as in sha256:HEX. One of an unknown algorithm, or NULL, fits anything. */
 bool digest_fits_text(const char *digest, struct str text);
 bool digest_fits_file(const char *digest, struct extent file, struct meter *meter);

@@ -52,7 +52,7 @@ bool oci_is_store(const struct source *store)
 static const char *digest_in(struct arena *arena, const char *path)
 {
     struct str name = str_of(path_name(path)), stem = str_cut(&name, '.');
-    const char *algorithm = path_name(path_folder(arena, path));
+    const char *algorithm = path_name(path_directory(arena, path));
     if (text_among(algorithm, "sha256 sha512"))
         return text_format(arena, "%s:%s", algorithm, path_name(path));
     return stem.len == 64 && str_is(name, "json") ? text_format(arena, "sha256:%.*s", STR_ARG(stem)) : NULL;
@@ -168,21 +168,21 @@ static names read_settings(struct container *container, struct store *store, con
     container->variables = json_texts(store->arena, json_member(settings, "Env"));
     container->entrypoint = json_texts(store->arena, json_member(settings, "Entrypoint"));
     container->command = json_texts(store->arena, json_member(settings, "Cmd"));
-    container->folder = json_field(store->arena, settings, "WorkingDir");
+    container->directory = json_field(store->arena, settings, "WorkingDir");
     container->user = json_field(store->arena, settings, "User");
     names digests = json_texts(store->arena, json_member(json_member(whole, "rootfs"), "diff_ids"));
     json_object_put(whole);
     return digests;
 }
 
-static bool find_layer(struct container *container, struct store *store, const char *folder, const char *path,
+static bool find_layer(struct container *container, struct store *store, const char *directory, const char *path,
                        struct extent *layer)
 {
     const struct file *file = fs_find(store->fs, path, NULL);
     if (!file || file->status.kind != FILE_REGULAR ||
-        (folder && handle_open(text_format(store->arena, "%s%s", folder, file->path), layer)))
+        (directory && handle_open(text_format(store->arena, "%s%s", directory, file->path), layer)))
         return members_fail(container->files, "the image is damaged: one of its layers is missing");
-    if (folder)
+    if (directory)
         vec_push(store->arena, &container->files->held, layer->file);
     else
         *layer = members_find(container->outer, str_of(file->path))->data;
@@ -236,7 +236,7 @@ static bool read_layers(struct members *files, struct verification all)
     return !files->problem;
 }
 
-bool oci_read(struct container *container, const struct source *source, const char *folder, const char *choice)
+bool oci_read(struct container *container, const struct source *source, const char *directory, const char *choice)
 {
     struct members *files = container->files;
     struct store store = {files->arena, fs_open(files->arena, source, "/"), .room.arena = files->arena};
@@ -253,7 +253,7 @@ bool oci_read(struct container *container, const struct source *source, const ch
     struct layer *layers = arena_array(files->arena, struct layer, variant->layers.len);
     for (size_t i = 0; i < variant->layers.len; i++) {
         const char *path = variant->layers.items[i];
-        if (!find_layer(container, &store, folder, path, &layers[i].data))
+        if (!find_layer(container, &store, directory, path, &layers[i].data))
             return false;
         layers[i].digest = digest_of(files->arena, path, layers[i].data, i < unpacked.len ? unpacked.items[i] : NULL);
         meter.total += layers[i].data.size * (layers[i].digest ? 2 : 1);

@@ -87,7 +87,7 @@ static enum file_kind kind_of(const sqfs_inode *inode)
 {
     switch (inode->base.inode_type) {
     case SQUASHFS_DIR_TYPE:
-    case SQUASHFS_LDIR_TYPE: return FILE_FOLDER;
+    case SQUASHFS_LDIR_TYPE: return FILE_DIRECTORY;
     case SQUASHFS_REG_TYPE:
     case SQUASHFS_LREG_TYPE: return FILE_REGULAR;
     case SQUASHFS_SYMLINK_TYPE:
@@ -96,15 +96,15 @@ static enum file_kind kind_of(const sqfs_inode *inode)
     }
 }
 
-static bool read_folder(struct members *members, sqfs_inode *inode, struct member *folder);
+static bool read_directory(struct members *members, sqfs_inode *inode, struct member *directory);
 
-static bool read_entry(struct members *members, struct member *folder, struct str name, sqfs_inode_id id)
+static bool read_entry(struct members *members, struct member *directory, struct str name, sqfs_inode_id id)
 {
     sqfs *fs = &((struct squashed *)members->context)->fs;
     sqfs_inode inode;
     bool named = name.len <= SQUASHFS_NAME_LEN && !memchr(name.ptr, 0, name.len) && !memchr(name.ptr, '/', name.len);
     struct member *member =
-        named && read_inode(fs, id, &inode) ? members_add_in(members, folder, name, kind_of(&inode)) : NULL;
+        named && read_inode(fs, id, &inode) ? members_add_in(members, directory, name, kind_of(&inode)) : NULL;
     if (!member)
         return false;
     member->mode = inode.base.mode & 07777;
@@ -112,23 +112,23 @@ static bool read_entry(struct members *members, struct member *folder, struct st
     if ((member->packed = member->kind == FILE_REGULAR))
         member->data = (struct extent){.offset = id, .size = inode.xtra.reg.file_size};
     if (member->kind != FILE_LINK)
-        return member->kind != FILE_FOLDER || read_folder(members, &inode, member);
+        return member->kind != FILE_DIRECTORY || read_directory(members, &inode, member);
     size_t size = inode.xtra.symlink_size < LINK_LIMIT ? inode.xtra.symlink_size : 0;
     member->link = arena_array(members->arena, char, size + 1);
     return size && !sqfs_md_read(fs, &inode.next, (char *)member->link, size);
 }
 
-static bool read_folder(struct members *members, sqfs_inode *inode, struct member *folder)
+static bool read_directory(struct members *members, sqfs_inode *inode, struct member *directory)
 {
     struct squashed *squashed = members->context;
     sqfs_dir listing;
     sqfs_dir_entry entry;
-    sqfs_err error = kind_of(inode) == FILE_FOLDER ? sqfs_dir_open(&squashed->fs, inode, &listing, 0) : SQFS_ERR;
+    sqfs_err error = kind_of(inode) == FILE_DIRECTORY ? sqfs_dir_open(&squashed->fs, inode, &listing, 0) : SQFS_ERR;
     if (error || (listing.total && !lies_in_block(&squashed->fs, listing.cur)))
         return false;
     sqfs_dentry_init(&entry, squashed->name);
     while (sqfs_dir_next(&squashed->fs, &listing, &entry, &error))
-        if (!read_entry(members, folder, (struct str){entry.name, entry.name_size}, entry.inode))
+        if (!read_entry(members, directory, (struct str){entry.name, entry.name_size}, entry.inode))
             return false;
     return !error;
 }
@@ -153,7 +153,7 @@ bool squashfs_read(struct container *container, struct extent partition)
     squashed->progress = container->progress;
     files->context = container->squashed = squashed;
     files->unpack = unpack_file;
-    if (!read_inode(&squashed->fs, head.root_inode, &top) || !read_folder(files, &top, &files->top))
+    if (!read_inode(&squashed->fs, head.root_inode, &top) || !read_directory(files, &top, &files->top))
         return members_fail(files, "the image is damaged");
     if (members_find(files, str_of("/.singularity.d")))
         container->kind = CONTAINER_APPTAINER;

@@ -86,7 +86,7 @@ static bool take_data(struct tar *tar, struct archive *archive, struct archive_e
 static bool take_hard_link(struct members *into, struct str path, const char *target)
 {
     const struct member *first = members_find(into, str_of(target));
-    if (!first || first->kind == FILE_FOLDER)
+    if (!first || first->kind == FILE_DIRECTORY)
         return members_fail(into, "the image is damaged: a hard link in it leads nowhere");
     struct member *member = members_add(into, path, first->kind), same = *first;
     if (member) {
@@ -100,11 +100,11 @@ static bool take_hard_link(struct members *into, struct str path, const char *ta
 static bool take_whiteout(struct members *into, const char *path)
 {
     const char *name = path_name(path);
-    struct str folder = {path, (size_t)(name - path)};
+    struct str directory = {path, (size_t)(name - path)};
     if (text_eq(name, ".wh..wh..opq"))
-        members_hide_all_in(into, folder);
+        members_hide_all_in(into, directory);
     else
-        members_hide(into, str_of(text_concat(into->arena, folder, "", str_of(name + strlen(".wh.")))));
+        members_hide(into, str_of(text_concat(into->arena, directory, "", str_of(name + strlen(".wh.")))));
     return ++into->count <= MEMBER_LIMIT || members_add(into, str_of(name), FILE_REGULAR);
 }
 
@@ -120,7 +120,7 @@ static bool take_entry(struct tar *tar, struct archive *archive, struct archive_
         return take_hard_link(tar->into, str_of(path), archive_entry_hardlink(entry));
     struct member *member = members_add(tar->into, str_of(path),
                                         type == AE_IFREG   ? FILE_REGULAR
-                                        : type == AE_IFDIR ? FILE_FOLDER
+                                        : type == AE_IFDIR ? FILE_DIRECTORY
                                         : type == AE_IFLNK ? FILE_LINK
                                                            : FILE_SPECIAL);
     if (!member)

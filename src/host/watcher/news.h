@@ -7,7 +7,7 @@
 enum { NEWS_FIELDS = 4, NEWS_LIMIT = 4096 };
 
 enum news_kind {
-    NEWS_LAUNCH = 1, /* a program is about to start with the watcher: its path, folder and LD_LIBRARY_PATH entry */
+    NEWS_LAUNCH = 1, /* a program is about to start with the watcher: its path, directory and LD_LIBRARY_PATH entry */
     NEWS_CALLED_OFF, /* it will not: its path */
     NEWS_BEGUN,      /* its libraries have loaded: its path */
     NEWS_PROCESS,    /* before a process's first load: as for a launch, and then its first argument */

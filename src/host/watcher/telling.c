@@ -42,9 +42,9 @@ bool news_tell(const char *path, enum news_kind kind, const char *first)
 
 bool news_of_program(long pipe, enum news_kind kind, const char *path, char *const *environment, const char *last)
 {
-    char folder[FIT_PATH_LIMIT];
+    char directory[FIT_PATH_LIMIT];
     char *const *search = entry_named(environment, "LD_LIBRARY_PATH=");
-    const char *fields[] = {path, syscall(SYS_getcwd, folder, sizeof folder) > 0 ? folder : NULL,
+    const char *fields[] = {path, syscall(SYS_getcwd, directory, sizeof directory) > 0 ? directory : NULL,
                             search ? *search : "LD_LIBRARY_PATH=", last};
     return news_write(pipe, kind, 0, fields);
 }

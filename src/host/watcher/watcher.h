@@ -26,7 +26,7 @@ long news_open(const char *path);
 /* `fields` has NEWS_FIELDS entries, which may be NULL. */
 bool news_write(long pipe, enum news_kind kind, uint32_t thread, const char *const *fields);
 bool news_tell(const char *path, enum news_kind kind, const char *first);
-/* With the working folder and the search path, on which its loads depend. */
+/* With the working directory and the search path, on which its loads depend. */
 bool news_of_program(long pipe, enum news_kind kind, const char *path, char *const *environment, const char *last);
 
 /* objects.c */

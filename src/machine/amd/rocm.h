@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_MACHINE_AMD_ROCM_H
 #define WHYLOAD_MACHINE_AMD_ROCM_H
 
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
 /* What HSA_OVERRIDE_GFX_VERSION makes a GPU pass for. */
 struct disguise {

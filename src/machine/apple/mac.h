@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_MACHINE_APPLE_MAC_H
 #define WHYLOAD_MACHINE_APPLE_MAC_H
 
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
 bool mac_has_apple_silicon(struct machine *machine);
 /* Whether `program`, which may be NULL, is Intel code that this Mac translates. */

@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_MACHINE_INTEL_SELECTOR_H
 #define WHYLOAD_MACHINE_INTEL_SELECTOR_H
 
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
 /* `backend` is level_zero or opencl. */
 bool selector_leaves_gpus(struct arena *arena, const char *selector, const char *backend);

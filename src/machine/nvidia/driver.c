@@ -48,7 +48,7 @@ struct driver_library driver_library_read(struct machine *machine, const struct 
                                          version_fields(number) >= 2 && version_field(number, 0) > 100 ? number : NULL,
                                      .stub = is_stub(image),
                                      .compat = text_has(image->file->path, "compat")};
-    /* The older container runtime mounts the image's own copy into the system's folder. */
+    /* The older container runtime mounts the image's own copy into the system's directory. */
     if (!library.compat && library.version)
         library.compat = fs_glob(machine->fs, "/usr/local",
                                  text_format(machine->arena, "cuda*/compat/%s", path_name(image->file->path)))

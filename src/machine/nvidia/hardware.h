@@ -2,7 +2,7 @@
 #ifndef WHYLOAD_MACHINE_NVIDIA_HARDWARE_H
 #define WHYLOAD_MACHINE_NVIDIA_HARDWARE_H
 
-#include "machine/maker.h"
+#include "machine/vendor.h"
 
 /* One copy of libcuda. */
 struct driver_library {
@@ -14,7 +14,7 @@ struct driver_library {
 
 static inline const struct hardware *nvidia_hardware(struct machine *machine)
 {
-    return hardware_of(machine, &maker_nvidia);
+    return hardware_of(machine, &vendor_nvidia);
 }
 
 /* hardware.c */

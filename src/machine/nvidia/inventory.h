@@ -8,7 +8,7 @@
 
 struct installed {
     const char *product; /* CUDA, cuDNN, NCCL or TensorRT */
-    const char *version, *folder;
+    const char *version, *directory;
     struct origin origin;
 };
 

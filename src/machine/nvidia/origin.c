@@ -5,13 +5,13 @@
 #include "machine/nvidia/catalog.h"
 #include "python/packages.h"
 
-static package_list packages_at(struct machine *machine, const char *folder, bool conda)
+static package_list packages_at(struct machine *machine, const char *directory, bool conda)
 {
-    package_list *list = map_get(&machine->packages_by_prefix, str_of(folder));
+    package_list *list = map_get(&machine->packages_by_prefix, str_of(directory));
     if (!list) {
         list = arena_new(machine->arena, package_list);
-        *list = conda ? packages_in_conda(machine->fs, folder) : packages_in_site(machine->fs, folder);
-        *map_at(machine->arena, &machine->packages_by_prefix, str_of(folder)) = list;
+        *list = conda ? packages_in_conda(machine->fs, directory) : packages_in_site(machine->fs, directory);
+        *map_at(machine->arena, &machine->packages_by_prefix, str_of(directory)) = list;
     }
     return *list;
 }
@@ -51,10 +51,10 @@ static struct origin origin_of_wheel(struct machine *machine, const char *path, 
     return origin;
 }
 
-/* The runtime's full file name gives the toolkit's version, in a folder that holds just one. */
-static const char *runtime_beside(struct machine *machine, const char *folder)
+/* The runtime's full file name gives the toolkit's version, in a directory that holds just one. */
+static const char *runtime_beside(struct machine *machine, const char *directory)
 {
-    names runtimes = fs_glob(machine->fs, folder, "libcudart.so.*.*.*");
+    names runtimes = fs_glob(machine->fs, directory, "libcudart.so.*.*.*");
     return runtimes.len == 1 ? soname_version(path_name(runtimes.items[0])) : NULL;
 }
 
@@ -76,7 +76,7 @@ static const char *cudnn_stated_version(struct machine *machine, const char *pat
                *part = text_starts(name, "libcudnn.so.9") ? "libcudnn_graph.so.9" : "libcudnn_ops_infer.so.8";
     const struct image *image = image_open(
         &machine->images,
-        text_starts(name, "libcudnn.") ? path_join(machine->arena, path_folder(machine->arena, path), part) : path);
+        text_starts(name, "libcudnn.") ? path_join(machine->arena, path_directory(machine->arena, path), part) : path);
     struct elf_symbol found;
     vec_each (symbol, symbols)
         if (image && image->format == IMAGE_ELF && elf_exports(&image->elf, *symbol, &found)) {
@@ -89,21 +89,21 @@ static const char *cudnn_stated_version(struct machine *machine, const char *pat
 struct origin origin_of(struct machine *machine, const char *path)
 {
     struct arena *arena = machine->arena;
-    const char *real = fs_real(machine->fs, path), *folder = path_folder(arena, real),
-               *root = path_folder(arena, folder);
+    const char *real = fs_real(machine->fs, path), *directory = path_directory(arena, real),
+               *root = path_directory(arena, directory);
     const char *wheels = strstr(real, "-packages/nvidia/");
     struct origin origin = {0};
     if (wheels) {
         origin = origin_of_wheel(machine, real,
                                  text_copy(arena, (struct str){real, (size_t)(wheels - real) + strlen("-packages")}));
     } else {
-        if (text_eq(path_name(path_folder(arena, root)), "targets"))
-            root = path_folder(arena, path_folder(arena, root));
-        bool system = text_matches(folder, "/usr/lib*") || text_matches(folder, "/lib*");
-        bool conda = fs_is_folder(machine->fs, path_join(arena, root, "conda-meta")) || text_has(real, "/pkgs/");
+        if (text_eq(path_name(path_directory(arena, root)), "targets"))
+            root = path_directory(arena, path_directory(arena, root));
+        bool system = text_matches(directory, "/usr/lib*") || text_matches(directory, "/lib*");
+        bool conda = fs_is_directory(machine->fs, path_join(arena, root, "conda-meta")) || text_has(real, "/pkgs/");
         const char *cuda = origin_of_root(machine, root);
-        cuda = cuda ? cuda : runtime_beside(machine, folder);
-        /* Distributions put every release's cuDNN in the one system folder. */
+        cuda = cuda ? cuda : runtime_beside(machine, directory);
+        /* Distributions put every release's cuDNN in the one system directory. */
         if (cuda && (!system || text_eq(catalog_product(machine, real), "CUDA")))
             origin.cuda = version_head(arena, cuda, 2);
         origin.source = conda ? "conda" : system ? "system package" : "installer";
@@ -126,7 +126,7 @@ struct origin origin_of(struct machine *machine, const char *path)
 const char *origin_of_tool(struct machine *machine, const char *path)
 {
     struct arena *arena = machine->arena;
-    const char *real = program_behind(machine->fs, path), *root = path_folder(arena, path_folder(arena, real));
+    const char *real = program_behind(machine->fs, path), *root = path_directory(arena, path_directory(arena, real));
     const char *wheels = strstr(real, "-packages/nvidia/");
     /* The text lies somewhere in 30 MB, so a wheel is asked first. */
     package_list packages =

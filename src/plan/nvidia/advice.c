@@ -17,7 +17,7 @@ bool driver_supports_gpus(struct machine *machine, const char *driver)
 
 bool predates_turing(const struct plan *plan)
 {
-    gpu_list gpus = hardware_view(plan->machine, &maker_nvidia, plan->environment).gpus;
+    gpu_list gpus = hardware_view(plan->machine, &vendor_nvidia, plan->environment).gpus;
     vec_each (gpu, gpus)
         if (gpu->capability && gpu->capability < 75)
             return true;
@@ -40,9 +40,9 @@ struct installation *install_toolkit(const struct plan *plan, const char *cuda, 
 /* `least` is the oldest version of the library itself that will do, or NULL. */
 static bool machine_has(const struct adviser *a, const char *soname, const char *least, const char *cuda)
 {
-    names folders = names_of(a->arena, path_join(a->arena, a->plan->python->prefix, "lib"));
-    names_extend(a->arena, &folders, places_of(a->machine)->folders);
-    names copies = soname ? places_find(a->machine, folders, soname) : (names){0};
+    names directories = names_of(a->arena, path_join(a->arena, a->plan->python->prefix, "lib"));
+    names_extend(a->arena, &directories, places_of(a->machine)->directories);
+    names copies = soname ? places_find(a->machine, directories, soname) : (names){0};
     vec_each (copy, copies) {
         const struct image *image =
             text_eq(path_name(*copy), soname) && !place_is_cache(*copy) ? image_open(&a->machine->images, *copy) : NULL;

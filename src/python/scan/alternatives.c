@@ -52,8 +52,8 @@ bool is_last_resort(const struct scan *scan, size_t first, size_t clause)
 /* As _swigfaiss and _swigfaiss_avx2. */
 static bool are_builds_of_one(const char *a, const char *b)
 {
-    size_t folder = (size_t)(path_name(a) - a);
-    return !text_eq(a, b) && path_name(b) == b + folder && strncmp(a, b, folder + SHARED_LETTERS) == 0;
+    size_t directory = (size_t)(path_name(a) - a);
+    return !text_eq(a, b) && path_name(b) == b + directory && strncmp(a, b, directory + SHARED_LETTERS) == 0;
 }
 
 void weigh_last_resort(struct scan *scan, struct event *event)
@@ -68,5 +68,5 @@ void weigh_last_resort(struct scan *scan, struct event *event)
     }
     event->last_resort = any && !event->failed;
     if (any && all_fail && event->failed)
-        event->fate = FATE_FATAL;
+        event->reachability = REACH_FATAL;
 }

@@ -255,7 +255,7 @@ static bool may_make(struct scan *scan, struct module *module, struct str name, 
             continue;
         if (scope_get(&from->scope, name) || source_may_bind(from, name) || from->stand_in.kind ||
             scope_get(&from->scope, str_of("__getattr__")) ||
-            (from->file.folders.len && finder_find(scan->python, from->file.folders, name).kind) ||
+            (from->file.directories.len && finder_find(scan->python, from->file.directories, name).kind) ||
             may_make(scan, from, name, seen, depth + 1))
             return true;
     }

@@ -239,9 +239,9 @@ struct value call(struct scan *scan, struct value callee, struct str name, struc
         scan->frame->risks += !result.kind;
         return result;
     }
-    const char *folder = str_is(name, "FileFinder") ? value_string(argument(arguments, 0, "path", UNKNOWN)) : NULL;
-    if (folder)
-        return (struct value){VALUE_FINDER, .text = folder};
+    const char *directory = str_is(name, "FileFinder") ? value_string(argument(arguments, 0, "path", UNKNOWN)) : NULL;
+    if (directory)
+        return (struct value){VALUE_FINDER, .text = directory};
     if (str_ends(name, "Version") && str_among(name, "LooseVersion StrictVersion NumpyVersion"))
         return call(scan, value_native("version.LooseVersion"), str_of(""), arguments);
     /* cffi's own code is too involved to follow, and comes to the same. */

@@ -1,12 +1,12 @@
 /* The calls by which code on Windows changes where DLLs are found. */
 #include "python/scan/frame.h"
 
-void scan_add_dll_folder(struct scan *scan, const char *folder)
+void scan_add_dll_directory(struct scan *scan, const char *directory)
 {
-    folder = fs_is_folder(scan->fs, folder) ? fs_real(scan->fs, folder) : NULL;
-    if (folder && scan->dll_folders.len < LIST_LIMIT && !names_has(&scan->dll_folders, folder)) {
-        vec_push(scan->arena, &scan->dll_folders, folder);
-        event_set(scan, STEP_DLL_FOLDER, folder, NULL);
+    directory = fs_is_directory(scan->fs, directory) ? fs_real(scan->fs, directory) : NULL;
+    if (directory && scan->dll_directories.len < LIST_LIMIT && !names_has(&scan->dll_directories, directory)) {
+        vec_push(scan->arena, &scan->dll_directories, directory);
+        event_set(scan, STEP_ADD_DLL_DIRECTORY, directory, NULL);
     }
     scan->effects++;
 }
@@ -18,12 +18,12 @@ struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags,
         (struct event){.kind = STEP_LIBRARY, .name = name, .has_dll_flags = true, .dll_flags = flags, .says = says});
 }
 
-/* A folder that may be added is taken to be, and to stay. */
-static struct value add_folder(struct scan *scan, const struct arguments *arguments)
+/* A directory that may be added is taken to be, and to stay. */
+static struct value add_directory(struct scan *scan, const struct arguments *arguments)
 {
-    const char *folder = value_string(argument(arguments, 0, "path", UNKNOWN));
-    if (folder)
-        scan_add_dll_folder(scan, folder);
+    const char *directory = value_string(argument(arguments, 0, "path", UNKNOWN));
+    if (directory)
+        scan_add_dll_directory(scan, directory);
     else
         event_note(scan, STEP_OPAQUE_LOAD, NULL);
     return (struct value){VALUE_INSTANCE, .scope = arena_new(scan->arena, struct scope)};
@@ -31,7 +31,7 @@ static struct value add_folder(struct scan *scan, const struct arguments *argume
 
 const struct native *dll_native_named(struct str name)
 {
-    static const struct native add = {"os.add_dll_directory", add_folder};
+    static const struct native add = {"os.add_dll_directory", add_directory};
     return str_is(name, add.name) ? &add : NULL;
 }
 
@@ -42,7 +42,7 @@ static void load_library(struct scan *scan, const char *name, struct value flags
     scan->context.caught = scan->context.caught_nearby = ALL_EXCEPTIONS;
     scan_open_dll(scan, name,
                   flags.kind == VALUE_INT ? (unsigned)flags.number
-                                          : DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD,
+                                          : DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES | DLL_THEN_STANDARD,
                   NULL);
     scan->raising = false;
     scan->context = outer;
@@ -55,11 +55,11 @@ bool call_kernel32(struct scan *scan, struct str name, const struct arguments *a
     struct value first = argument(arguments, 0, "", UNKNOWN);
     const char *path = fs_path(scan->fs, value_string(first));
     if (str_starts(name, "Set") && (path || first.kind == VALUE_NONE))
-        event_set(scan, STEP_DLL_DIRECTORY, path, NULL);
+        event_set(scan, STEP_SET_DLL_DIRECTORY, path, NULL);
     else if (!path)
         event_note(scan, STEP_OPAQUE_LOAD, NULL);
     else if (str_starts(name, "Add"))
-        scan_add_dll_folder(scan, path);
+        scan_add_dll_directory(scan, path);
     else
         load_library(scan, path, argument(arguments, 2, "", value_int(0)));
     scan->effects++;

@@ -39,17 +39,17 @@ static enum exception exception_of(const struct scan *scan, const struct event *
 }
 
 /* One doubt leaves the answer open. A doubt within a guess is too remote to trouble anyone with. */
-static enum fate fate_uncaught(const struct context *context)
+static enum reachability reachability_uncaught(const struct context *context)
 {
     if (context->deferred || (context->guessed && context->doubt))
-        return FATE_DEFERRED;
-    return context->guessed || context->doubt ? FATE_MAYBE : FATE_FATAL;
+        return REACH_DEFERRED;
+    return context->guessed || context->doubt ? REACH_MAYBE : REACH_FATAL;
 }
 
-static enum fate fate_here(const struct scan *scan, enum exception exception)
+static enum reachability reachability_here(const struct scan *scan, enum exception exception)
 {
-    enum fate fate = fate_uncaught(&scan->context);
-    return fate != FATE_DEFERRED && scan->context.caught & 1u << exception ? FATE_CAUGHT : fate;
+    enum reachability reachability = reachability_uncaught(&scan->context);
+    return reachability != REACH_DEFERRED && scan->context.caught & 1u << exception ? REACH_CAUGHT : reachability;
 }
 
 struct event *event_record(struct scan *scan, struct event wanted)
@@ -65,8 +65,10 @@ struct event *event_record(struct scan *scan, struct event wanted)
 
 struct event *event_note(struct scan *scan, enum step_kind kind, const char *name)
 {
-    return event_record(
-        scan, (struct event){.kind = kind, .name = name, .site = scan->site, .fate = fate_here(scan, EXCEPTION_OTHER)});
+    return event_record(scan, (struct event){.kind = kind,
+                                             .name = name,
+                                             .site = scan->site,
+                                             .reachability = reachability_here(scan, EXCEPTION_OTHER)});
 }
 
 void event_set(struct scan *scan, enum step_kind kind, const char *name, const char *value)
@@ -75,7 +77,7 @@ void event_set(struct scan *scan, enum step_kind kind, const char *name, const c
                                       .name = name,
                                       .value = value,
                                       .site = scan->site,
-                                      .fate = fate_uncaught(&scan->context),
+                                      .reachability = reachability_uncaught(&scan->context),
                                       .doubtful = scan->context.doubt});
 }
 
@@ -99,21 +101,21 @@ static void throw_if_caught(struct scan *scan, struct event *event)
 struct event *event_attempt(struct scan *scan, struct event wanted)
 {
     wanted.site = scan->site;
-    wanted.fate = fate_here(scan, exception_of(scan, &wanted));
+    wanted.reachability = reachability_here(scan, exception_of(scan, &wanted));
     wanted.doubtful = scan->context.doubt || scan->context.guessed;
     struct event *event = event_record(scan, wanted);
-    if (scan->context.last_resort && event->kind == STEP_EXTENSION && event->fate == FATE_MAYBE &&
+    if (scan->context.last_resort && event->kind == STEP_EXTENSION && event->reachability == REACH_MAYBE &&
         !scan->context.guessed)
         weigh_last_resort(scan, event);
     add_effect(scan, event);
     /* The module is wanted only as a fallback, so the cause is what it was to stand in for. */
-    if (event->kind == STEP_NO_MODULE && event->fate == FATE_FATAL && scan->fallback_for &&
+    if (event->kind == STEP_NO_MODULE && event->reachability == REACH_FATAL && scan->fallback_for &&
         !scan->fallback_for->doubtful) {
-        scan->fallback_for->fate = FATE_FATAL;
+        scan->fallback_for->reachability = REACH_FATAL;
         event->superseded = true;
     }
-    if (event->crashes && event->fate == FATE_CAUGHT)
-        event->fate = fate_uncaught(&scan->context);
+    if (event->crashes && event->reachability == REACH_CAUGHT)
+        event->reachability = reachability_uncaught(&scan->context);
     else if (event->failed)
         throw_if_caught(scan, event);
     return event;
@@ -125,13 +127,13 @@ struct event *scan_open_library(struct scan *scan, const char *name, bool global
     if (!caught)
         return event_attempt(scan, wanted);
     wanted.site = scan->site;
-    wanted.fate = scan->context.deferred || scan->context.guessed ? FATE_DEFERRED : FATE_CAUGHT;
+    wanted.reachability = scan->context.deferred || scan->context.guessed ? REACH_DEFERRED : REACH_CAUGHT;
     return event_record(scan, wanted);
 }
 
 void scan_fail(struct scan *scan, struct event *event)
 {
-    event->fate = fate_here(scan, EXCEPTION_OS);
+    event->reachability = reachability_here(scan, EXCEPTION_OS);
     add_effect(scan, event);
     throw_if_caught(scan, event);
 }
@@ -149,10 +151,10 @@ void event_replay(struct scan *scan, struct module *module, unsigned escapes)
     vec_each (effect, module->effects) {
         if (effect->module) {
             event_replay(scan, effect->module, module->escapes & effect->escapes);
-        } else if (effect->event->fate != FATE_FATAL &&
+        } else if (effect->event->reachability != REACH_FATAL &&
                    (effect->event->crashes || escapes & 1u << exception_of(scan, effect->event))) {
             struct event again = *effect->event;
-            again.fate = FATE_FATAL;
+            again.reachability = REACH_FATAL;
             effect->event = event_record(scan, again);
         }
     }
@@ -183,30 +185,30 @@ static void refuse_version(struct scan *scan, const struct value_origin *origin)
 /* A `raise` in a handler, or later in a module that caught a failure, is put down to that failure. */
 void event_raise(struct scan *scan, enum exception exception)
 {
-    enum fate fate = fate_here(scan, exception);
+    enum reachability reachability = reachability_here(scan, exception);
     struct event *cause = scan->handling;
     const struct value_origin *tested = cause ? NULL : origin_at(scan, scan->context.tested);
     struct event *earlier = tested ? NULL : scan->site.module->caught;
     scan->raised_at = scan->site.line;
     if (scan->test && scan->context.tested == scan->test->origin && !(scan->context.caught & 1u << exception))
         scan->test->raises = true;
-    if (tested && tested->event && (!tested->event->doubtful || fate != FATE_FATAL) &&
-        (fate == FATE_FATAL || !scan->frame->doubt))
+    if (tested && tested->event && (!tested->event->doubtful || reachability != REACH_FATAL) &&
+        (reachability == REACH_FATAL || !scan->frame->doubt))
         cause = tested->event;
-    if (!cause && fate == FATE_FATAL && earlier &&
+    if (!cause && reachability == REACH_FATAL && earlier &&
         (scan->frame->module == scan->site.module || earlier->site.file == scan->site.file))
         cause = earlier;
     /* Code that is given None for a library, and raises at once, may have its error caught and raised again. */
     if (!cause && earlier && earlier->kind == STEP_SOUGHT && scan->last_search == scan->events.len &&
         !scan->frame->doubt)
         cause = earlier;
-    if (cause && fate < cause->fate)
-        cause->fate = fate;
+    if (cause && reachability < cause->reachability)
+        cause->reachability = reachability;
     if (!cause && tested && !tested->event && escaping(scan) == ALL_EXCEPTIONS)
         refuse_version(scan, tested);
-    else if (!cause && fate == FATE_FATAL && !scan->frame->module->in_stdlib)
+    else if (!cause && reachability == REACH_FATAL && !scan->frame->module->in_stdlib)
         event_note(scan, STEP_RAISE, NULL);
-    scan->raising = fate != FATE_FATAL;
+    scan->raising = reachability != REACH_FATAL;
     scan->exception = exception;
     scan->cause = cause;
 }

@@ -4,9 +4,9 @@
 
 enum { DATA_LIMIT = 2 << 20, NAME_LIMIT = 128, STEM_LIMIT = 63, INITIALS = 1024 };
 
-/* The names in some folders, each up to its first dot. Nearly every string is none of them. */
+/* The names in some directories, each up to its first dot. Nearly every string is none of them. */
 struct stems {
-    names folders;
+    names directories;
     struct map all;             /* to a stem */
     uint64_t lengths[INITIALS]; /* of those that begin with two given letters, a bit for each */
 };
@@ -30,15 +30,15 @@ static size_t initials(const char *text)
     return (size_t)(text[0] & 31) << 5 | (text[1] & 31);
 }
 
-static const struct stems *stems_of(struct scan *scan, const char *key, names folders)
+static const struct stems *stems_of(struct scan *scan, const char *key, names directories)
 {
     struct stems *stems = map_get(&scan->stems, str_of(key));
     if (stems)
         return stems;
     stems = *map_at(scan->arena, &scan->stems, str_of(key)) = arena_new(scan->arena, struct stems);
-    stems->folders = folders;
-    vec_each (folder, folders) {
-        names listing = fs_list(scan->fs, *folder);
+    stems->directories = directories;
+    vec_each (directory, directories) {
+        names listing = fs_list(scan->fs, *directory);
         vec_each (entry, listing) {
             struct str name = {*entry, strcspn(*entry, ".")};
             if (name.len < 2 || name.len > STEM_LIMIT)
@@ -54,7 +54,7 @@ static struct stem *find_stem(struct scan *scan, const struct stems *stems, stru
 {
     struct stem *stem = stems && name.len > 1 && stems->lengths[initials(name.ptr)] ? map_get(&stems->all, name) : NULL;
     if (stem && !stem->looked_up) {
-        stem->file = finder_find(scan->python, stems->folders, name);
+        stem->file = finder_find(scan->python, stems->directories, name);
         stem->looked_up = true;
     }
     return stem;
@@ -62,8 +62,8 @@ static struct stem *find_stem(struct scan *scan, const struct stems *stems, stru
 
 static const struct stems *inside_of(struct scan *scan, struct stem *stem)
 {
-    if (stem && !stem->inside && stem->file.folders.len)
-        stem->inside = stems_of(scan, stem->file.folders.items[0], stem->file.folders);
+    if (stem && !stem->inside && stem->file.directories.len)
+        stem->inside = stems_of(scan, stem->file.directories.items[0], stem->file.directories);
     return stem ? stem->inside : NULL;
 }
 
@@ -180,8 +180,8 @@ void guess_extension_imports(struct scan *scan, const struct module *extension, 
         return;
     }
     g.on_path = stems_of(scan, "", scan_sys_path(scan));
-    names folders = g.package ? g.package->file.folders : (names){0};
-    g.beside = folders.len ? stems_of(scan, folders.items[0], folders) : NULL;
+    names directories = g.package ? g.package->file.directories : (names){0};
+    g.beside = directories.len ? stems_of(scan, directories.items[0], directories) : NULL;
     struct context outer = scan->context;
     scan->context.guessed = scan->context.doubt_nearby = true;
     guess_from_strings(&g, bytes_str(data), runs_code);

@@ -13,8 +13,8 @@ void guess_unknown_import(struct scan *scan)
     scan->blind = true;
     if (!package || module->in_stdlib)
         return;
-    vec_each (folder, package->file.folders) {
-        names listing = fs_list(scan->fs, *folder);
+    vec_each (directory, package->file.directories) {
+        names listing = fs_list(scan->fs, *directory);
         vec_each (file, listing) {
             struct str name = finder_extension_name(scan->python, *file);
             if (name.len && !str_starts(name, "lib"))
@@ -43,8 +43,8 @@ void guess_unknown_library(struct scan *scan)
     const struct module *package = scan_find(scan, scan->site.module->package);
     names beside = {0};
     if (package && !package->in_stdlib)
-        vec_each (folder, package->file.folders)
-            names_extend(scan->arena, &beside, fs_glob(scan->fs, *folder, "lib*.so"));
+        vec_each (directory, package->file.directories)
+            names_extend(scan->arena, &beside, fs_glob(scan->fs, *directory, "lib*.so"));
     for (size_t i = 0; i < beside.len && beside.len <= 2; i++)
         guess_library(scan, beside.items[i]);
 }

@@ -70,15 +70,16 @@ static struct value import_name(struct scan *scan, struct value from, struct str
         return attribute(scan, from, name);
     struct module *module = from.module;
     const struct value *bound = scope_get(&module->scope, name);
-    if (module->file.folders.len && bound && bound->kind == VALUE_MODULE && is_submodule(bound->module, module, name))
+    if (module->file.directories.len && bound && bound->kind == VALUE_MODULE &&
+        is_submodule(bound->module, module, name))
         return import_module(scan, bound->module->name, false);
-    if (module->file.folders.len && !bound) {
+    if (module->file.directories.len && !bound) {
         const char *full = text_concat(scan->arena, str_of(module->name), ".", name);
         bool sure = true;
-        if (module_locate(scan, full, &sure).kind || module_is_wanting(scan, full, module->file.folders))
+        if (module_locate(scan, full, &sure).kind || module_is_wanting(scan, full, module->file.directories))
             return import_module(scan, full, false);
         if (!module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
-            module_note_absent(scan, full, module->file.folders);
+            module_note_absent(scan, full, module->file.directories);
     }
     struct value value = attribute(scan, from, name);
     scan->frame->import_risks += !bound && !value.kind;

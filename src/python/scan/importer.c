@@ -35,7 +35,7 @@ struct module *module_new(struct scan *scan, const char *name, struct module_fil
 {
     struct module *module = arena_new(scan->arena, struct module);
     module->name = name;
-    module->package = file.folders.len ? name : parent_name(scan, name);
+    module->package = file.directories.len ? name : parent_name(scan, name);
     module->file = file;
     struct module *parent = module_parent(scan, module);
     module->root = parent && parent->root->file.kind != MODULE_NAMESPACE ? parent->root : module;
@@ -46,8 +46,8 @@ struct module *module_new(struct scan *scan, const char *name, struct module_fil
     set_name(scan, module, "__name__", value_text(name));
     set_name(scan, module, "__package__", python_at_least(scan->python, "3") ? value_text(module->package) : UNKNOWN);
     set_name(scan, module, "__file__", value_text(file.path));
-    if (file.folders.len)
-        set_name(scan, module, "__path__", value_names(scan->arena, file.folders));
+    if (file.directories.len)
+        set_name(scan, module, "__path__", value_names(scan->arena, file.directories));
     return module;
 }
 
@@ -87,8 +87,8 @@ static bool guess_from_source(struct scan *scan, struct module *module)
 {
     const char *path = module->file.path, *name = path_name(path);
     const char *source = text_format(scan->arena, "%.*s.py", (int)(name - path + strcspn(name, ".")), path);
-    const struct file *folder = fs_find(scan->fs, path_folder(scan->arena, path), NULL);
-    if (scan->context.deferred || !folder || !map_get(&folder->children, str_of(path_name(source))) ||
+    const struct file *directory = fs_find(scan->fs, path_directory(scan->arena, path), NULL);
+    if (scan->context.deferred || !directory || !map_get(&directory->children, str_of(path_name(source))) ||
         !fs_is_file(scan->fs, source))
         return false;
     struct context outer = scan->context;
@@ -236,9 +236,9 @@ static struct module_file locate_editable(struct scan *scan, const char *name, s
         return built;
     struct str stem = str_of(path_name(path));
     struct module_file file =
-        finder_find(scan->python, names_of(scan->arena, path_folder(scan->arena, path)), str_cut(&stem, '.'));
-    if (file.folders.len)
-        names_extend(scan->arena, &file.folders, built.folders);
+        finder_find(scan->python, names_of(scan->arena, path_directory(scan->arena, path)), str_cut(&stem, '.'));
+    if (file.directories.len)
+        names_extend(scan->arena, &file.directories, built.directories);
     return file.kind ? file : built;
 }
 
@@ -274,7 +274,7 @@ void note_path_entries(struct scan *scan, struct value entries, bool in_front)
         scan->path_unknown = true;
 }
 
-static names search_folders(struct scan *scan, const char *name, bool *sure)
+static names search_directories(struct scan *scan, const char *name, bool *sure)
 {
     if (!strchr(name, '.')) {
         *sure &= !scan->path_unknown && !scan->site.module->root->hides_path && !scan->frame->module->root->hides_path;
@@ -283,11 +283,11 @@ static names search_folders(struct scan *scan, const char *name, bool *sure)
     const struct module *parent = scan_find(scan, parent_name(scan, name));
     const struct value *path = parent ? scope_get(&parent->scope, str_of("__path__")) : NULL;
     bool whole = true;
-    names folders = value_texts(scan->arena, path ? *path : UNKNOWN, &whole);
+    names directories = value_texts(scan->arena, path ? *path : UNKNOWN, &whole);
     if (!whole && parent)
-        names_extend(scan->arena, &folders, parent->file.folders);
+        names_extend(scan->arena, &directories, parent->file.directories);
     *sure &= whole && !parent->scope.open;
-    return folders;
+    return directories;
 }
 
 struct module_file module_locate(struct scan *scan, const char *name, bool *sure)
@@ -295,7 +295,8 @@ struct module_file module_locate(struct scan *scan, const char *name, bool *sure
     const char *dot = strrchr(name, '.');
     if (!dot && is_built_in(scan, name))
         return (struct module_file){.kind = MODULE_OPAQUE};
-    struct module_file file = finder_find(scan->python, search_folders(scan, name, sure), str_of(dot ? dot + 1 : name));
+    struct module_file file =
+        finder_find(scan->python, search_directories(scan, name, sure), str_of(dot ? dot + 1 : name));
     if (file.kind == MODULE_ABSENT || file.kind == MODULE_NAMESPACE)
         file = locate_editable(scan, name, file);
     if (!file.kind && !dot && (may_be_standard(scan, name) || names_has(&scan->python->supplied, name)))
@@ -360,7 +361,7 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
 {
     const char *dot = strrchr(name, '.');
     bool ignored = true;
-    names searched = search_folders(scan, name, &ignored);
+    names searched = search_directories(scan, name, &ignored);
     bool wanting = module_is_wanting(scan, name, searched);
     if (dot && !wanting && !(named_by_user && searched.len)) {
         size_t before = scan->events.len;
@@ -412,7 +413,7 @@ static struct value import_one(struct scan *scan, const char *name, bool named_b
         event_note(scan, STEP_UNREAD, "the program imports more modules than whyload reads");
         return UNKNOWN;
     }
-    /* A folder that is left where a file has gone passes for a namespace package. */
+    /* A directory that is left where a file has gone passes for a namespace package. */
     if (file.kind == MODULE_NAMESPACE && strchr(name, '.'))
         module_note_absent(scan, name, names_of(scan->arena, file.entry));
     struct module *module = module_new(scan, text_copy(scan->arena, str_of(name)), file);

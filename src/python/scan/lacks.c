@@ -114,8 +114,8 @@ static bool may_have_name(struct scan *scan, struct suspicion *suspicion)
     const char *full = text_concat(scan->arena, str_of(module->name), ".", name);
     if (source_may_bind(module, name) || map_get(&scan->by_name, str_of(full)))
         return true;
-    return module->file.folders.len &&
-           (module_locate(scan, full, &sure).kind || finder_holds_stem(scan->python, module->file.folders, name) ||
+    return module->file.directories.len &&
+           (module_locate(scan, full, &sure).kind || finder_holds_stem(scan->python, module->file.directories, name) ||
             (!suspicion->needs_table && !suspicion->refused && has_own_finder(scan, module->root) &&
              !is_no_module(scan, want)));
 }
@@ -125,7 +125,7 @@ static bool may_have_module(struct scan *scan, const struct want *want)
     const char *full = text_concat(scan->arena, str_of(want->provider->name), ".", str_of(want->name));
     if (map_get(&scan->by_name, str_of(full)) || hook_may_supply(scan, full) ||
         has_own_finder(scan, want->provider->root) ||
-        finder_holds_stem(scan->python, want->provider->file.folders, str_of(want->name)))
+        finder_holds_stem(scan->python, want->provider->file.directories, str_of(want->name)))
         return true;
     for (struct module *package = want->provider; package; package = module_parent(scan, package)) {
         if (package_may_make_modules(scan, module_as_read(scan, package), want->name))

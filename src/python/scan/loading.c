@@ -22,8 +22,8 @@ NATIVE(open_library)
     struct event *sought = scan->site.module->caught;
     /* Given None, ctypes opens the program itself, and the first function that is asked for is not there. */
     if (name.kind == VALUE_NONE && sought && sought->kind == STEP_SOUGHT && scan->last_search == scan->events.len &&
-        escaping(scan) == ALL_EXCEPTIONS && sought->fate != FATE_FATAL)
-        sought->fate = FATE_MAYBE;
+        escaping(scan) == ALL_EXCEPTIONS && sought->reachability != REACH_FATAL)
+        sought->reachability = REACH_MAYBE;
     if (name.kind == VALUE_NONE || (mode.kind == VALUE_INT && mode.number & DLOPEN_NO_LOAD))
         return UNKNOWN;
     if (!value_string(name) || !*name.text || (scan->moved && *name.text != '/' && strchr(name.text, '/'))) {
@@ -35,7 +35,7 @@ NATIVE(open_library)
     if (scan->fs->windows && flags.kind != VALUE_NONE)
         scan_open_dll(scan, name.text,
                       flags.kind == VALUE_INT ? (unsigned)flags.number
-                                              : DLL_OWN_FOLDER | DLL_DEFAULT_FOLDERS | DLL_THEN_STANDARD,
+                                              : DLL_OWN_DIRECTORY | DLL_DEFAULT_DIRECTORIES | DLL_THEN_STANDARD,
                       NULL);
     else
         scan_open_library(scan, name.text, mode.kind != VALUE_INT || mode.number & DLOPEN_GLOBAL, false);
@@ -103,7 +103,7 @@ NATIVE(find_library)
         event_record(scan, (struct event){.kind = STEP_SOUGHT,
                                           .name = text_format(scan->arena, "lib%s.so", name),
                                           .site = scan->site,
-                                          .fate = scan->context.deferred ? FATE_DEFERRED : FATE_CAUGHT,
+                                          .reachability = scan->context.deferred ? REACH_DEFERRED : REACH_CAUGHT,
                                           .doubtful = scan->context.doubt || scan->context.guessed});
     return event->failed ? found_nothing(scan, earlier ? earlier : event) : value_text(event->found);
 }
@@ -129,7 +129,7 @@ NATIVE(restart)
     return UNKNOWN;
 }
 
-NATIVE(change_folder)
+NATIVE(change_directory)
 {
     scan->moved = true;
     return NONE;
@@ -157,11 +157,11 @@ static const char *name_argument(struct scan *scan, const struct arguments *argu
     return absolute_name(scan, text_argument(arguments, 0, "name"), text_argument(arguments, 1, "package"));
 }
 
-/* A package that leaves sys.modules and imports its own name again has put its folder on sys.path, to be replaced by
+/* A package that leaves sys.modules and imports its own name again has put its directory on sys.path, to be replaced by
  * the extension of that name in it. */
 static struct value import_namesake(struct scan *scan, const struct module *package)
 {
-    struct module_file file = finder_find(scan->python, package->file.folders, str_of(package->name));
+    struct module_file file = finder_find(scan->python, package->file.directories, str_of(package->name));
     if (file.kind != MODULE_EXTENSION) {
         guess_unknown_import(scan);
         return UNKNOWN;
@@ -250,9 +250,9 @@ NATIVE(exec_module)
 NATIVE(imp_find_module)
 {
     const char *name = text_argument(arguments, 0, "name");
-    names folders = value_texts(scan->arena, argument(arguments, 1, "path", scan->sys_path), NULL);
-    struct module_file file = name ? finder_find(scan->python, folders, str_of(name)) : (struct module_file){0};
-    if (!file.path || file.folders.len) {
+    names directories = value_texts(scan->arena, argument(arguments, 1, "path", scan->sys_path), NULL);
+    struct module_file file = name ? finder_find(scan->python, directories, str_of(name)) : (struct module_file){0};
+    if (!file.path || file.directories.len) {
         scan->frame->import_risks++;
         return UNKNOWN;
     }
@@ -285,18 +285,18 @@ NATIVE(imp_load_file)
 NATIVE(extend_path)
 {
     const char *name = text_argument(arguments, 1, "name");
-    names folders = value_texts(scan->arena, argument(arguments, 0, "path", UNKNOWN), NULL),
+    names directories = value_texts(scan->arena, argument(arguments, 0, "path", UNKNOWN), NULL),
           entries = scan_sys_path(scan);
     vec_each (entry, entries) {
-        const char *folder = name ? path_join(scan->arena, *entry, text_replace(scan->arena, name, ".", "/")) : NULL;
-        if (folder && fs_is_folder(scan->fs, folder))
-            names_add_once(scan->arena, &folders, folder);
+        const char *directory = name ? path_join(scan->arena, *entry, text_replace(scan->arena, name, ".", "/")) : NULL;
+        if (directory && fs_is_directory(scan->fs, directory))
+            names_add_once(scan->arena, &directories, directory);
     }
-    return value_names(scan->arena, folders);
+    return value_names(scan->arena, directories);
 }
 
-/* The folder's .pth files may add more. */
-NATIVE(add_site_folder)
+/* The directory's .pth files may add more. */
+NATIVE(add_site_directory)
 {
     list_add(scan->arena, scan->sys_path.list, argument(arguments, 0, "sitedir", UNKNOWN));
     scan->sys_path.list->open = true;
@@ -335,7 +335,7 @@ const struct native *loading_native_named(struct str name)
         {"ctypes.cdll.LoadLibrary", open_library},
         {"ctypes.pydll.LoadLibrary", open_library},
         {"ctypes.util.find_library", find_library},
-        {"os.chdir", change_folder},
+        {"os.chdir", change_directory},
         {"os.execv", restart},
         {"os.execve", restart},
         {"os.execvp", restart},
@@ -359,7 +359,7 @@ const struct native *loading_native_named(struct str name)
         {"imp.load_dynamic", imp_load_file},
         {"imp.load_source", imp_load_file},
         {"pkgutil.extend_path", extend_path},
-        {"site.addsitedir", add_site_folder},
+        {"site.addsitedir", add_site_directory},
     };
     for (size_t i = 0; i < countof(natives); i++)
         if (*natives[i].name == *name.ptr && str_is(name, natives[i].name))

@@ -138,14 +138,14 @@ static struct value list_method(struct scan *scan, struct list *list, struct str
 struct value path_attribute(struct scan *scan, const char *path, struct str name)
 {
     if (str_is(name, "parent"))
-        return value_path(path_folder(scan->arena, path));
+        return value_path(path_directory(scan->arena, path));
     if (str_is(name, "name"))
         return value_text(path_name(path));
     if (!str_is(name, "parents") || *path != '/')
         return UNKNOWN;
     struct value parents = value_list(scan->arena);
     while (path[1] && parents.list->items.len < LOOP_LIMIT)
-        list_add(scan->arena, parents.list, value_path(path = path_folder(scan->arena, path)));
+        list_add(scan->arena, parents.list, value_path(path = path_directory(scan->arena, path)));
     return parents;
 }
 
@@ -155,7 +155,7 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
     const char *word = value_string(argument(arguments, 0, "", NONE));
     if (str_among(name, "exists is_file is_dir"))
         return value_bool((str_is(name, "exists")   ? fs_exists
-                           : str_is(name, "is_dir") ? fs_is_folder
+                           : str_is(name, "is_dir") ? fs_is_directory
                                                     : fs_is_file)(fs, path));
     if (str_is(name, "resolve"))
         return value_path(fs_real(fs, fs_absolute(fs, path)));
@@ -164,7 +164,7 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
     if (str_among(name, "as_posix __str__"))
         return value_text(path);
     if (str_is(name, "with_name") && word)
-        return value_path(path_join(scan->arena, path_folder(scan->arena, path), word));
+        return value_path(path_join(scan->arena, path_directory(scan->arena, path), word));
     if (str_is(name, "with_suffix") && word) {
         const char *dot = *path_name(path) ? strrchr(path_name(path) + 1, '.') : NULL;
         return value_path(
@@ -184,13 +184,13 @@ static struct value path_method(struct scan *scan, const char *path, struct str 
     return found;
 }
 
-static struct value finder_method(struct scan *scan, const char *folder, struct str name,
+static struct value finder_method(struct scan *scan, const char *directory, struct str name,
                                   const struct arguments *arguments)
 {
     const char *wanted = str_is(name, "find_spec") ? value_string(argument(arguments, 0, "fullname", UNKNOWN)) : NULL;
     if (!wanted || !*wanted || strchr(wanted, '.'))
         return UNKNOWN;
-    struct module_file file = finder_find(scan->python, names_of(scan->arena, folder), str_of(wanted));
+    struct module_file file = finder_find(scan->python, names_of(scan->arena, directory), str_of(wanted));
     return file.kind ? (struct value){VALUE_SPEC, .module = module_new(scan, wanted, file)} : UNKNOWN;
 }
 

@@ -147,7 +147,7 @@ static struct value spec_attribute(struct scan *scan, struct value spec, struct 
     if (str_is(name, "name"))
         return value_text(spec.module->name);
     if (str_is(name, "submodule_search_locations"))
-        return file->folders.len ? value_names(scan->arena, file->folders) : UNKNOWN;
+        return file->directories.len ? value_names(scan->arena, file->directories) : UNKNOWN;
     return str_is(name, "loader") ? value_native("loader") : UNKNOWN;
 }
 

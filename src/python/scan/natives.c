@@ -48,7 +48,7 @@ NATIVE(map_items)
     return mapped;
 }
 
-/* Also stands for `sorted`: folders are listed in order already, and little else that is sorted gets loaded. */
+/* Also stands for `sorted`: directories are listed in order already, and little else that is sorted gets loaded. */
 NATIVE(to_list)
 {
     struct value list = value_list(scan->arena);
@@ -179,14 +179,14 @@ NATIVE(make_path)
         return path && (*path == '/' || !scan->moved) ? (result) : UNKNOWN;   \
     }
 
-static const char *folder_part(struct scan *scan, const char *path)
+static const char *directory_part(struct scan *scan, const char *path)
 {
-    return strchr(path, '/') ? path_folder(scan->arena, path) : "";
+    return strchr(path, '/') ? path_directory(scan->arena, path) : "";
 }
 
 static struct value split_path(struct scan *scan, const char *path)
 {
-    names parts = names_of(scan->arena, folder_part(scan, path));
+    names parts = names_of(scan->arena, directory_part(scan, path));
     vec_push(scan->arena, &parts, path_name(path));
     return value_names(scan->arena, parts);
 }
@@ -197,7 +197,7 @@ static struct value glob_paths(struct scan *scan, const char *pattern)
     return plain ? value_names(scan->arena, fs_glob(scan->fs, "/", pattern + 1)) : UNKNOWN;
 }
 
-PATH_NATIVE(folder_of, value_text(folder_part(scan, path)))
+PATH_NATIVE(directory_of, value_text(directory_part(scan, path)))
 PATH_NATIVE(without_home, value_text(*path == '~' ? NULL : path))
 PATH_NATIVE(name_of, value_text(path_name(path)))
 PATH_NATIVE(split, split_path(scan, path))
@@ -206,11 +206,12 @@ PATH_NATIVE(absolute, value_text(path_tidy(scan->arena, fs_absolute(scan->fs, pa
 PATH_NATIVE(real, value_text(fs_real(scan->fs, fs_absolute(scan->fs, path))))
 PATH_NATIVE(exists, value_bool(*path &&fs_exists(scan->fs, path)))
 PATH_NATIVE(is_file, value_bool(fs_is_file(scan->fs, path)))
-PATH_NATIVE(is_folder, value_bool(*path &&fs_is_folder(scan->fs, path)))
-PATH_NATIVE(list_folder, fs_is_folder(scan->fs, path) ? value_names(scan->arena, fs_list(scan->fs, path)) : UNKNOWN)
+PATH_NATIVE(is_directory, value_bool(*path &&fs_is_directory(scan->fs, path)))
+PATH_NATIVE(list_directory,
+            fs_is_directory(scan->fs, path) ? value_names(scan->arena, fs_list(scan->fs, path)) : UNKNOWN)
 PATH_NATIVE(glob, glob_paths(scan, path))
 
-NATIVE(working_folder)
+NATIVE(working_directory)
 {
     return value_text(scan->moved ? NULL : scan->fs->cwd);
 }
@@ -255,21 +256,21 @@ NATIVE(implementation_name)
     return value_text("CPython");
 }
 
-NATIVE(site_folders)
+NATIVE(site_directories)
 {
-    struct value folders = value_list(scan->arena);
-    vec_each (folder, scan->python->site_folders)
-        if (!text_eq(*folder, scan->python->user_site))
-            list_add(scan->arena, folders.list, value_text(*folder));
-    return folders;
+    struct value directories = value_list(scan->arena);
+    vec_each (directory, scan->python->site_directories)
+        if (!text_eq(*directory, scan->python->user_site))
+            list_add(scan->arena, directories.list, value_text(*directory));
+    return directories;
 }
 
-/* Where there are several site folders, which of them it names depends on the distribution's patches. */
-NATIVE(installation_folder)
+/* Where there are several site directories, which of them it names depends on the distribution's patches. */
+NATIVE(installation_directory)
 {
-    struct value folders = site_folders(scan, arguments);
+    struct value directories = site_directories(scan, arguments);
     bool site = arguments->count == 1 && text_among(value_string(first(arguments)), "platlib purelib");
-    return site && folders.list->items.len == 1 ? folders.list->items.items[0] : UNKNOWN;
+    return site && directories.list->items.len == 1 ? directories.list->items.items[0] : UNKNOWN;
 }
 
 const struct native *native_named(struct str name)
@@ -298,7 +299,7 @@ const struct native *native_named(struct str name)
         {"sys.exit", exit_program},
         {"os.fspath", to_text},
         {"os.path.join", join},
-        {"os.path.dirname", folder_of},
+        {"os.path.dirname", directory_of},
         {"os.path.basename", name_of},
         {"os.path.split", split},
         {"os.path.expanduser", without_home},
@@ -307,9 +308,9 @@ const struct native *native_named(struct str name)
         {"os.path.realpath", real},
         {"os.path.exists", exists},
         {"os.path.isfile", is_file},
-        {"os.path.isdir", is_folder},
-        {"os.listdir", list_folder},
-        {"os.getcwd", working_folder},
+        {"os.path.isdir", is_directory},
+        {"os.listdir", list_directory},
+        {"os.getcwd", working_directory},
         {"os.getenv", get_variable},
         {"os.putenv", set_variable},
         {"os.environ.get", get_variable},
@@ -320,8 +321,8 @@ const struct native *native_named(struct str name)
         {"platform.system", system_name},
         {"platform.machine", machine_name},
         {"platform.python_implementation", implementation_name},
-        {"site.getsitepackages", site_folders},
-        {"sysconfig.get_path", installation_folder},
+        {"site.getsitepackages", site_directories},
+        {"sysconfig.get_path", installation_directory},
     };
     bool dotted = name.len && memchr(name.ptr, '.', name.len);
     const struct native *natives = dotted ? library : builtins;

@@ -97,7 +97,7 @@ static struct value native_contains(struct scan *scan, const char *container, co
     if (!module && !scan->blind && !scan->in_script && !scan->digests && scan->site.module->imported_at.module &&
         !scan->site.module->imported_at.module->file.path && *item != '_' && !strchr(item, '.') &&
         !map_get(&scan->python->builtin_modules, str_of(item)) &&
-        !finder_find(scan->python, scan->python->stdlib_folders, str_of(item)).kind)
+        !finder_find(scan->python, scan->python->stdlib_directories, str_of(item)).kind)
         return value_bool(false);
     return module && module->escapes ? value_bool(true) : UNKNOWN;
 }

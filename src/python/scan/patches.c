@@ -225,10 +225,10 @@ static bool native_code_may_add(struct scan *scan, const struct suspicion *suspi
 {
     const struct module *provider = suspicion->provider, *root = provider->root;
     const char *name = suspicion->want->name;
-    if (suspicion->refused || !root->file.folders.len)
+    if (suspicion->refused || !root->file.directories.len)
         return false;
     bool module = suspicion->want->kind == WANT_MODULE;
-    return scan->hooks.natives_hold(scan->hooks.context, root->file.folders.items[0],
+    return scan->hooks.natives_hold(scan->hooks.context, root->file.directories.items[0],
                                     module ? text_concat(scan->arena, str_of(provider->name), ".", str_of(name))
                                            : provider->name,
                                     module             ? NULL
@@ -291,13 +291,13 @@ static bool any_left_in(suspicion_list suspicions, const struct module *root)
 /* False if it could not all be read. The names that a package offers are mostly listed near its top. */
 static bool search_package(struct scan *scan, suspicion_list suspicions, const struct module *root, struct buffer *room)
 {
-    names folders = {0};
+    names directories = {0};
     size_t count = 0;
-    names_extend(scan->arena, &folders, root->file.folders);
-    for (size_t i = 0; i < folders.len && any_left_in(suspicions, root); i++) {
-        names listing = fs_list(scan->fs, folders.items[i]);
+    names_extend(scan->arena, &directories, root->file.directories);
+    for (size_t i = 0; i < directories.len && any_left_in(suspicions, root); i++) {
+        names listing = fs_list(scan->fs, directories.items[i]);
         for (size_t k = 0; k < listing.len && any_left_in(suspicions, root); k++) {
-            const char *name = listing.items[k], *path = path_join(scan->arena, folders.items[i], name);
+            const char *name = listing.items[k], *path = path_join(scan->arena, directories.items[i], name);
             struct str source;
             if (++count > PACKAGE_FILE_LIMIT)
                 return false;
@@ -305,12 +305,12 @@ static bool search_package(struct scan *scan, suspicion_list suspicions, const s
                 if (fs_read(scan->fs, path, room, &source) || !may_search(scan, source.len * suspicions.len / 4))
                     return false;
                 search_file(source, text_ends(name, ".pyi"), suspicions, root);
-            } else if (!text_eq(name, "__pycache__") && fs_is_folder(scan->fs, path)) {
-                vec_push(scan->arena, &folders, path);
+            } else if (!text_eq(name, "__pycache__") && fs_is_directory(scan->fs, path)) {
+                vec_push(scan->arena, &directories, path);
             }
         }
     }
-    return folders.len;
+    return directories.len;
 }
 
 void clear_if_listed(struct scan *scan, suspicion_list suspicions)

@@ -18,11 +18,11 @@ struct module *scan_find(const struct scan *scan, const char *name)
 
 names scan_sys_path(const struct scan *scan)
 {
-    names folders = {0};
+    names directories = {0};
     vec_each (entry, scan->sys_path.list->items)
         if (value_string(*entry) && !text_eq(entry->text, scan->hidden_entry))
-            vec_push(scan->arena, &folders, *entry->text == '/' ? entry->text : fs_absolute(scan->fs, entry->text));
-    return folders;
+            vec_push(scan->arena, &directories, *entry->text == '/' ? entry->text : fs_absolute(scan->fs, entry->text));
+    return directories;
 }
 
 static struct module *main_module(struct scan *scan, const struct outline *outline)
@@ -46,7 +46,7 @@ static void run_startup(struct scan *scan, const char *path, const char *code)
 }
 
 struct scan *scan_start(struct arena *arena, struct python *python, const struct environment *environment,
-                        struct scan_hooks hooks, const char *folder, const char *hidden_entry)
+                        struct scan_hooks hooks, const char *directory, const char *hidden_entry)
 {
     struct scan *scan = arena_new(arena, struct scan);
     *scan = (struct scan){.arena = arena,
@@ -70,8 +70,8 @@ struct scan *scan_start(struct arena *arena, struct python *python, const struct
     bool sure = true;
     if (module_locate(scan, "sitecustomize", &sure).kind)
         run_startup(scan, "sitecustomize", "import sitecustomize");
-    if (folder) {
-        struct arguments arguments = {.values = {value_int(0), value_text(folder)}, .count = 2};
+    if (directory) {
+        struct arguments arguments = {.values = {value_int(0), value_text(directory)}, .count = 2};
         method_call(scan, scan->sys_path, str_of("insert"), &arguments);
     }
     scan->startup_modules = scan->modules.len;

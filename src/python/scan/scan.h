@@ -21,7 +21,7 @@ struct site {
 
 struct event {
     enum step_kind kind;
-    enum fate fate;
+    enum reachability reachability;
     const char *name;        /* what is opened, or the name of the module that is missing */
     const char *module_name; /* of an extension */
     const char *value;       /* of a variable, or the requirement that is tested; NULL if it is not known */
@@ -87,17 +87,17 @@ struct scan;
 
 struct scan_hooks {
     void *context;
-    /* For a load it sets `failed`. Unless the fate is FATE_FATAL, a failed load must leave nothing behind. */
+    /* For a load it sets `failed`. Unless the reachability is REACH_FATAL, a failed load must leave nothing behind. */
     void (*event)(void *context, struct event *event);
     /* True if a framework's model has stood in for the function. */
     bool (*call)(void *context, struct scan *scan, struct module *module, struct str function, const char *argument);
     void (*importing)(void *context, struct scan *scan, const char *name);
     /* Whether the package of the module `top` lists an extension of that name, which is not there. */
-    bool (*is_lost)(void *context, const struct module *top, names folders, struct str name);
+    bool (*is_lost)(void *context, const struct module *top, names directories, struct str name);
     /* Of the installed distribution with that key, or NULL. */
     const char *(*version_of)(void *context, const char *key);
-    /* Whether a loaded binary below `folder` can import, and holds both strings. `second` may be NULL. */
-    bool (*natives_hold)(void *context, const char *folder, const char *first, const char *second);
+    /* Whether a loaded binary below `directory` can import, and holds both strings. `second` may be NULL. */
+    bool (*natives_hold)(void *context, const char *directory, const char *first, const char *second);
 };
 
 enum exception { EXCEPTION_IMPORT, EXCEPTION_NO_MODULE, EXCEPTION_OS, EXCEPTION_NAME, EXCEPTION_OTHER, EXCEPTIONS };
@@ -154,7 +154,7 @@ struct scan {
     const struct environment *environment;
     struct scan_hooks hooks;
     struct read_ahead *ahead;
-    const char *hidden_entry; /* "what if this folder were not on sys.path?" */
+    const char *hidden_entry; /* "what if this directory were not on sys.path?" */
 
     /* Modules of earlier scans, by path. Of these only the sure imports and loads are done again. May be NULL. */
     struct map *digests;
@@ -167,10 +167,10 @@ struct scan {
     bool path_unknown;                 /* it has an entry that is not known, and that may be meant for any code */
     VEC(struct module *) hook_modules; /* that touch sys.meta_path, and so may supply modules with no file */
     size_t startup_modules;
-    struct map stems; /* what each package holds, by its folder; and with no name, what sys.path does */
+    struct map stems; /* what each package holds, by its directory; and with no name, what sys.path does */
     struct buffer unpacked;
     int64_t dlopen_flags;
-    names dll_folders;
+    names dll_directories;
     VEC(struct want) wants;
     VEC(struct value_origin) origins;
     VEC(struct rebinding) rebindings;
@@ -199,9 +199,9 @@ struct scan {
 };
 
 /* scan.c */
-/* `folder` is the first entry of sys.path. Runs what Python runs at start-up. */
+/* `directory` is the first entry of sys.path. Runs what Python runs at start-up. */
 struct scan *scan_start(struct arena *arena, struct python *python, const struct environment *environment,
-                        struct scan_hooks hooks, const char *folder, const char *hidden_entry);
+                        struct scan_hooks hooks, const char *directory, const char *hidden_entry);
 void scan_module(struct scan *scan, const char *name);
 void scan_script(struct scan *scan, const struct outline *script);
 /* plugin.c. As its application loads it. */
@@ -221,8 +221,8 @@ struct event *scan_open_library(struct scan *scan, const char *name, bool global
 void scan_fail(struct scan *scan, struct event *event);
 
 /* dlls.c */
-/* As os.add_dll_directory. A folder that does not exist is passed over. */
-void scan_add_dll_folder(struct scan *scan, const char *folder);
+/* As os.add_dll_directory. A directory that does not exist is passed over. */
+void scan_add_dll_directory(struct scan *scan, const char *directory);
 /* As LoadLibraryEx at the current statement, by code that raises OSError if it fails. */
 struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags, const char *says);
 

@@ -18,7 +18,7 @@ enum value_kind {
     VALUE_TABLE, /* a dictionary; see tables.h */
     VALUE_MODULE,
     VALUE_SPEC,   /* a module that has been found and not imported */
-    VALUE_FINDER, /* importlib's FileFinder for a folder */
+    VALUE_FINDER, /* importlib's FileFinder for a directory */
     VALUE_FUNCTION,
     VALUE_CLASS,
     VALUE_INSTANCE,

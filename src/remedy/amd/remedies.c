@@ -40,7 +40,7 @@ static void offer_for_absent(const struct remedy *r, struct finding *finding, co
         if (evidence->kind == EVIDENCE_FOUND && !present)
             present = rocm_release_of(r->machine, path_join(r->arena, evidence->path, "libamdhip64.so"));
     if (present)
-        offer_build(r, finding, &maker_amd, present);
+        offer_build(r, finding, &vendor_amd, present);
     offer_libraries(r, finding, release);
 }
 
@@ -77,8 +77,8 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
     if (cause->code == CODE_GPU_ARCH_UNSUPPORTED && cause->gpu_arch_unsupported.split)
         offer_device_wheels(r, finding, cause->gpu_arch_unsupported.target);
     else
-        offer_build(r, finding, &maker_amd, NULL);
-    if (cause->build && cause->build->maker == &maker_amd)
+        offer_build(r, finding, &vendor_amd, NULL);
+    if (cause->build && cause->build->vendor == &vendor_amd)
         advise_against(
             r, finding,
             "counting on HSA_OVERRIDE_GFX_VERSION: code for another GPU can end in page faults or wrong results");
@@ -97,7 +97,7 @@ static void offer_toolkit(const struct remedy *r, struct finding *finding, const
             ->needs_root = true;
 }
 
-const struct maker_remedies remedies_of_amd = {
+const struct vendor_remedies remedies_of_amd = {
     .libraries = offer_libraries,
     .for_absent = offer_for_absent,
     .driver = offer_driver,

@@ -4,7 +4,7 @@
 static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
     const struct cause *cause = finding->cause;
-    offer_build(r, finding, &maker_apple, NULL);
+    offer_build(r, finding, &vendor_apple, NULL);
     if (cause->code != CODE_GPU_ARCH_UNSUPPORTED || !cause->gpu_arch_unsupported.least_system)
         return;
     if (!finding->fixes.len && cause->build->package)
@@ -20,4 +20,4 @@ static void offer_toolkit(const struct remedy *r, struct finding *finding, const
 }
 
 /* No library counts as Apple's, and its driver cannot be missing. */
-const struct maker_remedies remedies_of_apple = {.other_build = offer_other_build, .toolkit = offer_toolkit};
+const struct vendor_remedies remedies_of_apple = {.other_build = offer_other_build, .toolkit = offer_toolkit};

@@ -4,7 +4,7 @@
 static void offer_libraries(const struct remedy *r, struct finding *finding, const char *release)
 {
     const struct build *build = finding->cause->build;
-    if (maker_is_driver(r->machine, finding->libraries.items[0]) || !r->plan->python) {
+    if (vendor_is_driver(r->machine, finding->libraries.items[0]) || !r->plan->python) {
         offer_ways_to_library(r, finding, (names){0});
         return;
     }
@@ -30,7 +30,7 @@ static void offer_driver(const struct remedy *r, struct finding *finding, const 
 static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
     const struct build *build = finding->cause->build;
-    if (!offer_build(r, finding, &maker_intel, NULL) && build && build->maker == &maker_intel)
+    if (!offer_build(r, finding, &vendor_intel, NULL) && build && build->vendor == &vendor_intel)
         offer(r, finding, "run it on the CPU, or on an Intel Arc or a later GPU", NULL);
 }
 
@@ -41,7 +41,7 @@ static void offer_toolkit(const struct remedy *r, struct finding *finding, const
     advise_against(r, finding, "sourcing setvars.sh: its libraries would win over the wheels'");
 }
 
-const struct maker_remedies remedies_of_intel = {
+const struct vendor_remedies remedies_of_intel = {
     .libraries = offer_libraries,
     .for_absent = offer_libraries,
     .driver = offer_driver,

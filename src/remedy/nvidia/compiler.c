@@ -2,7 +2,7 @@
 #include "remedy/gpu_builds.h"
 #include "remedy/nvidia/remedies.h"
 
-/* A root that already has the layout that XLA wants needs no folder of links. */
+/* A root that already has the layout that XLA wants needs no directory of links. */
 static const char *common_root(const struct remedy *r, substitute_list cure)
 {
     const char *root = NULL;
@@ -82,23 +82,24 @@ static void offer_parts(const struct remedy *r, struct finding *finding, substit
 {
     const struct build *build = finding->cause->build;
     const char *root = cure.len ? common_root(r, cure) : NULL;
-    if (cure.len && pins_folder(r->plan->python)) {
-        struct pin *pin = new_pin(r, finding);
-        pin->triggers = names_of(r->arena, build->framework->module);
-        pin->compiler_data = root ? root : path_join(r->arena, pins_folder(r->plan->python), "_whyload_cuda");
+    if (cure.len && preload_rules_directory(r->plan->python)) {
+        struct preload_rule *rule = new_preload_rule(r, finding);
+        rule->triggers = names_of(r->arena, build->framework->module);
+        rule->compiler_data =
+            root ? root : path_join(r->arena, preload_rules_directory(r->plan->python), "_whyload_cuda");
         vec_each (part, cure) {
-            vec_push(r->arena, &pin->reached, part->path);
+            vec_push(r->arena, &rule->reached, part->path);
             if (!root)
-                vec_push(r->arena, &pin->links, {part->name, part->path});
+                vec_push(r->arena, &rule->links, {part->name, part->path});
         }
         if (root)
-            vec_push(r->arena, &pin->reached, root);
-        offer_pin(r, finding, pin, "tell XLA where it is, for this Python only");
+            vec_push(r->arena, &rule->reached, root);
+        offer_preload_rule(r, finding, rule, "tell XLA where it is, for this Python only");
     }
     if (root)
         offer(r, finding, "set this wherever the program is started",
               shell_set(r->plan, "XLA_FLAGS", xla_flags(r, root)))
-            ->like_pin = true;
+            ->like_preload_rule = true;
     if (!finding->fixes.len && !nvidia_offer_for_ptx(r, finding))
         offer_compiler_package(r, finding, build);
 }
@@ -134,11 +135,12 @@ void nvidia_offer_toolkit(const struct remedy *r, struct finding *finding, const
     if (cause->need == NEED_RUN_TIME && nvidia_offer_for_ptx(r, finding))
         return;
     if (cause->need == NEED_RUN_TIME) {
-        names unfit = finding->libraries;
+        names incompatible = finding->libraries;
         finding->libraries =
-            names_of(r->arena, text_format(r->arena, "%.*s.so", (int)strcspn(unfit.items[0], "."), unfit.items[0]));
+            names_of(r->arena,
+                     text_format(r->arena, "%.*s.so", (int)strcspn(incompatible.items[0], "."), incompatible.items[0]));
         nvidia_offer_libraries(r, finding, cuda);
-        finding->libraries = unfit;
+        finding->libraries = incompatible;
         return;
     }
     if (version_field(cuda, 0) < 12) {
@@ -151,7 +153,7 @@ void nvidia_offer_toolkit(const struct remedy *r, struct finding *finding, const
     struct installation *installation =
         r->plan->python->conda ? installation_of_conda(r->plan, packages)
                                : installation_beside(r->plan, text_format(r->arena, "cuda-%s", cuda), packages);
-    const char *root = installation->new_folder ? installation->new_folder : r->plan->python->prefix;
+    const char *root = installation->new_directory ? installation->new_directory : r->plan->python->prefix;
     installation->by_hand = true;
     struct fix *fix = offer_installation(
         r, finding, text_format(r->arena, "add CUDA %s's compiler for this environment only", cuda), installation);

@@ -24,7 +24,7 @@ static const char *way_to_driver(const struct remedy *r, enum driver_absence why
                    ? "start the container with the GPU passed in (docker run --gpus all), or use a build for the CPU"
                    : "run it on a machine with an NVIDIA GPU, or use a build for the CPU";
     case DRIVER_NOT_PASSED_IN:
-        return text_format(r->arena, "start the container with the GPU passed in: %s", maker_nvidia.pass_in);
+        return text_format(r->arena, "start the container with the GPU passed in: %s", vendor_nvidia.pass_in);
     case DRIVER_NOT_IN_WSL: return "install NVIDIA's driver in Windows, never inside WSL, then run `wsl --shutdown`";
     case DRIVER_MODULE_NOT_LOADED:
         return "restart; if that does not help, the module was not built for this kernel or Secure Boot refuses it";
@@ -68,7 +68,7 @@ void remedy_driver_unusable(const struct remedy *r, struct finding *finding, con
 static void offer_right_driver(const struct remedy *r, struct finding *finding, struct rival_copy rival)
 {
     offer_without_entry(r, finding, rival.entry);
-    offer_pin_of(r, finding, rival.cure);
+    offer_preload_rule_of(r, finding, rival.cure);
 }
 
 void remedy_driver_stub(const struct remedy *r, struct finding *finding, const struct wrong_driver *cause)
@@ -129,9 +129,9 @@ void remedy_driver_too_old(const struct remedy *r, struct finding *finding, cons
         offer(r, finding, "build the image from a base image for an older CUDA, or upgrade the driver", NULL);
         return;
     }
-    offer_build(r, finding, &maker_nvidia, NULL);
+    offer_build(r, finding, &vendor_nvidia, NULL);
     if (nvidia_hardware(r->machine)->platform == PLATFORM_BOARD)
-        offer(r, finding, "install NVIDIA's build for this JetPack release", NULL);
+        offer(r, finding, "install NVIDIA's build for this JetPack version", NULL);
     else if (driver_supports_gpus(r->machine, floor))
         offer(r, finding, text_format(r->arena, "upgrade the NVIDIA driver to %s or later", floor), NULL)->needs_root =
             true;
@@ -144,7 +144,7 @@ static void offer_other_build(const struct remedy *r, struct finding *finding)
 {
     if (finding->code == CODE_CPU_ONLY_BUILD && run_on_windows(r->run) && offer_way_off_windows(r, finding))
         return;
-    offer_build(r, finding, &maker_nvidia, NULL);
+    offer_build(r, finding, &vendor_nvidia, NULL);
     advise_against(r, finding, "changing the system's CUDA toolkit: the GPU code is in the package itself");
 }
 
@@ -154,7 +154,7 @@ static void offer_for_absent(const struct remedy *r, struct finding *finding, co
         nvidia_offer_for_absent(r, finding, toolkit);
 }
 
-const struct maker_remedies remedies_of_nvidia = {
+const struct vendor_remedies remedies_of_nvidia = {
     .libraries = nvidia_offer_libraries,
     .for_absent = offer_for_absent,
     .driver = offer_for_no_driver,

@@ -2,17 +2,17 @@
 #include "binary/soname.h"
 #include "remedy/nvidia/remedies.h"
 
-/* The version that the package itself asks for, under any extra, or through NVIDIA's package of pins. */
+/* The version that the package itself asks for, under any extra, or through NVIDIA's package of preload rules. */
 static const char *requirement_for(const struct remedy *r, const struct build *build, const char *wheel)
 {
     const struct package *package = build ? build->package : NULL;
     const struct requirement *asked = package_requirement(r->plan->python, package, wheel),
                              *toolkit = package_requirement(r->plan->python, package, "cuda-toolkit");
-    const struct package *pins = packages_named(r->plan->packages->python, "cuda-toolkit");
-    if (!asked && toolkit && (!pins || !requirement_allows(r->arena, toolkit, pins->version)))
+    const struct package *rules = packages_named(r->plan->packages->python, "cuda-toolkit");
+    if (!asked && toolkit && (!rules || !requirement_allows(r->arena, toolkit, rules->version)))
         asked = toolkit;
     else if (!asked && (toolkit || !package))
-        asked = package_requirement(r->plan->python, pins, wheel);
+        asked = package_requirement(r->plan->python, rules, wheel);
     return asked && asked->clauses.len ? requirement_text(r->arena, asked) : NULL;
 }
 
@@ -90,7 +90,7 @@ void nvidia_offer_libraries(const struct remedy *r, struct finding *finding, con
 static const char *release_to_install(const struct remedy *r, const struct finding *finding, const char *chosen)
 {
     names releases = catalog_releases(r->machine, finding->libraries);
-    const struct fault *first = finding->cause->faults.len ? finding->cause->faults.items[0] : NULL;
+    const struct load_problem *first = finding->cause->problems.len ? finding->cause->problems.items[0] : NULL;
     if (!releases.len || !first || toolkit_wanted(r->run, first) ||
         version_field(releases.items[0], 0) == version_field(vec_last(releases), 0))
         return chosen;
@@ -108,7 +108,7 @@ void nvidia_offer_for_absent(const struct remedy *r, struct finding *finding, co
     }
     nvidia_offer_libraries(r, finding, release_to_install(r, finding, toolkit));
     if (finding->code == CODE_LIBRARY_WRONG_VERSION || !finding->fixes.len)
-        offer_build(r, finding, &maker_nvidia, NULL);
+        offer_build(r, finding, &vendor_nvidia, NULL);
     if (!finding->fixes.len)
         offer(r, finding, "upgrade the NVIDIA driver, which is too old for that CUDA version", NULL)->needs_root = true;
 }
@@ -125,7 +125,7 @@ void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, cons
                               names_of(r->arena, text_format(r->arena, "%s>=9,<%s", owner->name, cause->below)), NULL));
     if (cause->cure.len || cause->below)
         offer_without_entry(r, finding, cause->entry);
-    offer_pin_of(r, finding, cause->cure);
+    offer_preload_rule_of(r, finding, cause->cure);
     if (!finding->fixes.len)
         nvidia_offer_libraries(r, finding, build ? build->toolkit : NULL);
     advise_against(r, finding, "copying single cuDNN files between installations");

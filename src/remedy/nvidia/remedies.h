@@ -1,4 +1,4 @@
-/* NVIDIA's part of struct maker_remedies. */
+/* NVIDIA's part of struct vendor_remedies. */
 #ifndef WHYLOAD_REMEDY_NVIDIA_REMEDIES_H
 #define WHYLOAD_REMEDY_NVIDIA_REMEDIES_H
 

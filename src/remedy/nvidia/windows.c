@@ -52,7 +52,7 @@ bool offer_way_off_windows(const struct remedy *r, struct finding *finding)
     const struct row *last = NULL, *newest = NULL;
     vec_each (row, *machine_table(r->machine, "releases"))
         if (text_eq(row_get(row, "project"), build->framework->project) &&
-            text_eq(row_get(row, "vendor"), maker_nvidia.name)) {
+            text_eq(row_get(row, "vendor"), vendor_nvidia.name)) {
             newest = row;
             last = text_among("windows", row_get(row, "platforms")) ? row : last;
         }

@@ -1,4 +1,4 @@
-/* NVIDIA, as the stages that know no maker ask about it. */
+/* NVIDIA, as the stages that know no vendor ask about it. */
 #include "machine/nvidia/catalog.h"
 #include "machine/nvidia/origin.h"
 
@@ -26,13 +26,13 @@ static bool is_mere_front(struct machine *machine, const char *path, const struc
            !fs_glob(machine->fs, image->file->parent->path, "cudnn_ops*.dll").len;
 }
 
-const struct maker maker_nvidia = {
-    .index = MAKER_nvidia,
+const struct vendor vendor_nvidia = {
+    .index = VENDOR_nvidia,
     .name = "NVIDIA",
     .toolkit = "CUDA",
     .toolkit_key = "cuda",
     .wheels = "nvidia-*",
-    .wheels_folder = "nvidia",
+    .wheels_directory = "nvidia",
     .example = "--gpu sm_86 --driver 580.65.06",
     .pass_in = "docker run --gpus all, or apptainer run --nv",
     .bound_list = "nvliblist.conf",

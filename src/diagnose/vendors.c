@@ -1,42 +1,42 @@
-/* What the makers' families share: gpu-hidden, and whose turn it is. */
-#include "diagnose/maker.h"
+/* What the vendors' families share: gpu-hidden, and whose turn it is. */
+#include "diagnose/vendor.h"
 
 #define CAUSES_LISTED(name) &causes_of_##name,
 
-const struct maker_causes *causes_of(const struct maker *maker)
+const struct vendor_causes *causes_of(const struct vendor *vendor)
 {
-    static const struct maker_causes *const all[] = {MAKERS(CAUSES_LISTED)};
-    return all[maker->index];
+    static const struct vendor_causes *const all[] = {VENDORS(CAUSES_LISTED)};
+    return all[vendor->index];
 }
 
 void diagnose_drivers(struct diagnosis *d)
 {
-    for (size_t i = 0; i < MAKER_COUNT; i++)
-        if (causes_of(makers[i])->driver)
-            causes_of(makers[i])->driver(d);
+    for (size_t i = 0; i < VENDOR_COUNT; i++)
+        if (causes_of(vendors[i])->driver)
+            causes_of(vendors[i])->driver(d);
 }
 
 void diagnose_gpu_libraries(struct diagnosis *d)
 {
-    for (size_t i = 0; i < MAKER_COUNT; i++)
-        if (causes_of(makers[i])->libraries)
-            causes_of(makers[i])->libraries(d);
+    for (size_t i = 0; i < VENDOR_COUNT; i++)
+        if (causes_of(vendors[i])->libraries)
+            causes_of(vendors[i])->libraries(d);
 }
 
 void diagnose_gpus(struct diagnosis *d)
 {
-    for (size_t i = 0; i < MAKER_COUNT && d->uses_gpu; i++)
-        if (d->run->uses[i] || makers[i] == d->run->maker)
-            causes_of(makers[i])->gpu(d);
+    for (size_t i = 0; i < VENDOR_COUNT && d->uses_gpu; i++)
+        if (d->run->uses[i] || vendors[i] == d->run->vendor)
+            causes_of(vendors[i])->gpu(d);
 }
 
-struct finding *report_hidden(struct diagnosis *d, const struct maker *maker, const char *variable, const char *meant,
+struct finding *report_hidden(struct diagnosis *d, const struct vendor *vendor, const char *variable, const char *meant,
                               enum severity severity, const char *effect)
 {
     const char *list = environment_get(d->run->variables, variable);
     struct finding *finding = diagnosis_add(d, CAUSE(gpu_hidden, HIDDEN_BY_VARIABLE, variable, .value = meant),
                                             severity, "%s is set to '%s', which %s", variable, list, effect);
-    finding->cause->maker = maker;
+    finding->cause->vendor = vendor;
     vec_each (step, d->run->log.steps)
         if ((*step)->kind == STEP_VARIABLE && text_eq((*step)->name, variable))
             show_import(d, finding, (*step)->at, list);
@@ -44,22 +44,22 @@ struct finding *report_hidden(struct diagnosis *d, const struct maker *maker, co
 }
 
 /* A container that has the device files and may not use them has lost its grant, or never had one. */
-static void report_withheld(struct diagnosis *d, const struct maker *maker)
+static void report_withheld(struct diagnosis *d, const struct vendor *vendor)
 {
-    const struct hardware *hardware = hardware_of(d->machine, maker);
+    const struct hardware *hardware = hardware_of(d->machine, vendor);
     struct finding *finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_CGROUP), SEVERITY_ERROR,
                                             "the machine has a GPU, but this %s may not use it",
                                             hardware->container ? "container" : "job or session");
-    show_line(d, finding, EVIDENCE_BECAUSE, "its cgroup denies every %s GPU", maker->name);
-    finding->cause->maker = maker;
+    show_line(d, finding, EVIDENCE_BECAUSE, "its cgroup denies every %s GPU", vendor->name);
+    finding->cause->vendor = vendor;
 }
 
-static void check_devices(struct diagnosis *d, const struct maker *maker, struct view view, const char *control)
+static void check_devices(struct diagnosis *d, const struct vendor *vendor, struct view view, const char *control)
 {
-    const struct hardware *hardware = hardware_of(d->machine, maker);
+    const struct hardware *hardware = hardware_of(d->machine, vendor);
     const char *missing = control && !hardware->device_files ? control : NULL, *denied = NULL;
     if (hardware->withheld && !(missing && hardware->container)) {
-        report_withheld(d, maker);
+        report_withheld(d, vendor);
         return;
     }
     if (!missing && (!view.gpus.len || !hardware->device_files))
@@ -70,27 +70,27 @@ static void check_devices(struct diagnosis *d, const struct maker *maker, struct
     denied = control && hardware->device_files && !fs_may_open(d->fs, control) ? control : denied;
     struct finding *finding = NULL;
     if (missing && hardware->container && !findings_count(d->findings, SEVERITY_ERROR)) {
-        finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_CONTAINER), gpu_severity(d, maker),
+        finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_CONTAINER), gpu_severity(d, vendor),
                                 "the host has a GPU, but its device files were not passed into this container");
         show_file(d, finding, EVIDENCE_MISSING, missing);
     } else if (denied) {
         finding = diagnosis_add(d, CAUSE(gpu_hidden, .by = HIDDEN_BY_PERMISSION, .device = denied),
-                                gpu_severity(d, maker), "this user may not open the GPU's device files");
+                                gpu_severity(d, vendor), "this user may not open the GPU's device files");
         show_file(d, finding, EVIDENCE_DENIED, denied);
     }
     if (finding)
-        finding->cause->maker = maker;
+        finding->cause->vendor = vendor;
 }
 
-struct view check_view(struct diagnosis *d, const struct maker *maker, const char *control)
+struct view check_view(struct diagnosis *d, const struct vendor *vendor, const char *control)
 {
-    const struct hardware *hardware = hardware_of(d->machine, maker);
-    struct view view = hardware_view(d->machine, maker, d->run->variables);
+    const struct hardware *hardware = hardware_of(d->machine, vendor);
+    struct view view = hardware_view(d->machine, vendor, d->run->variables);
     if (view.hidden_by)
-        report_hidden(d, maker, view.hidden_by, view.meant, gpu_severity(d, maker),
+        report_hidden(d, vendor, view.hidden_by, view.meant, gpu_severity(d, vendor),
                       view.meant ? "names a GPU twice, and so hides every GPU" : "hides every GPU");
     else if (hardware_has_gpu(hardware) && !hardware->assumed && hardware->kernel_module)
-        check_devices(d, maker, view, control);
+        check_devices(d, vendor, view, control);
     return hardware->withheld ? (struct view){0} : view;
 }
 

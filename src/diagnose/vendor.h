@@ -1,6 +1,6 @@
-/* The causes that only a maker of GPUs has. Its own folder has them, and makers.c what they share. */
-#ifndef WHYLOAD_DIAGNOSE_MAKER_H
-#define WHYLOAD_DIAGNOSE_MAKER_H
+/* The causes that only a vendor of GPUs has. Its own directory has them, and vendors.c what they share. */
+#ifndef WHYLOAD_DIAGNOSE_VENDOR_H
+#define WHYLOAD_DIAGNOSE_VENDOR_H
 
 #include "diagnose/family.h"
 #include "machine/compilers.h"
@@ -15,7 +15,7 @@ struct compilation {
 };
 
 /* Any of these may be NULL. */
-struct maker_causes {
+struct vendor_causes {
     /* Families: before the others, after those about symbols, and near the end. */
     void (*driver)(struct diagnosis *d);
     void (*libraries)(struct diagnosis *d);
@@ -25,11 +25,11 @@ struct maker_causes {
     /* A root of its toolkit that would serve `c`, or NULL. */
     const char *(*other_toolkit)(struct diagnosis *d, const struct compilation *c);
     /* Libraries of one of its products that `who` lacks. `others` are the copies in other versions. */
-    void (*report_absent)(struct diagnosis *d, fault_list faults, names others, const char *who);
-    /* What `faults` lack, in a word or two, given a `copy` that would cure the first. */
-    const char *(*name_wanted)(struct diagnosis *d, fault_list faults, const char *copy);
-    /* Whether the distribution holds the library that `fault` lacks, in the version that it wants. */
-    bool (*provides)(struct diagnosis *d, const struct requirement *requirement, const struct fault *fault);
+    void (*report_absent)(struct diagnosis *d, load_problem_list problems, names others, const char *who);
+    /* What `problems` lack, in a word or two, given a `copy` that would cure the first. */
+    const char *(*name_wanted)(struct diagnosis *d, load_problem_list problems, const char *copy);
+    /* Whether the distribution holds the library that `problem` lacks, in the version that it wants. */
+    bool (*provides)(struct diagnosis *d, const struct requirement *requirement, const struct load_problem *problem);
     /* By a distribution's name: above 1 for a build that runs here, the newer the more; below 0 for one that does not.
      */
     long (*variant_fit)(struct diagnosis *d, const char *key);
@@ -43,19 +43,19 @@ struct maker_causes {
     void (*list)(const struct plan *plan, struct machine_listing *listing);
 };
 
-#define CAUSES_DECLARED(name) extern const struct maker_causes causes_of_##name;
-MAKERS(CAUSES_DECLARED)
+#define CAUSES_DECLARED(name) extern const struct vendor_causes causes_of_##name;
+VENDORS(CAUSES_DECLARED)
 
-/* makers.c */
-const struct maker_causes *causes_of(const struct maker *maker);
+/* vendors.c */
+const struct vendor_causes *causes_of(const struct vendor *vendor);
 void diagnose_drivers(struct diagnosis *d);
 void diagnose_gpu_libraries(struct diagnosis *d);
 void diagnose_gpus(struct diagnosis *d);
 /* Reports what keeps the process from the GPUs, and gives those that it would use. `control` is a device file that
  * serves them all, or NULL. */
-struct view check_view(struct diagnosis *d, const struct maker *maker, const char *control);
+struct view check_view(struct diagnosis *d, const struct vendor *vendor, const char *control);
 /* `effect` follows "is set to '…', which". `meant` is a better value, or NULL. */
-struct finding *report_hidden(struct diagnosis *d, const struct maker *maker, const char *variable, const char *meant,
+struct finding *report_hidden(struct diagnosis *d, const struct vendor *vendor, const char *variable, const char *meant,
                               enum severity severity, const char *effect);
 /* Whether an error already says that the build is not for this machine, so that its parts need not be judged. */
 bool build_is_condemned(const struct diagnosis *d);
@@ -77,7 +77,7 @@ enum { SECTION_GPUS, SECTION_TOOLKITS };
 void listing_add(struct arena *arena, struct machine_listing *listing, size_t section, const char *label,
                  const char *text);
 /* Each copy of `library`, as a release of the toolkit. `release` may be NULL. */
-void listing_add_toolkits(const struct plan *plan, struct machine_listing *listing, const struct maker *maker,
+void listing_add_toolkits(const struct plan *plan, struct machine_listing *listing, const struct vendor *vendor,
                           const char *library, const char *(*release)(struct machine *machine, const char *path));
 labelled_list record_of(struct arena *arena, const struct labelled *fields);
 #define RECORD(...) record_of(arena, (const struct labelled[]){__VA_ARGS__, {0}})

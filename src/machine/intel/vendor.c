@@ -109,10 +109,10 @@ static struct view view_of(struct machine *machine, const struct hardware *hardw
 static const char *product(struct machine *machine, const char *name)
 {
     name = path_name(name);
-    return maker_matches("libze_loader.* libze_intel_gpu* libigc.* libigdfcl.* libigdgmm.* libigdrcl.* ze_loader.dll",
-                         name)
+    return vendor_matches("libze_loader.* libze_intel_gpu* libigc.* libigdfcl.* libigdgmm.* libigdrcl.* ze_loader.dll",
+                          name)
                ? "driver"
-           : maker_matches("libsycl.* libur_loader.* libur_adapter_* libumf.* sycl8.dll sycl9.dll ur_loader.dll", name)
+           : vendor_matches("libsycl.* libur_loader.* libur_adapter_* libumf.* sycl8.dll sycl9.dll ur_loader.dll", name)
                ? "oneAPI"
                : NULL;
 }
@@ -123,8 +123,8 @@ static bool runs(struct machine *machine, names targets, const struct gpu *gpu)
     return !text_eq(gpu->target, "pre-arc");
 }
 
-const struct maker maker_intel = {
-    .index = MAKER_intel,
+const struct vendor vendor_intel = {
+    .index = VENDOR_intel,
     .name = "Intel",
     .toolkit = "oneAPI",
     .toolkit_key = "xpu",

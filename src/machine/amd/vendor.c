@@ -24,10 +24,10 @@ static const char *target_of(struct arena *arena, long major, long minor, long s
     return text_format(arena, "gfx%ld%lx%lx", major, minor, step);
 }
 
-static void add_node(struct machine *machine, struct hardware *hardware, const char *folder, unsigned node)
+static void add_node(struct machine *machine, struct hardware *hardware, const char *directory, unsigned node)
 {
     struct arena *arena = machine->arena;
-    struct str properties = fs_text(machine->fs, text_format(arena, "%s/%u/properties", folder, node));
+    struct str properties = fs_text(machine->fs, text_format(arena, "%s/%u/properties", directory, node));
     long version = (long)(property(arena, properties, "gfx_target_version") % 1000000);
     unsigned long long id = property(arena, properties, "unique_id");
     /* The kernel shows nothing of a node whose render device this process's cgroup denies. */
@@ -51,11 +51,11 @@ static void add_node(struct machine *machine, struct hardware *hardware, const c
 static void find_on_linux(struct machine *machine, struct hardware *hardware)
 {
     struct fs *fs = machine->fs;
-    const char *folder = fs_is_folder(fs, "/sys/class/kfd") ? "/sys/class/kfd/kfd/topology/nodes"
-                                                            : "/sys/devices/virtual/kfd/kfd/topology/nodes";
-    size_t nodes = fs_list(fs, folder).len;
+    const char *directory = fs_is_directory(fs, "/sys/class/kfd") ? "/sys/class/kfd/kfd/topology/nodes"
+                                                                  : "/sys/devices/virtual/kfd/kfd/topology/nodes";
+    size_t nodes = fs_list(fs, directory).len;
     for (unsigned node = 0; node < nodes; node++)
-        add_node(machine, hardware, folder, node);
+        add_node(machine, hardware, directory, node);
     hardware->device_files = fs_exists(fs, "/dev/kfd");
     hardware->withheld &= !hardware->gpus.len;
     hardware->unseen |= hardware->device_files && !nodes;
@@ -132,7 +132,7 @@ static const struct row *library_row(struct machine *machine, const char *name)
     name = path_name(name);
     bool dll = soname_is_dll(name);
     const char *bare = dll ? name : name + strlen("lib");
-    if ((!dll && !text_starts(name, "lib")) || !maker_matches("amd* hsa* hip* roc* rccl* MIOpen* migraphx*", bare))
+    if ((!dll && !text_starts(name, "lib")) || !vendor_matches("amd* hsa* hip* roc* rccl* MIOpen* migraphx*", bare))
         return NULL;
     return table_match(machine_table(machine, "amd"), "name",
                        text_copy(machine->arena, (struct str){bare, strcspn(bare, ".")}));
@@ -183,14 +183,14 @@ const char *rocm_release_named(struct machine *machine, const char *soname)
 const char *rocm_release_of(struct machine *machine, const char *path)
 {
     struct arena *arena = machine->arena;
-    const char *real = fs_real(machine->fs, path), *root = path_folder(arena, path_folder(arena, real));
+    const char *real = fs_real(machine->fs, path), *root = path_directory(arena, path_directory(arena, real));
     const char *stated = version_in(arena, fs_text(machine->fs, path_join(arena, root, ".info/version")), 2);
     const struct image *image = stated ? NULL : image_open(&machine->images, real);
     return stated ? stated : rocm_release_named(machine, image && image_soname(image) ? image_soname(image) : real);
 }
 
-const struct maker maker_amd = {
-    .index = MAKER_amd,
+const struct vendor vendor_amd = {
+    .index = VENDOR_amd,
     .name = "AMD",
     .toolkit = "ROCm",
     .toolkit_key = "rocm",

@@ -1,65 +1,65 @@
-/* Working out a pin from a cure, and proving it by simulation. */
+/* Working out a preload rule from a cure, and proving it by simulation. */
 #include "machine/places.h"
 #include "remedy/offers.h"
 
 enum { CHAIN_LIMIT = 256 };
 
-/* A file that the pinned one finds by itself, from any launcher, needs no pin of its own. */
-static bool needs_pin(const struct object *object)
+/* A file that the pinned one finds by itself, from any launcher, needs no preload rule of its own. */
+static bool needs_preload_rule(const struct object *object)
 {
     const struct need *need = object->first_need;
     if (need->how.via == VIA_RPATH || need->how.via == VIA_RUNPATH)
         return need->how.owner != need->from;
     if (object->image->pe)
-        return need->how.via != VIA_DEFAULT && need->how.via != VIA_PIN && object->load->objects_before;
+        return need->how.via != VIA_DEFAULT && need->how.via != VIA_PRELOAD_RULE && object->load->objects_before;
     if (need->how.via == VIA_DYLD_VARIABLE)
         return true;
     return need->how.via == VIA_WHAT_IF || need->how.via == VIA_LD_LIBRARY_PATH || need->how.via == VIA_PATH;
 }
 
-static void add_in_order(const struct remedy *r, struct pin *pin, struct map *seen, const struct object *object,
-                         unsigned depth)
+static void add_in_order(const struct remedy *r, struct preload_rule *rule, struct map *seen,
+                         const struct object *object, unsigned depth)
 {
-    const char *path = fs_real_folder(r->fs, fs_absolute(r->fs, object->path));
+    const char *path = fs_real_directory(r->fs, fs_absolute(r->fs, object->path));
     if (depth > CHAIN_LIMIT || object->load->request.name == NULL ||
         !map_add(r->arena, seen, text_copy(r->arena, str_of(path))))
         return;
     vec_each (need, object->needs)
-        if ((*need)->to && !loader_owns(object_name((*need)->to)) && !maker_is_driver(r->machine, (*need)->name))
-            add_in_order(r, pin, seen, (*need)->to, depth + 1);
-    if (needs_pin(object))
-        vec_push(r->arena, &pin->libraries, text_copy(r->arena, str_of(path)));
+        if ((*need)->to && !loader_owns(object_name((*need)->to)) && !vendor_is_driver(r->machine, (*need)->name))
+            add_in_order(r, rule, seen, (*need)->to, depth + 1);
+    if (needs_preload_rule(object))
+        vec_push(r->arena, &rule->libraries, text_copy(r->arena, str_of(path)));
     else if (object->first_need->how.via == VIA_RPATH || object->first_need->how.via == VIA_RUNPATH)
-        vec_push(r->arena, &pin->reached, text_copy(r->arena, str_of(path)));
+        vec_push(r->arena, &rule->reached, text_copy(r->arena, str_of(path)));
 }
 
 /* A namespace, or a package that several distributions fill, as pkgutil and pkg_resources allow. */
 static bool is_shared(const struct remedy *r, const char *name)
 {
     const struct import *module = log_module(&r->run->log, name);
-    if (!module || module->file.kind == MODULE_NAMESPACE || module->file.folders.len > 1)
+    if (!module || module->file.kind == MODULE_NAMESPACE || module->file.directories.len > 1)
         return true;
     struct str start = module->file.path ? fs_text(r->fs, module->file.path) : (struct str){0};
     if (str_has(start, "extend_path(") || str_has(start, "declare_namespace("))
         return true;
     size_t owners = 0;
     vec_each (package, r->plan->packages->python)
-        owners += module->file.folders.len && package_lists(r->fs, *package, fs_real(r->fs, module->file.path));
+        owners += module->file.directories.len && package_lists(r->fs, *package, fs_real(r->fs, module->file.path));
     return owners > 1;
 }
 
 /* The outermost package that is this one's own, so that its siblings in a namespace are left alone. */
-static void add_trigger(const struct remedy *r, struct pin *pin, const char *module)
+static void add_trigger(const struct remedy *r, struct preload_rule *rule, const char *module)
 {
     if (!module || text_eq(module, "__main__"))
         return;
     const char *name = module_top_name(r->arena, module);
     while (module[strlen(name)] && is_shared(r, name))
         name = text_copy(r->arena, (struct str){module, strlen(name) + 1 + strcspn(module + strlen(name) + 1, ".")});
-    names_add_once(r->arena, &pin->triggers, name);
+    names_add_once(r->arena, &rule->triggers, name);
 }
 
-/* A script's own modules are never run in a trial, so a pin that waited for one could not be verified. */
+/* A script's own modules are never run in a trial, so a preload rule that waited for one could not be verified. */
 static bool is_part_of_script(const struct remedy *r, const struct import *module)
 {
     vec_each (target, r->plan->targets)
@@ -68,15 +68,15 @@ static bool is_part_of_script(const struct remedy *r, const struct import *modul
     return false;
 }
 
-static void add_triggers_of(const struct remedy *r, struct pin *pin, const struct step *step, bool *at_start)
+static void add_triggers_of(const struct remedy *r, struct preload_rule *rule, const struct step *step, bool *at_start)
 {
-    size_t before = pin->triggers.len;
+    size_t before = rule->triggers.len;
     const struct import *module = step->at.module;
     if (step->mark.build)
-        add_trigger(r, pin, step->mark.build->framework->module);
+        add_trigger(r, rule, step->mark.build->framework->module);
     else if (module && !module->in_stdlib && !is_part_of_script(r, module))
-        add_trigger(r, pin, module->name);
-    *at_start |= !before && !pin->triggers.len;
+        add_trigger(r, rule, module->name);
+    *at_start |= !before && !rule->triggers.len;
 }
 
 /* Anything may load a rival of these, so only start-up is early enough. */
@@ -86,27 +86,27 @@ static bool is_everyones(const char *name)
            text_starts(name, "libiomp");
 }
 
-static void choose_triggers(const struct remedy *r, const struct finding *finding, struct pin *pin,
+static void choose_triggers(const struct remedy *r, const struct finding *finding, struct preload_rule *rule,
                             const struct run *cured)
 {
     bool at_start = false;
-    vec_each (fault, finding->cause->faults)
-        add_triggers_of(r, pin, (*fault)->step, &at_start);
+    vec_each (problem, finding->cause->problems)
+        add_triggers_of(r, rule, (*problem)->step, &at_start);
     if (finding->cause->build)
-        add_trigger(r, pin, finding->cause->build->framework->module);
+        add_trigger(r, rule, finding->cause->build->framework->module);
     vec_each (step, cured->log.loads)
         vec_each (object, (*step)->load->tree)
             if ((*object)->first_need->how.via == VIA_WHAT_IF && (*object)->load == (*step)->load)
-                add_triggers_of(r, pin, *step, &at_start);
-    vec_each (path, pin->libraries)
+                add_triggers_of(r, rule, *step, &at_start);
+    vec_each (path, rule->libraries)
         at_start |= is_everyones(path_name(*path));
-    pin->triggers.len = at_start ? 0 : pin->triggers.len;
+    rule->triggers.len = at_start ? 0 : rule->triggers.len;
 }
 
-struct pin *new_pin(const struct remedy *r, const struct finding *finding)
+struct preload_rule *new_preload_rule(const struct remedy *r, const struct finding *finding)
 {
-    struct pin *pin = arena_new(r->arena, struct pin);
-    const struct step *step = finding->cause->faults.len ? finding->cause->faults.items[0]->step : NULL;
+    struct preload_rule *rule = arena_new(r->arena, struct preload_rule);
+    const struct step *step = finding->cause->problems.len ? finding->cause->problems.items[0]->step : NULL;
     const struct package *package = finding->cause->build ? finding->cause->build->package : NULL;
     const char *file = step && step->at.module ? step->at.module->file.path : NULL;
     if (!package && step && step->kind == STEP_EXTENSION)
@@ -115,19 +115,19 @@ struct pin *new_pin(const struct remedy *r, const struct finding *finding)
         package = packages_distribution(r->plan->packages, file);
     const struct package *owner = package && file ? packages_owner(r->plan->packages, file) : NULL;
     if (finding->cause->build && finding->cause->build->package)
-        owner = packages_owner(r->plan->packages, path_join(r->arena, finding->cause->build->folder, "__init__.py"));
-    pin->prefix = r->plan->python->lasting_prefix;
-    pin->package = package ? package->record : NULL;
-    pin->version =
+        owner = packages_owner(r->plan->packages, path_join(r->arena, finding->cause->build->directory, "__init__.py"));
+    rule->prefix = r->plan->python->lasting_prefix;
+    rule->package = package ? package->record : NULL;
+    rule->version =
         package && *package->version && !text_has(package->record, package->version) ? package->version : NULL;
-    pin->build = owner && owner->build ? owner->record : NULL;
-    return pin;
+    rule->build = owner && owner->build ? owner->record : NULL;
+    return rule;
 }
 
-static struct plan with_pin(const struct remedy *r, const struct pin *pin)
+static struct plan with_preload_rule(const struct remedy *r, const struct preload_rule *rule)
 {
     struct plan plan = *r->plan;
-    plan.pins = pins_changed(r->arena, plan.pins, pin, NULL);
+    plan.rules = preload_rules_changed(r->arena, plan.rules, rule, NULL);
     return plan;
 }
 
@@ -138,28 +138,29 @@ bool finding_goes(const struct remedy *r, const struct finding *finding, struct 
     bool gone = findings_count(after->findings, SEVERITY_ERROR) <= r->errors;
     vec_each (other, after->findings)
         gone &= (*other)->severity == SEVERITY_NOTE || (*other)->code != finding->code;
-    vec_each (fault, after->faults)
-        gone &= !(*fault)->step->mark.pin;
+    vec_each (problem, after->problems)
+        gone &= !(*problem)->step->mark.rule;
     arena_release(&scratch);
     return gone;
 }
 
-void offer_pin(const struct remedy *r, struct finding *finding, const struct pin *pin, const char *summary)
+void offer_preload_rule(const struct remedy *r, struct finding *finding, const struct preload_rule *rule,
+                        const char *summary)
 {
-    struct plan plan = with_pin(r, pin);
-    if (!(finding->cause->faults.len ? what_if_cures(r->prover, plan, finding->cause->faults)
-                                     : finding_goes(r, finding, plan)))
+    struct plan plan = with_preload_rule(r, rule);
+    if (!(finding->cause->problems.len ? what_if_cures(r->prover, plan, finding->cause->problems)
+                                       : finding_goes(r, finding, plan)))
         return;
     struct fix *fix = offer(r, finding, summary, r->fix_command);
-    fix->pin = pin;
+    fix->rule = rule;
     fix->verified = true;
 }
 
-void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_list cure)
+void offer_preload_rule_of(const struct remedy *r, struct finding *finding, substitute_list cure)
 {
-    if (!r->plan->python || !r->fix_command || !cure.len || (finding->cause->faults.len && !what_ifs_left(r->prover)))
+    if (!r->plan->python || !r->fix_command || !cure.len || (finding->cause->problems.len && !what_ifs_left(r->prover)))
         return;
-    struct pin *pin = new_pin(r, finding);
+    struct preload_rule *rule = new_preload_rule(r, finding);
     struct arena scratch = {0};
     struct map seen = {0};
     struct plan plan = *r->plan;
@@ -170,24 +171,24 @@ void offer_pin_of(const struct remedy *r, struct finding *finding, substitute_li
         vec_each (substitute, plan.substitutes)
             chosen |= text_eq(substitute->path, (*object)->path);
         if (chosen)
-            add_in_order(r, pin, &seen, *object, 0);
+            add_in_order(r, rule, &seen, *object, 0);
     }
-    choose_triggers(r, finding, pin, cured);
+    choose_triggers(r, finding, rule, cured);
     arena_release(&scratch);
-    bool lasting = pin->libraries.len;
-    vec_each (path, pin->libraries)
+    bool lasting = rule->libraries.len;
+    vec_each (path, rule->libraries)
         lasting &= !place_is_cache(*path);
     if (lasting)
-        offer_pin(r, finding, pin,
-                  text_format(r->arena, "have this Python load %s first, however it is started",
-                              cure.len > 1 ? "those files" : "that file"));
+        offer_preload_rule(r, finding, rule,
+                           text_format(r->arena, "have this Python load %s first, however it is started",
+                                       cure.len > 1 ? "those files" : "that file"));
 }
 
-void remedy_pin_inactive(const struct remedy *r, struct finding *finding, const struct stale_pin *cause)
+void remedy_pin_inactive(const struct remedy *r, struct finding *finding, const struct stale_preload_rule *cause)
 {
     offer(r, finding, "remove the old preload rule, and write a new one if it is still needed",
           r->fix_command
               ? r->fix_command
               : text_format(r->arena, "whyload fix --python %s", shell_word(r->plan, r->plan->python->executable)))
-        ->drops = cause->pin;
+        ->drops = cause->rule;
 }

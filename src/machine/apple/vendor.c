@@ -48,8 +48,8 @@ static bool runs(struct machine *machine, names targets, const struct gpu *gpu)
     return true;
 }
 
-const struct maker maker_apple = {
-    .index = MAKER_apple,
+const struct vendor vendor_apple = {
+    .index = VENDOR_apple,
     .name = "Apple",
     .toolkit = "Metal",
     .toolkit_key = "metal",
