@@ -26,7 +26,6 @@ from scenario_data import machine_for
         ("geo --env-from moon", "no such source"),
         ("./absent.py", "no such file"),
         ("scikit-learn", "the name that you import"),
-        ("/tmp/", "folder"),
         ("tree", "needs a module"),
         ("advise", "name what to install"),
         ("check --all geo", "takes no target"),

@@ -357,7 +357,7 @@ def test_too_many_folders_to_search(machine):
     for i in range(3600):
         machine.path(f"opt/a{i // 60}/cuda{i % 60}/lib").mkdir(parents=True)
     found, text = machine.answer("broken")
-    assert found == {"library-missing"} and "more folders than whyload searches" in text
+    assert found == {"library-missing"} and "more directories than whyload searches" in text
 
 
 def test_too_many_what_ifs(machine):

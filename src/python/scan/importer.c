@@ -278,6 +278,7 @@ static names search_directories(struct scan *scan, const char *name, bool *sure)
 {
     if (!strchr(name, '.')) {
         *sure &= !scan->path_unknown && !scan->site.module->root->hides_path && !scan->frame->module->root->hides_path;
+        *sure &= scan->sys_path.list->items.len < LIST_LIMIT;
         return scan_sys_path(scan);
     }
     const struct module *parent = scan_find(scan, parent_name(scan, name));
