@@ -87,7 +87,7 @@ def _project(record):
 
 def _is_hidden(record):
     # type: (str) -> bool
-    """Whether another release of the package comes earlier on the path."""
+    """Whether another version of the package comes earlier on the path."""
     folder, title = os.path.split(record)
     for entry in filter(os.path.isdir, sys.path):
         if _same(entry, folder):
@@ -156,7 +156,7 @@ class _Watcher(object):
 
 def start():
     # type: () -> None
-    """Called as Python starts, and again whenever the site folder is added anew."""
+    """Called as Python starts, and again whenever the site directory is added anew."""
     pins, STORED["pins"] = STORED["pins"], []
     for pin in pins:
         if not pin["triggers"]:

@@ -2,7 +2,7 @@
 # tell of, the scripts that must not run, `--`, and then a pair for each step.
 import sys
 
-START, sys.path[:] = sys.path[:], filter(None, sys.path)  # a script in the working folder may be called os.py
+START, sys.path[:] = sys.path[:], filter(None, sys.path)  # a script in the working directory may be called os.py
 
 import os  # noqa: E402
 
@@ -65,7 +65,7 @@ EXTENSION = "#include <Python.h>\nint fill(void) { return Py_IsInitialized(); }\
 
 def scratch_file(name, text):
     # type: (str, str) -> str
-    """In the folder that is thrown away after the trial."""
+    """In the directory that is thrown away after the trial."""
     path = os.path.join(os.environ["WHYLOAD_SCRATCH"], name)
     with open(path, "w") as file:
         file.write(text)
@@ -101,7 +101,7 @@ def report_objects():
 
 def own_module(name):
     # type: (str) -> Any
-    """One of Python's, whatever the user's folders hold."""
+    """One of Python's, whatever the user's directories hold."""
     path, sys.path[:] = sys.path[:], filter(None, START)
     try:
         return load(name)
