@@ -7,12 +7,10 @@
 static enum status forget(struct cli *c, struct journal *journal)
 {
     uint64_t held = undo_bytes_held(journal);
-    if (undo_can_forget(journal) && !c->options.yes && !c->options.dry_run) {
+    /* An image build has no terminal, and has asked for exactly this. */
+    if (undo_can_forget(journal) && !c->options.yes && !c->options.dry_run && os_input_is_terminal()) {
         struct printer talk = c->printer;
         talk.stream = c->options.json ? stderr : stdout;
-        if (!os_input_is_terminal())
-            return cli_refuse(c,
-                              "--forget deletes the backups for good, and there is no terminal to ask at; add --yes");
         report_forget_question(&talk, held);
         if (!text_among(text_lower(c->arena, os_read_answer(c->arena)), "y yes"))
             return cli_refuse(c, "nothing was deleted");

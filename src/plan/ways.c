@@ -1,5 +1,6 @@
 /* The constraints that a finding gives, the likeliest and gentlest first. */
 #include "install/commands.h"
+#include "plan/advice.h"
 #include "plan/bounds.h"
 #include "plan/problem.h"
 #include "result/one_cause.h"
@@ -165,6 +166,30 @@ static void add_other_builds(struct ways *w, const struct finding *finding)
     add_move(w, package, DIRECTION_EARLIER, NULL);
 }
 
+static void add_offer(struct ways *w, const char *project, const struct release_offer *offer)
+{
+    if (offer && !offer->needs.len && offer->fix.installation)
+        add_order(w, text_format(w->d->arena, "install %s %s", project, offer->fix.summary),
+                  &offer->fix.installation->order);
+}
+
+/* Many packages leave the choice of a framework's build to the user, and so do not declare it. */
+static void add_framework(struct ways *w, const struct framework *framework)
+{
+    struct machine *machine = w->d->plan->machine;
+    if (!framework || !framework->project || w->list.len)
+        return;
+    if (!hardware_has_gpu(hardware_of(machine, hardware_vendor(machine)))) {
+        add_order(w, text_format(w->d->arena, "install %s", framework->project),
+                  &(struct order){.requirements = names_of(w->d->arena, framework->project)});
+        return;
+    }
+    struct recommendation best = recommendation_for(w->d->plan, framework);
+    add_offer(w, framework->project, best.recommended);
+    vec_each (offer, best.alternatives)
+        add_offer(w, framework->project, offer);
+}
+
 way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct finding *finding,
                   const struct trial *trial)
 {
@@ -178,6 +203,8 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
         finding->fixes.len && finding->fixes.items[0].searches)
         add_older_interface(&w, cause->package_mismatch.interface);
     add_remedies(&w, finding, pair.provider && grave ? pair.importer : NULL);
+    if (grave && cause && cause->code == CODE_MODULE_MISSING && cause->step && cause->step->at.file)
+        add_framework(&w, framework_named(d->plan->machine, cause->module_missing.name));
     if (pair.provider && grave) {
         add_pair(&w, pair.importer, pair.provider);
         add_declared(&w);

@@ -35,6 +35,15 @@ static void offer_unknown_module(const struct remedy *r, struct finding *finding
     offer(r, finding, text_format(r->arena, "install the package that provides %s for this Python", module), NULL);
 }
 
+/* The planner chooses a build where some code imports it. */
+static void offer_framework(const struct remedy *r, struct finding *finding, const char *module)
+{
+    if (finding->severity == SEVERITY_ERROR && finding->cause->step && finding->cause->step->at.file)
+        offer_search(r, finding);
+    offer(r, finding, "see which version suits this machine",
+          text_format(r->arena, "whyload advise %s%s", module, r->machine_options));
+}
+
 static const char *known_requirement(const struct remedy *r, const struct framework *framework, const char *module)
 {
     const char *own = framework ? package_to_install(r->plan, framework) : NULL;
@@ -71,8 +80,7 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
     if (!requirement && !declared && !unmet.len && cause->importer)
         requirement = vouched_for(r, module);
     if (framework && framework->project && !declared)
-        offer(r, finding, "see which version suits this machine",
-              text_format(r->arena, "whyload advise %s%s", module, r->machine_options));
+        offer_framework(r, finding, module);
     else if (requirement)
         offer_installation(
             r, finding, "install it for this Python",

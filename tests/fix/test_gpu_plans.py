@@ -37,6 +37,16 @@ def test_a_framework_that_moved_goes_back_and_the_wheels_that_it_left_are_cleare
     assert shop.report("undo")["ok"] and shop.contents() == before
 
 
+@pytest.mark.parametrize(("hardware", "chosen"), [((), "2.99.0"), (("--gpu", "GTX 1080", "--driver", "535.183"), "2.7.1")])
+def test_a_framework_that_its_importer_does_not_declare_is_added_in_a_build_for_this_machine(shop, hardware, chosen):
+    for version, cuda in ("2.7.1", "12.6"), ("2.99.0", "13.0"):
+        offer_torch(shop, version, cuda)
+    shop.offer("graphs 1", {"graphs.py": "import torch"})
+    shop.put("graphs")
+    assert errors(shop.report("graphs", *hardware))[0]["fixes"][0]["command"].startswith("whyload fix")
+    assert moves(shop.report("fix", "graphs", "--install", "--dry-run", *hardware)) == {"torch": chosen}
+
+
 def twins(shop):
     for name, extra in ("engine-gpu", ["on_gpu"] + [f"kernel{n}" for n in range(200)]), ("engine", []):
         core = library_bytes("_core.so", {"defines": extra})

@@ -94,10 +94,10 @@ def test_it_is_refused_where_the_old_version_would_no_longer_work(shop):
 
 
 @pytest.mark.parametrize("answer", [None, "n", "y"])
-def test_forget_asks_first(shop, answer):
+def test_forget_asks_first_on_a_terminal(shop, answer):
     before, (keyboard, terminal) = shop.contents(), pty.openpty()
     os.write(keyboard, f"{answer}\n".encode())
     done = shop.whyload("undo", "--forget", **({"stdin": terminal} if answer else {}))
     os.close(keyboard), os.close(terminal)
-    assert (done.returncode == 0) == (answer == "y") == (shop.contents() != before)
-    assert ("Go ahead?" in done.stdout if answer else "add --yes" in done.stderr) and shop.imports("app")
+    assert (done.returncode == 0) == (answer != "n") == (shop.contents() != before)
+    assert ("Go ahead?" in done.stdout) == bool(answer) and shop.imports("app")

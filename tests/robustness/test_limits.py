@@ -1,4 +1,4 @@
-"""Input at and past each limit in docs/architecture.md, under caps on memory and processor time.
+"""Input at and past each limit in docs/limits.md, under caps on memory and processor time.
 
 Most of it hides a real fault, or the cure of one, behind the limit, so that reading less than all gives a wrong answer.
 """
