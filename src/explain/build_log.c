@@ -16,8 +16,8 @@ static bool has_any(struct str line, const char *const *texts, size_t count)
 /* As GCC, Clang, nvcc, MSVC, CMake, Cargo, setuptools and Python word theirs. */
 static bool is_real_error(struct str line)
 {
-    static const char *const marks[] = {"error: ",     "error : ",    ": error C", "error LNK",
-                                        "fatal error", "CMake Error", "error[E",   "Error: "};
+    static const char *const marks[] = {"error: ",     "error : ", ": error C", "error LNK", "fatal error",
+                                        "CMake Error", "error[E",  "Error: ",   "[Errno "};
     static const char *const echoes[] = {"subprocess-exited",
                                          "generation-failed",
                                          "legacy-install",
@@ -31,7 +31,8 @@ static bool is_real_error(struct str line)
                                          "arning",
                                          "WARNING",
                                          "raise ",
-                                         "except "};
+                                         "except ",
+                                         "Retrying ("};
     return has_any(line, marks, countof(marks)) && !has_any(line, echoes, countof(echoes));
 }
 
@@ -45,10 +46,12 @@ static size_t end_of_line(struct str text, size_t at)
 struct str build_log_error(struct str text, size_t from, size_t to)
 {
     for (size_t at = from; at < to; at++) {
-        struct str word = str_find(str_drop(str_take(text, to + strlen("rror")), at), "rror");
+        struct str word = str_find(str_drop(str_take(text, to + 1), at), "rr");
         if (!word.len)
             break;
         at = (size_t)(word.ptr - text.ptr);
+        if (!str_starts(str_drop(text, at), "rror") && !str_starts(str_drop(text, at), "rrno"))
+            continue;
         size_t start = at, end = end_of_line(text, at);
         while (start && at - start < LONGEST_HALF && !is_break(text.ptr[start - 1]))
             start--;

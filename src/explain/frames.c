@@ -44,6 +44,8 @@ static struct str path_of_frame(struct str line)
 /* From the directory that Python imports it from. Empty for the user's own file. */
 static struct str inside_of(struct str path)
 {
+    if (str_starts(path, "build/bdist."))
+        return str_after(path, "/egg/");
     struct str inside = str_after(path, str_has(path, "site-packages") ? "site-packages" : "dist-packages");
     return str_drop(str_has(inside, ".egg") ? str_after(inside, ".egg") : inside, 1);
 }
@@ -101,6 +103,40 @@ static void add_package_frame(struct arena *arena, struct frame_walk *walk, cons
     }
 }
 
+/* IPython puts an arrow and a number before the line that was running. */
+static struct str marked_code(struct str line)
+{
+    struct str code = str_starts(str_trim(line), "-") ? str_trim(str_after(line, "> ")) : (struct str){0};
+    return code.len && is_digit(code.ptr[0]) ? str_trim(str_after(code, " ")) : (struct str){0};
+}
+
+static const char *package_holding(struct arena *arena, struct str path, struct str from)
+{
+    names parts = names_split(arena, text_replace(arena, text_copy(arena, path), "\\", "/"), "/");
+    if (str_starts(from, "."))
+        return parts.len > 1 ? parts.items[parts.len - 2] : NULL;
+    struct str top = str_cut(&from, '.');
+    for (size_t i = 0; i + 1 < parts.len; i++)
+        if (str_is(top, parts.items[i]))
+            return parts.items[i];
+    return NULL;
+}
+
+static void read_statement(struct arena *arena, struct frames *found, struct str path, struct str statement)
+{
+    found->statement = text_copy(arena, statement);
+    found->script = found->in_users_code ? text_copy(arena, file_name_of(path)) : NULL;
+    struct str verb = str_cut(&statement, ' '), from = str_cut(&statement, ' ');
+    if (!str_among(verb, "from import") || !from.len)
+        return;
+    const char *name = text_copy(arena, from);
+    const char *within = !found->raiser ? package_holding(arena, path, from)
+                         : name[0] == '.' || str_is(str_cut(&from, '.'), found->raiser) ? found->raiser
+                                                                                        : NULL;
+    found->from = is_plain_name(name) ? name : NULL;
+    found->within = within && is_plain_name(within) ? within : NULL;
+}
+
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
 {
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
@@ -115,5 +151,15 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
         add_package_frame(arena, walk, module, at_top);
     else if (path.len && !inside.len && !is_pythons_own(path))
         add_users_frame(arena, walk, path, at_top);
+    if (!walk->past_innermost && (walk->found.raiser || walk->found.in_users_code)) {
+        read_statement(arena, &walk->found, path, walk->marked.len ? walk->marked : str_trim(walk->below));
+        walk->past_innermost = true;
+    } else if (!walk->found.statement && walk->lines == 1 && str_starts(str_trim(line), "from ")) {
+        /* People post the last two lines, with no frame above them. */
+        read_statement(arena, &walk->found, (struct str){0}, str_trim(line));
+    }
+    walk->lines += str_trim(line).len != 0;
+    walk->found.building |= !inside.len && str_is(file_name_of(path), "setup");
+    walk->marked = path.len ? (struct str){0} : marked_code(line).len ? marked_code(line) : walk->marked;
     walk->below = line;
 }

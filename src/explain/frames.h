@@ -11,15 +11,22 @@ struct frames {
     const char *target; /* the outermost module, or else the script, whose import leads to the error */
     const char *plugin; /* of an application, where that stands in the place of the user's code */
     const char *system; /* linux, macos or windows, by the look of the paths */
+    /* Of the innermost frame: */
+    const char *statement; /* its line of code */
+    const char *script;    /* its file's name without .py, if that is the user's */
+    const char *from;      /* the module that this line imports from, unless it does so by a relative name */
+    const char *within;    /* the package that holds the frame, if the line imports a part of that same package */
     bool in_users_code;
+    bool building;  /* a setup.py was running */
     bool importing; /* the caller, or with none the raiser, was being imported */
 };
 
 /* The walk goes from the message upward, one line at a time. A zeroed one is ready. */
 struct frame_walk {
     struct frames found;
-    bool past_caller;
-    struct str below;
+    size_t lines; /* that were not blank */
+    bool past_caller, past_innermost;
+    struct str below, marked; /* the line under this one; the line of code that a notebook points at */
 };
 
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line);

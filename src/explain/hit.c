@@ -2,7 +2,9 @@
 
 #include "explain/decode.h"
 
-enum { QUOTE_BEFORE = 100, QUOTE_AFTER = 160, NEAR = 260, LONGEST_INDENT = 200 };
+#include <ctype.h>
+
+enum { HASH_DIGITS = 32, QUOTE_BEFORE = 100, QUOTE_AFTER = 160, NEAR = 260, LONGEST_INDENT = 200 };
 
 static size_t line_start(struct str text, size_t at, size_t most)
 {
@@ -70,9 +72,19 @@ static const char *quote_of(struct arena *arena, struct str text, const struct m
                        one_line(arena, (struct str){text.ptr + start, end - start}), cut_after ? " ..." : "");
 }
 
+/* pip builds a package in a directory that has its name and a random number. */
+static struct str without_hash(struct str name)
+{
+    size_t len = name.len;
+    while (len && isxdigit((uint8_t)name.ptr[len - 1]))
+        len--;
+    return len && name.len - len == HASH_DIGITS && name.ptr[len - 1] == '_' ? str_take(name, len - 1) : name;
+}
+
 static const char *slot_text(struct arena *arena, enum slot slot, struct str value)
 {
     struct buffer text = {.arena = arena};
+    value = without_hash(value);
     for (size_t i = 0; i < value.len; i++) {
         char c = value.ptr[i];
         if ((slot == SLOT_VERSION || slot == SLOT_WANTED) && !is_digit(c))

@@ -8,11 +8,25 @@ static void borrow_rows(struct arena *arena, signature_list all, struct signatur
                 vec_push(arena, &signature->rows, *row);
 }
 
+/* One pattern for each way of choosing among the words in <this|that>. */
+static void add_patterns(struct arena *arena, struct signature *signature, const char *text)
+{
+    if (!text_has(text, "<")) {
+        vec_push(arena, &signature->patterns, pattern_compile(arena, text));
+        return;
+    }
+    struct str tail = str_of(text), head = str_cut(&tail, '<'), choices = str_cut(&tail, '>');
+    for (bool more = true; more;) {
+        more = str_has(choices, "|");
+        add_patterns(arena, signature, text_concat(arena, head, text_copy(arena, str_cut(&choices, '|')), tail));
+    }
+}
+
 static void compile(struct arena *arena, struct signature *signature)
 {
     vec_each (row, signature->rows) {
         if (text_eq(row->field, "match"))
-            vec_push(arena, &signature->patterns, pattern_compile(arena, row->text));
+            add_patterns(arena, signature, row->text);
         else if (text_eq(row->field, "when"))
             vec_push(arena, &signature->conditions, row->text);
         else if (text_eq(row->field, "gives"))

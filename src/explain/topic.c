@@ -1,7 +1,7 @@
 /* From single messages to causes: narrows each to its most exact signature, then merges. */
 #include "explain/topic.h"
 
-enum { NARROWINGS = 4, SAME_MESSAGE = 2000 };
+enum { NARROWINGS = 4, NEIGHBOURS = 8, SAME_MESSAGE = 2000 };
 
 /* The name of a value, then the wildcards of which one must match it. `found` names the signatures in the log. */
 static bool holds(const struct topic *topic, const struct map *found, names test)
@@ -123,6 +123,19 @@ static const char *speaker_of(const struct topic *topic, hit_list hits)
     return NULL;
 }
 
+/* Of "import {name}" and "import module {name}", only the longer wording has read the message rightly. */
+static bool is_cut_short(hit_list hits, size_t index)
+{
+    const struct hit *hit = hits.items[index];
+    for (size_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0; i < hits.len && i <= index + NEIGHBOURS; i++) {
+        const struct hit *other = hits.items[i];
+        if (other->signature == hit->signature && other->line == hit->line &&
+            text_starts(other->matched, hit->matched) && other->matched[strlen(hit->matched)] == ' ')
+            return true;
+    }
+    return false;
+}
+
 topic_list topics_of(struct machine *machine, signature_list signatures, const struct setting *setting)
 {
     struct topic blank = {.machine = machine, .setting = setting};
@@ -132,6 +145,8 @@ topic_list topics_of(struct machine *machine, signature_list signatures, const s
     vec_each (hit, hits)
         map_add(machine->arena, &found, (*hit)->signature->name);
     vec_each (hit, hits) {
+        if (is_cut_short(hits, (size_t)(hit - hits.items)))
+            continue;
         const struct signature *signature = narrowest(blank, signatures, &found, *hit);
         if (signature_field(signature, "codes"))
             add_hit(blank, (*hit)->in_source ? &listed : &said, signature, *hit);

@@ -182,7 +182,67 @@ static const char *get_asker(const struct topic *topic)
 
 static const char *get_phase(const struct topic *topic)
 {
-    return frames_of(topic)->importing ? "import" : "later";
+    return frames_of(topic)->building ? "build" : frames_of(topic)->importing ? "import" : "later";
+}
+
+static const char *get_within(const struct topic *topic)
+{
+    return frames_of(topic)->within;
+}
+
+static const char *get_statement(const struct topic *topic)
+{
+    return frames_of(topic)->statement;
+}
+
+static const char *get_raiser(const struct topic *topic)
+{
+    return frames_of(topic)->raiser;
+}
+
+/* Python 2 leaves the module out of its messages, but the line of code has it. */
+static const char *get_from(const struct topic *topic)
+{
+    const struct frames *frames = frames_of(topic);
+    const char *attribute = topic_slot(topic, SLOT_OTHER);
+    if (frames->from || !frames->statement || !attribute)
+        return frames->from ? frames->from : frames->within;
+    struct arena *arena = topic->machine->arena;
+    struct str use = str_find(str_of(frames->statement), text_format(arena, ".%s", attribute)), name;
+    struct cursor before = {str_of(frames->statement), use.len ? (size_t)(use.ptr - frames->statement) : 0, true};
+    return take_name(&before, &name) ? text_copy(arena, name) : NULL;
+}
+
+/* The user's file, where it has the name of the package that it asks for. */
+static const char *get_namesake(const struct topic *topic)
+{
+    const struct frames *frames = frames_of(topic);
+    struct str from = str_of(frames->from ? frames->from : "");
+    return frames->script &&
+                   (text_eq(frames->script, get_provider(topic)) || str_is(str_cut(&from, '.'), frames->script))
+               ? frames->script
+               : NULL;
+}
+
+/* Python 2 names a module from its first missing part onward. This is the package before that part. */
+static const char *get_parent(const struct topic *topic)
+{
+    struct arena *arena = topic->machine->arena;
+    const char *from = frames_of(topic)->from, *name = topic_slot(topic, SLOT_NAME);
+    return from && name && text_ends(from, text_format(arena, ".%s", name))
+               ? text_copy(arena, str_take(str_of(from), strcspn(from, ".")))
+               : NULL;
+}
+
+static const char *get_said(const struct topic *topic)
+{
+    return topic->hits.items[0]->matched;
+}
+
+static const char *get_exception(const struct topic *topic)
+{
+    const char *matched = topic->hits.items[0]->matched;
+    return text_copy(topic->machine->arena, str_take(str_of(matched), strcspn(matched, ": ")));
 }
 
 static const char *get_target(const struct topic *topic)
@@ -196,14 +256,18 @@ const char *topic_value(const struct topic *topic, struct str name)
         const char *name;
         const char *(*get)(const struct topic *);
     } derived[] = {
-        {"libs", get_libs},         {"distribution", get_distribution},
-        {"path", get_path},         {"module", get_module},
-        {"function", get_function}, {"near", get_near},
-        {"package", get_package},   {"since", get_since},
-        {"system", get_system},     {"framework", get_framework},
-        {"provider", get_provider}, {"importer", get_importer},
-        {"asker", get_asker},       {"phase", get_phase},
-        {"target", get_target},     {"search_path", get_search_path},
+        {"libs", get_libs},           {"distribution", get_distribution},
+        {"path", get_path},           {"module", get_module},
+        {"function", get_function},   {"near", get_near},
+        {"package", get_package},     {"since", get_since},
+        {"system", get_system},       {"framework", get_framework},
+        {"provider", get_provider},   {"importer", get_importer},
+        {"asker", get_asker},         {"phase", get_phase},
+        {"target", get_target},       {"search_path", get_search_path},
+        {"within", get_within},       {"namesake", get_namesake},
+        {"parent", get_parent},       {"said", get_said},
+        {"statement", get_statement}, {"raiser", get_raiser},
+        {"from", get_from},           {"exception", get_exception},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

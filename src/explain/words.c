@@ -153,8 +153,27 @@ bool take_version(struct cursor *c, struct str *version)
     return true;
 }
 
+static bool in_word(char c)
+{
+    return c && c != ' ' && !is_break(c);
+}
+
+/* In a command line, an installer's options and their addresses stand before the requirement. */
+static void skip_options(struct cursor *c)
+{
+    while (!c->backward && cursor_peek(c) == ' ') {
+        struct cursor after = {c->text, c->at + 1, false};
+        skip_all(&after, in_word);
+        struct str word = between(c, c->at + 1, after.at);
+        if (!str_starts(word, "-") && !str_has(word, "://"))
+            return;
+        *c = after;
+    }
+}
+
 bool take_requirement(struct cursor *c, struct str *requirement)
 {
+    skip_options(c);
     *requirement = trimmed(take_run(c, in_requirement), ".,-<>=[", ".,");
     return requirement->len;
 }

@@ -1,6 +1,7 @@
 """`whyload explain` on text alone. The expected codes in the two .jsonl files are model-labelled."""
 
 import gzip
+import itertools
 import json
 import lzma
 import os
@@ -72,7 +73,11 @@ def test_message(case):
 @pytest.mark.parametrize("case", PUBLIC, ids=lambda case: case["source"])
 def test_public_message(case):
     """Each comes from the GitHub thread that it names, with the user's name taken out of its paths."""
-    assert explain(case["text"])[0]["code"] in case["codes"].split("|")
+    first = explain(case["text"])[0]
+    assert {first["code"], *(first.get("or", []) if "mentions" in case else [])} & set(case["codes"].split("|"))
+    # Evidence that only quotes the log would name anything.
+    told = [first["message"], first["fixes"], [line for line in first["evidence"] if "first error" in str(line)]]
+    assert case.get("mentions", "").lower() in json.dumps(told, ensure_ascii=False).lower()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
@@ -186,6 +191,11 @@ def test_every_code_of_a_signature_has_a_page():
     assert codes <= {page.stem for page in PAGES}
 
 
+def wordings(pattern):
+    parts = [part.split("|") for part in re.split("[<>]", pattern)]
+    return ["".join(choice) for choice in itertools.product(*parts)]
+
+
 def test_signatures_are_well_formed():
     """The program passes over a faulty row in silence."""
     entries = [text for field, text in SIGNATURES if field == "signature"]
@@ -196,9 +206,10 @@ def test_signatures_are_well_formed():
     for field, text in SIGNATURES[1:]:
         assert field in fields.split()
         if field == "match":
-            runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|\*", text)
-            assert "{" not in "".join(runs), text
-            assert max(len(re.sub("[^A-Za-z0-9]", "", words)) for words in runs) >= 8, text
+            for wording in wordings(text):
+                runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|\*", wording)
+                assert "{" not in "".join(runs), wording
+                assert max(len(re.sub("[^A-Za-z0-9]", "", words)) for words in runs) >= 8, wording
         elif field in ("when", "like", "after"):
             assert set(text.split(":")[0].split()) <= known, text
         elif field == "codes":

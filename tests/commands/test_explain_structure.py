@@ -108,3 +108,40 @@ def test_a_plugin_is_named():
 def test_what_python_itself_lacks(error, words):
     (finding,) = explain(traceback(error, "app/__init__.py"))
     assert words in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "error", ["ModuleNotFoundError: No module named 'kit.ops'", "AttributeError: module 'kit' has no attribute 'run'"]
+)
+def test_a_script_with_the_name_of_a_package(error):
+    (finding,) = explain(f'  File "/home/u/kit.py", line 1, in <module>\n    import kit.ops\n{error}')
+    assert finding["code"] == "module-shadowed" and "kit.py" in finding["message"]
+
+
+def test_a_checkout_that_was_never_built():
+    frame = '  File "/home/u/kit/kit/layers.py", line 1, in <module>\n    from kit import _C\n'
+    (finding,) = explain(frame + "ImportError: cannot import name '_C' from 'kit' (/home/u/kit/kit/__init__.py)")
+    assert "source directory" in finding["message"]
+
+
+def test_a_build_from_a_repository_is_not_replaced_from_the_index():
+    (finding,) = explain("Running command git clone -q https://example.org/kit\nERROR: Failed building wheel for kit")
+    assert finding["code"] == "build-failed" and commands(finding) == ["whyload --compile"]
+
+
+def test_an_installers_options_are_not_the_package():
+    (finding,) = explain("ImportError: this needs more: pip install -U -i https://example.org/simple/ kit")
+    assert "needs kit," in finding["message"]
+
+
+def test_a_retry_that_succeeded_is_not_the_cause():
+    retry = "WARNING: Retrying (Retry(total=4)) after connection broken by 'NewConnectionError': /simple/kit/\n"
+    findings = explain(retry + "kit.c:1:1: error: expected a name\nERROR: Failed building wheel for kit")
+    assert [finding["code"] for finding in findings] == ["build-failed"]
+
+
+@pytest.mark.parametrize("error", ["Fatal Python error: Segmentation fault", "NameError: name 'x' is not defined"])
+def test_a_failure_with_no_known_cause_is_only_a_warning(error):
+    """`whyload test` takes errors from the text in place of its own account, which says more."""
+    (finding,) = explain(traceback(error, "app/__init__.py"))
+    assert (finding["code"], finding["severity"]) == ("import-failed", "warning")
