@@ -30,7 +30,7 @@ static const char *system_of(struct str line)
 /* Up to the file's suffix, in the forms of Python, IPython, pytest and Rich. Empty if the line is no frame. */
 static struct str path_of_frame(struct str line)
 {
-    static const char *const ends[] = {".py\", line ", ".pyx\", line ", ".py in ", ".py:"};
+    static const char *const ends[] = {".py\", line ", ".pyx\", line ", ".py in ", ".py](", ".py:"};
     for (size_t i = 0; i < countof(ends); i++) {
         struct str end = str_find(line, ends[i]);
         if (!end.len || (text_eq(ends[i], ".py:") && !str_starts(str_trim(line), "File ") && !str_has(end, " in <")))
@@ -59,7 +59,8 @@ static bool is_pythons_own(struct str path)
 static const char *module_of(struct arena *arena, struct str inside)
 {
     const char *name = text_replace(arena, text_replace(arena, text_copy(arena, inside), "\\", "."), "/", ".");
-    name = text_replace(arena, name, ".__init__", "");
+    /* Markdown swallows the backslash before it. */
+    name = text_replace(arena, text_replace(arena, name, ".__init__", ""), "__init__", "");
     return is_plain_name(name) ? name : NULL;
 }
 
@@ -79,6 +80,12 @@ static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct
     if (!walk->past_caller)
         walk->found.plugin = plugin_of(arena, path);
     walk->past_caller = true;
+    /* The outermost file lies where Python looks first, as does one that the frame above it imported by name. */
+    struct str imported = str_after(statement, " ");
+    imported = str_cut(&imported, ' ');
+    walk->script_imported |= walk->found.script && str_is(str_cut(&imported, '.'), walk->found.script);
+    if (!walk->script_imported)
+        walk->found.script = text_copy(arena, file_name_of(path));
     if (!walk->found.target && !walk->found.plugin && at_top &&
         (str_starts(statement, "import ") || str_starts(statement, "from ")) && !str_ends(path, "__init__") &&
         path.len <= 8 * (size_t)LONGEST_MODULE)
@@ -125,7 +132,6 @@ static const char *package_holding(struct arena *arena, struct str path, struct 
 static void read_statement(struct arena *arena, struct frames *found, struct str path, struct str statement)
 {
     found->statement = text_copy(arena, statement);
-    found->script = found->in_users_code ? text_copy(arena, file_name_of(path)) : NULL;
     struct str verb = str_cut(&statement, ' '), from = str_cut(&statement, ' ');
     if (!str_among(verb, "from import") || !from.len)
         return;
@@ -140,6 +146,8 @@ static void read_statement(struct arena *arena, struct frames *found, struct str
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
 {
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
+    while (str_starts(line, ">"))
+        line = str_trim(str_drop(line, 1));
     struct str path = path_of_frame(line), inside = inside_of(path);
     bool at_top = str_has(line, "<module>") || (str_has(line, ".py:") && !str_has(line, " in "));
     /* People cut the start of each path off before they post a traceback. */
@@ -161,5 +169,6 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     walk->lines += str_trim(line).len != 0;
     walk->found.building |= !inside.len && str_is(file_name_of(path), "setup");
     walk->marked = path.len ? (struct str){0} : marked_code(line).len ? marked_code(line) : walk->marked;
-    walk->below = line;
+    if (str_trim(line).len)
+        walk->below = line;
 }

@@ -11,9 +11,9 @@ struct frames {
     const char *target; /* the outermost module, or else the script, whose import leads to the error */
     const char *plugin; /* of an application, where that stands in the place of the user's code */
     const char *system; /* linux, macos or windows, by the look of the paths */
+    const char *script; /* a file of the user's, without .py, that Python would import by that name */
     /* Of the innermost frame: */
     const char *statement; /* its line of code */
-    const char *script;    /* its file's name without .py, if that is the user's */
     const char *from;      /* the module that this line imports from, unless it does so by a relative name */
     const char *within;    /* the package that holds the frame, if the line imports a part of that same package */
     bool in_users_code;
@@ -25,7 +25,7 @@ struct frames {
 struct frame_walk {
     struct frames found;
     size_t lines; /* that were not blank */
-    bool past_caller, past_innermost;
+    bool script_imported, past_caller, past_innermost;
     struct str below, marked; /* the line under this one; the line of code that a notebook points at */
 };
 

@@ -3,7 +3,7 @@
 #include "explain/decode.h"
 #include "explain/words.h"
 
-enum { LONGEST_GAP = 300, BREAKS_IN_GAP = 3 };
+enum { LONGEST_GAP = 300, BREAKS_IN_GAP = 3, NARROW_GAP = 28 };
 
 enum slot slot_named(struct str name)
 {
@@ -43,7 +43,7 @@ static void choose_key(struct pattern *pattern)
 static struct part compile_words(struct arena *arena, struct str *rest)
 {
     struct buffer letters = {.arena = arena};
-    for (; rest->len && rest->ptr[0] != '{' && rest->ptr[0] != '*'; *rest = str_drop(*rest, 1))
+    for (; rest->len && !strchr("{*~", rest->ptr[0]); *rest = str_drop(*rest, 1))
         if (fold(rest->ptr[0]))
             buffer_put(&letters, fold(rest->ptr[0]));
     return (struct part){.kind = PART_WORDS, .letters = {letters.ptr, letters.len}};
@@ -54,7 +54,8 @@ struct pattern pattern_compile(struct arena *arena, const char *source)
     struct pattern pattern = {0};
     for (struct str rest = str_of(source); rest.len;) {
         struct part part = {.kind = PART_GAP};
-        if (rest.ptr[0] == '*') {
+        if (rest.ptr[0] == '*' || rest.ptr[0] == '~') {
+            part.narrow = rest.ptr[0] == '~';
             rest = str_drop(rest, 1);
         } else if (rest.ptr[0] == '{') {
             struct str name = str_drop(str_cut(&rest, '}'), 1);
@@ -106,8 +107,9 @@ static bool match_beyond(const struct pattern *pattern, size_t index, struct cur
 
 static bool match_gap(const struct pattern *pattern, size_t index, struct cursor c, struct match *match)
 {
-    bool in_word = false;
-    for (size_t len = 0, breaks = 0; len < LONGEST_GAP && breaks <= BREAKS_IN_GAP && cursor_peek(&c); len++) {
+    bool in_word = false, narrow = pattern->parts.items[index].narrow;
+    size_t longest = narrow ? NARROW_GAP : LONGEST_GAP, most_breaks = narrow ? 0 : BREAKS_IN_GAP;
+    for (size_t len = 0, breaks = 0; len < longest && breaks <= most_breaks && cursor_peek(&c); len++) {
         char next = cursor_peek(&c);
         if (!len || (in_word && !fold(next)))
             if (match_beyond(pattern, index, c, match))

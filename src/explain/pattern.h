@@ -27,6 +27,7 @@ struct part {
     struct str letters;
     enum slot slot;
     bool optional;
+    bool narrow; /* a gap of a few words on one line */
 };
 
 struct pattern {

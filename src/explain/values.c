@@ -218,6 +218,8 @@ static const char *get_namesake(const struct topic *topic)
 {
     const struct frames *frames = frames_of(topic);
     struct str from = str_of(frames->from ? frames->from : "");
+    if (text_has(get_near(topic), "-packages"))
+        return NULL;
     return frames->script &&
                    (text_eq(frames->script, get_provider(topic)) || str_is(str_cut(&from, '.'), frames->script))
                ? frames->script
@@ -232,6 +234,12 @@ static const char *get_parent(const struct topic *topic)
     return from && name && text_ends(from, text_format(arena, ".%s", name))
                ? text_copy(arena, str_take(str_of(from), strcspn(from, ".")))
                : NULL;
+}
+
+static const char *get_place(const struct topic *topic)
+{
+    const struct hit *hit = topic->hits.items[0];
+    return text_ends(hit->quote, hit->matched) ? "end" : "middle";
 }
 
 static const char *get_said(const struct topic *topic)
@@ -264,10 +272,11 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"provider", get_provider},   {"importer", get_importer},
         {"asker", get_asker},         {"phase", get_phase},
         {"target", get_target},       {"search_path", get_search_path},
-        {"within", get_within},       {"namesake", get_namesake},
-        {"parent", get_parent},       {"said", get_said},
-        {"statement", get_statement}, {"raiser", get_raiser},
-        {"from", get_from},           {"exception", get_exception},
+        {"within", get_within},       {"place", get_place},
+        {"namesake", get_namesake},   {"parent", get_parent},
+        {"said", get_said},           {"statement", get_statement},
+        {"raiser", get_raiser},       {"from", get_from},
+        {"exception", get_exception},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

@@ -207,7 +207,7 @@ def test_signatures_are_well_formed():
         assert field in fields.split()
         if field == "match":
             for wording in wordings(text):
-                runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|\*", wording)
+                runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|[*~]", wording)
                 assert "{" not in "".join(runs), wording
                 assert max(len(re.sub("[^A-Za-z0-9]", "", words)) for words in runs) >= 8, wording
         elif field in ("when", "like", "after"):

@@ -111,7 +111,7 @@ def test_what_python_itself_lacks(error, words):
 
 
 @pytest.mark.parametrize(
-    "error", ["ModuleNotFoundError: No module named 'kit.ops'", "AttributeError: module 'kit' has no attribute 'run'"]
+    "error", ["No module named 'kit.ops'; 'kit' is not a package", "AttributeError: module 'kit' has no attribute 'run'"]
 )
 def test_a_script_with_the_name_of_a_package(error):
     (finding,) = explain(f'  File "/home/u/kit.py", line 1, in <module>\n    import kit.ops\n{error}')
@@ -145,3 +145,42 @@ def test_a_failure_with_no_known_cause_is_only_a_warning(error):
     """`whyload test` takes errors from the text in place of its own account, which says more."""
     (finding,) = explain(traceback(error, "app/__init__.py"))
     assert (finding["code"], finding["severity"]) == ("import-failed", "warning")
+
+
+HEALTHY = """\
+WARNING: Retrying (Retry(total=4)) after connection broken by 'ReadTimeoutError': /simple/kit/
+Building wheel for kit (pyproject.toml): finished with status 'done'
+Successfully installed kit-1.0
+GPU available: True (cuda), used: True
+TPU available: False, using: 0 TPU cores
+No ROCm runtime is found, using ROCM_HOME='/opt/rocm'
+NCCL INFO NET/IB : No device found.
+NCCL INFO GPU Direct RDMA not available for HCA 0
+CUDA graphs are not available in eager mode
+no checkpoint given; 2 GPUs available
+Could not find a checkpoint. Training from the start on the GPU
+[WARNING] async_io requires the dev libaio .so object and headers but these were not found.
+Sage Attention is not installed, using the default
+Requirement already satisfied: numpy>=1.17 in ./lib/python3.11/site-packages (from kit) (1.26.4)
+"""
+
+
+@pytest.mark.parametrize("text", [HEALTHY, *HEALTHY.splitlines()[1:]], ids=lambda text: text[:30])
+def test_a_working_program_has_no_error(text):
+    assert [finding["message"] for finding in explain(text) if finding["severity"] == "error"] == []
+
+
+@pytest.mark.parametrize(
+    "error, code",
+    [
+        ("ModuleNotFoundError: No module named 'kit'", "module-missing"),
+        ("ImportError: cannot import name 'x' from 'kit' (/e/site-packages/kit/__init__.py)", "package-mismatch"),
+    ],
+)
+def test_a_file_deep_in_a_project_may_have_the_name_of_a_package(error, code):
+    (finding,) = explain(f'  File "/home/u/app/backends/kit.py", line 1, in <module>\n    from kit import x\n{error}')
+    assert finding["code"] == code
+
+
+def test_a_word_of_a_sentence_is_not_offered_as_a_package():
+    assert explain("RuntimeError: Failed to build engine from the network") == []
