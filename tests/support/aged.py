@@ -25,10 +25,17 @@ networkx plotnine geopandas astropy:astropy.table numexpr tables pyod:pyod.model
 scanpy feature-engine:feature_engine.selection yellowbrick scikit-optimize:skopt lifelines pmdarima onnxruntime
 tensorboardx:tensorboardX mlflow-skinny:mlflow fastapi flask langchain-core:langchain_core.prompts openai streamlit
 pandera polars altair bokeh:bokeh.plotting zarr nibabel imgaug mne hdbscan pydantic-settings:pydantic_settings
-tsfresh pingouin great-tables:great_tables""".split()
+tsfresh pingouin great-tables:great_tables
+catboost prophet emcee lmfit mapie:mapie.regression eli5 folium dash tslearn:tslearn.clustering stumpy arch
+linearmodels cvxpy ruptures pynndescent opentsne:openTSNE fairlearn:fairlearn.metrics hyperopt nltk textblob tiktoken
+sqlmodel llama-index-core:llama_index.core qdrant-client:qdrant_client tensorboard:tensorboard.plugins.hparams.api
+pandas-datareader:pandas_datareader yfinance soundfile""".split()
 HEAVY = """peft diffusers:diffusers.pipelines.stable_diffusion.pipeline_stable_diffusion timm torchmetrics
 open-clip-torch:open_clip lightning skorch gpytorch monai torch-geometric:torch_geometric pyro-ppl:pyro captum:captum.attr
-flax:flax.linen equinox chex dm-haiku:haiku distrax blackjax diffrax jaxopt e3nn-jax:e3nn_jax rlax""".split()
+flax:flax.linen equinox chex dm-haiku:haiku distrax blackjax diffrax jaxopt e3nn-jax:e3nn_jax rlax
+segmentation-models-pytorch:segmentation_models_pytorch pytorch-ignite:ignite.metrics torchio lpips torchdiffeq
+tensordict pytorch-tabnet:pytorch_tabnet.tab_model optimum:optimum.exporters.tasks keybert colbert-ai:colbert e3nn
+gluonts:gluonts.torch optimistix gpjax dm-pix:dm_pix brax:brax.envs""".split()
 UPGRADED = "numpy scipy pandas scikit-learn pydantic protobuf matplotlib jax transformers huggingface-hub pyarrow werkzeug"
 # Each version of torch is gigabytes, so all the environments share one.
 TORCH = {"torch": "2.8.0", "torchvision": "0.23.0", "torchaudio": "2.8.0"}
