@@ -131,9 +131,13 @@ bool native_attribute(struct scan *scan, const char *owner, struct str name, str
     if (native_absent(scan, owner, name))
         return false;
     const struct native *native = native_named(str_of(full));
+    /* Whether or not site ran as Python started, importing it later adds nothing to sys.path. */
+    bool in_site = scan->frame && scan->frame->module->in_stdlib && text_eq(scan->frame->module->name, "site");
     if (text_eq(full, "importlib.machinery.EXTENSION_SUFFIXES"))
         *value = value_names(scan->arena, scan->python->suffixes);
-    else if (native || text_among(full, containers))
+    else if (in_site && text_eq(full, "sys.flags.no_site"))
+        *value = value_bool(true);
+    else if (native || text_among(full, containers) || (in_site && text_eq(full, "sys.flags")))
         *value = value_native(native ? native->name : text_copy(scan->arena, str_of(full)));
     else
         *value = text_eq(owner, "sys") ? interpreter_constant(scan, full + len + 1) : system_constant(scan, full);
