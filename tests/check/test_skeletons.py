@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from elf_writer import shared_object
 from machine import CHECKOUT
-from skeletons import STACKS, Rebuilt
+from skeletons import Rebuilt
 from stack_cases import CASES, cases_of, changed, differences, is_healthy, is_made_up, module_of, options
 
 SEEN_THROUGH_OTHERS = {"cuda.pathfinder"}  # CuPy and Numba call it
