@@ -258,6 +258,22 @@ static const char *get_target(const struct topic *topic)
     return frames_of(topic)->target ? frames_of(topic)->target : given(topic, str_of("target"));
 }
 
+/* pip says "Processing" of a local directory, and of a local wheel. */
+static const char *get_origin(const struct topic *topic)
+{
+    const char *said = given(topic, str_of("processing"));
+    struct str path = str_after(str_of(said ? said : ""), "Processing ");
+    path = str_cut(&path, ' ');
+    bool local = str_starts(path, ".") || str_starts(path, "/") || str_has(path, ":\\");
+    return local && !str_has(path, ".whl") ? "checkout" : given(topic, str_of("source"));
+}
+
+/* What is built from a checkout may share its name with a stranger's package on the index. */
+static const char *get_published(const struct topic *topic)
+{
+    return get_origin(topic) ? NULL : given(topic, str_of("building"));
+}
+
 const char *topic_value(const struct topic *topic, struct str name)
 {
     static const struct {
@@ -276,7 +292,8 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"namesake", get_namesake},   {"parent", get_parent},
         {"said", get_said},           {"statement", get_statement},
         {"raiser", get_raiser},       {"from", get_from},
-        {"exception", get_exception},
+        {"exception", get_exception}, {"published", get_published},
+        {"origin", get_origin},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

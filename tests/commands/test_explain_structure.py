@@ -184,3 +184,19 @@ def test_a_file_deep_in_a_project_may_have_the_name_of_a_package(error, code):
 
 def test_a_word_of_a_sentence_is_not_offered_as_a_package():
     assert explain("RuntimeError: Failed to build engine from the network") == []
+
+
+@pytest.mark.parametrize(
+    "start, offered",
+    [
+        ("Collecting kit", True),
+        ("Processing ./other-1.0-py3-none-any.whl\nCollecting kit", True),
+        ("Processing ./submodules/kit", False),
+        ("Processing c:\\work\\kit", False),
+        ("Running command git clone https://example.org/kit", False),
+    ],
+)
+@pytest.mark.parametrize("error", ["error: it broke", "error: Microsoft Visual C++ 14.0 or greater is required"])
+def test_only_a_package_from_an_index_is_offered_by_its_name(start, error, offered):
+    (finding,) = explain(f"{start}\n{error}\nERROR: Failed building wheel for kit")
+    assert ("whyload install kit" in str(finding["fixes"])) == offered
