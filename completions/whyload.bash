@@ -20,8 +20,8 @@ _whyload() {
         case $command,$word in
         ,-* | check,-*) words="$common --all --markdown" ;;
         fix,-*) words="$common --all --yes --dry-run --install --keep --timeout" ;;
-        install,-*) words="$common --yes --dry-run --keep --timeout --requirement" ;;
-        advise,-*) words="$common --keep --requirement --output" ;;
+        install,-*) words="$common --yes --dry-run --keep --build --timeout --requirement" ;;
+        advise,-*) words="$common --keep --build --requirement --output" ;;
         undo,-*) words="$common --yes --dry-run --forget" ;;
         test,-*) words="$common --all --markdown --timeout" ;;
         tree,-*) words="$common --no-symbols" ;;

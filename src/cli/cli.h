@@ -24,7 +24,7 @@ struct options {
     names words, files, keep;
     names program; /* what follows `--` */
     const char *timeout, *output;
-    bool json, markdown, verbose, strict, yes, dry_run, install, forget, text_only, help, version, notices;
+    bool json, markdown, verbose, strict, yes, dry_run, install, build, forget, text_only, help, version, notices;
 };
 
 struct cli {

@@ -97,10 +97,13 @@ static enum status run(struct cli *c, planning_command *command, struct fix_outc
 {
     const struct options *o = &c->options;
     struct dialogue d = {c, c->printer};
+    bool can_ask = !o->yes && os_input_is_terminal();
     struct fix_request request = {.request = o->request,
                                   .files = o->files,
                                   .keep = o->keep,
-                                  .may_install = o->install || (!o->yes && os_input_is_terminal()),
+                                  .may_install = o->install || can_ask,
+.may_build = o->build,
+.can_ask = can_ask,
                                   .dry_run = o->dry_run,
                                   .strict = o->strict,
                                   .agreed = o->yes};

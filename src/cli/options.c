@@ -25,6 +25,7 @@ const struct option all_options[] = {
     {"--dry-run", FLAG(dry_run), "fix install undo", "show the plan and stop"},
     {"--install", FLAG(install), "fix", "with --yes, allow installing packages"},
     {"--keep", MANY("PACKAGE", keep), "fix install advise", "do not move it"},
+    {"--build", FLAG(build), "install advise", "build what has no wheel"},
     {"--forget", FLAG(forget), "undo", "keep what was installed, and free the disk"},
     {"--timeout", ONE("SECONDS", timeout), "fix install test fleet", "step (120) or node (60)"},
     {"--text-only", FLAG(text_only), "explain", "do not look at this machine"},

@@ -10,6 +10,8 @@ struct fix_request {
     names files;            /* of more requirements */
     names keep;             /* packages that must not move */
     bool may_install, dry_run, strict;
+    bool may_build; /* packages that have no wheel */
+    bool can_ask;
     bool agreed; /* beforehand, so that nothing is asked */
 };
 
@@ -30,7 +32,7 @@ bool engine_fix(struct engine *e, struct fix_request request, struct fix_listene
 /* fix_wanted.c */
 bool engine_install(struct engine *e, struct fix_request request, struct fix_listener listener,
                     struct fix_outcome *outcome);
-/* Runs no code of any package. */
+/* Runs no code of any package, unless it may build. */
 bool engine_advise(struct engine *e, struct fix_request request, struct fix_listener listener,
                    struct fix_outcome *outcome);
 

@@ -229,6 +229,19 @@ static bool judge_consent(void *context, const char *address, const char *purpos
     return false;
 }
 
+static bool judge_may_build(void *context, const char *key)
+{
+    struct fixer *f = context;
+    if (f->request.may_build)
+        return true;
+    if (f->request.can_ask && !f->request.dry_run && !names_has(&f->declined, key) &&
+        f->listener.ask(f->listener.context,
+                        text_format(f->arena, "%s has no wheel here. Build it from source, which runs its code?", key)))
+        return true;
+    names_add_once(f->arena, &f->declined, key);
+    return false;
+}
+
 static void judge_progress(void *context, const char *text)
 {
     struct fixer *f = context;
@@ -237,7 +250,7 @@ static void judge_progress(void *context, const char *text)
 
 struct judge fixer_judge(struct fixer *f)
 {
-    return (struct judge){f, judge_check, f->runs_code ? judge_import : NULL, judge_consent, judge_progress};
+    return (struct judge){f, judge_check, f->runs_code ? judge_import : NULL, judge_consent, judge_may_build, judge_progress};
 }
 
 verdict_list fixer_foresee(struct fixer *f, const struct solution *solution, struct plan *plan)

@@ -1,6 +1,7 @@
 /* What is left to do about a wanted package that has no wheel for this machine. */
 #include "engine/fixer.h"
 #include "install/compiling.h"
+#include "plan/bounds.h"
 
 /* The errors that `whyload --compile` gives for the framework. */
 static finding_list compiler_problems(struct fixer *f, const struct framework *host)
@@ -30,7 +31,7 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
         finding_offer(
             f->arena, finding,
             text_format(f->arena, "to compile it, install %s first, and then repeat this command", host->title),
-            text_format(f->arena, "whyload install %s", host->project));
+            text_format(f->arena, "whyload install%s", repeat_arguments(plan->machine->fs, f->e->choice, request_for(f->request.request, names_of(f->arena, host->project)))));
         return;
     }
     finding_list problems = host ? compiler_problems(f, host) : (finding_list){0};
@@ -48,14 +49,15 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
             ->commands = compiling_commands(plan, source, names_of(f->arena, wanted->requirement), false);
 }
 
-bool fixer_offer_builds(struct fixer *f, struct verdict *verdict)
+/* False if the package's file has no way. */
+static bool offer_builds(struct fixer *f, struct verdict *verdict)
 {
     const struct unpublished *wanted = &f->planner.unpublished;
     struct finding *finding = verdict->findings.items[0];
     size_t before = finding->fixes.len;
     if (!wanted->framework)
         return false;
-    const char *again = text_format(f->arena, "whyload install %s", shell_word(&f->now.plan, wanted->requirement));
+    const char *again = text_format(f->arena, "whyload install%s", f->arguments);
     if (wanted->other_host)
         finding_offer(f->arena, finding,
                       text_format(f->arena,
@@ -69,4 +71,51 @@ bool fixer_offer_builds(struct fixer *f, struct verdict *verdict)
             again);
     offer_to_compile(f, verdict, wanted);
     return finding->fixes.len > before;
+}
+
+/* `asked` is the user's own requirement on the package, or NULL where another package brings it. */
+static void offer_nearest(struct fixer *f, struct finding *finding, const struct requirement *asked, bool has_source)
+{
+    struct install_session *session = f->planner.session;
+    const char *key = f->refusal.subject, *elsewhere = asked ? installer_wheels_elsewhere(session, asked) : NULL;
+    names others = asked ? installer_versions(session, key).versions : (names){0};
+    if (elsewhere)
+        finding_offer(f->arena, finding,
+                      text_format(f->arena, "use an environment that it has a wheel for: %s", elsewhere), NULL);
+    if (has_source && names_has(&f->declined, key))
+        finding_offer(f->arena, finding, "build it from source, which runs its code and may need a compiler",
+                      text_format(f->arena, "whyload %s%s --build", f->command, f->arguments));
+    else if (has_source || f->refusal.needs_build)
+        finding_offer(f->arena, finding, "build it from source with your installer", NULL);
+    if (others.len)
+        finding_offer(f->arena, finding,
+                      text_format(f->arena, "take a version that has a wheel here: %s has them from %s to %s", key,
+                                  others.items[0], vec_last(others)),
+                      NULL);
+    if (!finding->fixes.len)
+        finding_offer(f->arena, finding, "check the spelling and the index, or use another Python", NULL);
+}
+
+/* If it has, another package's requirement has ruled those versions out, and the installer's words say which. */
+static bool has_wheel_within(struct fixer *f, const struct requirement *asked)
+{
+    names versions = installer_versions(f->planner.session, asked->key).versions;
+    vec_each (version, versions)
+        if (requirement_allows(f->arena, asked, *version))
+            return true;
+    return false;
+}
+
+void fixer_offer_wheels(struct fixer *f, struct verdict *verdict)
+{
+    struct finding *finding = verdict->findings.items[0];
+    struct requirement asked;
+    const char *key = f->refusal.subject;
+    bool is_asked = key && requirements_name(f->arena, f->planner.wanted.requirements, key, &asked) && !asked.url,
+         has_source = key && (names_has(&f->declined, key) || installer_could_build(f->planner.session, &f->refusal));
+    if (is_asked && has_source && !has_wheel_within(f, &asked))
+        finding->message = text_format(f->arena, "%s has no wheel for Python %s on this system, only its source",
+                                       requirement_bounds(f->arena, &asked), f->now.plan.python->series);
+    if (!offer_builds(f, verdict))
+        offer_nearest(f, finding, is_asked ? &asked : NULL, has_source);
 }

@@ -1,6 +1,7 @@
 /* `install` and `advise`: the planner with new requirements. */
 #include "engine/fixer.h"
 #include "install/requirements_file.h"
+#include "launch/privacy.h"
 #include "plan/bounds.h"
 
 static const char *read_requirements(struct fixer *f, struct requirement_lines *read)
@@ -12,7 +13,7 @@ static const char *read_requirements(struct fixer *f, struct requirement_lines *
     vec_each (file, f->request.files)
         problem = problem ? problem : requirements_read(fs, read, *file);
     if (!problem && read->sources.len)
-        return text_format(f->arena, "%s would have to be built, and whyload installs only wheels; use pip for that",
+        return text_format(f->arena, "%s would have to be built from a directory, an archive or a repository; install the other requirements first, and then that with pip",
                            text_list(f->arena, read->sources, 3));
     return problem ? problem : read->lines.len ? NULL : "name what to install, or give a requirements file with -r";
 }
@@ -25,6 +26,25 @@ static const char *key_in(struct arena *arena, const char *line)
         return named.key;
     struct str file = str_of(path_name(line));
     return str_has(file, ".whl") ? package_key(arena, text_copy(arena, str_cut(&file, '-'))) : NULL;
+}
+
+static const char *own_arguments(struct fixer *f)
+{
+    names words = {0};
+    vec_each (word, f->request.request.targets)
+        vec_push(f->arena, &words, text_has(*word, "://") && !url_may_be_shown(*word) ? "ADDRESS" : *word);
+    const struct {
+        const char *option;
+        names values;
+    } lists[] = {{"-r", f->request.files}, {"--keep", f->request.keep}};
+    for (size_t i = 0; i < countof(lists); i++)
+        vec_each (value, lists[i].values) {
+            vec_push(f->arena, &words, lists[i].option);
+            vec_push(f->arena, &words, *value);
+        }
+    if (f->request.may_build)
+        vec_push(f->arena, &words, "--build");
+    return repeat_arguments(f->e->machine->fs, f->e->choice, request_for(f->request.request, words));
 }
 
 static bool begin(struct fixer *f, const char *command)
@@ -43,28 +63,11 @@ static bool begin(struct fixer *f, const char *command)
     }
     f->planner.wanted = (struct order){
         .requirements = read.lines, .options = read.options, .asked = f->planner.requested, .hold = HOLD_NONE};
+    f->command = command;
+    f->arguments = own_arguments(f);
     f->request.may_install = true;
     f->request.request.targets = (names){0};
     return fixer_begin(f);
-}
-
-static void offer_nearest(struct fixer *f, struct finding *finding)
-{
-    const struct resolution *refusal = &f->refusal;
-    names others = refusal->subject ? installer_versions(f->planner.session, refusal->subject).versions : (names){0};
-    if (refusal->failure == INSTALL_CONFLICT)
-        finding_offer(f->arena, finding, "loosen one of these requirements, or use an environment of its own", NULL);
-    else if (others.len)
-        finding_offer(f->arena, finding,
-                      text_format(f->arena, "take a version that has a wheel here: %s has them from %s to %s",
-                                  refusal->subject, others.items[0], vec_last(others)),
-                      NULL);
-    if (refusal->failure == INSTALL_NO_WHEEL)
-        finding_offer(f->arena, finding,
-                      refusal->needs_build
-                          ? "use another Python that it has a wheel for, or build it from source with pip"
-                          : "check the spelling and the index, or use another Python",
-                      NULL);
 }
 
 /* The installer's refusal, as a finding. */
@@ -80,8 +83,11 @@ static void explain_refusal(struct fixer *f)
         f->now.plan, text_list(f->arena, f->planner.requested, 4),
         refusal->failure == INSTALL_NO_WHEEL ? CAUSE(wheel_missing, 0) : CAUSE(package_mismatch, 0), refusal->obstacle);
     verdict.findings.items[0]->package = refusal->subject;
-    if (refusal->failure != INSTALL_NO_WHEEL || !fixer_offer_builds(f, &verdict))
-        offer_nearest(f, verdict.findings.items[0]);
+    if (refusal->failure == INSTALL_NO_WHEEL)
+        fixer_offer_wheels(f, &verdict);
+    else
+        finding_offer(f->arena, verdict.findings.items[0],
+                      "loosen one of these requirements, or use an environment of its own", NULL);
     f->failed = (verdict_list){0};
     vec_push(f->arena, &f->failed, verdict);
 }

@@ -46,8 +46,9 @@ struct fixer {
     VEC(struct fix_step) pending;
     names shown_rules, spent_rules; /* by rule_id */
     names parts;    /* several modules that the user has named, each of which is a target by itself too */
-    names declined; /* addresses */
+    names declined; /* addresses, and the keys of packages that were not to be built */
     unsigned plans; /* that the planner has made */
+    const char *command, *arguments; /* that repeat an `install` or `advise` */
     /* Why new requirements are not installed. */
     struct resolution refusal;
     verdict_list failed;
@@ -76,8 +77,8 @@ bool fixer_rehearse(struct fixer *f, const struct solution *solution);
 void fixer_carry_out(struct fixer *f, struct fix_step step);
 void fixer_give_up_pending(struct fixer *f);
 
-/* fix_unbuilt.c. Adds to the verdict on a wanted package that has no wheel. False if its file has no way. */
-bool fixer_offer_builds(struct fixer *f, struct verdict *verdict);
+/* fix_unbuilt.c. Adds to the verdict on a wanted package that has no wheel. */
+void fixer_offer_wheels(struct fixer *f, struct verdict *verdict);
 
 /* fix_view.c */
 struct fix_plan plan_of_solution(struct fixer *f, const struct solution *solution);

@@ -43,6 +43,7 @@ struct install_session {
     struct map installed;        /* Python's packages, by key */
     demand_list demands;
     names allowed, conda_caches;
+    names builds; /* the keys of the packages that the user has agreed to build from source */
     struct map versions, stages;
     const char *scratch, *downloads;
     unsigned scratch_count;
@@ -135,6 +136,8 @@ struct wheel_tool {
     names (*all_versions)(struct install_session *s, const char *key, const char *index); /* with or without a wheel */
     /* Whether the package without a wheel has a source distribution. NULL where `needs_build` tells at once. */
     bool (*has_source)(struct install_session *s, const struct resolution *failed);
+    /* As installer_wheels_elsewhere. */
+    const char *(*wheels_elsewhere)(struct install_session *s, const struct requirement *wanted);
 };
 
 extern const struct wheel_tool pip_tool, uv_tool;
@@ -152,6 +155,9 @@ const struct wheel_tool *wheel_tool_of(const struct plan *plan);
 struct resolution wheels_resolve(struct install_session *s, const struct order *order, move_list settled);
 /* A new requirements file, or NULL. */
 const char *wheels_file(struct install_session *s, names lines, names constraints);
+/* Both tools take this after `--only-binary :all:`. */
+void wheels_add_builds(struct install_session *s, names *command);
+bool wheels_need_build(struct install_session *s, const struct resolution *failed);
 
 /* wheels_stage.c. These pass over the moves that are conda's. */
 struct resolution wheels_stage(struct install_session *s, const struct order *order, const char *directory,

@@ -112,6 +112,28 @@ names installer_source_versions(struct install_session *s, const char *key)
     return final_versions(s->arena, wheel_tool_of(s->plan)->all_versions(s, key, NULL));
 }
 
+names installer_all_versions(struct install_session *s, const struct move *move)
+{
+    names all = s->project.tool || move->by_conda ? (names){0} : installer_source_versions(s, move->key);
+    return all.len ? all : installer_versions(s, move->key).versions;
+}
+
+bool installer_could_build(struct install_session *s, const struct resolution *failed)
+{
+    return !s->project.tool && failed->failure == INSTALL_NO_WHEEL && failed->subject &&
+           !names_has(&s->builds, failed->subject) && wheels_need_build(s, failed);
+}
+
+void installer_allow_build(struct install_session *s, const char *key)
+{
+    vec_push(s->arena, &s->builds, key);
+}
+
+const char *installer_wheels_elsewhere(struct install_session *s, const struct requirement *wanted)
+{
+    return s->project.tool ? NULL : wheel_tool_of(s->plan)->wheels_elsewhere(s, wanted);
+}
+
 static const struct backend *backend_for(const struct install_session *s, const struct order *order)
 {
     return order->new_conda_environment ? &conda_backend : order->hold == HOLD_AS_TYPED ? &wheels_backend : s->backend;

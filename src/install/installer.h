@@ -31,6 +31,13 @@ void installer_allow(struct install_session *session, const char *address);
 /* The addresses in the order that the user has neither configured nor allowed. */
 names installer_needs_consent(struct install_session *session, const struct order *order);
 
+/* Whether it failed because `subject` has only a source distribution here, which may be built in this environment. */
+bool installer_could_build(struct install_session *session, const struct resolution *failed);
+/* The user has agreed that this package may be built from source. No wheel of it is taken after that. */
+void installer_allow_build(struct install_session *session, const char *key);
+/* The Pythons or systems that it has a wheel for, as in "Python 3.8 to 3.10"; or NULL. */
+const char *installer_wheels_elsewhere(struct install_session *session, const struct requirement *wanted);
+
 struct available {
     names versions; /* oldest first: those that install here without a build. No pre-release, and none that is yanked */
     enum install_failure failure;
@@ -41,6 +48,8 @@ struct available {
 struct available installer_versions(struct install_session *session, const char *key);
 /* Oldest first, with those that would need a build. */
 names installer_source_versions(struct install_session *session, const char *key);
+/* The same, or the versions with a wheel where a project's tool or conda looks after the package. */
+names installer_all_versions(struct install_session *session, const struct move *move);
 
 /*
  * Over the whole environment. No requirement of an installed package that is met now is left unmet, unless the order

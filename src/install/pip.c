@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "host/change.h"
 #include "install/backend.h"
+#include "install/wheel_tags.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,8 @@
  * that name leads nowhere. It downloads whole wheels to resolve, and many mirrors forbid it to cache them, so it is
  * kept from deleting them: its temporary directory is one of ours.
  */
-#define DRY_RUN_SETUP "sys.executable += '" NO_BUILDS "'; import shutil; shutil.rmtree = lambda *_, **__: None"
+#define KEEP_DOWNLOADS "import shutil; shutil.rmtree = lambda *_, **__: None"
+#define DRY_RUN_SETUP "sys.executable += '" NO_BUILDS "'; " KEEP_DOWNLOADS
 
 /*
  * `python -m pip` would import from the working directory, where a script may have the name of one of Python's modules.
@@ -40,7 +42,7 @@ static bool is_at_least(struct install_session *s, const char *version)
     return pip ? version_compare(pip->version, version) >= 0 : version_compare(version, "22.2") <= 0;
 }
 
-/* Only wheels are taken, so nothing is compiled and no setup.py runs. */
+/* Only wheels are taken, so nothing is compiled and no setup.py runs that the user has not agreed to. */
 static struct tool_call call_for(struct install_session *s, const char *verb, bool installs)
 {
     struct tool_call call = {
@@ -49,9 +51,10 @@ static struct tool_call call_for(struct install_session *s, const char *verb, bo
         .settings = names_words(s->arena, "PIP_TARGET PIP_PREFIX PIP_ROOT PIP_USER PIP_UPGRADE PIP_FORCE_REINSTALL "
                                           "PIP_QUIET PIP_NO_INPUT=1 PYTHONUNBUFFERED=1")};
     vec_push(s->arena, &call.command, "-Bc");
-    vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, installs ? "" : DRY_RUN_SETUP));
+    vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, installs ? "" : s->builds.len ? KEEP_DOWNLOADS : DRY_RUN_SETUP));
     command_add(s->arena, &call.command, verb);
     command_add(s->arena, &call.command, "--only-binary :all: --disable-pip-version-check");
+    wheels_add_builds(s, &call.command);
     const char *temporary = session_directory(s);
     if (temporary)
         vec_push(s->arena, &call.settings,
@@ -61,17 +64,25 @@ static struct tool_call call_for(struct install_session *s, const char *verb, bo
     return call;
 }
 
+/* The requirement that no file meets. Where several versions of a dependent were tried, newer pips list its name. */
+static const char *unmatched_in(struct arena *arena, struct str said)
+{
+    struct str rest = str_after(said, "No matching distribution found for ");
+    rest = str_trim(rest.len ? rest : str_after(said, "no matching distributions available for your environment:"));
+    return rest.len ? text_copy(arena, str_trim(str_cut(&rest, '\n'))) : NULL;
+}
+
 static struct resolution run(struct install_session *s, struct tool_call call)
 {
     struct resolution result = tool_run(s, call);
-    struct str unmatched = str_after(result.said, "No matching distribution found for ");
+    const char *unmatched = unmatched_in(s->arena, result.said);
     if (result.failure && str_has(result.said, NO_BUILDS)) {
         result.failure = INSTALL_NO_WHEEL;
         result.obstacle = "a dependency has no wheel, and would have to be built";
         result.needs_build = true;
-    } else if (result.failure == INSTALL_CONFLICT && unmatched.len) {
+    } else if (result.failure == INSTALL_CONFLICT && unmatched) {
         result.failure = INSTALL_NO_WHEEL;
-        result.subject = requirement_key(s->arena, text_copy(s->arena, str_trim(str_cut(&unmatched, '\n'))));
+        result.subject = requirement_key(s->arena, unmatched);
     }
     return result;
 }
@@ -194,19 +205,6 @@ static void add_index(struct install_session *s, struct tool_call *call, const c
     vec_push(s->arena, &call->command, index);
 }
 
-/* `pip index` came with 21.2. Before that, pip lists the versions when it is asked for one that is not there. */
-static struct available versions(struct install_session *s, const char *key, const char *index)
-{
-    bool lists = is_at_least(s, "21.2");
-    struct tool_call call = call_for(s, lists ? "index versions" : "download --no-deps", false);
-    add_index(s, &call, index);
-    vec_push(s->arena, &call.command, lists ? key : text_format(s->arena, "%s==0.0.0.0.0.1", key));
-    struct resolution result = run(s, call);
-    names found = listed_after(s->arena, result.said, lists ? "Available versions:" : "(from versions:");
-    return found.len && !text_eq(found.items[0], "none") ? (struct available){.versions = found}
-                                                         : (struct available){{0}, result.failure, result.obstacle};
-}
-
 static names all_versions(struct install_session *s, const char *key, const char *index)
 {
     struct tool_call call = call_for(s, "index versions", false);
@@ -216,18 +214,49 @@ static names all_versions(struct install_session *s, const char *key, const char
     return listed_after(s->arena, tool_run(s, call).said, "Available versions:");
 }
 
+/*
+ * `pip index` counts source distributions whatever it is told. So pip is asked for a version that is not there, and
+ * lists those that are. Before 23.3 that list has the yanked ones too, which `pip index` has left out since 21.2.
+ */
+static struct available versions(struct install_session *s, const char *key, const char *index)
+{
+    struct tool_call call = call_for(s, "download --no-deps", false);
+    add_index(s, &call, index);
+    vec_push(s->arena, &call.command, text_format(s->arena, "%s==0.0.0.0.0.1", key));
+    struct resolution result = run(s, call);
+    names found = listed_after(s->arena, result.said, "(from versions:"), kept = {0};
+    if (!found.len || text_eq(found.items[0], "none"))
+        return (struct available){{0},
+                                  result.failure,
+                                  result.failure == INSTALL_NO_WHEEL
+                                      ? text_format(s->arena, "the index has no wheel of %s for this Python", key)
+                                      : result.obstacle};
+    names offered = is_at_least(s, "21.2") && !is_at_least(s, "23.3") ? all_versions(s, key, index) : found;
+    vec_each (version, found)
+        if (!offered.len || names_has(&offered, *version))
+            vec_push(s->arena, &kept, *version);
+    return (struct available){.versions = kept};
+}
+
 /* Told to take only wheels, pip says the same of a source distribution as of a name that no index has. */
 static bool has_source(struct install_session *s, const struct resolution *failed)
 {
-    struct str unmatched = str_after(failed->said, "No matching distribution found for ");
+    const char *unmatched = unmatched_in(s->arena, failed->said);
     struct requirement wanted;
-    if (!requirement_parse(s->arena, text_copy(s->arena, str_trim(str_cut(&unmatched, '\n'))), &wanted))
+    if (!unmatched || !requirement_parse(s->arena, unmatched, &wanted))
         return false;
     names found = all_versions(s, wanted.key, NULL);
     vec_each (version, found)
         if (requirement_allows(s->arena, &wanted, *version))
             return true;
     return false;
+}
+
+static const char *wheels_elsewhere(struct install_session *s, const struct requirement *wanted)
+{
+    struct tool_call call = call_for(s, "index versions -vv", false);
+    vec_push(s->arena, &call.command, wanted->key);
+    return wheel_tags_describe(s->arena, tool_run(s, call).said, wanted);
 }
 
 static struct resolution unpack(struct install_session *s, struct unpacking unpacking)
@@ -270,4 +299,5 @@ const struct wheel_tool pip_tool = {
     .unpack = unpack,
     .top = top,
     .has_source = has_source,
+    .wheels_elsewhere = wheels_elsewhere,
 };

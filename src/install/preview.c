@@ -11,13 +11,6 @@ static bool mentions(struct arena *arena, struct str said, const char *key)
     return false;
 }
 
-static bool needs_build(struct install_session *s, const struct resolution *failed)
-{
-    const struct wheel_tool *tool = wheel_tool_of(s->plan);
-    return failed->needs_build ||
-           (failed->failure == INSTALL_NO_WHEEL && tool->has_source && tool->has_source(s, failed));
-}
-
 /* Drops the line that leads to a package with no wheel. False if none does. */
 static bool leave_source_out(struct arena *arena, struct requirement_lines *wanted, const struct resolution *failed)
 {
@@ -44,7 +37,7 @@ struct preview preview_lay_over(struct install_session *s, struct requirement_li
     do
         resolution = installer_resolve(
             s, &(struct order){.requirements = wanted.lines, .options = wanted.options, .hold = HOLD_AS_TYPED});
-    while (needs_build(s, &resolution) && leave_source_out(s->arena, &wanted, &resolution));
+    while (wheels_need_build(s, &resolution) && leave_source_out(s->arena, &wanted, &resolution));
     struct preview preview = {resolution.moves, wanted.sources, resolution.obstacle};
     if (preview.problem || !preview.moves.len)
         return preview;

@@ -1,4 +1,5 @@
 /* Running an installer: its environment variables, its progress, and what its failure means. */
+#include "explain/explain.h"
 #include "host/program.h"
 #include "install/backend.h"
 #include "launch/privacy.h"
@@ -14,6 +15,7 @@ enum { SILENT_SECONDS = 1800, COMPLAINT_LIMIT = 400, LINE_LIMIT = 1000 };
     "Failed to download|Request failed|Failed to read `--find-links`|error sending request|CondaHTTPError|"    \
     "UnavailableInvalidChannel|Download error|Multiple errors occurred|not loaded|Transfer finalized, status|" \
     "All attempts to connect|Authorization error|DO NOT MATCH THE HASHES|Hash mismatch|Could not install packages due"
+#define BUILD_SIGNS "The build backend returned an error|subprocess-exited-with-error|Failed to build "
 #define DISK_SIGNS "No space left on device|Disk quota exceeded|not enough space on the disk"
 
 void command_add(struct arena *arena, names *command, const char *words)
@@ -40,7 +42,8 @@ struct str tool_flatten(struct arena *arena, struct str said)
 const char *tool_complaint(struct install_session *s, const char *who, struct str said)
 {
     names marks =
-              names_split(s->arena, "ERROR:|error:|error libmamba|\u00d7|ImportError:|The conflict is caused by:", "|"),
+              names_split(s->arena, "ERROR:|error:|error libmamba|\u00d7|ImportError:|The conflict is caused by:|"
+ "when resolving dependencies:|when resolving dependencies cause:", "|"),
           ends = names_split(s->arena, "To fix this|Additionally, some| hint:|critical libmamba", "|"), known = {0};
     said = tool_flatten(s->arena, said);
     size_t whole = said.len;
@@ -118,6 +121,16 @@ static names environment_for(struct install_session *s, names settings)
     return environment_list(s->arena, environment);
 }
 
+/* The cause lies somewhere in a long log. */
+static struct resolution build_failure(struct install_session *s, struct str log, const char *complaint)
+{
+    struct explainer *explainer = explain_start(s->plan->machine);
+    explain_feed(explainer, log);
+    finding_list findings = explain_finish(explainer).findings;
+    return resolution_failed(s->arena, INSTALL_BROKEN, "a build from source failed: %s",
+                             findings.len ? findings.items[0]->message : complaint);
+}
+
 static struct resolution failure_of(struct install_session *s, const char *who, struct ending ending)
 {
     struct arena *arena = s->arena;
@@ -133,6 +146,8 @@ static struct resolution failure_of(struct install_session *s, const char *who, 
     const char *complaint = tool_complaint(s, who, flat);
     if (first_sign(arena, flat, DISK_SIGNS))
         return resolution_failed(arena, INSTALL_BROKEN, "the disk is full. %s", complaint);
+    if (s->builds.len && first_sign(arena, flat, BUILD_SIGNS))
+        return build_failure(s, ending.output, complaint);
     if (first_sign(arena, flat, NETWORK_SIGNS))
         return resolution_failed(arena, INSTALL_UNREACHABLE,
                                  "a download failed; check the network and the settings of %s. %s", who, complaint);

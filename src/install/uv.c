@@ -1,10 +1,11 @@
 /* `uv pip`. */
 #include "host/change.h"
 #include "install/backend.h"
+#include "install/wheel_tags.h"
 
 #include <stdlib.h>
 
-enum { WALK_LIMIT = 60 };
+enum { WALK_LIMIT = 60, OLDEST_PYTHON = 8, NEWER_PYTHONS = 3 };
 
 static names command(const struct plan *plan, const char *verb)
 {
@@ -14,13 +15,15 @@ static names command(const struct plan *plan, const char *verb)
     return words;
 }
 
-/* Only wheels are taken, so nothing is compiled and no setup.py runs. A project's settings count in its directory. */
+/* Only wheels are taken, unless the user has agreed to a build. A project's settings count in its directory. */
 static struct tool_call call_for(struct install_session *s, const char *verb, const char *options, const char *file)
 {
     struct tool_call call = {.who = "uv", .command = command(s->plan, verb), .directory = s->project.directory};
     struct buffer text = {.arena = s->arena};
     command_add(s->arena, &call.command, "--color never --no-python-downloads");
     command_add(s->arena, &call.command, options);
+    if (text_eq(verb, "install"))
+        wheels_add_builds(s, &call.command);
     command_add(s->arena, &call.command, text_eq(verb, "install") ? "--break-system-packages -r" : "");
     vec_push(s->arena, &call.command, file);
     if (!os_read(file, FS_TEXT_LIMIT, &text) && text_has(buffer_text(&text), "--find-links "))
@@ -169,6 +172,20 @@ static struct available versions(struct install_session *s, const char *key, con
     return (struct available){.versions = fitting};
 }
 
+/* uv lists no files, so it is asked about each Python in turn. */
+static const char *wheels_elsewhere(struct install_session *s, const struct requirement *wanted)
+{
+    const char *file = wheels_file(s, names_of(s->arena, requirement_bounds(s->arena, wanted)), (names){0});
+    long last = version_field(s->plan->python->series, 1) + NEWER_PYTHONS;
+    names pythons = {0};
+    for (long minor = OLDEST_PYTHON; file && minor <= last; minor++) {
+        const char *options = text_format(s->arena, "--only-binary :all: --no-deps --python-version 3.%ld", minor);
+        if (!run(s, call_for(s, "compile", options, file)).failure)
+            vec_push(s->arena, &pythons, text_format(s->arena, "3.%ld", minor));
+    }
+    return pythons.len ? wheel_tags_pythons(s->arena, pythons) : NULL;
+}
+
 static struct resolution unpack(struct install_session *s, struct unpacking unpacking)
 {
     struct tool_call call = call_for(
@@ -214,4 +231,5 @@ const struct wheel_tool uv_tool = {
     .unpack = unpack,
     .top = top,
     .measure = measure,
+    .wheels_elsewhere = wheels_elsewhere,
 };

@@ -37,6 +37,15 @@ static struct str file_name_before(struct str listing, size_t end)
     return (struct str){listing.ptr + start, end - start};
 }
 
+const char *wheel_tags_pythons(struct arena *arena, names pythons)
+{
+    versions_sort(&pythons);
+    bool unbroken = pythons.len > 2 && version_field(pythons.items[0], 0) == version_field(vec_last(pythons), 0) &&
+                    version_field(vec_last(pythons), 1) - version_field(pythons.items[0], 1) == (long)pythons.len - 1;
+    return unbroken ? text_format(arena, "Python %s to %s", pythons.items[0], vec_last(pythons))
+                    : text_format(arena, "Python %s", text_list(arena, pythons, MOST_TAGS));
+}
+
 const char *wheel_tags_describe(struct arena *arena, struct str listing, const struct requirement *requirement)
 {
     names pythons = {0}, systems = {0};
@@ -55,13 +64,5 @@ const char *wheel_tags_describe(struct arena *arena, struct str listing, const s
     if (!systems.len)
         return NULL;
     const char *where = text_list(arena, systems, SYSTEMS_SHOWN);
-    if (!pythons.len)
-        return where;
-    versions_sort(&pythons);
-    bool unbroken = pythons.len > 2 && version_field(pythons.items[0], 0) == version_field(vec_last(pythons), 0) &&
-                    version_field(vec_last(pythons), 1) - version_field(pythons.items[0], 1) == (long)pythons.len - 1;
-    return text_format(arena, "Python %s, on %s",
-                       unbroken ? text_format(arena, "%s to %s", pythons.items[0], vec_last(pythons))
-                                : text_list(arena, pythons, MOST_TAGS),
-                       where);
+    return pythons.len ? text_format(arena, "%s, on %s", wheel_tags_pythons(arena, pythons), where) : where;
 }

@@ -4,6 +4,8 @@
 
 #include "python/requirement.h"
 
+/* As in "Python 3.8 to 3.11". */
+const char *wheel_tags_pythons(struct arena *arena, names pythons);
 /*
  * From the file names in `listing`, which is what `pip index versions -vv` prints. As in "Python 3.8 to 3.11, on Linux
  * x86_64 and Windows amd64"; NULL if no wheel meets the requirement.

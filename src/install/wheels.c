@@ -47,6 +47,19 @@ const char *wheels_file(struct install_session *s, names lines, names constraint
                : NULL;
 }
 
+void wheels_add_builds(struct install_session *s, names *command)
+{
+    vec_each (key, s->builds)
+        vec_push(s->arena, command, text_format(s->arena, "--no-binary=%s", *key));
+}
+
+bool wheels_need_build(struct install_session *s, const struct resolution *failed)
+{
+    const struct wheel_tool *tool = wheel_tool_of(s->plan);
+    return failed->needs_build ||
+           (failed->failure == INSTALL_NO_WHEEL && tool->has_source && tool->has_source(s, failed));
+}
+
 static struct resolution dry_run(const struct resolver *r, names requirements, names constraints, bool again)
 {
     names lines = {0};

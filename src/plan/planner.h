@@ -20,6 +20,8 @@ struct judge {
     void (*import)(void *context, staged_list staged, names targets, struct outlook *outlook);
     /* Whether an address that the user has not configured may be contacted. */
     bool (*consent)(void *context, const char *address, const char *purpose);
+    /* Whether a package that has no wheel may be built from source. */
+    bool (*may_build)(void *context, const char *key);
     void (*progress)(void *context, const char *text);
 };
 

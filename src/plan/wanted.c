@@ -32,7 +32,7 @@ static build_options builds_named(const struct search *s, const char *key)
 }
 
 /* A bound that keeps the package to the versions that run here, if the move would go beyond them. */
-static const char *bound_for_hardware(struct search *s, const struct move *move)
+static const char *bound_for_hardware(struct search *s, const struct candidate *c, const struct move *move)
 {
     build_options options = move->to ? builds_named(s, move->key) : (build_options){0};
     const struct build_option *newest = NULL, *first_bad = NULL;
@@ -51,21 +51,57 @@ static const char *bound_for_hardware(struct search *s, const struct move *move)
     return text_format(s->arena, "%s<%s", move->key, first_bad->version);
 }
 
+/* A package whose file tells how to compile it for a GPU takes hours, and may fetch from its authors' site. */
+static bool allows_build(struct search *s, const struct resolution *failed)
+{
+    struct planner *planner = s->planner;
+    const struct framework *framework =
+        failed->subject ? framework_of_project(s->plan->machine, failed->subject) : NULL;
+    if ((framework && package_source(s->plan, framework, (names){0})) ||
+        !installer_could_build(planner->session, failed) ||
+        !planner->judge.may_build(planner->judge.context, failed->subject))
+        return false;
+    installer_allow_build(planner->session, failed->subject);
+    return true;
+}
+
 static struct candidate *resolved(struct search *s, const struct candidate *now)
 {
-    struct candidate *c = candidate_ordering(s, now, &(struct order){0});
-    candidate_resolve(s, c, NULL);
+    struct candidate *c;
+    do
+        candidate_resolve(s, c = candidate_ordering(s, now, &(struct order){0}), NULL);
+    while (allows_build(s, &c->resolution));
     return c;
 }
 
-/* Where the hardware's bounds cannot hold, the check of the wheels will say what is wrong. */
-static struct candidate *within_hardware(struct search *s, const struct candidate *now, struct candidate *c)
+/* The version that was built for the candidate's framework, if the move goes to another. Few of them declare it. */
+static const char *bound_for_family(struct search *s, const struct candidate *c, const struct move *move)
+{
+    const struct row *member = table_match(machine_table(s->plan->machine, "family"), "member", move->key);
+    const char *project = member ? row_get(member, "project") : NULL,
+               *version = project && move->to ? candidate_version(s, c, project) : NULL,
+               *bound = version ? family_requirement(s->plan, project, release_public(s->arena, version),
+                                                     &(struct package){.key = move->key, .version = move->to})
+                                : NULL;
+    struct requirement theirs;
+    if (!bound || !requirement_parse(s->arena, bound, &theirs) || !theirs.clauses.len ||
+        version_compare(release_public(s->arena, move->to), requirement_version(&theirs, COMPARE_EQUAL)) <= 0)
+        return NULL;
+    vec_push(s->arena, &s->limits,
+             {move->key, text_format(s->arena, "later versions are built for a later %s than %s", project, version)});
+    return text_format(s->arena, "%s<=%s", move->key, requirement_version(&theirs, COMPARE_EQUAL));
+}
+
+typedef const char *bound_for(struct search *s, const struct candidate *c, const struct move *move);
+
+/* Where the bounds cannot hold, the check of the wheels will say what is wrong. */
+static struct candidate *within(struct search *s, const struct candidate *now, struct candidate *c, bound_for *bound_of)
 {
     struct order before = s->wanted;
     size_t limits = s->limits.len;
     names bounds = {0};
     vec_each (move, c->resolution.moves) {
-        const char *bound = bound_for_hardware(s, move);
+        const char *bound = bound_of(s, c, move);
         if (bound)
             vec_push(s->arena, &bounds, bound);
     }
@@ -105,24 +141,28 @@ struct candidate *candidate_for_wanted(struct search *s, const struct candidate 
     if (c->resolution.failure == INSTALL_NO_WHEEL && c->resolution.subject && want_published(s, c->resolution.subject))
         c = resolved(s, now);
     if (!c->resolution.failure)
-        c = within_hardware(s, now, c);
+        c = within(s, now, within(s, now, c, bound_for_hardware), bound_for_family);
     if (!c->resolution.failure && candidate_check(s, c) && !c->judged)
         c->outlook = now->outlook;
     return c;
 }
 
-static const char *newest_allowed(struct search *s, const char *key)
+static const char *newest_allowed(struct search *s, const char *key, names versions)
 {
-    struct requirement asked = {0};
+    struct requirement asked;
+    bool named = requirements_name(s->arena, s->planner->wanted.requirements, key, &asked);
     const char *newest = NULL;
-    if (requirements_name(s->arena, s->planner->wanted.requirements, key, &asked) &&
-        (asked.url || requirement_version(&asked, COMPARE_EQUAL)))
-        return NULL;
-    names versions = installer_versions(s->planner->session, key).versions;
     vec_each (version, versions)
-        if (!text_eq(asked.key, key) || requirement_allows(s->arena, &asked, *version))
+        if (!named || requirement_allows(s->arena, &asked, *version))
             newest = *version;
     return newest;
+}
+
+static bool is_named_exactly(struct search *s, const char *key)
+{
+    struct requirement asked;
+    return requirements_name(s->arena, s->planner->wanted.requirements, key, &asked) &&
+           (asked.url || requirement_version(&asked, COMPARE_EQUAL));
 }
 
 /* NULL if the planner has set it no limit of its own. */
@@ -149,24 +189,36 @@ static const char *what_it_goes_with(struct search *s, const struct candidate *c
         if (candidate_version(s, c, *key))
             vec_push(s->arena, &held, text_format(s->arena, "%s %s", *key, candidate_version(s, c, *key)));
     vec_push(s->arena, &held, "the other packages");
-    return text_format(s->arena, "no later version goes with %s", text_list(s->arena, held, 5));
+    return text_format(s->arena, "no later wheel goes with %s", text_list(s->arena, held, 5));
+}
+
+/* NULL if it is at its newest version. */
+static const char *held_back(struct search *s, const struct candidate *c, const struct move *move, const char *limit)
+{
+    struct install_session *session = s->planner->session;
+    const char *newest = newest_allowed(s, move->key, installer_all_versions(session, move));
+    if (!newest || version_compare(newest, move->to) <= 0)
+        return NULL;
+    const char *with_wheel = newest_allowed(s, move->key, installer_versions(session, move->key).versions);
+    if (with_wheel && version_compare(with_wheel, move->to) > 0)
+        return text_format(s->arena, "%s %s in place of %s: %s", move->key, move->to, with_wheel,
+                           limit ? limit : what_it_goes_with(s, c));
+    return text_format(s->arena, "%s %s in place of %s: no later version has a wheel for Python %s", move->key,
+                       move->to, newest, s->plan->python->series);
 }
 
 names held_back_in(struct search *s, const struct candidate *c)
 {
     names lines = {0};
     unsigned lookups = 0;
-    if (!s->planner->requested.len)
-        return lines;
     vec_each (move, c->resolution.moves) {
-        const char *limit = limit_on(s, c, move->key);
-        bool of_interest = move->to && (limit || names_has(&s->planner->requested, move->key));
-        const char *newest = of_interest && lookups < HELD_BACK_LOOKUPS ? newest_allowed(s, move->key) : NULL;
-        lookups += newest != NULL;
-        if (newest && version_compare(newest, move->to) > 0)
-            vec_push(s->arena, &lines,
-                     text_format(s->arena, "%s %s in place of %s: %s", move->key, move->to, newest,
-                                 limit ? limit : what_it_goes_with(s, c)));
+        const char *limit = s->planner->requested.len ? limit_on(s, c, move->key) : NULL;
+        if (!move->to || is_named_exactly(s, move->key) ||
+            (!limit && (!names_has(&s->planner->requested, move->key) || lookups++ >= HELD_BACK_LOOKUPS)))
+            continue;
+        const char *line = held_back(s, c, move, limit);
+        if (line)
+            vec_push(s->arena, &lines, line);
     }
     return lines;
 }

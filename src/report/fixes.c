@@ -2,7 +2,7 @@
 
 #include "base/quote.h"
 
-enum { COMMAND_INDENT = 16, ACTIVITY_WIDTH = 78, OBSTACLES_SHOWN = 4 };
+enum { COMMAND_INDENT = 16, ACTIVITY_WIDTH = 78, OBSTACLES_SHOWN = 4, ADDITIONS_LISTED = 8 };
 
 static const char *size_text(struct arena *arena, uint64_t bytes)
 {
@@ -24,12 +24,29 @@ static void print_step(const struct printer *p, const struct planned_step *step)
     }
 }
 
+/* A line for each of a hundred new packages would hide the few installed ones that move. */
+static void print_changes(const struct printer *p, const struct fix_plan *plan)
+{
+    names added = {0}, lines = {0};
+    vec_each (change, plan->changes)
+        if (!change->from)
+            vec_push(p->arena, &added, text_format(p->arena, "%s %s", change->package, change->to));
+    bool together = added.len > ADDITIONS_LISTED && !p->verbose;
+    if (together)
+        vec_push(p->arena, &lines,
+                 text_format(p->arena, "add %zu packages: %s", added.len, names_join(p->arena, added, ", ")));
+    vec_each (change, plan->changes)
+        if (change->from || !together)
+            vec_push(p->arena, &lines, change->text);
+    vec_each (line, lines)
+        print_row(p, line == lines.items ? "changes" : "", *line);
+}
+
 void report_plan(const struct printer *p, const struct fix_plan *plan)
 {
     vec_each (step, plan->steps)
         print_step(p, step);
-    vec_each (change, plan->changes)
-        print_row(p, change == plan->changes.items ? "changes" : "", change->text);
+    print_changes(p, plan);
     vec_each (line, plan->held_back)
         print_row(p, line == plan->held_back.items ? "held back" : "", *line);
     vec_each (path, plan->edited)

@@ -1,0 +1,118 @@
+"""`install` and `advise` with what real requirements hold: packages without a wheel, and members of a framework."""
+
+import io
+import os
+import pty
+import tarfile
+
+import pytest
+from test_gpu_plans import OLD_DRIVER, offer_torch
+from test_plans import errors, moves
+from wheels import Shop
+
+BACKEND = """
+import os, shutil
+open({mark!r}, "w")
+def build_wheel(directory, *_, **__):
+    {step}
+    return os.path.basename(shutil.copy({wheel!r}, directory))
+"""
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+@pytest.fixture(params=["pip", "uv"])
+def either(tmp_path, request):
+    return Shop(tmp_path, request.param)
+
+
+def offer_source(shop, title, step="pass"):
+    """Its build leaves the file `built`, and needs nothing from the index."""
+    wheel, top = shop.offer(title, folder=shop.top), title.replace(" ", "-")
+    files = {
+        "pyproject.toml": "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']\n",
+        "backend.py": BACKEND.format(mark=str(shop.top / "built"), wheel=str(wheel), step=step),
+    }
+    with tarfile.open(shop.index / f"{top}.tar.gz", "w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(f"{top}/{name}")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+
+
+def test_a_package_without_a_wheel_is_built_only_when_that_is_asked_for(either):
+    offer_source(either, "words 1")
+    offer_source(either, "paths 1")
+    either.offer("app 1", {"app.py": "import paths"}, ["paths"])
+    either.write("home/needs.txt", "words\napp\n")
+    before = either.contents()
+    (error,) = errors(either.report("install", "--yes", "-r", "needs.txt"))
+    assert error["code"] == "wheel-missing" and not either.path("built").exists()
+    (fix,) = error["fixes"]
+    assert " install -r needs.txt --python " in fix["command"] and fix["command"].endswith(" --build")
+    assert either.report("install", "--yes", "--build", "-r", "needs.txt")["ok"] and either.imports("words", "app")
+    assert either.report("undo")["ok"] and either.contents() == before
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_on_a_terminal_a_build_is_asked_about(shop, answer):
+    offer_source(shop, "words 1")
+    ours, theirs = pty.openpty()
+    os.write(ours, f"{answer}\ny\n".encode())
+    said = shop.launch("install", "words", stdin=theirs).communicate()[0]
+    os.close(ours)
+    os.close(theirs)
+    assert said.count("Build it from source") == 1
+    assert shop.path("built").exists() == shop.imports("words") == (answer == "y")
+
+
+def test_a_failed_build_gives_its_cause(either):
+    offer_source(either, "words 1", "exit('words.c:1:10: fatal error: Python.h: No such file or directory')")
+    before, report = either.contents(), either.report("install", "--yes", "--build", "words")
+    (obstacle,) = report["plan"]["obstacles"]
+    assert not report["ok"] and obstacle.startswith("a build from source failed") and "Python" in obstacle
+    assert either.contents() == before
+
+
+def test_a_package_that_compiles_for_the_gpu_is_never_built(shop):
+    offer_source(shop, "flash_attn 2.8.3")
+    assert not shop.report("advise", "--build", "flash-attn", *OLD_DRIVER)["ok"] and not shop.path("built").exists()
+
+
+def test_the_pythons_that_have_a_wheel_are_named(either):
+    for tag in "cp38", "cp39":
+        wheel = either.offer("engine 1")
+        wheel.rename(wheel.with_name(f"engine-1-{tag}-none-any.whl"))
+    offer_source(either, "engine 1")
+    (error,) = errors(either.report("advise", "engine==1"))
+    assert error["message"].startswith("engine==1 has no wheel") and "3.8 and 3.9" in error["fixes"][0]["summary"]
+
+
+def test_a_later_version_without_a_wheel_is_said_to_be_held_back(either):
+    either.offer("words 1")
+    offer_source(either, "words 2")
+    (line,) = either.report("advise", "words")["plan"]["held_back"]
+    assert line.startswith("words 1 in place of 2: no later version has a wheel")
+
+
+def test_a_member_of_the_framework_comes_in_the_version_that_was_built_for_it(shop):
+    offer_torch(shop, "2.8.0", "12.8")
+    shop.put("torch")
+    for version in "0.6.0", "0.7.0", "1.0.0":
+        shop.offer(f"torchcodec {version}")
+    shop.offer("player 1", requires=["torchcodec"])
+    report = shop.report("advise", "player")
+    assert moves(report) == {"player": "1", "torchcodec": "0.7.0"} and "later torch" in report["plan"]["held_back"][0]
+
+
+def test_many_new_packages_do_not_hide_the_one_that_moves(shop):
+    shop.have("base 1")
+    shop.offer("base 2")
+    for number in range(10):
+        shop.offer(f"part{number} 1")
+    shop.offer("app 1", requires=["base>=2", *(f"part{number}" for number in range(10))])
+    lines = [line.strip() for line in shop.whyload("advise", "app").stdout.splitlines()]
+    assert "move base from 1 to 2" in lines and sum("add " in line for line in lines) == 1
