@@ -101,17 +101,17 @@ static enum status run(struct cli *c, planning_command *command, struct fix_outc
     struct fix_request request = {.request = o->request,
                                   .files = o->files,
                                   .keep = o->keep,
+                                  .output = o->output,
                                   .may_install = o->install || can_ask,
-.may_build = o->build,
-.can_ask = can_ask,
+                                  .may_build = o->build,
+                                  .can_ask = can_ask,
                                   .dry_run = o->dry_run,
                                   .strict = o->strict,
                                   .agreed = o->yes};
     d.talk.stream = o->json ? stderr : stdout;
     bool done = command(&c->engine, request, (struct fix_listener){&d, show_plan, tell, tell_kept, show_progress, ask},
                         outcome);
-    bool ok = outcome->fulfilled && !outcome->problem && !os_interrupted() &&
-              (command == engine_advise || verdicts_ok(outcome->verdicts, o->strict));
+    bool ok = outcome->fulfilled && !outcome->problem && !os_interrupted() && verdicts_ok(outcome->verdicts, o->strict);
     talk_of(&d);
     if (outcome->problem)
         print_problem(c->arena, "%s", outcome->problem);
@@ -161,5 +161,7 @@ enum status command_advise_any(struct cli *c)
 {
     struct fix_outcome outcome = {0};
     enum status status = run(c, engine_advise, &outcome);
-    return status == STATUS_OK && c->options.output ? cli_write_requirements(c, outcome.requirements) : status;
+    /* An error that no version avoids, such as a library that the system lacks, leaves the choice of versions good. */
+    bool writes = c->options.output && outcome.fulfilled && !os_interrupted();
+    return writes && cli_write_requirements(c, outcome.requirements) != STATUS_OK ? STATUS_UNABLE : status;
 }

@@ -2,7 +2,7 @@
 #include "binary/demangle.h"
 #include "diagnose/family.h"
 
-enum { SUSPECTS_SHOWN = 3 };
+enum { SUSPECTS_SHOWN = 3, SHORTEST_PREFIX = 4 };
 
 struct twin {
     const struct object *object;
@@ -75,6 +75,35 @@ static struct package *distribution_of(struct diagnosis *d, const struct object 
     return object ? packages_distribution(d->plan->packages, fs_real_directory(d->fs, object->path)) : NULL;
 }
 
+static bool exports_with_prefix(const struct elf *elf, struct str prefix)
+{
+    for (uint32_t index = 1, count = elf->damage ? 0 : elf_symbol_count(elf); index < count; index++) {
+        struct elf_symbol symbol = elf_symbol(elf, index);
+        if (symbol.exported && symbol.name.len >= prefix.len && !memcmp(symbol.name.ptr, prefix.ptr, prefix.len))
+            return true;
+    }
+    return false;
+}
+
+/* A C library's functions share their first word. This finds another package's library that has those of this one. */
+static const struct object *find_namesake(struct diagnosis *d, const struct failure *failure)
+{
+    struct str prefix = {failure->symbol, strcspn(failure->symbol, "_") + 1};
+    const struct package *own = distribution_of(d, failure->object);
+    if (!own || prefix.len < SHORTEST_PREFIX || prefix.len > strlen(failure->symbol))
+        return NULL;
+    object_list scope = process_tree(d->run->process, (struct object *)failure->object);
+    for (size_t i = 0; i < scope.len && i < SUSPECT_LIMIT; i++) {
+        const struct object *library = scope.items[i];
+        const struct package *package = distribution_of(d, library);
+        if (package && package != own && library->image->format == IMAGE_ELF &&
+            takes_from(&failure->object->image->elf, &library->image->elf) &&
+            exports_with_prefix(&library->image->elf, prefix))
+            return library;
+    }
+    return NULL;
+}
+
 static void show_symbols(struct diagnosis *d, struct finding *finding, load_problem_list problems)
 {
     names symbols = {0};
@@ -89,6 +118,8 @@ static void report_symbols(struct diagnosis *d, load_problem_list problems)
     enum severity severity = problems.items[0]->severity;
     struct twin twin = severity == SEVERITY_NOTE || failure->looked_up ? (struct twin){0} : find_twin(d, failure);
     const struct object *provider = failure->provider ? failure->provider : twin.object;
+    if (!provider && severity != SEVERITY_NOTE && !failure->looked_up && failure->object->image->format == IMAGE_ELF)
+        provider = find_namesake(d, failure);
     names idle = provider || severity == SEVERITY_NOTE ? (names){0} : idle_libraries(d->arena, failure->object);
     const char *who = owner_label(d->plan, failure->object->path),
                *other = provider ? owner_label(d->plan, provider->path) : NULL;

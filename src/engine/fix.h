@@ -9,6 +9,7 @@ struct fix_request {
     struct request request; /* for `install` and `advise`, its targets are requirements */
     names files;            /* of more requirements */
     names keep;             /* packages that must not move */
+    const char *output;     /* the file that the caller writes, or NULL */
     bool may_install, dry_run, strict;
     bool may_build; /* packages that have no wheel */
     bool can_ask;

@@ -250,7 +250,8 @@ static void judge_progress(void *context, const char *text)
 
 struct judge fixer_judge(struct fixer *f)
 {
-    return (struct judge){f, judge_check, f->runs_code ? judge_import : NULL, judge_consent, judge_may_build, judge_progress};
+    return (struct judge){
+        f, judge_check, f->runs_code ? judge_import : NULL, judge_consent, judge_may_build, judge_progress};
 }
 
 verdict_list fixer_foresee(struct fixer *f, const struct solution *solution, struct plan *plan)

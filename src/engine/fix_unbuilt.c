@@ -1,7 +1,39 @@
 /* What is left to do about a wanted package that has no wheel for this machine. */
 #include "engine/fixer.h"
 #include "install/compiling.h"
+#include "launch/privacy.h"
 #include "plan/bounds.h"
+
+static const char *command_for(struct fixer *f, const char *command, names words)
+{
+    return text_format(f->arena, "whyload %s%s", command,
+                       repeat_arguments(f->e->machine->fs, f->e->choice, request_for(f->request.request, words)));
+}
+
+static void add_option(struct fixer *f, names *words, const char *option, names values)
+{
+    vec_each (value, values) {
+        vec_push(f->arena, words, option);
+        vec_push(f->arena, words, *value);
+    }
+}
+
+/* With all that the user asked for, and with one more word unless that is NULL. */
+static const char *command_again(struct fixer *f, const char *command, const char *more)
+{
+    names words = {0};
+    vec_each (word, f->typed)
+        vec_push(f->arena, &words, text_has(*word, "://") && !url_may_be_shown(*word) ? "ADDRESS" : *word);
+    if (more)
+        vec_push(f->arena, &words, more);
+    add_option(f, &words, "-r", f->request.files);
+    add_option(f, &words, "--keep", f->request.keep);
+    if (f->request.output && text_eq(command, f->command))
+        add_option(f, &words, "-o", names_of(f->arena, f->request.output));
+    if (f->request.may_build)
+        vec_push(f->arena, &words, "--build");
+    return command_for(f, command, words);
+}
 
 /* The errors that `whyload --compile` gives for the framework. */
 static finding_list compiler_problems(struct fixer *f, const struct framework *host)
@@ -31,7 +63,7 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
         finding_offer(
             f->arena, finding,
             text_format(f->arena, "to compile it, install %s first, and then repeat this command", host->title),
-            text_format(f->arena, "whyload install%s", repeat_arguments(plan->machine->fs, f->e->choice, request_for(f->request.request, names_of(f->arena, host->project)))));
+            command_for(f, "install", names_of(f->arena, host->project)));
         return;
     }
     finding_list problems = host ? compiler_problems(f, host) : (finding_list){0};
@@ -57,18 +89,17 @@ static bool offer_builds(struct fixer *f, struct verdict *verdict)
     size_t before = finding->fixes.len;
     if (!wanted->framework)
         return false;
-    const char *again = text_format(f->arena, "whyload install%s", f->arguments);
     if (wanted->other_host)
         finding_offer(f->arena, finding,
                       text_format(f->arena,
                                   "its authors have no build for the installed %s; move to a version that has one",
                                   published_host(&f->now.plan, wanted->framework)->title),
-                      text_format(f->arena, "%s %s", again, shell_word(&f->now.plan, wanted->other_host)));
+                      command_again(f, "install", wanted->other_host));
     if (wanted->unasked)
         finding_offer(
             f->arena, finding,
             text_format(f->arena, "its authors publish builds at %s; this asks before it looks there", wanted->unasked),
-            again);
+            command_again(f, "install", NULL));
     offer_to_compile(f, verdict, wanted);
     return finding->fixes.len > before;
 }
@@ -84,7 +115,7 @@ static void offer_nearest(struct fixer *f, struct finding *finding, const struct
                       text_format(f->arena, "use an environment that it has a wheel for: %s", elsewhere), NULL);
     if (has_source && names_has(&f->declined, key))
         finding_offer(f->arena, finding, "build it from source, which runs its code and may need a compiler",
-                      text_format(f->arena, "whyload %s%s --build", f->command, f->arguments));
+                      command_again(f, f->command, "--build"));
     else if (has_source || f->refusal.needs_build)
         finding_offer(f->arena, finding, "build it from source with your installer", NULL);
     if (others.len)

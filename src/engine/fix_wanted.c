@@ -1,7 +1,6 @@
 /* `install` and `advise`: the planner with new requirements. */
 #include "engine/fixer.h"
 #include "install/requirements_file.h"
-#include "launch/privacy.h"
 #include "plan/bounds.h"
 
 static const char *read_requirements(struct fixer *f, struct requirement_lines *read)
@@ -13,7 +12,9 @@ static const char *read_requirements(struct fixer *f, struct requirement_lines *
     vec_each (file, f->request.files)
         problem = problem ? problem : requirements_read(fs, read, *file);
     if (!problem && read->sources.len)
-        return text_format(f->arena, "%s would have to be built from a directory, an archive or a repository; install the other requirements first, and then that with pip",
+        return text_format(f->arena,
+                           "%s would have to be built from a directory, an archive or a repository; install the other "
+                           "requirements first, and then that with pip",
                            text_list(f->arena, read->sources, 3));
     return problem ? problem : read->lines.len ? NULL : "name what to install, or give a requirements file with -r";
 }
@@ -26,25 +27,6 @@ static const char *key_in(struct arena *arena, const char *line)
         return named.key;
     struct str file = str_of(path_name(line));
     return str_has(file, ".whl") ? package_key(arena, text_copy(arena, str_cut(&file, '-'))) : NULL;
-}
-
-static const char *own_arguments(struct fixer *f)
-{
-    names words = {0};
-    vec_each (word, f->request.request.targets)
-        vec_push(f->arena, &words, text_has(*word, "://") && !url_may_be_shown(*word) ? "ADDRESS" : *word);
-    const struct {
-        const char *option;
-        names values;
-    } lists[] = {{"-r", f->request.files}, {"--keep", f->request.keep}};
-    for (size_t i = 0; i < countof(lists); i++)
-        vec_each (value, lists[i].values) {
-            vec_push(f->arena, &words, lists[i].option);
-            vec_push(f->arena, &words, *value);
-        }
-    if (f->request.may_build)
-        vec_push(f->arena, &words, "--build");
-    return repeat_arguments(f->e->machine->fs, f->e->choice, request_for(f->request.request, words));
 }
 
 static bool begin(struct fixer *f, const char *command)
@@ -64,16 +46,40 @@ static bool begin(struct fixer *f, const char *command)
     f->planner.wanted = (struct order){
         .requirements = read.lines, .options = read.options, .asked = f->planner.requested, .hold = HOLD_NONE};
     f->command = command;
-    f->arguments = own_arguments(f);
+    f->typed = f->request.request.targets;
     f->request.may_install = true;
     f->request.request.targets = (names){0};
     return fixer_begin(f);
+}
+
+/* The nearest candidate is not installed, so nothing in it can be fixed or installed again. */
+static void drop_repairs(struct finding *finding)
+{
+    size_t kept = 0;
+    vec_each (fix, finding->fixes)
+        if (!fix->searches && !(fix->installation && fix->installation->order.reinstalls.len))
+            finding->fixes.items[kept++] = *fix;
+    finding->fixes.len = kept;
+}
+
+static void keep_what_fails(struct fixer *f)
+{
+    verdict_list failing = {0};
+    vec_each (verdict, f->failed) {
+        vec_each (finding, verdict->findings)
+            drop_repairs(*finding);
+        if (!verdicts_ok((verdict_list){verdict, 1, 1}, false))
+            vec_push(f->arena, &failing, *verdict);
+    }
+    f->failed = failing.len ? failing : f->failed;
 }
 
 /* The installer's refusal, as a finding. */
 static void explain_refusal(struct fixer *f)
 {
     const struct resolution *refusal = &f->refusal;
+    if (!f->outcome->fulfilled)
+        keep_what_fails(f);
     if (f->outcome->fulfilled || (refusal->failure != INSTALL_NO_WHEEL && refusal->failure != INSTALL_CONFLICT)) {
         if (!f->outcome->fulfilled && refusal->obstacle)
             names_add_once(f->arena, &f->planner.obstacles, refusal->obstacle);

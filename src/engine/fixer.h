@@ -45,10 +45,11 @@ struct fixer {
     struct map dependents_before; /* how each module imports as things stand, where that has been tried */
     VEC(struct fix_step) pending;
     names shown_rules, spent_rules; /* by rule_id */
-    names parts;    /* several modules that the user has named, each of which is a target by itself too */
-    names declined; /* addresses, and the keys of packages that were not to be built */
-    unsigned plans; /* that the planner has made */
-    const char *command, *arguments; /* that repeat an `install` or `advise` */
+    names parts;         /* several modules that the user has named, each of which is a target by itself too */
+    names declined;      /* addresses, and the keys of packages that were not to be built */
+    unsigned plans;      /* that the planner has made */
+    const char *command; /* install or advise */
+    names typed;         /* the requirements on its command line */
     /* Why new requirements are not installed. */
     struct resolution refusal;
     verdict_list failed;

@@ -51,7 +51,11 @@ static struct tool_call call_for(struct install_session *s, const char *verb, bo
         .settings = names_words(s->arena, "PIP_TARGET PIP_PREFIX PIP_ROOT PIP_USER PIP_UPGRADE PIP_FORCE_REINSTALL "
                                           "PIP_QUIET PIP_NO_INPUT=1 PYTHONUNBUFFERED=1")};
     vec_push(s->arena, &call.command, "-Bc");
-    vec_push(s->arena, &call.command, text_format(s->arena, LAUNCHER, installs ? "" : s->builds.len ? KEEP_DOWNLOADS : DRY_RUN_SETUP));
+    vec_push(s->arena, &call.command,
+             text_format(s->arena, LAUNCHER,
+                         installs        ? ""
+                         : s->builds.len ? KEEP_DOWNLOADS
+                                         : DRY_RUN_SETUP));
     command_add(s->arena, &call.command, verb);
     command_add(s->arena, &call.command, "--only-binary :all: --disable-pip-version-check");
     wheels_add_builds(s, &call.command);

@@ -41,9 +41,10 @@ struct str tool_flatten(struct arena *arena, struct str said)
 
 const char *tool_complaint(struct install_session *s, const char *who, struct str said)
 {
-    names marks =
-              names_split(s->arena, "ERROR:|error:|error libmamba|\u00d7|ImportError:|The conflict is caused by:|"
- "when resolving dependencies:|when resolving dependencies cause:", "|"),
+    names marks = names_split(s->arena,
+                              "ERROR:|error:|error libmamba|\u00d7|ImportError:|The conflict is caused by:|"
+                              "when resolving dependencies:|when resolving dependencies cause:",
+                              "|"),
           ends = names_split(s->arena, "To fix this|Additionally, some| hint:|critical libmamba", "|"), known = {0};
     said = tool_flatten(s->arena, said);
     size_t whole = said.len;

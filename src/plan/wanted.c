@@ -147,10 +147,10 @@ struct candidate *candidate_for_wanted(struct search *s, const struct candidate 
     return c;
 }
 
-static const char *newest_allowed(struct search *s, const char *key, names versions)
+static const char *newest_allowed(struct search *s, names requirements, const char *key, names versions)
 {
     struct requirement asked;
-    bool named = requirements_name(s->arena, s->planner->wanted.requirements, key, &asked);
+    bool named = requirements_name(s->arena, requirements, key, &asked);
     const char *newest = NULL;
     vec_each (version, versions)
         if (!named || requirement_allows(s->arena, &asked, *version))
@@ -177,7 +177,7 @@ static const char *limit_on(const struct search *s, const struct candidate *c, c
     return NULL;
 }
 
-static const char *what_it_goes_with(struct search *s, const struct candidate *c)
+static const char *what_it_goes_with(struct search *s, const struct candidate *c, const char *own)
 {
     names held = {0}, keys = {0};
     names_extend(s->arena, &keys, s->wanted.keep);
@@ -186,25 +186,37 @@ static const char *what_it_goes_with(struct search *s, const struct candidate *c
     vec_each (choice, c->choices)
         names_add_once(s->arena, &keys, choice->package);
     vec_each (key, keys)
-        if (candidate_version(s, c, *key))
+        if (!text_eq(*key, own) && candidate_version(s, c, *key))
             vec_push(s->arena, &held, text_format(s->arena, "%s %s", *key, candidate_version(s, c, *key)));
     vec_push(s->arena, &held, "the other packages");
     return text_format(s->arena, "no later wheel goes with %s", text_list(s->arena, held, 5));
+}
+
+static bool is_later(const char *version, const char *than)
+{
+    return version && version_compare(version, than) > 0;
 }
 
 /* NULL if it is at its newest version. */
 static const char *held_back(struct search *s, const struct candidate *c, const struct move *move, const char *limit)
 {
     struct install_session *session = s->planner->session;
-    const char *newest = newest_allowed(s, move->key, installer_all_versions(session, move));
-    if (!newest || version_compare(newest, move->to) <= 0)
+    names asked = s->planner->wanted.requirements;
+    const char *newest = newest_allowed(s, asked, move->key, installer_all_versions(session, move));
+    if (!is_later(newest, move->to))
         return NULL;
-    const char *with_wheel = newest_allowed(s, move->key, installer_versions(session, move->key).versions);
-    if (with_wheel && version_compare(with_wheel, move->to) > 0)
-        return text_format(s->arena, "%s %s in place of %s: %s", move->key, move->to, with_wheel,
-                           limit ? limit : what_it_goes_with(s, c));
-    return text_format(s->arena, "%s %s in place of %s: no later version has a wheel for Python %s", move->key,
-                       move->to, newest, s->plan->python->series);
+    names wheels = installer_versions(session, move->key).versions;
+    const char *with_wheel = newest_allowed(s, asked, move->key, wheels), *why = limit;
+    struct requirement bound;
+    if (!is_later(with_wheel, move->to))
+        why = text_format(s->arena, "no later version has a wheel for Python %s", s->plan->python->series);
+    else if (!limit)
+        why = what_it_goes_with(s, c, move->key);
+    else if (requirements_name(s->arena, s->wanted.constraints, move->key, &bound) &&
+             is_later(newest_allowed(s, s->wanted.constraints, move->key, wheels), move->to))
+        why = text_format(s->arena, "%s; before that, %s", limit, what_it_goes_with(s, c, move->key));
+    return text_format(s->arena, "%s %s in place of %s: %s", move->key, move->to,
+                       is_later(with_wheel, move->to) ? with_wheel : newest, why);
 }
 
 names held_back_in(struct search *s, const struct candidate *c)

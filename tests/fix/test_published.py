@@ -84,7 +84,7 @@ def test_a_torch_that_has_a_build_is_offered_and_not_forced(shop):
     publish_flash(shop, "2.8.3", "2.8")
     report = install(shop, "flash-attn")
     assert not report["ok"] and shop.version("torch") == "2.10.0"
-    assert commands(report)[0] == "whyload install flash-attn torch==2.8.0"
+    assert commands(report)[0].startswith("whyload install flash-attn torch==2.8.0 --python ")
     assert install(shop, "flash-attn", "torch==2.8.0")["ok"] and shop.version("flash_attn") == "2.8"
 
 

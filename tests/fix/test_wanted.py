@@ -6,6 +6,7 @@ import pty
 import tarfile
 
 import pytest
+from machine import library_bytes
 from test_gpu_plans import OLD_DRIVER, offer_torch
 from test_plans import errors, moves
 from wheels import Shop
@@ -52,7 +53,7 @@ def test_a_package_without_a_wheel_is_built_only_when_that_is_asked_for(either):
     (error,) = errors(either.report("install", "--yes", "-r", "needs.txt"))
     assert error["code"] == "wheel-missing" and not either.path("built").exists()
     (fix,) = error["fixes"]
-    assert " install -r needs.txt --python " in fix["command"] and fix["command"].endswith(" --build")
+    assert " install --build -r needs.txt --python " in fix["command"]
     assert either.report("install", "--yes", "--build", "-r", "needs.txt")["ok"] and either.imports("words", "app")
     assert either.report("undo")["ok"] and either.contents() == before
 
@@ -106,6 +107,30 @@ def test_a_member_of_the_framework_comes_in_the_version_that_was_built_for_it(sh
     shop.offer("player 1", requires=["torchcodec"])
     report = shop.report("advise", "player")
     assert moves(report) == {"player": "1", "torchcodec": "0.7.0"} and "later torch" in report["plan"]["held_back"][0]
+
+
+def test_a_refusal_shows_only_what_fails_and_offers_no_reinstall(shop):
+    core = library_bytes("_core.so", {"uses": ["gone"]})
+    shop.offer("kernels 1", {"kernels/__init__.py": "from . import _core", "kernels/_core.so": core})
+    shop.offer("harmless 1")
+    done = shop.whyload("advise", "kernels", "harmless")
+    assert "symbol-missing" in done.stdout and "harmless" not in done.stdout and "reinstall" not in done.stdout
+
+
+def test_advise_fails_where_an_error_is_left_that_no_version_avoids(shop):
+    files = {"kernels/__init__.py": "", "kernels/_core.so": library_bytes("_core.so", {"needs": ["libgone.so.1"]})}
+    shop.offer("kernels 1", files)
+    (error,) = errors(shop.report("advise", "kernels", "-o", "chosen.txt"))
+    assert error["code"] == "library-missing" and shop.whyload("advise", "kernels").returncode == 1
+    assert shop.path("home/chosen.txt").read_text() == "kernels==1\n"
+
+
+def test_a_framework_that_is_held_back_twice_has_both_reasons(shop):
+    for version, cuda in ("2.8.0", "12.8"), ("2.10.0", "12.8"), ("2.16.0", "13.0"):
+        offer_torch(shop, version, cuda)
+    shop.offer("addon 1", requires=["torch!=2.10.0"])
+    (line,) = shop.report("advise", "torch", "addon", *OLD_DRIVER)["plan"]["held_back"]
+    assert line.startswith("torch 2.8.0 in place of 2.16.0") and "driver" in line and "other packages" in line
 
 
 def test_many_new_packages_do_not_hide_the_one_that_moves(shop):
