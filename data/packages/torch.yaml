@@ -25,8 +25,8 @@ values:
       - "{directory}/lib"
       - "{prefix}/Library/bin"
       - "{base_prefix}/Library/bin"
-      - "{prefix}/bin"
-      - "{user_site}/../../Library/bin"
+      - {when: {contains: {__init__.py: py_root_bin_path}}, text: "{prefix}/bin"}
+      - {when: {contains: {__init__.py: userbase}}, text: "{user_site}/../../Library/bin"}
       - ["{env.NVTOOLSEXT_PATH}/bin/x64", "{programs}/NVIDIA Corporation/NvToolsExt/bin/x64"]
   cuda_root: ["{env.CUDA_HOME}", "{env.CUDA_PATH}", {program: nvcc, up: 2}, {file: /usr/local/cuda}]
   hipcc_root: {program: hipcc, real: true, up: 2}

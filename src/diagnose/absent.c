@@ -113,14 +113,20 @@ static void report_plain(struct diagnosis *d, load_problem_list problems, names 
     bool same_name = false;
     vec_each (path, others)
         same_name |= text_eq(path_name(*path), sonames.items[0]);
+    const char *path = first->failure->need->name;
+    bool misplaced =
+        !others.len && *path == '/' && problems.len == 1 && copies_fit(d->run, path_name(path), NULL, NULL).len;
     struct finding *finding =
-        !others.len ? diagnosis_add(d, CAUSE(library_missing, .also = also), first->severity,
-                                    "%s needs %s, which %s not on this machine", who, list,
-                                    problems.len > 1 && text_starts(list, path_name(sonames.items[0])) ? "are" : "is")
-        : same_name ? diagnosis_add(d, CAUSE(library_wrong_version, .also = also), first->severity,
-                                    "%s needs %s, and no copy on this machine would load for it", who, list)
-                    : diagnosis_add(d, CAUSE(library_wrong_version, .also = also), first->severity,
-                                    "%s needs %s, and this machine has only %s", who, list, path_name(others.items[0]));
+        misplaced     ? diagnosis_add(d, CAUSE(library_missing, .also = also), first->severity,
+                                      "%s needs %s in %s, and it is not there", who, list,
+                                      fs_spelt(d->fs, path_directory(d->arena, path)))
+        : !others.len ? diagnosis_add(d, CAUSE(library_missing, .also = also), first->severity,
+                                      "%s needs %s, which %s not on this machine", who, list,
+                                      problems.len > 1 && text_starts(list, path_name(sonames.items[0])) ? "are" : "is")
+        : same_name   ? diagnosis_add(d, CAUSE(library_wrong_version, .also = also), first->severity,
+                                      "%s needs %s, and no copy on this machine would load for it", who, list)
+                      : diagnosis_add(d, CAUSE(library_wrong_version, .also = also), first->severity,
+                                      "%s needs %s, and this machine has only %s", who, list, path_name(others.items[0]));
     finding_claim(d, finding, problems);
     vec_each (name, also)
         if (str_eq(soname_stem(*name), soname_stem(sonames.items[0])))
@@ -159,9 +165,10 @@ static void add_provision(struct diagnosis *d, struct finding *finding, const st
 static void report_sought(struct diagnosis *d, struct load_problem *problem)
 {
     names others = other_versions(d, problem);
-    const char *who = needer_label(d, problem),
-               *stem = name_all(d, names_of(d->arena, text_copy(d->arena, soname_stem(load_problem_subject(problem)))),
-                                (names){0});
+    const char *who = needer_label(d, problem), *name = load_problem_subject(problem),
+               *stem =
+                   name_all(d, names_of(d->arena, soname_is_dll(name) ? name : text_copy(d->arena, soname_stem(name))),
+                            (names){0});
     struct finding *finding =
         others.len ? diagnosis_add(d, CAUSE(library_missing, .unlisted = others.items[0]), problem->severity,
                                    "%s needs %s, which is not in the system's list of libraries", who, stem)

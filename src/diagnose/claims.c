@@ -1,12 +1,19 @@
 #include "diagnose/family.h"
 
+/* A file that is opened by its path is not the one that a search by name has missed. */
+static bool is_another_failure(const struct load_problem *other, const struct load_problem *problem)
+{
+    return other->severity < problem->severity && load_problem_is_absence(other) &&
+           strchr(other->failure->need->name, '/') && !strchr(problem->failure->need->name, '/');
+}
+
 void finding_claim(struct diagnosis *d, struct finding *finding, load_problem_list problems)
 {
     struct map named = {0};
     vec_each (problem, problems) {
         if (!(*problem)->claimed)
             vec_each (other, *(*problem)->alike)
-                (*other)->claimed = true;
+                (*other)->claimed |= !is_another_failure(*other, *problem);
         const struct object *holder =
             (*problem)->failure->provider ? (*problem)->failure->provider : (*problem)->failure->object;
         const char *library = load_problem_is_absence(*problem) ? load_problem_subject(*problem) : object_name(holder);

@@ -35,49 +35,35 @@ static void show_elsewhere(struct diagnosis *d, struct finding *finding, const c
             : "");
     vec_each (root, roots)
         names_extend(d->arena, &found, fs_glob(d->fs, machine->home, text_format(d->arena, "%s/%s", *root, pattern)));
+    roots = list_of(d->arena, "windows-sites");
+    vec_each (root, roots)
+        if (d->fs->windows && machine->home)
+            names_extend(d->arena, &found, fs_glob(d->fs, machine->home, path_join(d->arena, *root, name)));
     for (size_t i = 0; i < found.len && i < 3; i++)
         show_file(d, finding, EVIDENCE_ELSEWHERE, found.items[i]);
     finding->cause->module_missing.other_python = found.len ? python_owning(d->fs, found.items[0]) : NULL;
 }
 
-static void report_missing(struct diagnosis *d, const struct step *step)
+/* With a ._pth file, Python looks in none of the usual places unless that file lists them. */
+static bool report_unlisted(struct diagnosis *d, const struct step *step)
 {
     const struct python *python = d->plan->python;
-    names for_others = finder_other_extensions(python, step->searched, str_of(last_part(step->name)));
-    enum severity severity = step->reachability == REACH_FATAL ? SEVERITY_ERROR : SEVERITY_NOTE;
-    const struct import *importer = step->at.module;
-    struct finding *finding;
-    if (for_others.len) {
-        finding = diagnosis_add(d, CAUSE(python_abi_mismatch, packages_owner(d->plan->packages, for_others.items[0])),
-                                severity, "%s was built for another version of Python, and this is Python %s",
-                                step->name, python->series);
-        show_error(d, finding, step);
-        show_file(d, finding, EVIDENCE_FOUND, for_others.items[0]);
-        show_line(d, finding, EVIDENCE_WANTED, "%s%s", last_part(step->name), python->suffixes.items[0]);
-    } else if (severity == SEVERITY_ERROR) {
-        bool standard = importer->in_stdlib || table_match(machine_table(d->machine, "standard"), "module", step->name);
-        finding = diagnosis_add(
-            d,
-            CAUSE(module_missing, .name = step->name, .standard = standard,
-                  .importer = packages_distribution(d->plan->packages, importer->file.path)),
-            severity, standard ? "this Python was built without its module %s" : "%s is not installed for this Python",
-            step->name);
-        show_error(d, finding, step);
-        show_file(d, finding, EVIDENCE_PYTHON, python->executable);
-        if (!standard && !strchr(step->name, '.') && !finding->cause->module_missing.importer)
-            show_elsewhere(d, finding, step->name);
-        if (import_is_users(importer) && !strchr(step->name, '.'))
-            finding->cause->module_missing.meant = module_meant(python, d->plan->packages, step->name);
-    }
-}
-
-static size_t count_failures(const struct run *run)
-{
-    size_t count = 0;
-    vec_each (step, run->log.steps)
-        count += (*step)->source == STEP_SCANNED && (*step)->reachability == REACH_FATAL &&
-                 ((*step)->failed || (*step)->kind == STEP_NO_FILE);
-    return count;
+    const char *path_file = d->fs->windows && !strchr(step->name, '.') ? windows_python_path_file(python) : NULL;
+    names usual = fs_path_list(d->fs, environment_nonempty(d->plan->environment, "PYTHONPATH"));
+    vec_each (target, d->plan->targets)
+        if (target->kind == TARGET_SCRIPT && !target->plugin)
+            vec_push(d->arena, &usual, target_directory(d->fs, target));
+    vec_push(d->arena, &usual, path_join(d->arena, python->prefix, "Lib/site-packages"));
+    struct module_file file = path_file ? finder_find(python, usual, str_of(step->name)) : (struct module_file){0};
+    if (!file.kind || !file.entry)
+        return false;
+    struct finding *finding =
+        diagnosis_add(d, CAUSE(module_missing, .name = step->name, .unlisted = file.entry), SEVERITY_ERROR,
+                      "%s is in %s, where this Python does not look", step->name, fs_spelt(d->fs, file.entry));
+    show_error(d, finding, step);
+    show_line(d, finding, EVIDENCE_BECAUSE, "an embedded Python looks only in the directories that %s lists",
+              path_name(path_file));
+    return true;
 }
 
 static void report_shadow(struct diagnosis *d, const struct import *module, struct module_file hidden, bool fails)
@@ -103,6 +89,75 @@ static void report_shadow(struct diagnosis *d, const struct import *module, stru
                  text_format(d->arena, "%s, through %s", fs_spelt(d->fs, path), routes[route]), path);
     show_file(d, finding, EVIDENCE_HIDDEN, hidden.path);
     finding->stops_import = fails;
+}
+
+/* A submodule is asked of a plain file, which has the name of a package further down sys.path. */
+static bool report_hidden_package(struct diagnosis *d, const struct step *step)
+{
+    const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
+    if (!top || !top->file.entry || top->file.directories.len || !strchr(step->name, '.'))
+        return false;
+    names rest = {0};
+    vec_each (directory, step->searched)
+        if (!text_eq(*directory, top->file.entry))
+            vec_push(d->arena, &rest, *directory);
+    struct module_file hidden = finder_find(d->plan->python, rest, str_of(top->name));
+    if (!hidden.directories.len)
+        return false;
+    hidden.path = hidden.directories.items[0];
+    report_shadow(d, top, hidden, true);
+    show_step(d, vec_last(d->findings), step);
+    return true;
+}
+
+static void report_not_installed(struct diagnosis *d, const struct step *step)
+{
+    const struct python *python = d->plan->python;
+    const struct import *importer = step->at.module;
+    const struct row *row = table_match(machine_table(d->machine, "standard"), "module", step->name);
+    const char *later = python_needed_for(python, step->name);
+    bool standard = !later && (importer->in_stdlib || row);
+    struct cause cause = CAUSE(module_missing, .name = step->name, .standard = standard,
+                               .importer = packages_distribution(d->plan->packages, importer->file.path));
+    struct finding *finding =
+        later ? diagnosis_add(d, cause, SEVERITY_ERROR, "%s needs Python %s or later, and this is Python %s",
+                              step->name, later, python->series)
+              : diagnosis_add(d, cause, SEVERITY_ERROR,
+                              standard ? "this Python was built without its module %s"
+                                       : "%s is not installed for this Python",
+                              step->name);
+    show_error(d, finding, step);
+    show_file(d, finding, EVIDENCE_PYTHON, python->executable);
+    if (!standard && !strchr(step->name, '.') && !finding->cause->module_missing.importer)
+        show_elsewhere(d, finding, step->name);
+    if (import_is_users(importer) && !strchr(step->name, '.'))
+        finding->cause->module_missing.meant = module_meant(python, d->plan->packages, step->name);
+}
+
+static void report_missing(struct diagnosis *d, const struct step *step)
+{
+    const struct python *python = d->plan->python;
+    names for_others = finder_other_extensions(python, step->searched, str_of(last_part(step->name)));
+    enum severity severity = step->reachability == REACH_FATAL ? SEVERITY_ERROR : SEVERITY_NOTE;
+    if (for_others.len) {
+        struct finding *finding = diagnosis_add(
+            d, CAUSE(python_abi_mismatch, packages_owner(d->plan->packages, for_others.items[0])), severity,
+            "%s was built for another version of Python, and this is Python %s", step->name, python->series);
+        show_error(d, finding, step);
+        show_file(d, finding, EVIDENCE_FOUND, for_others.items[0]);
+        show_line(d, finding, EVIDENCE_WANTED, "%s%s", last_part(step->name), python->suffixes.items[0]);
+    } else if (severity == SEVERITY_ERROR && !report_unlisted(d, step) && !report_hidden_package(d, step)) {
+        report_not_installed(d, step);
+    }
+}
+
+static size_t count_failures(const struct run *run)
+{
+    size_t count = 0;
+    vec_each (step, run->log.steps)
+        count += (*step)->source == STEP_SCANNED && (*step)->reachability == REACH_FATAL &&
+                 ((*step)->failed || (*step)->kind == STEP_NO_FILE);
+    return count;
 }
 
 /* True if a shadow explains failures, which are then not reported one by one. */
@@ -164,6 +219,7 @@ void diagnose_modules(struct diagnosis *d)
             if (step->kind == STEP_NO_MODULE && step->reachability == reachability && !step->superseded &&
                 !is_fallback(d, step) && seen.len < MISSING_LIMIT && map_add(d->arena, &seen, step->name) &&
                 !map_get(&d->lost_modules, str_of(step->name)) &&
+                !names_has(&shadowed, module_top_name(d->arena, step->name)) &&
                 !names_has(&shadowed, module_top_name(d->arena, step->at.module->name)))
                 report_missing(d, step);
         }

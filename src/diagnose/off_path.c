@@ -40,6 +40,8 @@ static const struct step *unfollowed_load(struct diagnosis *d, const struct load
         const struct step *step = *each;
         if (step == problem->step)
             break;
+        if (step_search_is_modelled(problem->step) && step->at.module == problem->step->at.module)
+            continue;
         if (step->kind == STEP_OPAQUE_LOAD && step->reachability != REACH_DEFERRED && !step->at.module->in_stdlib &&
             (text_has(copy, "-packages/") ||
              text_eq(top_package(d, step->at.module), problem->step->module_name

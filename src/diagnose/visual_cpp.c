@@ -1,6 +1,7 @@
 /* Microsoft's Visual C++ runtime, where it is missing or older than the code that uses it. */
 #include "diagnose/windows.h"
 #include "loader/windows.h"
+#include "packages/registry.h"
 
 static void report_missing(struct diagnosis *d, struct load_problem *first)
 {
@@ -15,30 +16,48 @@ static void report_missing(struct diagnosis *d, struct load_problem *first)
     finding_claim(d, finding, problems);
 }
 
-/* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
-static bool needs_new_mutex(const struct pe *pe)
+static bool takes_from_runtime(const struct pe *pe, const char *function)
 {
-    bool locks = false, initialises = false;
-    if (pe->linker_major != 14 || pe->linker_minor < 40)
-        return false;
     vec_each (import, pe->imports)
-        for (uint32_t i = 0; windows_is_visual_cpp(import->name) && i < import->count; i++) {
-            locks |= str_is(pe_imported(pe, import, i).name, "_Mtx_lock");
-            initialises |= str_is(pe_imported(pe, import, i).name, "_Mtx_init_in_situ");
-        }
-    return locks && !initialises;
+        for (uint32_t i = 0; windows_is_visual_cpp(import->name) && i < import->count; i++)
+            if (str_starts(pe_imported(pe, import, i).name, function))
+                return true;
+    return false;
+}
+
+/* LLVM's linker calls itself 14.0, whatever the headers were. Under old headers, some file makes its own mutexes. */
+static bool has_new_headers(struct diagnosis *d, const struct object *object)
+{
+    const struct pe *pe = object->image->pe;
+    const struct package *owner = packages_distribution(d->plan->packages, object->path);
+    if (pe->linker_major != 14 || pe->linker_minor || !owner)
+        return pe->linker_major == 14 && pe->linker_minor >= 40;
+    vec_each (other, d->run->process->objects)
+        if (packages_distribution(d->plan->packages, (*other)->path) == owner &&
+            takes_from_runtime((*other)->image->pe, "_Mtx_init"))
+            return false;
+    return true;
+}
+
+/* Code from Visual Studio 17.10 on leaves a std::mutex in a state that an older msvcp140.dll crashes on. */
+static bool needs_new_mutex(struct diagnosis *d, const struct object *object)
+{
+    const struct pe *pe = object->image->pe;
+    return takes_from_runtime(pe, "_Mtx_lock") && !takes_from_runtime(pe, "_Mtx_init_in_situ") &&
+           has_new_headers(d, object);
 }
 
 /* A package that the program came for is sure to be called, and a mere dependency may not be. */
 static bool is_in_use(struct diagnosis *d, const struct object *object)
 {
     const struct package *owner = packages_distribution(d->plan->packages, object->path);
-    vec_each (target, d->plan->targets) {
-        const struct import *module = target->kind == TARGET_MODULE ? log_module(&d->run->log, target->name) : NULL;
-        if (owner && module && module->file.path &&
-            packages_distribution(d->plan->packages, module->file.path) == owner)
+    vec_each (module, d->run->log.imports)
+        if (owner && (*module)->needed && (*module)->file.path && (*module)->by && import_is_users((*module)->by) &&
+            packages_distribution(d->plan->packages, (*module)->file.path) == owner)
             return true;
-    }
+    vec_each (build, d->run->builds)
+        if (owner && package_is_among(d->arena, owner, (*build)->framework->parts))
+            return true;
     return run_build_of(d->run, object->path);
 }
 
@@ -47,7 +66,7 @@ static const struct object *crashing_object(struct diagnosis *d, const struct ob
     const struct object *found = NULL;
     vec_each (object, d->run->process->objects)
         vec_each (need, (*object)->needs) {
-            if ((*need)->to != runtime || (*object)->when == WHEN_OPTIONAL || !needs_new_mutex((*object)->image->pe))
+            if ((*need)->to != runtime || (*object)->when == WHEN_OPTIONAL || !needs_new_mutex(d, *object))
                 continue;
             if (is_in_use(d, *object))
                 return *object;

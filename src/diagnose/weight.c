@@ -150,7 +150,8 @@ static enum severity weigh_sure(struct scales *scales, struct load_problem *prob
     if (step->source == STEP_OBSERVED)
         return SEVERITY_ERROR;
     /* A package that opens libraries by computed names, and then needs one of its own stack, has opened that one. */
-    bool preloaded = !step->mark.later && is_in_stack(scales->run, problem) && follows_opaque_load(scales, step);
+    bool preloaded = !step->mark.later && !step_search_is_modelled(step) && is_in_stack(scales->run, problem) &&
+                     follows_opaque_load(scales, step);
     problem->sure = !preloaded && !rests_on_a_guess(scales, problem->failure) &&
                     !(may_be_provided(scales, problem) && !traits_of(scales, problem));
     return problem->sure ? SEVERITY_ERROR : preloaded ? SEVERITY_NOTE : SEVERITY_WARNING;

@@ -99,6 +99,12 @@ static inline bool step_is_sure(const struct step *step)
            (step->reachability == REACH_FATAL || (step->reachability == REACH_CAUGHT && !step->doubtful));
 }
 
+/* A package file says where the DLL is looked for, in place of the package's code that the scan could not follow. */
+static inline bool step_search_is_modelled(const struct step *step)
+{
+    return step->has_dll_flags && step->mark.purpose;
+}
+
 static inline const struct import *log_module(const struct log *log, const char *name)
 {
     return map_get(&log->modules, str_of(name));

@@ -1,5 +1,6 @@
 /* What a program looks for without loading it: a symbol, or a library by its short name. */
 #include "binary/soname.h"
+#include "loader/windows.h"
 #include "process/run.h"
 
 /* Python/importdl.c. A name outside ASCII is spelt in Punycode there, and is not checked. */
@@ -61,9 +62,40 @@ static const char *link_for_linker(struct run *run, const char *name)
     return NULL;
 }
 
-/* Lib/ctypes/util.py asks ldconfig, and then the linker. Other systems' ways, and conda's, are left unknown. */
+static void find_nothing(struct run *run, struct step *step, struct str asked)
+{
+    step->failed = true;
+    step->load = process_begin_load(
+        run->process, (struct load_request){.name = step->name, .caller = step->caller, .when = WHEN_OPTIONAL});
+    process_fail_need(run->process, step->load, &step->load->need,
+                      text_format(run->arena, "find_library(\"%.*s\") gives None", STR_ARG(asked)));
+    vec_push(run->arena, &run->log.loads, step);
+}
+
+/* On Windows, Lib/ctypes/util.py looks only on PATH. Since Python 3.5 it has no answer for the C library. */
+static void seek_on_path(struct run *run, struct step *step)
+{
+    struct fs *fs = run->plan.machine->fs;
+    names directories = fs_path_list(fs, run_getenv(run, "PATH"));
+    bool c_library = text_among(step->name, "c.dll m.dll");
+    if (c_library ? !python_at_least(run->plan.python, "3.5")
+                  : !directories.len || windows_owns(step->name) || windows_ships(step->name))
+        return;
+    vec_each (directory, directories)
+        if (!c_library && !step->value && fs_is_file(fs, path_join(run->arena, *directory, step->name)))
+            step->value = fs_absolute(fs, path_join(run->arena, *directory, step->name));
+    if (!step->value)
+        find_nothing(run, step, str_take(str_of(step->name), strlen(step->name) - strlen(".dll")));
+}
+
+/* Lib/ctypes/util.py asks ldconfig, and then the linker. The ways of macOS and of conda are left unknown. */
 void run_seek(struct run *run, struct step *step)
 {
+    if (run_on_windows(run)) {
+        if (run->plan.python && !process_substitute(run->process, step->name))
+            seek_on_path(run, step);
+        return;
+    }
     struct machine *machine = run->plan.machine;
     const struct python *python = run->plan.python;
     const char *start = text_copy(run->arena, str_take(str_of(step->name), strlen(step->name) - strlen("so")));
@@ -83,10 +115,5 @@ void run_seek(struct run *run, struct step *step)
     /* With no cache at all, the system has some way of its own. */
     if (!loader_cached_like(run->process->loader, "libc.") && step->source != STEP_OBSERVED)
         return;
-    step->failed = true;
-    step->load = process_begin_load(
-        run->process, (struct load_request){.name = step->name, .caller = step->caller, .when = WHEN_OPTIONAL});
-    process_fail_need(run->process, step->load, &step->load->need,
-                      text_format(run->arena, "find_library(\"%.*s\") gives None", (int)strlen(start) - 4, start + 3));
-    vec_push(run->arena, &run->log.loads, step);
+    find_nothing(run, step, (struct str){start + strlen("lib"), strlen(start) - strlen("lib.")});
 }

@@ -1,6 +1,7 @@
 /* Version, prefixes and extension suffixes: Modules/getpath.py. */
 #include "python/interpreter.h"
 
+#include "base/table.h"
 #include "base/version.h"
 #include "binary/soname.h"
 
@@ -305,4 +306,13 @@ bool python_in_stdlib(const struct python *python, const char *path)
     }
     const char *beside = python->stdlib_extensions ? path_below(path, python->stdlib_extensions) : NULL;
     return beside && !strchr(beside, '/') && text_ends(beside, ".pyd");
+}
+
+const char *python_needed_for(const struct python *python, const char *module)
+{
+    if (!text_has(embedded_text("standard"), module))
+        return NULL;
+    table rows = table_open(python->fs->arena, "standard");
+    const char *since = row_get(table_match(&rows, "module", module), "since");
+    return since && !python_at_least(python, since) ? since : NULL;
 }

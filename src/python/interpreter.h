@@ -62,6 +62,8 @@ struct python *python_open(struct images *images, const struct environment *envi
 /* Takes the table of built-in modules from `image`, if that is the interpreter or its libpython. */
 void python_learn_builtins(struct python *python, const struct image *image);
 bool python_at_least(const struct python *python, const char *series);
+/* The later version of Python that first has this standard module, or NULL. */
+const char *python_needed_for(const struct python *python, const char *module);
 bool python_in_stdlib(const struct python *python, const char *path);
 
 /* layout_windows.c */

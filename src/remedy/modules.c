@@ -50,6 +50,24 @@ static const char *known_requirement(const struct remedy *r, const struct framew
     return own ? own : row_get(table_match(machine_table(r->machine, "modules"), "module", module), "requirement");
 }
 
+static void offer_path_file_line(const struct remedy *r, struct finding *finding, const char *directory)
+{
+    const char *line = text_ends(directory, "/site-packages") ? "import site" : fs_spelt(r->fs, directory);
+    offer(r, finding,
+          text_format(r->arena, "add the line `%s` to %s", line,
+                      fs_spelt(r->fs, windows_python_path_file(r->plan->python))),
+          NULL);
+    advise_against(r, finding, "setting PYTHONPATH: this Python ignores it");
+}
+
+static void offer_later_python(const struct remedy *r, struct finding *finding, const char *version)
+{
+    if (finding->cause->module_missing.importer)
+        offer_search(r, finding);
+    offer(r, finding, text_format(r->arena, "make a new environment with Python %s or later", version), NULL);
+    advise_against(r, finding, "asking pip for it: the module is a part of Python itself");
+}
+
 /* A module's name is no safe guess at a package's: installing the wrong one runs a stranger's code. */
 void remedy_module_missing(const struct remedy *r, struct finding *finding, const struct missing_module *cause)
 {
@@ -63,6 +81,14 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
                                               : requirement_text(r->arena, declared);
     if (cause->standard) {
         offer_standard_module(r, finding, module);
+        return;
+    }
+    if (cause->unlisted) {
+        offer_path_file_line(r, finding, cause->unlisted);
+        return;
+    }
+    if (python_needed_for(r->plan->python, module)) {
+        offer_later_python(r, finding, python_needed_for(r->plan->python, module));
         return;
     }
     if ((offer_own_requirements(r, finding, requirement) && !requirement) || offer_provider(r, finding))

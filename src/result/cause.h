@@ -96,6 +96,7 @@ struct missing_module {
     const struct package *importer;
     const char *other_python; /* that has it */
     const char *meant;        /* an installed module whose name is nearly the same */
+    const char *unlisted;     /* the directory that holds it, and that a ._pth file leaves out */
     bool standard;
 };
 

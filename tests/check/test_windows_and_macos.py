@@ -148,6 +148,16 @@ def test_visual_cpp_version(windows, version, codes):
     assert not codes or report.commands[0].startswith("winget install Microsoft.VCRedist")
 
 
+@pytest.mark.parametrize(("helper", "codes"), [([], ["error library-wrong-version"]), (["_Mtx_init_in_situ"], [])])
+def test_an_old_runtime_under_a_script_and_llvms_linker(windows, helper, codes):
+    windows.package(needs={"MSVCP140.dll": ["_Mtx_lock"], "leaf.dll": ["who"]}, linker=(14, 0))
+    windows.write("pkg/leaf.dll", pe_file(["who"], needs={"MSVCP140.dll": helper}, linker=(14, 0)))
+    install(windows, "pkg", "1.0", "pkg/__init__.py", "pkg/ext.pyd", "pkg/leaf.dll")
+    windows.write("/Windows/System32/msvcp140.dll", pe_file(["_Mtx_lock", *helper], version="14.29.1.0"))
+    windows.write("/App/main.py", "import pkg\n")
+    assert windows.check("C:\\App\\main.py").codes == codes
+
+
 def test_an_old_runtime_beside_python_is_overruled(windows):
     package_that_locks(windows)
     windows.write("/Windows/System32/msvcp140.dll", runtime("14.42"))
@@ -265,6 +275,109 @@ def test_torch_opens_every_dll(windows):
     assert windows.check("torch").codes == []
     windows.write("torch/lib/fbgemm.dll", pe_file(needs={"libomp140.x86_64.dll": ["x"]}))
     assert [finding["libraries"] for finding in windows.check("torch").findings] == [["libomp140.x86_64.dll"]]
+
+
+@pytest.mark.parametrize(("knows", "codes"), [("", ["error library-off-path"]), ("# userbase", [])])
+def test_torch_for_one_user(windows, knows, codes):
+    user = "/Users/me/Python/Python310/site-packages"
+    windows.variables["PYTHONUSERBASE"] = "C:\\Users\\me\\Python"
+    windows.write(
+        f"{user}/torch/__init__.py", f"import os\nos.add_dll_directory(unknown){knows}\nfrom torch._C import *"
+    )
+    windows.write(f"{user}/torch/_C.pyd", pe_file(["PyInit__C"]))
+    windows.write(f"{user}/torch/lib/shm.dll", pe_file(needs=LEAF))
+    windows.write("/Users/me/Python/Library/bin/leaf.dll", pe_file(["who"]))
+    windows.write(f"{user}/torch-2.3.0.dist-info/METADATA", "Name: torch\nVersion: 2.3.0\nRequires-Dist: leaf\n")
+    windows.write(f"{user}/torch-2.3.0.dist-info/RECORD", "torch/__init__.py,,\ntorch/_C.pyd,,\ntorch/lib/shm.dll,,\n")
+    windows.write(f"{user}/leaf-1.dist-info/METADATA", "Name: leaf\nVersion: 1\n")
+    windows.write(f"{user}/leaf-1.dist-info/RECORD", "../../Library/bin/leaf.dll,,\n")
+    assert windows.check("torch").codes == codes
+
+
+@pytest.mark.parametrize(("default", "severity"), [("", "error"), ("Options = None", "warning")])
+def test_a_name_that_a_failed_star_import_was_to_bring(windows, default, severity):
+    windows.write("pkg/__init__.py", "from .state import Options\n")
+    windows.write("pkg/state.py", f"try:\n    from .ext import *  # noqa\nexcept ImportError:\n    {default or 'pass'}")
+    windows.write("pkg/ext.pyd", pe_file(["PyInit_ext"], needs={"msvcp140.dll": ["x"]}))
+    install(windows, "pkg", "1.0", "pkg/__init__.py", "pkg/ext.pyd")
+    assert windows.check().codes == [f"{severity} library-missing"]
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"), [("leaf", []), ("user32", []), ("gone", ["error library-missing"]), ("c", ["error library-missing"])]
+)
+def test_find_library_looks_on_path(windows, name, codes):
+    leaf_on_path(windows)
+    windows.write("pkg/__init__.py", f"import ctypes.util\nctypes.CDLL(ctypes.util.find_library({name!r}))\n")
+    windows.write("/Python/Lib/ctypes/__init__.py")
+    windows.write("/Python/Lib/ctypes/util.py")
+    report = windows.check()
+    assert report.codes == codes
+    assert name != "c" or "cannot run on Windows" in report.fixes[0]["summary"]
+
+
+def test_a_warning_does_not_speak_for_a_load_by_path(windows):
+    code = "import ctypes, sys\nctypes.CDLL(sys.prefix + '/bin/leaf.dll')\n"
+    windows.write("pkg/__init__.py", f"{code}try:\n    from . import ext\nexcept ImportError:\n    pass\n")
+    windows.write("pkg/ext.pyd", pe_file(["PyInit_ext"], needs=LEAF))
+    windows.write("pkg/DLLs/leaf.dll", pe_file(["who"]))
+    install(windows, "pkg", "1.0", "pkg/__init__.py", "pkg/ext.pyd", "pkg/DLLs/leaf.dll")
+    report = windows.check()
+    assert report.codes[0] == "error library-missing" and "needs leaf.dll in C:\\Python\\bin" in report.text
+
+
+@pytest.mark.parametrize(
+    ("save", "restore", "code"),
+    [
+        ("copy.copy(sys.path)", "sys.path = saved", "error module-missing"),
+        ("sys.path[:]", "sys.path[:] = saved", "error module-missing"),
+        ("sys.path.copy()", "sys.path = saved", "error module-missing"),
+        ("list(sys.path)", "saved.append(unknown)\nsys.path = saved", "warning undecided"),
+        ("list(sys.path)", "if unknown:\n    sys.path = saved", "warning undecided"),
+    ],
+)
+def test_a_package_that_puts_sys_path_back(windows, save, restore, code):
+    windows.write("/Python/Lib/copy.py")
+    windows.write("pkg/__init__.py", f"import copy, sys\nsaved = {save}\nsys.path.insert(1, unknown)\n{restore}\n")
+    windows.write("/App/main.py", "import pkg, gone\n")
+    assert windows.check("C:\\App\\main.py").codes == [code]
+
+
+@pytest.mark.parametrize(
+    ("tools", "codes"), [("", ["error module-shadowed"]), ("import sys\nsys.modules['tools.infer'] = sys", [])]
+)
+def test_a_file_in_place_of_a_package_further_down_the_path(windows, tools, codes):
+    windows.write("pkg/__init__.py", "import os, sys\nsys.path.append(os.path.dirname(__file__))\nimport tools.infer\n")
+    windows.write("pkg/tools/__init__.py")
+    windows.write("pkg/tools/infer.py")
+    windows.write("/App/tools.py", tools)
+    windows.write("/App/main.py", "import pkg\n")
+    assert windows.check("C:\\App\\main.py").codes == codes
+
+
+@pytest.mark.parametrize("line", ["import importlib.metadata", "from importlib import metadata", "import tomllib"])
+def test_a_module_of_a_later_python(tmp_path, line):
+    machine = Windows(tmp_path, "37")
+    machine.write("/Python/Lib/importlib/__init__.py")
+    machine.write("/App/main.py", line)
+    report = machine.check("C:\\App\\main.py")
+    assert report.codes == ["error module-missing"] and "or later, and this is Python 3.7" in report.text
+
+
+@pytest.mark.parametrize(("place", "line"), [("/App/own.py", "`C:\\App`"), ("own.py", "`import site`")])
+def test_a_directory_that_the_path_file_leaves_out(windows, place, line):
+    windows.write("/Python/python310._pth", "Lib\n.\n#import site\n")
+    windows.write("/App/main.py", "import own\n")
+    windows.write(place)
+    report = windows.check("C:\\App\\main.py")
+    assert report.codes == ["error module-missing"] and line in report.fixes[0]["summary"]
+
+
+def test_a_module_that_pip_gave_to_another_python(windows):
+    other = "Users/me/AppData/Local/Programs/Python/Python311"
+    windows.variables["USERPROFILE"] = "C:\\Users\\me"
+    windows.write(f"/{other}/Lib/site-packages/pkg/__init__.py")
+    assert other.replace("/", "\\") in windows.check().text
 
 
 def test_cupy_adds_the_toolkit(windows):

@@ -118,7 +118,7 @@ bool native_attribute(struct scan *scan, const char *owner, struct str name, str
     struct str top = str_of(owner);
     if (!str_among(str_cut(&top, '.'),
                    "os sys posixpath ntpath ctypes importlib imp platform glob pathlib site pkgutil DLFCN "
-                   "sysconfig loader globals()"))
+                   "copy sysconfig loader globals()"))
         return false;
     owner = text_eq(owner, scan->fs->windows ? "ntpath" : "posixpath") ? "os.path" : owner;
     size_t len = strlen(owner);

@@ -212,3 +212,11 @@ void event_raise(struct scan *scan, enum exception exception)
     scan->exception = exception;
     scan->cause = cause;
 }
+
+void event_raise_for(struct scan *scan, enum exception exception, struct event *cause)
+{
+    struct event *outer = scan->handling;
+    scan->handling = cause;
+    event_raise(scan, exception);
+    scan->handling = outer;
+}

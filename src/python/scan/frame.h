@@ -68,6 +68,8 @@ struct event *event_attempt(struct scan *scan, struct event wanted);
 /* Makes firm what `module` did under doubt, for these classes of exception. */
 void event_replay(struct scan *scan, struct module *module, unsigned escapes);
 void event_raise(struct scan *scan, enum exception exception);
+/* Python itself raises, because of a failure that the code has survived so far. */
+void event_raise_for(struct scan *scan, enum exception exception, struct event *cause);
 uint32_t origin_new(struct scan *scan, struct value_origin origin);
 /* NULL for 0. */
 const struct value_origin *origin_at(const struct scan *scan, uint32_t origin);
@@ -168,6 +170,10 @@ void note_asked(struct scan *scan, const char *module, struct str name, bool as_
 void module_may_hook(struct scan *scan);
 /* The running code adds `entries`, a path or a list of them, to sys.path. */
 void note_path_entries(struct scan *scan, struct value entries, bool in_front);
+/* A new list with the items of `list`. */
+struct value copy_list(struct scan *scan, struct value list);
+/* True if `value` is an earlier copy of sys.path, which is then put back. */
+bool restore_path(struct scan *scan, struct value value);
 bool hook_may_supply(struct scan *scan, const char *name);
 void module_register(struct scan *scan, const char *name, struct value value);
 /* It may get names that no statement spells. */

@@ -64,6 +64,19 @@ static bool is_submodule(const struct module *module, const struct module *packa
     return text_starts(module->name, package->name) && module->name[len] == '.' && str_is(name, module->name + len + 1);
 }
 
+/* The module has survived the failure of the `import *` that was its only way to get the name. */
+static bool is_lost_with_extension(struct scan *scan, const struct module *module, struct str name)
+{
+    const struct event *failure = module->caught;
+    if (!failure || failure->kind != STEP_EXTENSION || failure->doubtful || failure->site.file != module->outline ||
+        !text_starts(failure->site.line->text, "from ") || !str_has(line_text(failure->site.line), " import *") ||
+        module->scope.open || module->stars.len || str_starts(name, "__") || module == scan->frame->module)
+        return false;
+    struct str source = outline_source(scan->fs, module->outline);
+    return may_search(scan, source.len) && !str_has(source, "__getattr__") &&
+           !str_has(source, text_copy(scan->arena, name));
+}
+
 static struct value import_name(struct scan *scan, struct value from, struct str name)
 {
     if (from.kind != VALUE_MODULE)
@@ -80,6 +93,10 @@ static struct value import_name(struct scan *scan, struct value from, struct str
             return import_module(scan, full, false);
         if (!module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
             module_note_absent(scan, full, module->file.directories);
+    }
+    if (!bound && is_lost_with_extension(scan, module, name)) {
+        event_raise_for(scan, EXCEPTION_IMPORT, module->caught);
+        return UNKNOWN;
     }
     struct value value = attribute(scan, from, name);
     scan->frame->import_risks += !bound && !value.kind;

@@ -274,6 +274,27 @@ void note_path_entries(struct scan *scan, struct value entries, bool in_front)
         scan->path_unknown = true;
 }
 
+struct value copy_list(struct scan *scan, struct value list)
+{
+    struct value copy = value_list(scan->arena);
+    list_extend(scan->arena, copy.list, list);
+    if (list.kind == VALUE_LIST && list.list == scan->sys_path.list && !scan->path_unknown)
+        copy.list->path_len = copy.list->items.len;
+    return copy;
+}
+
+bool restore_path(struct scan *scan, struct value value)
+{
+    if (value.kind != VALUE_LIST || !value.list->path_len || value.list->path_len != value.list->items.len ||
+        scan->context.doubt_nearby)
+        return false;
+    struct list *path = scan->sys_path.list;
+    *path = (struct list){0};
+    list_extend(scan->arena, path, value);
+    scan->path_unknown = false;
+    return true;
+}
+
 static names search_directories(struct scan *scan, const char *name, bool *sure)
 {
     if (!strchr(name, '.')) {
@@ -331,7 +352,7 @@ bool module_is_wanting(struct scan *scan, const char *name, names searched)
         return searched.len;
     const struct module *top = scan_find(scan, module_top_name(scan->arena, name));
     if (top && top->in_stdlib)
-        return false;
+        return python_needed_for(scan->python, name);
     if (text_has(searched.items[0], "-packages/"))
         return top && scan->hooks.is_lost(scan->hooks.context, top, searched, last);
     /* A checkout that was never built holds the extension's source, unless a hook builds it on test. */
@@ -356,6 +377,18 @@ void note_asked(struct scan *scan, const char *module, struct str name, bool as_
                                       .site = scan->site});
 }
 
+/* A person's own plain module has no submodules, unless it makes them. */
+static bool is_no_package(struct scan *scan, const char *name)
+{
+    const struct module *module = strchr(name, '.') ? NULL : scan_find(scan, name);
+    if (!module || !module->outline || module->file.directories.len || module->in_stdlib || module->scope.open ||
+        text_has(module->file.path, "-packages/"))
+        return false;
+    struct str source = outline_source(scan->fs, module->outline);
+    return may_search(scan, source.len) && !str_has(source, "modules") && !str_has(source, "__path__") &&
+           !module->hooks_imports;
+}
+
 /* Many submodules have no file (os.path, six.moves), so one is missed only if there are signs that it should have one.
  */
 static void report_missing(struct scan *scan, const char *name, bool sure, bool named_by_user)
@@ -363,6 +396,10 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
     const char *dot = strrchr(name, '.');
     bool ignored = true;
     names searched = search_directories(scan, name, &ignored);
+    if (dot && is_no_package(scan, parent_name(scan, name)) && !hook_may_supply(scan, name)) {
+        event_attempt(scan, (struct event){.kind = STEP_NO_MODULE, .name = name, .searched = scan_sys_path(scan)});
+        return;
+    }
     bool wanting = module_is_wanting(scan, name, searched);
     if (dot && !wanting && !(named_by_user && searched.len)) {
         size_t before = scan->events.len;

@@ -20,9 +20,13 @@ NATIVE(open_library)
     struct value name = argument(arguments, 0, "name", UNKNOWN), mode = argument(arguments, 1, "mode", value_int(0));
     scan->frame->module->has_opened_library = true;
     struct event *sought = scan->site.module->caught;
-    /* Given None, ctypes opens the program itself, and the first function that is asked for is not there. */
-    if (name.kind == VALUE_NONE && sought && sought->kind == STEP_SOUGHT && scan->last_search == scan->events.len &&
-        escaping(scan) == ALL_EXCEPTIONS && sought->reachability != REACH_FATAL)
+    bool unfound =
+        name.kind == VALUE_NONE && sought && sought->kind == STEP_SOUGHT && scan->last_search == scan->events.len;
+    /* Given None, ctypes raises TypeError on Windows. Elsewhere it opens the program itself, and the first function
+     * that is asked for is not there. */
+    if (unfound && scan->fs->windows)
+        event_raise_for(scan, EXCEPTION_OTHER, sought);
+    else if (unfound && escaping(scan) == ALL_EXCEPTIONS && sought->reachability != REACH_FATAL)
         sought->reachability = REACH_MAYBE;
     if (name.kind == VALUE_NONE || (mode.kind == VALUE_INT && mode.number & DLOPEN_NO_LOAD))
         return UNKNOWN;
@@ -76,7 +80,7 @@ static struct event *same_search(struct scan *scan, const char *name)
     struct event *earlier = scan->site.module->caught;
     if (!name || !earlier || earlier->kind != STEP_SOUGHT || earlier->site.file != scan->site.file)
         return NULL;
-    const char *stem = earlier->name + strlen("lib");
+    const char *stem = earlier->name + (text_starts(earlier->name, "lib") ? strlen("lib") : 0);
     size_t len = strcspn(stem, "-_.0123456789");
     return len > 2 && text_has(name, text_copy(scan->arena, (struct str){stem, len})) ? earlier : NULL;
 }
@@ -95,13 +99,17 @@ NATIVE(find_library)
     const char *name = text_argument(arguments, 0, "name");
     struct event *earlier = same_search(scan, name);
     /* That one was decided, so this is glibc, where a path matches nothing. */
-    if (earlier && strpbrk(name, "/\\"))
+    if (earlier && !scan->fs->windows && strpbrk(name, "/\\"))
         return found_nothing(scan, earlier);
-    if (!name || !*name || strpbrk(name, "/:*?[") || scan->frame->module->in_stdlib)
+    if (!name || !*name || strpbrk(name, "/\\:*?[") || scan->frame->module->in_stdlib ||
+        (scan->fs->windows && !value_string(environ_get(scan, value_text("PATH"), UNKNOWN))))
         return UNKNOWN;
+    const char *file = !scan->fs->windows    ? text_format(scan->arena, "lib%s.so", name)
+                       : soname_is_dll(name) ? name
+                                             : text_format(scan->arena, "%s.dll", name);
     struct event *event =
         event_record(scan, (struct event){.kind = STEP_SOUGHT,
-                                          .name = text_format(scan->arena, "lib%s.so", name),
+                                          .name = file,
                                           .site = scan->site,
                                           .reachability = scan->context.deferred ? REACH_DEFERRED : REACH_CAUGHT,
                                           .doubtful = scan->context.doubt || scan->context.guessed});

@@ -104,6 +104,8 @@ static struct value list_method(struct scan *scan, struct list *list, struct str
 {
     struct value first = argument(arguments, 0, "", UNKNOWN);
     bool doubt = scan->frame->doubt || (list == scan->sys_path.list && scan->context.doubt);
+    if (str_is(name, "copy") && list == scan->sys_path.list)
+        return copy_list(scan, scan->sys_path);
     if (str_among(name, "index count copy"))
         return UNKNOWN;
     scan->effects += list == scan->sys_path.list;

@@ -189,6 +189,8 @@ struct value attribute(struct scan *scan, struct value of, struct str name)
 static void set_attribute(struct scan *scan, struct value of, struct str name, struct value value)
 {
     if (of.kind == VALUE_MODULE && text_eq(of.module->name, "sys") && str_is(name, "path")) {
+        if (restore_path(scan, value))
+            return;
         struct value path = value_list(scan->arena);
         note_path_entries(scan, value, true);
         list_extend(scan->arena, path.list, value);
@@ -217,6 +219,9 @@ static void set_item(struct scan *scan, struct value of, struct str index, struc
         else
             module_open(scan->frame->module);
     } else if (of.kind == VALUE_LIST || of.kind == VALUE_TABLE) {
+        if (of.list == scan->sys_path.list && str_is(index, ":") && restore_path(scan, value))
+            return;
+        of.list->path_len = 0;
         if (of.kind == VALUE_LIST && str_has(index, ":"))
             list_extend(scan->arena, of.list, value);
         of.list->open = true;

@@ -51,10 +51,15 @@ NATIVE(map_items)
 /* Also stands for `sorted`: directories are listed in order already, and little else that is sorted gets loaded. */
 NATIVE(to_list)
 {
-    struct value list = value_list(scan->arena);
-    list_extend(scan->arena, list.list, first(arguments));
+    struct value list = copy_list(scan, first(arguments));
     list.list->open |= arguments->count > 1;
     return list;
+}
+
+NATIVE(copy_of)
+{
+    struct value value = first(arguments);
+    return value.kind == VALUE_LIST && value.list == scan->sys_path.list ? copy_list(scan, value) : UNKNOWN;
 }
 
 /* Its order and its length are not known, so it is an open list. */
@@ -251,6 +256,14 @@ NATIVE(machine_name)
     return value_text(machine == ELF_X86_64 ? "x86_64" : machine == ELF_AARCH64 ? "aarch64" : NULL);
 }
 
+NATIVE(architecture)
+{
+    struct value pair = value_list(scan->arena);
+    list_add(scan->arena, pair.list, value_text(image_is_wide(scan->python->image) ? "64bit" : "32bit"));
+    list_add(scan->arena, pair.list, UNKNOWN);
+    return arguments->count ? UNKNOWN : pair;
+}
+
 NATIVE(implementation_name)
 {
     return value_text("CPython");
@@ -296,6 +309,7 @@ const struct native *native_named(struct str name)
     };
     static const struct native library[] = {
         {"globals().update", bind_unseen},
+        {"copy.copy", copy_of},
         {"sys.exit", exit_program},
         {"os.fspath", to_text},
         {"os.path.join", join},
@@ -319,6 +333,7 @@ const struct native *native_named(struct str name)
         {"glob.iglob", glob},
         {"pathlib.Path", make_path},
         {"platform.system", system_name},
+        {"platform.architecture", architecture},
         {"platform.machine", machine_name},
         {"platform.python_implementation", implementation_name},
         {"site.getsitepackages", site_directories},

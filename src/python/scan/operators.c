@@ -178,6 +178,8 @@ struct value slice(struct scan *scan, struct value of, struct value from, struct
     }
     if (of.kind != VALUE_LIST)
         return UNKNOWN;
+    if (from.kind == VALUE_NONE && to.kind == VALUE_NONE)
+        return copy_list(scan, of);
     struct value part = value_list(scan->arena);
     size_t count = of.list->items.len;
     part.list->open = of.list->open;

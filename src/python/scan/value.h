@@ -49,6 +49,7 @@ struct list {
     bool tuple;
     bool filled;     /* it holds something, even if it is open */
     uint32_t origin; /* of what has filled it */
+    size_t path_len; /* of a copy of sys.path that was made while nothing unknown was on it: its length then */
 };
 
 struct method {
