@@ -67,9 +67,20 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
         return;
     }
     finding_list problems = host ? compiler_problems(f, host) : (finding_list){0};
-    vec_each (problem, problems)
-        vec_push(f->arena, &verdict->findings, *problem);
-    if (problems.len)
+    size_t before = verdict->findings.len;
+    names commands = {0};
+    vec_each (problem, problems) {
+        const struct cause *cause = (*problem)->cause;
+        if (cause->code == CODE_COMPILER_UNFIT && cause->compiler_unfit.need == NEED_SETTING &&
+            cause->compiler_unfit.value && !cause->compiler_unfit.also)
+            vec_push(f->arena, &commands, shell_set(plan, cause->compiler_unfit.variable, cause->compiler_unfit.value));
+        else
+            vec_push(f->arena, &verdict->findings, *problem);
+    }
+    names built = compiling_commands(plan, source, names_of(f->arena, wanted->requirement), false);
+    vec_each (command, built)
+        names_add_once(f->arena, &commands, *command);
+    if (verdict->findings.len > before)
         finding_offer(f->arena, finding, "to compile it, fix the compiler as shown below, and then repeat this command",
                       NULL);
     else
@@ -78,7 +89,7 @@ static void offer_to_compile(struct fixer *f, struct verdict *verdict, const str
                            : text_format(f->arena, "compile it for this GPU, which needs %s and a C++ compiler",
                                          hardware_vendor(plan->machine)->toolkit),
                       NULL)
-            ->commands = compiling_commands(plan, source, names_of(f->arena, wanted->requirement), false);
+            ->commands = commands;
 }
 
 /* False if the package's file has no way. */
@@ -144,9 +155,11 @@ void fixer_offer_wheels(struct fixer *f, struct verdict *verdict)
     const char *key = f->refusal.subject;
     bool is_asked = key && requirements_name(f->arena, f->planner.wanted.requirements, key, &asked) && !asked.url,
          has_source = key && (names_has(&f->declined, key) || installer_could_build(f->planner.session, &f->refusal));
-    if (is_asked && has_source && !has_wheel_within(f, &asked))
-        finding->message = text_format(f->arena, "%s has no wheel for Python %s on this system, only its source",
-                                       requirement_bounds(f->arena, &asked), f->now.plan.python->series);
+    if (is_asked && !has_wheel_within(f, &asked) &&
+        (has_source || installer_versions(f->planner.session, key).versions.len))
+        finding->message = text_format(f->arena, "%s has no wheel for Python %s on this system%s",
+                                       requirement_bounds(f->arena, &asked), f->now.plan.python->series,
+                                       has_source ? ", only its source" : "");
     if (!offer_builds(f, verdict))
         offer_nearest(f, finding, is_asked ? &asked : NULL, has_source);
 }

@@ -87,8 +87,14 @@ struct run_outcome run_installer(struct engine *e, struct program program)
         return outcome;
     struct plan plan = {.machine = e->machine, .environment = e->launch.environment};
     const char *first = program.arguments.items[0], *problem;
+    const char *pip =
+        text_eq(program_name(e->arena, first), "pip") ? find_program(e->machine->fs, plan.environment, first) : NULL;
+    /* Outside a virtual environment, the `python` beside a pip may be another than the one that runs it. */
+    const char *above = pip ? path_directory(e->arena, path_directory(e->arena, pip)) : NULL;
     if (text_eq(program_name(e->arena, first), "python"))
         plan_open_python(&plan, first, &problem);
+    else if (above && fs_exists(e->machine->fs, path_join(e->arena, above, "pyvenv.cfg")))
+        plan_open_python(&plan, above, &problem);
     struct explanation log = read_output(e, outcome.ending.output, plan.python, NULL);
     const char *wheels = log.requirement ? wheels_on_offer(e, program, log.requirement) : NULL;
     outcome.verdict.findings =

@@ -73,7 +73,9 @@ static const char *unmatched_in(struct arena *arena, struct str said)
 {
     struct str rest = str_after(said, "No matching distribution found for ");
     rest = str_trim(rest.len ? rest : str_after(said, "no matching distributions available for your environment:"));
-    return rest.len ? text_copy(arena, str_trim(str_cut(&rest, '\n'))) : NULL;
+    struct str line = str_cut(&rest, '\n');
+    line.len -= str_find(line, " (from ").len;
+    return line.len ? text_copy(arena, str_trim(line)) : NULL;
 }
 
 static struct resolution run(struct install_session *s, struct tool_call call)

@@ -6,7 +6,7 @@ import pty
 import tarfile
 
 import pytest
-from machine import library_bytes
+from machine import SERIES, WHYLOAD, library_bytes
 from test_gpu_plans import OLD_DRIVER, offer_torch
 from test_plans import errors, moves
 from wheels import Shop
@@ -17,6 +17,11 @@ open({mark!r}, "w")
 def build_wheel(directory, *_, **__):
     {step}
     return os.path.basename(shutil.copy({wheel!r}, directory))
+"""
+AS_PIP_26 = """
+import logging
+plain = logging.LogRecord.getMessage
+logging.LogRecord.getMessage = lambda record: plain(record).replace("found for paths==1.*", "found for paths==1.* (from app)")
 """
 
 
@@ -68,6 +73,22 @@ def test_on_a_terminal_a_build_is_asked_about(shop, answer):
     os.close(theirs)
     assert said.count("Build it from source") == 1
     assert shop.path("built").exists() == shop.imports("words") == (answer == "y")
+
+
+def test_pip_may_say_which_package_wants_the_one_without_a_wheel(tmp_path):
+    shop = Shop(tmp_path, "pip")
+    offer_source(shop, "paths 1")
+    shop.offer("app 1", requires=["paths==1.*"])
+    with open(shop.site / "pip/__init__.py", "a") as file:
+        file.write(AS_PIP_26)
+    assert errors(shop.report("advise", "app"))[0]["fixes"][0]["command"].startswith("whyload advise app --build")
+
+
+def test_run_knows_the_python_of_a_virtual_environments_pip(shop):
+    said = "ERROR: Could not find a version that satisfies the requirement engine==1 (from versions: 2)"
+    shop.write("venv/bin/pip", f"#!/bin/sh\necho '{said}' >&2\nexit 1\n").chmod(0o755)
+    done = shop.start(WHYLOAD, "run", "--", shop.path("venv/bin/pip"), "install", "engine==1")
+    assert f"Python {SERIES.removeprefix('python')} " in " ".join(done.stderr.split())
 
 
 def test_a_failed_build_gives_its_cause(either):
