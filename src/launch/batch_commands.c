@@ -22,7 +22,7 @@ static void assign(struct batch *b, const char *name, const char *marked, enum o
     }
     shell->statement = text_format(shell->arena, "set %s=...", name);
     shell_assign(shell, name, (struct expansion){value && *value ? value : NULL, is_guess(marked)}, true,
-                 reach == ODDS_SURE ? REACH_YES : REACH_MAYBE);
+                 reach == ODDS_SURE ? RUNS_YES : RUNS_MAYBE);
 }
 
 static void set(struct batch *b, const char *text, enum odds reach)
@@ -171,7 +171,7 @@ static void start_program(struct batch *b, const char *name, const char *path, b
     if (names_has(&launch->arguments, "install") &&
         (starts || text_among(name, "pip pip3 uv conda mamba micromamba"))) {
         *launch = before;
-        shell_note_mishap(shell, MISHAP_INSTALLS, NULL, REACH_YES);
+        shell_note_mishap(shell, MISHAP_INSTALLS, NULL, RUNS_YES);
         return;
     }
     /* pythonw is the same interpreter with no console. */
@@ -189,7 +189,7 @@ static void start_program(struct batch *b, const char *name, const char *path, b
                 ? launch_python_in(shell->fs, path_directory(shell->arena, path_directory(shell->arena, path)))
                 : NULL;
     if (starts && reach >= ODDS_LIKELY && (launch->python || is_python || text_among(name, "py uv poetry pixi conda")))
-        shell_note_step(shell, sure && launch->python ? REACH_YES : REACH_MAYBE, name);
+        shell_note_step(shell, sure && launch->python ? RUNS_YES : RUNS_MAYBE, name);
     *launch = before;
 }
 

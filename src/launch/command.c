@@ -36,7 +36,7 @@ static enum reach starts(struct shell_reader *shell, const char *python, names a
     struct expansion path = shell_value(shell, "PATH");
     bool leads = shell->front && text_starts(path.text, shell->front) &&
                  fs_is_file(shell->fs, path_join(shell->arena, shell->front, python));
-    return strchr(python, '/') || !path.unknown || leads ? REACH_YES : REACH_MAYBE;
+    return strchr(python, '/') || !path.unknown || leads ? RUNS_YES : RUNS_MAYBE;
 }
 
 static enum reach follow_env(struct shell_reader *shell, names words)
@@ -48,13 +48,13 @@ static enum reach follow_env(struct shell_reader *shell, names words)
             shell->launch->environment = NULL;
         } else if (str_is(name, "-u") && words.len > 1) {
             words = names_after(words, 1);
-            shell_assign(shell, words.items[0], (struct expansion){NULL, false}, false, REACH_YES);
+            shell_assign(shell, words.items[0], (struct expansion){NULL, false}, false, RUNS_YES);
         } else if (!str_starts(name, "-")) {
             const char *text = text_copy(shell->arena, value);
             shell_assign(shell, text_copy(shell->arena, name), (struct expansion){text, text_has(text, "$(...)")}, true,
-                         REACH_YES);
+                         RUNS_YES);
         } else if (!str_is(name, "--")) {
-            return REACH_MAYBE;
+            return RUNS_MAYBE;
         }
     }
     return shell_follow(shell, words);
@@ -82,8 +82,8 @@ static enum reach follow_conda(struct shell_reader *shell, const char *program, 
     if (root || (strchr(program, '/') && !text_ends(program, "micromamba")))
         shell_assign(shell, "CONDA_EXE",
                      (struct expansion){root ? path_join(shell->arena, root, "bin/conda") : program, false}, true,
-                     REACH_YES);
-    shell_activate(shell, name ? name : "base", REACH_YES);
+                     RUNS_YES);
+    shell_activate(shell, name ? name : "base", RUNS_YES);
     return shell_follow(shell, words);
 }
 
@@ -96,7 +96,7 @@ static enum reach follow_uv(struct shell_reader *shell, names words)
         path_join(shell->arena, project ? path_join(shell->arena, here, project) : here, ".venv/bin/python");
     return fs_exists(shell->fs, python) && !shell_value(shell, "UV_PROJECT_ENVIRONMENT").text
                ? starts(shell, python, names_after(words, words.len && text_starts(words.items[0], "python")))
-               : REACH_MAYBE;
+               : RUNS_MAYBE;
 }
 
 static enum reach follow_script(struct shell_reader *shell, const char *path, const char *text, names arguments)
@@ -104,9 +104,9 @@ static enum reach follow_script(struct shell_reader *shell, const char *path, co
     struct arguments outer = shell->positional;
     shell->positional = (struct arguments){arguments, false};
     if (text)
-        shell_read(shell, path, str_of(text), REACH_YES);
+        shell_read(shell, path, str_of(text), RUNS_YES);
     else
-        shell_source(shell, path, REACH_YES);
+        shell_source(shell, path, RUNS_YES);
     shell->positional = outer;
     return shell->started;
 }
@@ -121,7 +121,7 @@ static enum reach follow_shell(struct shell_reader *shell, names words)
     if (login)
         shell_log_in(shell);
     if (!words.len)
-        return REACH_NO;
+        return RUNS_NO;
     return text ? follow_script(shell, shell->file, words.items[0], names_after(words, 2))
                 : follow_script(
                       shell,
@@ -148,7 +148,7 @@ static enum reach follow_wrapper(struct shell_reader *shell, names words)
         if (text_starts(path_name(words.items[0]), "python") ||
             (*words.items[0] != '-' && shell_program(shell, words.items[0])))
             return shell_follow(shell, words);
-    return REACH_NO;
+    return RUNS_NO;
 }
 
 static enum reach follow(struct shell_reader *shell, names command)
@@ -167,12 +167,12 @@ static enum reach follow(struct shell_reader *shell, names command)
         return follow_wrapper(shell, names_after(command, 1));
     if (text_among(name, "apptainer singularity") && command.len > 2 && text_eq(command.items[1], "exec")) {
         shell->launch->arguments = names_after(command, 1);
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     }
     if (runs && text_among(name, "conda mamba micromamba"))
         return follow_conda(shell, program, names_after(command, 2));
     if (runs)
-        return text_eq(name, "uv") ? follow_uv(shell, names_after(command, 2)) : REACH_MAYBE;
+        return text_eq(name, "uv") ? follow_uv(shell, names_after(command, 2)) : RUNS_MAYBE;
     if (text_among(name, "sh bash dash zsh"))
         return follow_shell(shell, names_after(command, 1));
     const char *path = shell_program(shell, program), *python = path ? launch_script_python(shell->fs, path) : NULL;
@@ -186,14 +186,14 @@ static enum reach follow(struct shell_reader *shell, names command)
                line = str_cut(&start, '\n');
     return str_starts(line, "#!") && (str_has(line, "bash") || str_has(line, "/sh") || str_has(line, "zsh"))
                ? follow_script(shell, path, NULL, names_after(command, 1))
-               : REACH_NO;
+               : RUNS_NO;
 }
 
 enum reach shell_follow(struct shell_reader *shell, names command)
 {
     const struct environment *before = shell->launch->environment;
     if (!command.len || shell->depth > SHELL_DEPTH_LIMIT || !shell_spend(shell, command.len))
-        return REACH_NO;
+        return RUNS_NO;
     shell->depth++;
     enum reach reach = follow(shell, command);
     shell->depth--;
@@ -206,7 +206,7 @@ void launch_follow(struct launch *launch, names command, const char *file)
     struct fs *fs = launch->request.fs;
     struct shell_reader shell = {.launch = launch, .fs = fs, .arena = fs->arena, .seeks_python = true, .file = file};
     launch->python_source = file;
-    if (!command.len || shell_follow(&shell, command) == REACH_YES)
+    if (!command.len || shell_follow(&shell, command) == RUNS_YES)
         return;
     launch->python = NULL;
     launch->unfollowed = text_copy(fs->arena, (struct str){command.items[0], strcspn(command.items[0], "=")});

@@ -37,13 +37,13 @@ static void follow_entrypoint(struct launch *launch, const struct container *con
     struct launch own = *launch, plain = *launch;
     enum reach starts = follow_command(&own, entrypoint, container->command);
     launch->python_source = "the image";
-    if (starts == REACH_YES) {
+    if (starts == RUNS_YES) {
         launch->environment = own.environment;
         launch->python = own.python;
         launch->cwd = own.cwd;
         return;
     }
-    if (follow_command(&plain, entrypoint, names_of(fs->arena, "python3")) == REACH_YES) {
+    if (follow_command(&plain, entrypoint, names_of(fs->arena, "python3")) == RUNS_YES) {
         launch->environment = plain.environment;
         launch->python = text_eq(plain.python, "python3") ? NULL : plain.python;
     } else if (entrypoint.len) {
@@ -52,7 +52,7 @@ static void follow_entrypoint(struct launch *launch, const struct container *con
             launch_unknown(launch, entrypoint.items[0], launch_line_of(script, "LD_LIBRARY_PATH"), "ENTRYPOINT");
     }
     /* Such as `poetry run`, which has packages of its own. */
-    if (starts == REACH_MAYBE && container->command.len)
+    if (starts == RUNS_MAYBE && container->command.len)
         launch->environment =
             environment_add(fs->arena, launch->environment,
                             (struct environment){"PYTHONPATH", environment_get(launch->environment, "PYTHONPATH"),
@@ -97,7 +97,7 @@ static void start_by_apptainer(struct launch *launch)
     launch->environment = environment_set(fs->arena, launch->request.outside, "LD_LIBRARY_PATH", NULL);
     set_up(launch, "PATH", USUAL_PATH, NULL);
     vec_each (script, scripts)
-        shell_source(&shell, *script, REACH_YES);
+        shell_source(&shell, *script, RUNS_YES);
     vec_each (variable, outside)
         if (text_starts(*variable, "APPTAINERENV_") || text_starts(*variable, "SINGULARITYENV_"))
             pass_override(launch, *variable);

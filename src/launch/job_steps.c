@@ -104,11 +104,11 @@ void shell_note_step(struct shell_reader *shell, enum reach starts, const char *
     bool installs = work.is_module
                         ? text_among(work.word, "pip venv virtualenv ensurepip uv")
                         : text_matches(path_name(first), "pip") || text_matches(path_name(first), "pip[23]*");
-    if (starts == REACH_YES && (installs || text_among(first, "-V -VV --version")))
+    if (starts == RUNS_YES && (installs || text_among(first, "-V -VV --version")))
         return;
     bool is_staged = step.python && strchr(step.python, '/') && !fs_exists(shell->fs, step.python) &&
                      job_writer_of(&step, step.python);
-    bool followed = starts == REACH_YES && !is_staged;
+    bool followed = starts == RUNS_YES && !is_staged;
     step.place = (struct environment){
         .file = shell->file, .line = shell->line, .statement = text_format(shell->arena, "%s ...", path_name(program))};
     step.python_source = text_format(shell->arena, "%s:%zu", fs_spelt(shell->fs, shell->file), shell->line);
@@ -128,7 +128,7 @@ void shell_note_step(struct shell_reader *shell, enum reach starts, const char *
 
 void shell_note_mishap(struct shell_reader *shell, int kind, const char *subject, enum reach reach)
 {
-    if (shell->launch->job && shell->seeks_python && reach == REACH_YES)
+    if (shell->launch->job && shell->seeks_python && reach == RUNS_YES)
         add_mishap(shell->arena, shell->launch,
                    (struct mishap){kind,
                                    subject,

@@ -29,7 +29,7 @@ static void source_each(struct shell_reader *shell, const char *files, bool firs
         if (!path || !fs_is_file(shell->fs, path))
             continue;
         if (!names_has(&shell->files_read, path))
-            shell_source(shell, path, REACH_YES);
+            shell_source(shell, path, RUNS_YES);
         if (first_only)
             return;
     }
@@ -72,8 +72,8 @@ static struct shell_reader start_shell(struct launch *launch, bool interactive, 
     struct shell_reader shell = {.launch = launch, .fs = fs, .arena = fs->arena, .interactive = interactive};
     names each = names_words(fs->arena, marks);
     vec_each (mark, each)
-        shell_assign(&shell, *mark, (struct expansion){"set", false}, false, REACH_YES);
-    shell_assign(&shell, "OSTYPE", (struct expansion){fs->macos ? "darwin" : "linux-gnu", false}, false, REACH_YES);
+        shell_assign(&shell, *mark, (struct expansion){"set", false}, false, RUNS_YES);
+    shell_assign(&shell, "OSTYPE", (struct expansion){fs->macos ? "darwin" : "linux-gnu", false}, false, RUNS_YES);
     return shell;
 }
 

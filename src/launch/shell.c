@@ -22,7 +22,7 @@ static enum reach both(enum reach a, enum reach b)
 
 static enum reach opposite(enum reach reach)
 {
-    return REACH_YES - reach;
+    return RUNS_YES - reach;
 }
 
 static struct str rest_of(const struct cursor *c)
@@ -141,7 +141,7 @@ static enum reach read_if(struct cursor *c, enum reach reach)
     if (take_keyword(c, "else"))
         read_list(c, reach);
     take_keyword(c, "fi");
-    return REACH_MAYBE;
+    return RUNS_MAYBE;
 }
 
 static enum reach read_case(struct cursor *c, enum reach reach)
@@ -149,12 +149,12 @@ static enum reach read_case(struct cursor *c, enum reach reach)
     struct expansion subject = shell_expand(c->shell, take_word(c));
     take_keyword(c, "in");
     while (!take_keyword(c, "esac") && c->at < c->end) {
-        enum reach matches = REACH_NO;
+        enum reach matches = RUNS_NO;
         take_sign(c, "(");
         do {
             struct expansion pattern = shell_expand(c->shell, take_word(c));
-            enum reach one = text_eq(pattern.text, "*")           ? REACH_YES
-                             : subject.unknown || pattern.unknown ? REACH_MAYBE
+            enum reach one = text_eq(pattern.text, "*")           ? RUNS_YES
+                             : subject.unknown || pattern.unknown ? RUNS_MAYBE
                                                                   : shell_matches(c->shell, subject.text, pattern.text);
             matches = one > matches ? one : matches;
         } while (take_sign(c, "|"));
@@ -165,14 +165,14 @@ static enum reach read_case(struct cursor *c, enum reach reach)
         take_sign(c, ";;");
         take_sign(c, "&");
     }
-    return REACH_MAYBE;
+    return RUNS_MAYBE;
 }
 
 /* Gives how surely the loop goes on. */
 static enum reach read_body(struct cursor *c, enum reach reach)
 {
     enum reach turn = c->turn, outer = c->loop;
-    c->loop = REACH_YES;
+    c->loop = RUNS_YES;
     take_keyword(c, "do");
     read_list(c, reach);
     take_keyword(c, "done");
@@ -203,15 +203,15 @@ static enum reach read_for(struct cursor *c, enum reach reach)
     unknown |= items.len > TURN_LIMIT;
     for (size_t i = 0; i < items.len && !unknown && reach && shell_spend(shell, 1); i++) {
         struct cursor turn = *c;
-        shell_assign(shell, name, (struct expansion){items.items[i], false}, false, i ? reach : REACH_YES);
+        shell_assign(shell, name, (struct expansion){items.items[i], false}, false, i ? reach : RUNS_YES);
         reach = both(reach, read_body(&turn, reach));
         c->going = turn.going;
         shell_spend_on_text(shell, (size_t)(turn.at - c->at));
     }
     if (unknown && reach)
-        shell_assign(shell, name, (struct expansion){"$(...)", true}, false, REACH_YES);
-    read_body(c, unknown ? both(reach, REACH_MAYBE) : REACH_NO);
-    return REACH_MAYBE;
+        shell_assign(shell, name, (struct expansion){"$(...)", true}, false, RUNS_YES);
+    read_body(c, unknown ? both(reach, RUNS_MAYBE) : RUNS_NO);
+    return RUNS_MAYBE;
 }
 
 static enum reach read_command(struct cursor *c, enum reach reach);
@@ -221,10 +221,10 @@ static enum reach define_function(struct cursor *c, struct str name, enum reach 
     struct cursor *body = arena_new(c->shell->arena, struct cursor);
     skip_blanks(c, true);
     *body = *c;
-    read_command(c, REACH_NO);
+    read_command(c, RUNS_NO);
     if (reach)
         *map_at(c->shell->arena, &c->shell->functions, name) = body;
-    return REACH_YES;
+    return RUNS_YES;
 }
 
 static enum reach read_simple(struct cursor *c, enum reach reach)
@@ -250,7 +250,7 @@ static enum reach read_simple(struct cursor *c, enum reach reach)
     /* Each part of a pipeline runs in a shell of its own. */
     bool piped = str_starts(rest_of(c), "|") && !str_starts(rest_of(c), "||");
     if (!reach || !words.len || (piped && !shell->launch->job) || c->abandoned)
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     struct launch before = *shell->launch;
     shell->tested = piped || str_starts(rest_of(c), "||") || str_starts(rest_of(c), "&&") || c->in_test;
     if (text_among(words.items[0], "return exit logout"))
@@ -276,7 +276,7 @@ static void read_apart(struct cursor *c, enum reach (*read)(struct cursor *c, en
     struct cursor outer = *c;
     const char *front = shell->front;
     bool stops_at_error = shell->stops_at_error;
-    read(c, before.job && shell->seeks_python ? reach : REACH_NO);
+    read(c, before.job && shell->seeks_python ? reach : RUNS_NO);
     before.written = shell->launch->written;
     *shell->launch = c->abandoned ? *shell->launch : before;
     shell->front = front;
@@ -297,9 +297,9 @@ static enum reach read_compound(struct cursor *c, enum reach reach)
     if (take_keyword(c, "for") || take_keyword(c, "select"))
         return read_for(c, reach);
     if (take_keyword(c, "while") || take_keyword(c, "until")) {
-        read_list(c, both(reach, REACH_MAYBE));
-        read_body(c, both(reach, REACH_MAYBE));
-        return REACH_MAYBE;
+        read_list(c, both(reach, RUNS_MAYBE));
+        read_body(c, both(reach, RUNS_MAYBE));
+        return RUNS_MAYBE;
     }
     if (take_keyword(c, "function")) {
         struct str name = take_word(c);
@@ -310,12 +310,12 @@ static enum reach read_compound(struct cursor *c, enum reach reach)
     if (take_sign(c, "(")) {
         read_apart(c, read_list, reach);
         take_sign(c, ")");
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     }
     if (!take_keyword(c, "{"))
         return read_simple(c, reach);
     enum reach result = read_list(c, reach);
-    return take_keyword(c, "}") ? result : REACH_MAYBE;
+    return take_keyword(c, "}") ? result : RUNS_MAYBE;
 }
 
 static enum reach read_command(struct cursor *c, enum reach reach)
@@ -325,10 +325,10 @@ static enum reach read_command(struct cursor *c, enum reach reach)
         shell_give_up(shell);
     if (!shell_spend(shell, 1)) {
         abandon(c);
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     }
     shell->depth++;
-    shell->reach = shell->started ? REACH_NO : both(reach, both(c->going, c->turn));
+    shell->reach = shell->started ? RUNS_NO : both(reach, both(c->going, c->turn));
     enum reach result = read_compound(c, shell->reach);
     shell->depth--;
     while (take_redirection(c))
@@ -347,7 +347,7 @@ static enum reach read_chain(struct cursor *c, enum reach reach)
         } else if (take_sign(c, "|")) {
             take_sign(c, "&");
             read_apart(c, read_command, reach);
-            result = REACH_MAYBE;
+            result = RUNS_MAYBE;
         } else {
             return result;
         }
@@ -356,7 +356,7 @@ static enum reach read_chain(struct cursor *c, enum reach reach)
 
 static enum reach read_list(struct cursor *c, enum reach reach)
 {
-    enum reach result = REACH_MAYBE;
+    enum reach result = RUNS_MAYBE;
     for (;;) {
         skip_blanks(c, true);
         bool closes = str_among(peek_word(c), "then elif else fi do done esac }");
@@ -376,7 +376,7 @@ bool shell_call(struct shell_reader *shell, const char *name, struct arguments a
         return false;
     struct cursor call = *body;
     struct arguments outer = shell->positional;
-    call.going = call.turn = REACH_YES;
+    call.going = call.turn = RUNS_YES;
     shell->positional = arguments;
     read_command(&call, reach);
     shell_spend_on_text(shell, (size_t)(call.at - body->at));
@@ -396,7 +396,7 @@ void shell_source(struct shell_reader *shell, const char *path, enum reach reach
 void shell_read(struct shell_reader *shell, const char *path, struct str text, enum reach reach)
 {
     struct cursor c = {.shell = shell, .file = path, .at = text.ptr, .end = text.ptr, .line = 1};
-    c.going = c.turn = c.loop = REACH_YES;
+    c.going = c.turn = c.loop = RUNS_YES;
     c.end = text.len ? text.ptr + text.len : c.end;
     names_add_once(shell->arena, &shell->files_read, path);
     shell_spend_on_text(shell, text.len);
@@ -404,7 +404,7 @@ void shell_read(struct shell_reader *shell, const char *path, struct str text, e
         read_list(&c, reach);
         /* A stray closing word means that something was not understood, so what follows is less sure. */
         skip_token(&c);
-        reach = both(reach, REACH_MAYBE);
+        reach = both(reach, RUNS_MAYBE);
     }
     if (!shell_spend(shell, 0))
         abandon(&c);

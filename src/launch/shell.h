@@ -9,7 +9,7 @@
 enum { SHELL_STEP_LIMIT = 500000, SHELL_DEPTH_LIMIT = 64 };
 
 /* From the least to the most certain. */
-enum reach { REACH_NO, REACH_MAYBE, REACH_YES };
+enum reach { RUNS_NO, RUNS_MAYBE, RUNS_YES };
 
 struct arguments {
     names words;
@@ -80,7 +80,7 @@ struct expansion shell_value(struct shell_reader *shell, const char *name);
 /* login.c. What `bash -l` reads. */
 void shell_log_in(struct shell_reader *shell);
 
-/* command.c. How surely `command` starts Python; REACH_NO leaves the launch as it was. */
+/* command.c. How surely `command` starts Python; RUNS_NO leaves the launch as it was. */
 enum reach shell_follow(struct shell_reader *shell, names command);
 
 /* The file that the shell would start, or NULL. */

@@ -12,7 +12,7 @@ void shell_assign(struct shell_reader *shell, const char *name, struct expansion
                              .file = shell->file,
                              .statement = shell->statement,
                              .line = shell->line,
-                             .unknown = value.unknown || reach != REACH_YES,
+                             .unknown = value.unknown || reach != RUNS_YES,
                              .unexported =
                                  !exports && (!value.text || (!shell->exports_all && (!old || old->unexported)))});
 }
@@ -71,33 +71,33 @@ static void assign_word(struct shell_reader *shell, const char *word, bool expor
 
 static enum reach truth(bool holds)
 {
-    return holds ? REACH_YES : REACH_NO;
+    return holds ? RUNS_YES : RUNS_NO;
 }
 
 static enum reach test_words(struct shell_reader *shell, const char **words, size_t count)
 {
     if (count > 1 && text_eq(words[0], "!"))
-        return REACH_YES - test_words(shell, words + 1, count - 1);
+        return RUNS_YES - test_words(shell, words + 1, count - 1);
     if (!count || count > 3)
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     struct expansion first = shell_expand(shell, str_of(words[0])),
                      last = shell_expand(shell, str_of(words[count - 1]));
     if (first.unknown || last.unknown)
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     if (count == 3) {
-        enum reach same = text_among(words[1], "= == !=") ? shell_matches(shell, first.text, last.text) : REACH_MAYBE;
-        return *words[1] == '!' ? REACH_YES - same : same;
+        enum reach same = text_among(words[1], "= == !=") ? shell_matches(shell, first.text, last.text) : RUNS_MAYBE;
+        return *words[1] == '!' ? RUNS_YES - same : same;
     }
     if (count == 1 || text_among(first.text, "-n -z"))
         return truth(!*last.text == (count == 2 && text_eq(first.text, "-z")));
     if (text_among(first.text, "-f -d"))
         return truth(*last.text && (text_eq(first.text, "-f") ? fs_is_file : fs_is_directory)(shell->fs, last.text));
-    return text_among(first.text, "-e -r -s -x") ? truth(*last.text && fs_exists(shell->fs, last.text)) : REACH_MAYBE;
+    return text_among(first.text, "-e -r -s -x") ? truth(*last.text && fs_exists(shell->fs, last.text)) : RUNS_MAYBE;
 }
 
 static enum reach test(struct shell_reader *shell, names words)
 {
-    enum reach any = REACH_NO, all = REACH_YES;
+    enum reach any = RUNS_NO, all = RUNS_YES;
     size_t count = words.len - (*words.items[0] == '[');
     for (size_t start = 1, i = 1; i <= count && count < 64; i++) {
         if (i < count && !text_among(words.items[i], "-a -o"))
@@ -106,16 +106,16 @@ static enum reach test(struct shell_reader *shell, names words)
         all = one < all ? one : all;
         if (i == count || text_eq(words.items[i], "-o")) {
             any = all > any ? all : any;
-            all = REACH_YES;
+            all = RUNS_YES;
         }
         start = i + 1;
     }
-    return count && count < 64 ? any : REACH_MAYBE;
+    return count && count < 64 ? any : RUNS_MAYBE;
 }
 
 static void forget(struct shell_reader *shell, const char *name, bool exports)
 {
-    shell_assign(shell, name, (struct expansion){shell_value(shell, name).text, true}, exports, REACH_MAYBE);
+    shell_assign(shell, name, (struct expansion){shell_value(shell, name).text, true}, exports, RUNS_MAYBE);
 }
 
 void shell_forget_paths(struct shell_reader *shell)
@@ -145,7 +145,7 @@ static void activate_venv(struct shell_reader *shell, const char *script, const 
     shell->statement = statement;
     shell_assign(shell, "VIRTUAL_ENV", (struct expansion){prefix, false}, true, reach);
     shell_assign(shell, "PATH", path, true, reach);
-    shell->front = reach == REACH_YES ? path_join(shell->arena, prefix, "bin") : NULL;
+    shell->front = reach == RUNS_YES ? path_join(shell->arena, prefix, "bin") : NULL;
 }
 
 static void source(struct shell_reader *shell, names words, enum reach reach)
@@ -166,7 +166,7 @@ static void source(struct shell_reader *shell, names words, enum reach reach)
             shell_note_mishap(shell, MISHAP_SOURCE, path, reach);
         return;
     }
-    reach = given.unknown ? REACH_MAYBE : reach;
+    reach = given.unknown ? RUNS_MAYBE : reach;
     shell->positional = words.len > 2 ? shell_arguments(shell, words, 2) : outer;
     if (text_has(words.items[1], "conda info --base)"))
         shell_conda_found(shell, NULL, reach);
@@ -204,11 +204,11 @@ static void declare(struct shell_reader *shell, names words, enum reach reach)
             forget(shell, "PYTHONPATH", true);
         } else if (text_eq(verb, "unset")) {
             shell_assign(shell, word,
-                         (struct expansion){reach == REACH_YES ? NULL : shell_value(shell, word).text, false}, false,
+                         (struct expansion){reach == RUNS_YES ? NULL : shell_value(shell, word).text, false}, false,
                          reach);
         } else { /* What a local hides is not brought back, so it is unknown from here on. */
             assign_word(shell, plain.text, exports,
-                        text_eq(verb, "local") && environment_get(shell->launch->environment, name) ? REACH_MAYBE
+                        text_eq(verb, "local") && environment_get(shell->launch->environment, name) ? RUNS_MAYBE
                                                                                                     : reach);
         }
     }
@@ -245,19 +245,19 @@ static void run_other(struct shell_reader *shell, names words, struct arguments 
         !shell_arguments(shell, (names){words.items, words.len < 2 ? 1 : 1 + text_eq(words.items[0], "exec"), 0}, 0)
              .unknown;
     if (!before.job) {
-        shell->started = starts && (!named || reach != REACH_YES) ? REACH_MAYBE : starts;
+        shell->started = starts && (!named || reach != RUNS_YES) ? RUNS_MAYBE : starts;
         return;
     }
     shell->launch->guessed = command.unknown;
     struct str program = str_of(shell_shown_word(shell, words.items[0]));
     if (starts)
-        shell_note_step(shell, named ? starts : REACH_MAYBE, text_copy(shell->arena, str_cut(&program, '=')));
+        shell_note_step(shell, named ? starts : RUNS_MAYBE, text_copy(shell->arena, str_cut(&program, '=')));
     before.written = shell->launch->written;
     *shell->launch = before;
     shell_note_writing(shell, command.words);
     if (names_has(&command.words, "install") &&
         (starts || text_among(words.items[0], "pip pip3 uv conda mamba micromamba")))
-        shell_note_mishap(shell, MISHAP_INSTALLS, NULL, REACH_YES);
+        shell_note_mishap(shell, MISHAP_INSTALLS, NULL, RUNS_YES);
 }
 
 /* A job script is no interactive shell, so it does not inherit conda's function. */
@@ -285,11 +285,11 @@ static enum reach change_directory(struct shell_reader *shell, struct expansion 
 {
     struct expansion old = shell_value(shell, "PWD");
     bool unknown = directory.unknown || !directory.text || (old.unknown && *directory.text != '/');
-    shell_assign(shell, "OLDPWD", old, false, REACH_YES);
+    shell_assign(shell, "OLDPWD", old, false, RUNS_YES);
     if (directory.text && !directory.unknown)
         shell->launch->cwd = path_tidy(shell->arena, from_here(shell, directory.text));
-    shell_assign(shell, "PWD", (struct expansion){shell->launch->cwd, unknown}, false, REACH_YES);
-    return REACH_YES;
+    shell_assign(shell, "PWD", (struct expansion){shell->launch->cwd, unknown}, false, RUNS_YES);
+    return RUNS_YES;
 }
 
 /* `expanded` is NULL unless the words have been expanded already. */
@@ -306,9 +306,9 @@ static enum reach run_with_assignments(struct shell_reader *shell, names words, 
     const struct environment *before = shell->launch->environment;
     struct arguments expanded = shell_arguments(shell, command, 0);
     for (size_t i = 0; i < count; i++)
-        assign_word(shell, words.items[i], command.len, command.len ? REACH_YES : reach);
+        assign_word(shell, words.items[i], command.len, command.len ? RUNS_YES : reach);
     if (!command.len)
-        return REACH_YES;
+        return RUNS_YES;
     shell->statement = shell_shown_command(shell, command);
     enum reach succeeds = run_command(shell, command, &expanded, reach);
     for (size_t i = 0; i < count && !shell->started && shell_spend(shell, 1); i++) {
@@ -332,11 +332,11 @@ static enum reach run_command(struct shell_reader *shell, names words, const str
     } else if (text_among(name, "read readarray mapfile getopts") ||
                (text_eq(name, "printf") && text_eq(second, "-v"))) {
         take_input(shell, words);
-        return REACH_MAYBE;
+        return RUNS_MAYBE;
     } else if (text_among(name, "export declare typeset readonly local unset")) {
         declare(shell, words, reach);
     } else if (text_among(name, "[ [[ test")) {
-        return text_eq(second, "$?") && text_eq(shell_value(shell, "?").text, "0") ? REACH_YES : test(shell, words);
+        return text_eq(second, "$?") && text_eq(shell_value(shell, "?").text, "0") ? RUNS_YES : test(shell, words);
     } else if (text_among(name, "source . \\.") && words.len > 1) {
         source(shell, words, reach);
     } else if (text_among(name, "conda mamba micromamba") && text_eq(second, "activate")) {
@@ -357,9 +357,9 @@ static enum reach run_command(struct shell_reader *shell, names words, const str
         return change_directory(shell, shell_value(shell, "OLDPWD"));
     } else {
         run_other(shell, words, expanded ? *expanded : shell_arguments(shell, words, 0), reach);
-        return text_among(name, "true : false") ? truth(*name != 'f') : REACH_MAYBE;
+        return text_among(name, "true : false") ? truth(*name != 'f') : RUNS_MAYBE;
     }
-    return REACH_YES;
+    return RUNS_YES;
 }
 
 enum reach shell_command(struct shell_reader *shell, names words, enum reach reach)

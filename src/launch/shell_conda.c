@@ -33,7 +33,7 @@ static void activate(struct shell_reader *shell, const char *prefix, enum reach 
         shell, "PATH",
         (struct expansion){text_format(shell->arena, "%s/bin:%s", prefix, path.text ? path.text : ""), path.unknown},
         true, reach);
-    shell->front = reach == REACH_YES ? path_join(shell->arena, prefix, "bin") : NULL;
+    shell->front = reach == RUNS_YES ? path_join(shell->arena, prefix, "bin") : NULL;
     export_stored(shell, prefix, reach);
     vec_each (script, scripts)
         shell_source(shell, *script, reach);
@@ -70,7 +70,7 @@ void shell_conda_hook(struct shell_reader *shell, const char *word, enum reach r
     if (!str_has(settings, "auto_activate_base: false") && !str_has(settings, "auto_activate: false"))
         shell_activate(shell, "base", reach);
     shell->has_conda = true;
-    shell_assign(shell, "?", (struct expansion){"0", false}, false, REACH_YES);
+    shell_assign(shell, "?", (struct expansion){"0", false}, false, RUNS_YES);
 }
 
 void shell_conda_found(struct shell_reader *shell, const char *word, enum reach reach)

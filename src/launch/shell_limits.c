@@ -34,6 +34,6 @@ const struct environment *shell_find(struct shell_reader *shell, const char *nam
 enum reach shell_matches(struct shell_reader *shell, const char *text, const char *pattern)
 {
     if (!shell_spend(shell, strchr(pattern, '*') ? strlen(text) * strlen(pattern) / PAIRS_IN_STEP : 0))
-        return REACH_MAYBE;
-    return text_matches(text, pattern) ? REACH_YES : REACH_NO;
+        return RUNS_MAYBE;
+    return text_matches(text, pattern) ? RUNS_YES : RUNS_NO;
 }

@@ -57,7 +57,7 @@ static void take_answer(struct shell_reader *shell, struct str answer, enum reac
     struct launch heard = {.request = shell->launch->request};
     struct shell_reader reader = {.launch = &heard, .fs = shell->fs, .arena = shell->arena};
     struct map seen = {0};
-    shell_read(&reader, "", answer, REACH_YES);
+    shell_read(&reader, "", answer, RUNS_YES);
     for (const struct environment *each = heard.environment; each; each = each->earlier)
         if (map_add(shell->arena, &seen, each->name) && !each->unknown)
             shell_assign(shell, each->name, (struct expansion){each->value, shell_value(shell, each->name).unknown},

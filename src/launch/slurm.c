@@ -154,14 +154,14 @@ const char *launch_job(struct launch *launch, const char *given)
     read_directives(launch, path, text);
     if (launch->job->for_slurm || text_ends(path, ".sbatch") || text_ends(path, ".slurm"))
         start_job(&shell, fs->cwd);
-    shell_assign(&shell, "BASH_VERSION", (struct expansion){"set", false}, false, REACH_YES);
-    shell_assign(&shell, "PWD", (struct expansion){launch->cwd, false}, true, REACH_YES);
+    shell_assign(&shell, "BASH_VERSION", (struct expansion){"set", false}, false, RUNS_YES);
+    shell_assign(&shell, "PWD", (struct expansion){launch->cwd, false}, true, RUNS_YES);
     if (str_starts(first, "#!") && (str_has(first, " -l") || str_has(first, " --login")))
         log_in(&shell);
     shell.stops_at_error = str_starts(first, "#!") && str_has(first, " -e");
     shell.seeks_python = true;
     shell.positional.unknown = true;
-    shell_read(&shell, path, text, REACH_YES);
+    shell_read(&shell, path, text, RUNS_YES);
     if (!shell_spend(&shell, 0))
         return "the script is too long or too deeply nested for whyload to read";
     if (launch->job->steps.len)
@@ -183,7 +183,7 @@ enum reach shell_follow_srun(struct shell_reader *shell, names words)
         else if (str_among(option.name, "-D --chdir"))
             launch->cwd = path_join(shell->arena, launch->cwd ? launch->cwd : shell->fs->cwd, option.value);
         else if (str_starts(option.name, "--container-"))
-            return REACH_MAYBE;
+            return RUNS_MAYBE;
     }
     if (words.len && !exports_all(shell->arena, rule.value) && !rule.unknown) {
         launch->before_step = before;
@@ -194,7 +194,7 @@ enum reach shell_follow_srun(struct shell_reader *shell, names words)
     /* What it would meet once that is fixed is checked too. */
     if (launch->step_rule && words.len && !strchr(words.items[0], '/') && !shell_value(shell, "PATH").text) {
         launch->environment = before;
-        shell_note_mishap(shell, MISHAP_NO_PATH, words.items[0], REACH_YES);
+        shell_note_mishap(shell, MISHAP_NO_PATH, words.items[0], RUNS_YES);
     }
     return shell_follow(shell, words);
 }

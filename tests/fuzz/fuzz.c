@@ -329,7 +329,7 @@ static bool fuzz_shell(struct fs *fs, struct str input)
     struct launch launch = {.request.fs = fs, .environment = environment_set(fs->arena, NULL, "HOME", "/home")};
     struct shell_reader shell = {.launch = &launch, .fs = fs, .arena = fs->arena, .interactive = true};
     shell_spend(&shell, SHELL_STEP_LIMIT - STEPS);
-    shell_read(&shell, "/input", input, REACH_YES);
+    shell_read(&shell, "/input", input, RUNS_YES);
     return shell_spend(&shell, 0);
 }
 

@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+from scenario_data import machine_for
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -27,6 +29,10 @@ def assert_works(prefix):
     options = {"cwd": "/", "env": {"PATH": f"{prefix}/bin"}}
     assert run("whyload", "--version", **options).startswith("whyload ")
     assert json.loads(run("whyload", "--json", "--python", sys.executable, "ssl", **options))["ok"]
+    with tempfile.TemporaryDirectory() as directory:
+        broken = machine_for(Path(directory), "_fails")
+        fixed = broken.start(prefix / "bin/whyload", "fix", "geo", "--yes", "--python", broken.python)
+        assert fixed.returncode == 0 and broken.start(broken.python, "-c", "import geo").returncode == 0
     for path in "man/man1/whyload.1", "bash-completion/completions/whyload", "zsh/site-functions/_whyload":
         assert (prefix / "share" / path).is_file()
     assert (prefix / "share/fish/vendor_completions.d/whyload.fish").is_file()
