@@ -118,12 +118,12 @@ class Observer(object):
 
     def site(self):
         # type: () -> Any
-        """The innermost module that is being imported, or else the function that is running."""
+        """The innermost module that is being imported, or else the function that asked ctypes."""
         found = ("", "", 0)
         frame = sys._getframe(1)  # type: Any
         while frame and self.on:
             code, scope = frame.f_code, frame.f_globals
-            if not code.co_filename.startswith("<"):
+            if not code.co_filename.startswith("<") and scope.get("__name__") not in ("ctypes", "ctypes.util"):
                 here = (scope.get("__name__"), code.co_filename, frame.f_lineno)
                 if code.co_name == "<module>":
                     return here

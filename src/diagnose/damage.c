@@ -175,6 +175,18 @@ static const struct listed_file *lost_extension(struct diagnosis *d, const struc
     return NULL;
 }
 
+/* A distribution need not be named after its module. */
+static struct package *distribution_of(struct diagnosis *d, const struct step *step)
+{
+    struct package *owner = packages_named(d->plan->packages->python, package_key(d->arena, step->name));
+    if (step->reachability == REACH_FATAL)
+        vec_each (site, d->plan->python->site_directories)
+            owner = owner ? owner
+                          : packages_distribution(d->plan->packages,
+                                                  text_format(d->arena, "%s/%s/__init__.py", *site, step->name));
+    return owner;
+}
+
 static const char *lost_module(struct diagnosis *d, const struct step *step, struct package **owner)
 {
     const char *last = strrchr(step->name, '.') ? strrchr(step->name, '.') + 1 : step->name;
@@ -187,8 +199,8 @@ static const char *lost_module(struct diagnosis *d, const struct step *step, str
         return extension ? extension->path : NULL;
     }
     const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
-    *owner = top && top->file.path ? packages_distribution(d->plan->packages, top->file.path)
-                                   : packages_named(d->plan->packages->python, package_key(d->arena, step->name));
+    *owner =
+        top && top->file.path ? packages_distribution(d->plan->packages, top->file.path) : distribution_of(d, step);
     names endings = names_words(d->arena, *owner ? ".py /__init__.py" : "");
     names_extend(d->arena, &endings, *owner ? d->plan->python->suffixes : (names){0});
     vec_each (directory, step->searched)

@@ -17,7 +17,9 @@ static const char *pending_target(const struct fixer *f)
 
 static bool is_safe(struct fixer *f, struct rule_choice rule)
 {
-    const char *unsafe = rule.fix->rule ? preload_rule_unsafe_file(rule.d->plan, rule.fix->rule) : NULL;
+    /* Files that a plan has yet to install are judged once they are there, before their rule is written. */
+    bool foreseen = rule.d->fs->source != f->e->source;
+    const char *unsafe = rule.fix->rule && !foreseen ? preload_rule_unsafe_file(rule.d->plan, rule.fix->rule) : NULL;
     if (unsafe) {
         vec_push(f->arena, &f->spent_rules, rule_id(f->arena, rule.fix));
         fixer_tell(f, FIX_UNSAFE, fs_spelt(rule.d->fs, unsafe));

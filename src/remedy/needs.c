@@ -4,6 +4,10 @@
 bool offer_provider(const struct remedy *r, struct finding *finding)
 {
     const struct purpose *purpose = finding->cause->step ? finding->cause->step->mark.purpose : NULL;
+    /* A real import may have tried other names before those that the package's file lists. */
+    vec_each (step, r->run->log.steps)
+        if (!purpose && (*step)->failed && (*step)->name && names_has(&finding->libraries, (*step)->name))
+            purpose = (*step)->mark.purpose;
     if (!purpose || !purpose->requirement)
         return false;
     offer_installation(r, finding, text_format(r->arena, "install %s, which provides it", purpose->requirement),

@@ -11,9 +11,13 @@ static const struct task *failed_import(const struct trial *trial)
     return NULL;
 }
 
-/* Packages that swallow the loader's error often quote it in their own. */
+/* Packages that swallow an error often quote it in their own. */
 static bool is_quoted(const struct trial *trial, const struct step *step)
 {
+    if (step->kind == STEP_NO_MODULE) {
+        struct str named = str_after(str_of(trial->seen.text ? trial->seen.text : ""), "No module named '");
+        return named.len && str_is(str_cut(&named, '\''), step->name);
+    }
     const struct failure *failure = step->load ? load_error(step->load) : NULL;
     return failure && text_has(trial->seen.text, failure->message);
 }
@@ -128,6 +132,7 @@ static struct finding *explanation_of(struct diagnosis *d, const struct trial *t
         if ((*finding)->severity != SEVERITY_NOTE && !goes_against(*finding, drift) &&
             ((cause->code == CODE_RUNTIME_DUPLICATED && (*finding)->stops_import) ||
              failed_as_foretold(d, trial, *finding) ||
+             (cause->code == CODE_PACKAGES_COLLIDE && is_involved(d, trial, NULL, cause->packages_collide.drop)) ||
              is_involved(d, trial, cause->code == CODE_MODULE_SHADOWED ? cause->module_shadowed.path : NULL,
                          whole ? cause_package(cause) : NULL)))
             return *finding;

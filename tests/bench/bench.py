@@ -132,7 +132,7 @@ def cures():
     for case in cases("held-out")[:30]:
         for _ in range(2):
             with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-                result = Aged(case, folder, WHYLOAD).judge()
+                result = Aged(case, folder, WHYLOAD).judge(by_hand=True)
             if not result.get("cured"):
                 break
         else:

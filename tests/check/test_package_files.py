@@ -248,6 +248,16 @@ def test_a_late_import_is_followed(geo):
     assert geo.report("test", "geo")["ok"]
 
 
+def test_a_real_failure_in_a_function_gets_the_remedy_of_the_packages_file(geo):
+    describe(geo, "gpu: none\nloads: {at: first-use, one_of: [libzork.so.8], install: zork-runtime}")
+    source = "import ctypes\ndef __getattr__(name):\n    for end in sorted({'', '.8'}):\n        try:\n"
+    source += "            return ctypes.CDLL('libzork.so' + end)\n        except OSError as error:\n"
+    geo.write("site/geo/__init__.py", source + "            said = error\n    raise RuntimeError(said)\n")
+    geo.write("home/main.py", "from geo import zork")
+    first = geo.report("test", "main.py")["findings"][0]
+    assert "ctypes/__init__.py" not in str(first) and "zork-runtime" in first["fixes"][0]["command"]
+
+
 def test_one_of_several_must_load(geo):
     describe(geo, "loads: {at: first-use, one_of: [libcore9.so, libcore8.so, libcore7.so, libcore6.so]}")
     for number in 8, 7, 6:

@@ -19,6 +19,7 @@ FAILURES = {
     "native dlopen": ("import ctypes\nassert ctypes.CDLL('./libengine.so').engine()", "library-off-path", False),
     "find_library": (f"import ctypes.util\nassert ctypes.util.find_library({HIDDEN('sedocrab')})", "library-missing", False),
     "a function": ("import ctypes\nassert hasattr(ctypes.CDLL('./libengine.so'), 'newer')", "symbol-missing", False),
+    "a module that is only quoted": ("try:\n    import absent\nexcept ImportError as error:\n    missing = [str(error)]\nelse:\n    missing = []\nif missing:\n    raise ImportError(missing[0])", "module-missing", True),
     "a module": (f"__import__({HIDDEN('tnesba')})", "module-missing", True),
 }  # fmt: skip
 

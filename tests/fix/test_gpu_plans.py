@@ -94,3 +94,14 @@ def test_in_a_uv_project_the_twin_for_the_gpu_outlasts_uv_run(shop):
     assert shop.report("install", "--yes", "engine-gpu", *OLD_DRIVER)["ok"] and "engine-gpu" in manifest.read_text()
     assert shop.start("uv", "sync", "--reinstall").returncode == 0 and build_of_engine(shop) == "engine-gpu"
     assert not shop.path("site/engine-1.dist-info").exists()
+
+
+def test_a_wheel_that_only_a_preload_rule_will_find_is_installed_with_that_rule(shop):
+    shop.env["WHYLOAD_DATA"] = str(shop.top / "data")
+    loads = "loads: {at: first-use, open: libzork.so.8, install: zork-runtime}"
+    shop.write("data/geo.yaml", f"format: 1\ntitle: Geo\ngpu: none\n{loads}\n")
+    shop.offer("geo 1", {"geo/__init__.py": ""})
+    shop.offer("zork-runtime 1", {"zork/lib/libzork.so.8": library_bytes("libzork.so.8", {})})
+    shop.put("geo")
+    assert moves(fix(shop, "geo")) == {"zork-runtime": "1"}
+    assert not shop.start(shop.python, "-c", "import geo, ctypes; ctypes.CDLL('libzork.so.8')").returncode

@@ -215,3 +215,11 @@ def test_advise_writes_a_file_for_a_framework_with_no_index(shop):
     done = shop.whyload("advise", "torch", "--gpu", "sm_61", "--driver", "535.104", "-o", "chosen.txt")
     lines = shop.path("home/chosen.txt").read_text().splitlines()
     assert done.returncode == 0 and lines[0].startswith("--extra-index-url") and lines[1].startswith("torch==")
+
+
+def test_a_package_that_another_has_half_overwritten_fails_for_the_collision(shop):
+    shop.offer("maps 2", {"geo/__init__.py": "from . import types", "geo/types.py": "import geo.core\ngeo.core.NEW", "geo/core.py": "NEW = 1"})
+    shop.offer("maps-headless 1", {"geo/core.py": "OLD = 1 # and no more"})
+    shop.put("maps")
+    shop.put("maps-headless")
+    assert [error["code"] for error in errors(shop.report("test", "geo"))] == ["packages-collide"]

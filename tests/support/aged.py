@@ -125,7 +125,10 @@ class Aged:
         return self.run(self.program, *words, "--python", self.python)
 
     def imports(self):
-        return self.run(self.python, "-c", f"import {self.module}")
+        done = self.run(self.python, "-c", f"import {self.module}")
+        # Some extensions go on after NumPy has refused them, and crash at their first array.
+        done.returncode |= "numpy.core.multiarray failed to import" in done.stderr
+        return done
 
     def installed(self):
         return sorted(path.name for path in self.folder.glob("venv/lib/*/site-packages/*.dist-info"))
@@ -134,8 +137,8 @@ class Aged:
         lines = self.run(UV, "pip", "check").stderr.splitlines()
         return {line.partition(", but")[0] for line in lines if " requires " in line}
 
-    def judge(self):
-        """What check, fix and undo make of it. The cure is timed again by hand, with the wheels cached."""
+    def judge(self, by_hand=False):
+        """What check, fix and undo make of it. The cure can be timed again by hand, with the wheels cached."""
         real = self.imports()
         result = {"fails": bool(real.returncode), "named": self.whyload("check", self.module).returncode == 1}
         if not real.returncode:
@@ -147,8 +150,8 @@ class Aged:
         result |= {"moves": len(plan.get("changes", ())), "seconds": fix.seconds}
         result["harmed"] = bool(self.unmet() - unmet) or (fix.returncode == 0 and not result["cured"])
         result["harmed"] |= bool(self.whyload("undo", "--yes").returncode) or self.installed() != before
-        if result["cured"]:
-            result["by_hand"] = self.run("sh", "-ec", "\n".join(plan["commands"])).seconds + after.seconds
+        if result["cured"] and by_hand:
+            result["by_hand"] = self.run("sh", "-ec", "\n".join(plan["commands"])).seconds + self.imports().seconds
         return result
 
 
