@@ -165,6 +165,8 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     } else if (!walk->found.statement && walk->lines == 1 && str_starts(str_trim(line), "from ")) {
         /* People post the last two lines, with no frame above them. */
         read_statement(arena, &walk->found, (struct str){0}, str_trim(line));
+    } else if (!walk->found.statement && walk->marked.len && str_starts(str_trim(line), "<ipython-input")) {
+        read_statement(arena, &walk->found, (struct str){0}, walk->marked);
     }
     walk->lines += str_trim(line).len != 0;
     walk->found.building |= !inside.len && str_is(file_name_of(path), "setup");
