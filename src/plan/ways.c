@@ -216,6 +216,10 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
             add_move(&w, cause->module_missing.importer, DIRECTION_LATER, NULL)->only_if_last_helps = true;
     } else if (grave && (finding->code == CODE_GPU_ARCH_UNSUPPORTED || finding->code == CODE_DRIVER_TOO_OLD)) {
         add_other_builds(&w, finding);
+    } else if (grave && finding->code == CODE_CUDNN_MISMATCH && cause->build && cause->build->package &&
+               finding->fixes.len && finding->fixes.items[0].searches) {
+        /* A library is too old for this build, and cannot move. */
+        add_move(&w, cause->build->package, DIRECTION_EARLIER, NULL)->most_series = IMPORTER_SERIES;
     }
     vec_each (way, w.list) {
         struct requirement named;

@@ -53,6 +53,7 @@ struct rival_copy {
     substitute_list cure;
     const char *entry; /* of the search path, through which the wrong copy wins */
     const char *below; /* the release from which on no copy would do */
+    const char *least; /* the release before which none would */
 };
 
 struct shadowed_library {

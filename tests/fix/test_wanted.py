@@ -154,6 +154,27 @@ def test_a_framework_that_is_held_back_twice_has_both_reasons(shop):
     assert line.startswith("torch 2.8.0 in place of 2.16.0") and "driver" in line and "other packages" in line
 
 
+def test_a_framework_goes_back_to_the_cudnn_that_another_package_requires(shop):
+    names = "cudart.so.12", "cublas.so.12", "cublasLt.so.12", "cufft.so.11", "cusolver.so.11", "cusparse.so.12", "cudnn.so.9"
+    core = "_pywrap_tensorflow_internal.so"
+    libraries = {f"nvidia/cudnn/lib/lib{name}": library_bytes(f"lib{name}", {}) for name in names}
+    for version in "9.5.1.17", "9.90.0.1":
+        shop.offer(f"nvidia-cudnn-cu12 {version}", libraries)
+    for version, cudnn in ("2.90.0", "9.3"), ("2.91.0", "9.90"):
+        info = f"build_info = {{'cuda_version': '12.5', 'cudnn_version': '{cudnn}', 'is_cuda_build': True}}"
+        files = {
+            "__init__.py": "import tensorflow.python._pywrap_tensorflow_internal",
+            "python/platform/build_info.py": info,
+            f"python/{core}": library_bytes(core, {"rpath": "$ORIGIN/../../nvidia/cudnn/lib"}),
+        }
+        shop.offer(f"tensorflow {version}", {f"tensorflow/{path}": text for path, text in files.items()})
+    shop.offer("strict 1", requires=["nvidia-cudnn-cu12==9.5.1.17"])
+    assert moves(shop.report("advise", "tensorflow", "strict", *OLD_DRIVER))["tensorflow"] == "2.90.0"
+    shop.put("tensorflow", "nvidia-cudnn-cu12==9.5.1.17")
+    (error,) = [each for each in errors(shop.report("tensorflow", *OLD_DRIVER)) if each["code"] == "cudnn-mismatch"]
+    assert error["fixes"][0]["command"].endswith(" 'nvidia-cudnn-cu12>=9.90,<10'")
+
+
 def test_many_new_packages_do_not_hide_the_one_that_moves(shop):
     shop.have("base 1")
     shop.offer("base 2")

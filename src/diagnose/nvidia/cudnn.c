@@ -57,7 +57,7 @@ static void check_age(struct diagnosis *d, object_list parts, const struct objec
     if (!wanted || version_field(wanted, 0) < 7 || version_field(wanted, 0) != version_field(release, 0) ||
         version_compare_series(release, wanted) >= 0)
         return;
-    struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .entry = NULL), gpu_severity(d, &vendor_nvidia),
+    struct finding *finding = diagnosis_add(d, CAUSE(cudnn_mismatch, .least = wanted), gpu_severity(d, &vendor_nvidia),
                                             "%s was built with cuDNN %s, and cuDNN %s is loaded",
                                             build_label(d->arena, build), wanted, release);
     show_line(d, finding, EVIDENCE_MAY_SAY, "Loaded runtime CuDNN library: %s but source was compiled with: %s",

@@ -55,6 +55,9 @@ static struct origin origin_of_wheel(struct machine *machine, const char *path, 
 static const char *runtime_beside(struct machine *machine, const char *directory)
 {
     names runtimes = fs_glob(machine->fs, directory, "libcudart.so.*.*.*");
+    /* One that was put together from wheels has only the major version. */
+    if (!runtimes.len)
+        runtimes = fs_glob(machine->fs, directory, "libcudart.so.??");
     return runtimes.len == 1 ? soname_version(path_name(runtimes.items[0])) : NULL;
 }
 

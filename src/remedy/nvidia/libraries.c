@@ -1,5 +1,6 @@
 /* Getting one of NVIDIA's libraries: as a wheel, from conda, or by hand. */
 #include "binary/soname.h"
+#include "plan/bounds.h"
 #include "remedy/nvidia/remedies.h"
 
 /* The version that the package itself asks for, under any extra, or through NVIDIA's package of preload rules. */
@@ -113,6 +114,22 @@ void nvidia_offer_for_absent(const struct remedy *r, struct finding *finding, co
         offer(r, finding, "upgrade the NVIDIA driver, which is too old for that CUDA version", NULL)->needs_root = true;
 }
 
+/* Another framework may require the older cuDNN, and then only a search can tell which of the two should move. */
+static void offer_later_cudnn(const struct remedy *r, struct finding *finding, const char *least)
+{
+    const struct package *owner = packages_owner(r->plan->packages, finding_path(finding, EVIDENCE_IN_USE));
+    if (!owner || is_from_conda(r->plan, owner))
+        return;
+    long major = version_field(least, 0);
+    const char *below = major == 9 && predates_turing(r->plan) ? "9.11" : text_format(r->arena, "%ld", major + 1);
+    const struct installation *later = installation_like(
+        r->plan, owner, names_of(r->arena, text_format(r->arena, "%s>=%s,<%s", owner->name, least, below)), NULL);
+    if (version_compare(least, below) < 0 && !bounds_objection(r->plan, &later->order))
+        offer_installation(r, finding, text_format(r->arena, "install cuDNN %s or later", least), later);
+    else
+        offer_search(r, finding);
+}
+
 void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, const struct rival_copy *cause)
 {
     const struct build *build = finding->cause->build;
@@ -126,6 +143,8 @@ void remedy_cudnn_mismatch(const struct remedy *r, struct finding *finding, cons
     if (cause->cure.len || cause->below)
         offer_without_entry(r, finding, cause->entry);
     offer_preload_rule_of(r, finding, cause->cure);
+    if (!finding->fixes.len && cause->least)
+        offer_later_cudnn(r, finding, cause->least);
     if (!finding->fixes.len)
         nvidia_offer_libraries(r, finding, build ? build->toolkit : NULL);
     advise_against(r, finding, "copying single cuDNN files between installations");
