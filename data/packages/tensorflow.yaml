@@ -72,6 +72,16 @@ builds:
   - vendor: unknown
 
 loads:
+  # From 1.15 to 2.1 its modules are forwarded to tensorflow_core, by code that the scan cannot follow.
+  - at: imported
+    when: {os: windows, file: ../tensorflow_core, contains: {python/platform/build_info.py: msvcp140_1.dll}}
+    open: msvcp140_1.dll
+    error: "ImportError: Could not find the DLL(s) '{name}'"
+  - at: imported
+    when: {os: windows, file: ../tensorflow_core/python/_pywrap_tensorflow_internal.pyd}
+    open: "{directory}/python/_pywrap_tensorflow_internal.pyd"
+    dll_search: altered
+    error: "ImportError: DLL load failed: {error}"
   - at: imported
     when: {contains: {__init__.py: tensorflow-plugins}}
     open: "{sites}/tensorflow-plugins/*{so}"

@@ -120,6 +120,23 @@ static void add_step(struct diagnosis *d, struct pair *pair, const struct step *
     pair->finding->stops_import = true;
 }
 
+/* True if it is Python itself that no longer has the name. */
+static bool report_dropped(struct diagnosis *d, const struct step *step, const struct package *importer,
+                           struct map *reported)
+{
+    const char *version = step->symbol ? python_dropped(d->plan->python, step->name, str_of(step->symbol)) : NULL;
+    if (!version || !map_add(d->arena, reported, importer ? importer->key : ""))
+        return version;
+    struct lack lack = lack_of(d, step);
+    struct finding *finding = diagnosis_add(d, CAUSE(package_mismatch, .package = importer, .wanted = lack),
+                                            SEVERITY_ERROR, "%s needs %s, which was removed in Python %s",
+                                            label_of(d, importer), full_name(d, lack), version);
+    show_error(d, finding, lack);
+    show_step(d, finding, step);
+    finding->stops_import = true;
+    return true;
+}
+
 static bool is_lack(struct diagnosis *d, const struct step *step)
 {
     if (step->superseded || step->reachability != REACH_FATAL || d->plan->all_imported)
@@ -131,7 +148,7 @@ static bool is_lack(struct diagnosis *d, const struct step *step)
 
 void diagnose_lacks(struct diagnosis *d)
 {
-    struct map by_packages = {0};
+    struct map by_packages = {0}, too_old = {0};
     VEC(struct pair *) pairs = {0};
     vec_each (each, d->run->log.steps) {
         const struct step *step = *each;
@@ -139,7 +156,7 @@ void diagnose_lacks(struct diagnosis *d)
             continue;
         const struct package *provider = provider_of(d, step),
                              *importer = distribution_of(d, step->at.file ? step->at.file->path : NULL);
-        if (!provider || provider == importer || is_damaged(d, provider))
+        if (report_dropped(d, step, importer, &too_old) || !provider || provider == importer || is_damaged(d, provider))
             continue;
         const char *key = text_format(d->arena, "%s %s", importer ? importer->key : "", provider->key);
         struct pair **pair = (struct pair **)map_at(d->arena, &by_packages, str_of(key));

@@ -160,6 +160,19 @@ static size_t count_failures(const struct run *run)
     return count;
 }
 
+/* It takes a name from itself while it is being imported, or is asked for a submodule. */
+static bool is_taken_for_package(const struct run *run, const struct import *module)
+{
+    vec_each (each, run->log.steps) {
+        const struct step *step = *each;
+        if (step->kind == STEP_ASKED ? step->symbol && step->at.module == module && text_eq(step->name, module->name)
+                                     : step->kind == STEP_NO_MODULE && step->reachability == REACH_FATAL &&
+                                           text_eq(module_top_name(run->arena, step->name), module->name))
+            return !module->file.directories.len;
+    }
+    return false;
+}
+
 /* True if a shadow explains failures, which are then not reported one by one. */
 static bool check_shadow(struct diagnosis *d, const struct import *module)
 {
@@ -180,7 +193,8 @@ static bool check_shadow(struct diagnosis *d, const struct import *module)
     plan.replays = (replay_list){0};
     size_t before = count_failures(d->plan->replays.len ? run_plan(&scratch, plan) : d->run);
     plan.hidden_entry = module->file.entry;
-    bool fails = before && !d->plan->all_imported && count_failures(run_plan(&scratch, plan)) < before;
+    bool fails = !d->plan->all_imported && (is_taken_for_package(d->run, module) ||
+                                            (before && count_failures(run_plan(&scratch, plan)) < before));
     arena_release(&scratch);
     /* A lone file in place of a package is a script that was given the package's name. */
     if (fails || (!module->file.directories.len && hidden.directories.len))

@@ -71,8 +71,8 @@ static bool raises_no_question(const struct run *run)
 struct verdict engine_check_among_many(struct engine *e, struct request request, struct plan plan, struct map *digests,
                                        bool *unproved)
 {
-    request.targets =
-        names_of(e->arena, plan.targets.len == 1 ? plan.targets.items[0].name : plan.targets.items[0].package->key);
+    request.targets = names_of(e->arena, plan.targets.len == 1 ? fs_spelt(e->machine->fs, plan.targets.items[0].name)
+                                                               : plan.targets.items[0].package->key);
     plan.digests = digests;
     struct run *run = run_plan(e->arena, plan);
     run->plan.digests = plan.digests = NULL;

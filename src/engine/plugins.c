@@ -22,19 +22,23 @@ static struct verdict without_repeats(struct verdict verdict, const struct verdi
     return kept < count ? verdict_of(d, NULL) : verdict;
 }
 
-/* Unpacking a download often leaves one directory too many. Any other directory may just hold data. */
+/* Unpacking a download often leaves one directory too many. A directory with no Python in it may just hold data. */
 static void note_misplaced(struct engine *e, struct plan plan, const char *entry, verdict_list *verdicts)
 {
     struct fs *fs = e->machine->fs;
-    const char *inner = path_join(e->arena, entry, path_name(entry));
-    if (!fs_is_file(fs, path_join(e->arena, inner, "__init__.py")))
+    names inner = fs_glob(fs, entry, "*/__init__.py");
+    if (!fs_glob(fs, entry, "*.py").len && !fs_glob(fs, entry, "*/*.py").len && !fs_glob(fs, entry, "*/*/*.py").len)
         return;
     struct verdict verdict =
         engine_remark(plan, path_name(entry), CAUSE(module_missing, .name = path_name(entry)),
                       text_format(e->arena, "%s has no __init__.py, so it cannot be loaded", fs_spelt(fs, entry)));
     verdict.words = "will not import";
     finding_offer(e->arena, verdict.findings.items[0],
-                  text_format(e->arena, "move the files in %s up by one directory", fs_spelt(fs, inner)), NULL);
+                  inner.len == 1 && fs_list(fs, entry).len == 1
+                      ? text_format(e->arena, "move the files in %s up by one directory",
+                                    fs_spelt(fs, path_directory(e->arena, inner.items[0])))
+                      : "install it as its own instructions say, or move it out of this directory",
+                  NULL);
     vec_push(e->arena, verdicts, verdict);
 }
 

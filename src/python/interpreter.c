@@ -5,6 +5,8 @@
 #include "base/version.h"
 #include "binary/soname.h"
 
+#include <stdio.h>
+
 enum { BUILTIN_LIMIT = 1024 };
 
 struct venv {
@@ -308,11 +310,24 @@ bool python_in_stdlib(const struct python *python, const char *path)
     return beside && !strchr(beside, '/') && text_ends(beside, ".pyd");
 }
 
-const char *python_needed_for(const struct python *python, const char *module)
+static const char *standard_cell(const struct python *python, const char *name, const char *column)
 {
-    if (!text_has(embedded_text("standard"), module))
+    if (!text_has(embedded_text("standard"), name))
         return NULL;
     table rows = table_open(python->fs->arena, "standard");
-    const char *since = row_get(table_match(&rows, "module", module), "since");
+    return row_get(table_match(&rows, "module", name), column);
+}
+
+const char *python_needed_for(const struct python *python, const char *module)
+{
+    const char *since = standard_cell(python, module, "since");
     return since && !python_at_least(python, since) ? since : NULL;
+}
+
+const char *python_dropped(const struct python *python, const char *module, struct str name)
+{
+    char full[64];
+    snprintf(full, sizeof full, "%s.%.*s", module, STR_ARG(name));
+    const char *until = standard_cell(python, full, "until");
+    return until && python_at_least(python, until) ? until : NULL;
 }

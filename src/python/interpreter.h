@@ -64,6 +64,8 @@ void python_learn_builtins(struct python *python, const struct image *image);
 bool python_at_least(const struct python *python, const char *series);
 /* The later version of Python that first has this standard module, or NULL. */
 const char *python_needed_for(const struct python *python, const char *module);
+/* The version, this one or an earlier, in which the standard module lost that name, or NULL. */
+const char *python_dropped(const struct python *python, const char *module, struct str name);
 bool python_in_stdlib(const struct python *python, const char *path);
 
 /* layout_windows.c */

@@ -158,10 +158,24 @@ void offer_matching(const struct remedy *r, struct finding *finding, const struc
         offer_to_compile(r, finding, importer, provider);
 }
 
+static void offer_for_later_python(const struct remedy *r, struct finding *finding, const struct mismatch *cause)
+{
+    const char *version = python_dropped(r->plan->python, cause->wanted.module, str_of(cause->wanted.name));
+    if (cause->package)
+        offer_installation(r, finding, text_format(r->arena, "move to a later %s", cause->package->name),
+                           installation_later(r->plan, cause->package, NULL));
+    else
+        offer(r, finding, "update that code", NULL);
+    if (version)
+        offer(r, finding, text_format(r->arena, "make a new environment with a Python older than %s", version), NULL);
+}
+
 void remedy_package_mismatch(const struct remedy *r, struct finding *finding, const struct mismatch *cause)
 {
     if (cause->interface)
         offer_for_interface(r, finding, cause);
     else if (cause->companion)
         offer_matching(r, finding, cause);
+    else if (cause->wanted.kind)
+        offer_for_later_python(r, finding, cause);
 }

@@ -373,6 +373,67 @@ def test_a_directory_that_the_path_file_leaves_out(windows, place, line):
     assert report.codes == ["error module-missing"] and line in report.fixes[0]["summary"]
 
 
+@pytest.mark.parametrize(
+    ("code", "fails"),
+    [
+        ("import collections\nx = collections.Mapping", True),
+        ("from collections import Mapping", True),
+        ("import collections\nx = getattr(collections, 'Mapping', None)", False),
+        ("import collections\nif hasattr(collections, 'Mapping'):\n    x = collections.Mapping", False),
+        ("try:\n    from collections import Mapping\nexcept ImportError:\n    pass", False),
+        ("import collections\ncollections.Mapping = dict\nx = collections.Mapping", False),
+        ("import collections\nfor n in ['Mapping'] + x:\n    setattr(collections, n, y)\ncollections.Mapping", False),
+        ("import collections\nfor n in x:\n    setattr(collections, n, y)\nx = collections.Mapping", False),
+        ("import collections\ncollections.__dict__.update(y)\nx = collections.Mapping", False),
+        ("import pkgutil\nx = pkgutil.ImpImporter", False),
+    ],
+)
+def test_a_name_that_python_has_dropped(windows, code, fails):
+    windows.write("/Python/Lib/collections/__init__.py")
+    windows.write("/Python/Lib/pkgutil.py")
+    windows.write("pkg/__init__.py", code)
+    install(windows, "pkg", "1.0", "pkg/__init__.py")
+    report = windows.check()
+    assert report.codes == ["error package-mismatch"] * fails
+    assert not fails or ("removed in Python 3.10" in report.text and '"pkg>1.0"' in report.commands[0])
+
+
+@pytest.mark.parametrize("code", ["from pkg import run", "import pkg\npkg.run()", "import pkg.model"])
+def test_a_script_with_the_name_of_its_package(windows, code):
+    windows.write("pkg/__init__.py", "import gone\n")
+    windows.write("/App/pkg.py", code)
+    assert windows.check("C:\\App\\pkg.py").codes == ["error module-shadowed"]
+
+
+def test_a_file_that_a_directory_of_the_program_lacks(windows):
+    windows.write("/App/parts/one.py")
+    windows.write("/App/main.py", "from parts import one, two")
+    report = windows.check("C:\\App\\main.py")
+    assert report.codes == ["warning undecided"] and "parts.two has no file" in report.text
+
+
+@pytest.mark.parametrize("own", ["pkg_resources.resource_filename(__name__, '')", "str(files(__name__))"])
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [("ctypes.CDLL(own + '/top.dll')", "error library-missing"), ("os.add_dll_directory(own + '/bin')", "warning undecided")],
+)
+def test_a_package_that_asks_for_its_own_directory(windows, own, code, expected):
+    windows.write("pkg_resources.py")
+    windows.write("/Python/Lib/importlib/__init__.py")
+    windows.write("/Python/Lib/importlib/resources.py")
+    windows.package(f"import pkg_resources\nfrom importlib.resources import files\nown = {own}\n{code}")
+    windows.write("pkg/top.dll", pe_file(needs=LEAF))
+    assert windows.check().codes == [expected]
+
+
+def test_a_command_for_one_plug_in_is_in_windows_spelling(windows):
+    windows.write("/App/main.py")
+    windows.write("/App/custom_nodes/node/__init__.py", "from .parts import gone")
+    windows.write("/App/custom_nodes/node/parts/one.py")
+    [command] = windows.check("C:\\App\\main.py").commands
+    assert " C:\\App\\custom_nodes\\node\\__init__.py " in command
+
+
 def test_a_module_that_pip_gave_to_another_python(windows):
     other = "Users/me/AppData/Local/Programs/Python/Python311"
     windows.variables["USERPROFILE"] = "C:\\Users\\me"

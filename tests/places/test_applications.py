@@ -61,12 +61,14 @@ def test_each_plugin_gets_the_verdict_of_its_real_load(app):
     app.write(f"{NODES}/no-path/__init__.py", "import sibling\n")
     app.write(f"{NODES}/no-path/sibling.py", "")
     app.write(f"{NODES}/twice/twice/__init__.py", "")
+    app.write(f"{NODES}/unpacked/src/nodes.py", "")
     app.write(f"{NODES}/off.disabled/__init__.py", "import absent\n")
     app.write(f"{NODES}/notes.txt", "")
     real = app.start("sh", "-c", "cd ../app; venv/bin/python main.py all").stdout.split()
     for words in ["../app"], ["../app/main.py", "--python", app.python], ["../app/custom_nodes"], ["test", "../app"]:
         report = ask(app, *words)
-        assert failing(report) == real == ["deep", "no-path", "single.py", "twice"] and len(report["checked"]) == 7
+        assert failing(report) == real == ["deep", "no-path", "single.py", "twice", "unpacked"]
+        assert len(report["checked"]) == 8
     for target in f"../{NODES}/deep/", f"../{NODES}/deep/__init__.py":
         report = ask(app, target, "--python", app.python)
         assert failing(report) == ["deep"] and codes(report, "error") == ["library-off-path"]

@@ -242,6 +242,9 @@ struct value call(struct scan *scan, struct value callee, struct str name, struc
     const char *directory = str_is(name, "FileFinder") ? value_string(argument(arguments, 0, "path", UNKNOWN)) : NULL;
     if (directory)
         return (struct value){VALUE_FINDER, .text = directory};
+    struct value resource = str_is(name, "resource_filename") ? package_resource(scan, arguments) : UNKNOWN;
+    if (resource.kind)
+        return resource;
     if (str_ends(name, "Version") && str_among(name, "LooseVersion StrictVersion NumpyVersion"))
         return call(scan, value_native("version.LooseVersion"), str_of(""), arguments);
     /* cffi's own code is too involved to follow, and comes to the same. */

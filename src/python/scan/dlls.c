@@ -18,11 +18,14 @@ struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags,
         (struct event){.kind = STEP_LIBRARY, .name = name, .has_dll_flags = true, .dll_flags = flags, .says = says});
 }
 
-/* A directory that may be added is taken to be, and to stay. */
+/* A directory that may be added is taken to be, and to stay. Python refuses one that is not there, but the code may
+ * have made it. */
 static struct value add_directory(struct scan *scan, const struct arguments *arguments)
 {
     const char *directory = value_string(argument(arguments, 0, "path", UNKNOWN));
-    if (directory)
+    if (text_starts(directory, "/") && !fs_exists(scan->fs, directory) && escaping(scan) == ALL_EXCEPTIONS)
+        event_note(scan, STEP_RAISE, NULL);
+    else if (directory)
         scan_add_dll_directory(scan, directory);
     else
         event_note(scan, STEP_OPAQUE_LOAD, NULL);

@@ -142,6 +142,9 @@ const struct native *loading_native_named(struct str name);
 /* A call of something that the scan cannot see into, judged by its name. */
 void call_unknown(struct scan *scan, struct str name, const struct arguments *arguments);
 
+/* pkg_resources.resource_filename, for a package that has been imported. */
+struct value package_resource(struct scan *scan, const struct arguments *arguments);
+
 /* The running code ends this process. It may have started the program again, with another search path, if its
  * source holds `sign`. */
 void note_relaunch(struct scan *scan, const char *sign);

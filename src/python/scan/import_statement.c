@@ -91,8 +91,12 @@ static struct value import_name(struct scan *scan, struct value from, struct str
         bool sure = true;
         if (module_locate(scan, full, &sure).kind || module_is_wanting(scan, full, module->file.directories))
             return import_module(scan, full, false);
+        size_t before = scan->events.len;
         if (!module->scope.open && !scope_get(&module->scope, str_of("__getattr__")))
             module_note_absent(scan, full, module->file.directories);
+        /* A directory with no __init__.py has no names but its files. */
+        if (scan->events.len > before && module->file.kind == MODULE_NAMESPACE)
+            vec_last(scan->events)->unsure = sure && !hook_may_supply(scan, full);
     }
     if (!bound && is_lost_with_extension(scan, module, name)) {
         event_raise_for(scan, EXCEPTION_IMPORT, module->caught);

@@ -158,6 +158,8 @@ static bool is_suspect(struct scan *scan, struct suspicion *suspicion)
 {
     const struct want *want = suspicion->want;
     const struct module *module = suspicion->provider;
+    if (module->in_stdlib)
+        return !scope_get(&want->provider->scope, str_of(want->name));
     if (module->file.kind != MODULE_SOURCE || !module->outline || module->outline->unreadable)
         return false;
     /* Its source is gone through several times, and in part token by token. */

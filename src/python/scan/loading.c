@@ -312,6 +312,22 @@ NATIVE(add_site_directory)
     return NONE;
 }
 
+struct value package_resource(struct scan *scan, const struct arguments *arguments)
+{
+    const char *name = text_argument(arguments, 0, ""),
+               *below = value_string(argument(arguments, 1, "", value_text("")));
+    const struct module *package = name ? scan_find(scan, name) : NULL;
+    if (!package || !below || package->file.directories.len != 1 || package->file.kind != MODULE_SOURCE)
+        return UNKNOWN;
+    const char *directory = package->file.directories.items[0];
+    return value_text(*below ? path_join(scan->arena, directory, below) : directory);
+}
+
+NATIVE(package_files)
+{
+    return value_path(value_string(package_resource(scan, arguments)));
+}
+
 NATIVE(get_module)
 {
     return subscript(scan, value_native("sys.modules"), argument(arguments, 0, "", UNKNOWN));
@@ -358,6 +374,7 @@ const struct native *loading_native_named(struct str name)
         {"sys.modules.pop", pop_module},
         {"sys.modules.setdefault", default_module},
         {"importlib.import_module", import_by_name},
+        {"importlib.resources.files", package_files},
         {"importlib.util.find_spec", find_spec},
         {"importlib.util.spec_from_file_location", spec_from_file},
         {"importlib.util.module_from_spec", module_from_spec},

@@ -19,9 +19,16 @@ static bool is_unguarded(const struct scan *scan)
     return escaping_nearby(scan) == ALL_EXCEPTIONS && !scan->context.deferred && scan->wants.len < WANT_LIMIT;
 }
 
+/* The standard library may be bytecode, so only a table can say what it lacks. */
+static bool is_dropped(const struct scan *scan, enum want_kind kind, const struct module *provider, struct str name)
+{
+    return provider->in_stdlib && kind != WANT_MODULE && !scan->frame->module->in_stdlib &&
+           python_dropped(scan->python, provider->name, name);
+}
+
 static bool want(struct scan *scan, enum want_kind kind, struct module *provider, struct str name)
 {
-    if (!is_foreign(scan, provider) || !is_unguarded(scan) || !name.len ||
+    if (!is_unguarded(scan) || !name.len || !(is_foreign(scan, provider) || is_dropped(scan, kind, provider, name)) ||
         scope_get(&module_as_read(scan, provider)->scope, kind == WANT_MODULE ? (struct str){0} : name))
         return false;
     vec_push(scan->arena, &scan->wants,
