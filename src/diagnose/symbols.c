@@ -2,7 +2,7 @@
 #include "binary/demangle.h"
 #include "diagnose/family.h"
 
-enum { SUSPECTS_SHOWN = 3, SHORTEST_PREFIX = 4 };
+enum { SUSPECTS_SHOWN = 3, SHORTEST_PREFIX = 4, SYMBOLS_TRACED = 8 };
 
 struct twin {
     const struct object *object;
@@ -118,8 +118,9 @@ static void report_symbols(struct diagnosis *d, load_problem_list problems)
     enum severity severity = problems.items[0]->severity;
     struct twin twin = severity == SEVERITY_NOTE || failure->looked_up ? (struct twin){0} : find_twin(d, failure);
     const struct object *provider = failure->provider ? failure->provider : twin.object;
-    if (!provider && severity != SEVERITY_NOTE && !failure->looked_up && failure->object->image->format == IMAGE_ELF)
-        provider = find_namesake(d, failure);
+    bool searches = severity != SEVERITY_NOTE && !failure->looked_up && failure->object->image->format == IMAGE_ELF;
+    for (size_t i = 0; searches && !provider && i < problems.len && i < SYMBOLS_TRACED; i++)
+        provider = find_namesake(d, problems.items[i]->failure);
     names idle = provider || severity == SEVERITY_NOTE ? (names){0} : idle_libraries(d->arena, failure->object);
     const char *who = owner_label(d->plan, failure->object->path),
                *other = provider ? owner_label(d->plan, provider->path) : NULL;

@@ -78,6 +78,8 @@ static struct touch touch_of_staged(struct fixer *f, const struct solution *solu
 static dependent_list dependents_of(struct fixer *f, struct touch touch, bool each_alone)
 {
     const struct outlook *outlook = &f->now.outlook;
+    /* A lazy package that an installation takes along imports whatever is broken in it. */
+    touch.own_parts = fixer_installs(f);
     dependent_list all = reach_of(f->now.plan.python, f->now.plan.packages, touch), others = {0};
     vec_each (dependent, all) {
         dependent->alone |= each_alone;

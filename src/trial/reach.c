@@ -286,15 +286,16 @@ dependent_list reach_of(const struct python *python, const struct packages *pack
         touch.all |= touch_file(&s, *file, &changed_tops);
     if (!touch.all)
         spread(&s, packages, touch);
-    /* Another release of a package may well have other parts. */
-    vec_each (unit, s.units)
-        if (unit->module &&
-            (touch.all || unit->touched || any_touched(&s, &unit->mentions) ||
-             (touch.all_native && unit->libraries.len)) &&
-            map_add(s.arena, &seen, unit->module))
-            vec_push(s.arena, &dependents,
-                     dependent_of(&s, unit,
-                                  touch.files.len && (touch.all || unit->direct) &&
-                                      !map_get(&changed_tops, str_of(unit->top))));
+    vec_each (unit, s.units) {
+        if (!unit->module ||
+            !(touch.all || unit->touched || any_touched(&s, &unit->mentions) ||
+              (touch.all_native && unit->libraries.len)) ||
+            !map_add(s.arena, &seen, unit->module))
+            continue;
+        bool changes = map_get(&changed_tops, str_of(unit->top));
+        vec_push(s.arena, &dependents,
+                 dependent_of(&s, unit, changes ? touch.own_parts : touch.files.len && (touch.all || unit->direct)));
+        vec_last(dependents).changes = changes;
+    }
     return dependents;
 }

@@ -141,6 +141,18 @@ static bool has_passed(const struct map *states, const char *module)
     return task && task->state == TASK_PASSED;
 }
 
+/* Another version may drop a part, or make it optional. Only a name that another package lacks shows it broken. */
+static bool may_be_intended(dependent_list dependents, const struct task *task)
+{
+    if (task->state != TASK_FAILED || text_has(task->error, "cannot import name") ||
+        text_has(task->error, "has no attribute") || text_has(task->error, "undefined symbol"))
+        return false;
+    vec_each (dependent, dependents)
+        if (dependent->changes && names_has(&dependent->parts, task->what))
+            return true;
+    return false;
+}
+
 struct loss dependents_loss(const struct plan *plan, struct trial_setup setup, dependent_list dependents,
                             const struct map *states)
 {
@@ -158,7 +170,7 @@ struct loss dependents_loss(const struct plan *plan, struct trial_setup setup, d
             return (struct loss){trial->problem};
         vec_each (task, trial->tasks) {
             const char *text = loss_in(arena, NULL, task, map_get(states, str_of(task->what)));
-            if (text)
+            if (text && !may_be_intended(dependents, task))
                 return (struct loss){text, task->what};
         }
     }

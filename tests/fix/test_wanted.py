@@ -175,6 +175,17 @@ def test_a_framework_goes_back_to_the_cudnn_that_another_package_requires(shop):
     assert error["fixes"][0]["command"].endswith(" 'nvidia-cudnn-cu12>=9.90,<10'")
 
 
+def test_a_lazy_package_that_is_taken_along_keeps_its_parts(shop):
+    shop.have("base 1")
+    shop.have("models 1", {"models/__init__.py": "", "models/core/__init__.py": "", "models/old/__init__.py": ""})
+    shop.offer("models 2", {"models/__init__.py": "", "models/core/__init__.py": "import quant"})
+    shop.offer("quant 1")
+    shop.offer("quant 2", {"quant.py": "from base import later"})
+    shop.offer("tuner 1", requires=["models>=2", "quant"])
+    assert moves(shop.report("install", "--yes", "tuner")) == {"tuner": "1", "models": "2", "quant": "1"}
+    assert shop.imports("models.core")
+
+
 def test_many_new_packages_do_not_hide_the_one_that_moves(shop):
     shop.have("base 1")
     shop.offer("base 2")
