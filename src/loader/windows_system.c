@@ -31,11 +31,13 @@ bool windows_ships(const char *name)
 {
     return soname_same_but_case(str_of(name), str_of("winspool.drv")) ||
            is_among(name,
-                    "authz avicap32 avifil32 avrt cabinet comctl32 credui cryptbase d2d1 d3d9 d3d10 d3d11 d3d12 "
-                    "d3dcompiler_47 dbgeng dbghelp dcomp dnsapi dsound dwmapi dwrite dxcore dxgi dxva2 glu32 hid "
-                    "icu icuin icuuc iphlpapi mf mfplat mfreadwrite mpr mscoree msi msimg32 msvfw32 mswsock ncrypt "
-                    "netapi32 odbc32 oleacc opengl32 pdh powrprof propsys secur32 sspicli urlmon userenv usp10 "
-                    "uxtheme version wevtapi winhttp wininet winmm winusb wsock32 wtsapi32");
+                    "authz avicap32 avifil32 avrt bluetoothapis cabinet comctl32 credui cryptbase d2d1 d3d10 d3d11 "
+                    "d3d12 d3d8 d3d9 d3dcompiler_47 dbgeng dbghelp dcomp ddraw dhcpcsvc dinput8 dnsapi dsound "
+                    "dwmapi dwrite dxcore dxgi dxva2 fltlib glu32 hid icu icuin icuuc iphlpapi ktmw32 mf mfplat "
+                    "mfreadwrite mpr msacm32 mscoree msi msimg32 msvfw32 mswsock ncrypt netapi32 ntdsapi odbc32 "
+                    "oleacc oledlg opengl32 pdh powrprof propsys rstrtmgr secur32 sspicli tdh uiautomationcore "
+                    "urlmon userenv usp10 uxtheme version wer wevtapi windowscodecs winhttp wininet winmm winscard "
+                    "winusb wlanapi wsock32 wtsapi32 xinput1_4 xinput9_1_0 xmllite");
 }
 
 bool windows_is_side_by_side(const char *name)

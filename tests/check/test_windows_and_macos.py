@@ -120,6 +120,12 @@ def test_visual_cpp_missing(windows):
     assert windows.check().commands[0] == "winget install Microsoft.VCRedist.2015+.x64"
 
 
+def test_a_runtime_from_before_2015_is_a_download_of_its_own(windows):
+    windows.package(needs={"MSVCR120.dll": ["x"], "RstrtMgr.DLL": ["x"]})
+    report = windows.check()
+    assert report.findings[0]["libraries"] == ["MSVCR120.dll"] and "2013" in report.fixes[0]["summary"]
+
+
 def install(machine, name, version, *paths, tag=None):
     info = f"{name}-{version}.dist-info"
     machine.write(f"{info}/METADATA", f"Name: {name}\nVersion: {version}\n")

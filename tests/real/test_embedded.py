@@ -19,13 +19,23 @@ WHEELS = (
     "numpy==2.2.6 scipy==1.15.3 pandas==2.3.3 av==14.2.0 shapely==2.1.1 pyarrow==21.0.0 torch==2.8.0 "
     "torchvision==0.23.0 opencv-python-headless==4.11.0.86 numba polars lightgbm onnx onnxruntime pywin32 psutil "
     "scikit-learn scikit-image matplotlib h5py lxml cryptography pydantic aiohttp regex tokenizers safetensors "
-    "sentencepiece soundfile grpcio pyzmq pyyaml tiktoken zstandard sqlalchemy"
+    "sentencepiece soundfile grpcio pyzmq pyyaml tiktoken zstandard sqlalchemy "
+    "torchaudio==2.8.0 transformers diffusers accelerate peft timm kornia einops spandrel torchsde gguf librosa "
+    "ctranslate2 openvino gradio fastapi uvicorn glfw pyopengl pyglet pygame sounddevice rtree pymupdf "
+    "pycryptodome numexpr netcdf4 pyproj duckdb trimesh imageio-ffmpeg gitpython colour-science pymatting statsmodels "
+    "faiss-cpu watchdog alembic"
 )
 MODULES = (
     "numpy scipy.linalg scipy.sparse scipy.stats pandas av shapely pyarrow torch torchvision cv2 numba polars lightgbm "
     "onnx onnxruntime win32api psutil sklearn.ensemble skimage.io matplotlib.pyplot h5py lxml.etree "
     "cryptography.fernet pydantic aiohttp regex tokenizers safetensors sentencepiece soundfile grpc zmq yaml tiktoken "
     "zstandard sqlalchemy PIL.Image sympy requests"
+).split()
+OTHERS = (
+    "torchaudio transformers diffusers accelerate peft timm kornia einops spandrel torchsde gguf librosa.core "
+    "ctranslate2 openvino gradio fastapi uvicorn glfw OpenGL.GL pyglet pygame sounddevice soxr rtree pymupdf "
+    "Crypto.Cipher.AES numexpr netCDF4 pyproj duckdb trimesh imageio_ffmpeg git colour pymatting statsmodels.api "
+    "faiss watchdog.observers alembic llvmlite.binding"
 ).split()
 
 
@@ -46,6 +56,7 @@ def lay_out(root):
             [source / "python.exe", source / "zlib.dll", *source.glob("python3*.dll"), *source.glob("vcrun*.dll")], home
         )
         copy([*source.glob("DLLs/*.pyd"), *source.glob("Library/bin/*.dll")], extensions)
+        (extensions / "_tkinter.pyd").unlink()  # micromamba damages it when it installs for another system
         install = [CHECKOUT / "build/uv/bin/uv", "pip", "install", "-q", "--only-binary", ":all:", *WHEELS.split()]
         run(
             *install, "--python-platform", "windows", "--python-version", "3.11", "--target", home / "Lib/site-packages"
@@ -73,6 +84,7 @@ def root():
 def answer(root, home, module):
     """The problems, and the packages' binaries that the import loads."""
     command = [WHYLOAD, "--json", "--root", root, "--python", f"C:\\{home}\\python.exe", module]
+    command += ["--env", "PATH=C:\\Windows\\System32"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert done.returncode in (0, 1) and not done.stderr, done.stderr
     report = json.loads(done.stdout)
@@ -83,9 +95,9 @@ def answer(root, home, module):
     )
 
 
-@pytest.mark.parametrize("module", MODULES)
+@pytest.mark.parametrize("module", MODULES + OTHERS)
 def test_the_same_answer_in_both_layouts(root, module):
     expected = answer(root, "Python311", module)
     assert "error" not in dict(expected[0])
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS if module in MODULES else 1):
         assert answer(root, "App\\python_embeded", module) == expected

@@ -9,23 +9,13 @@ import os
 import shutil
 import subprocess
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import pytest
-from environments import CACHE
 from wheel_trees import WINDOWS, conda_python
+from wine import EXE, Wine
 
-PREFIX = CACHE / "foreign/wine"
-DRIVE = PREFIX / "drive_c"
-EXE = os.environ.get("WHYLOAD_EXE") or max(Path(__file__).parents[2].glob("dist/whyload-*-windows-x64.exe"), default="")
-WINE = {
-    "PATH": os.environ["PATH"],
-    "HOME": str(PREFIX),
-    "WINEPREFIX": str(PREFIX),
-    "WINEDEBUG": "-all",
-    "LANG": "C.UTF-8",
-    "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d",
-}
+WINE = Wine("wine")
+DRIVE = WINE.drive
 FOLDERS = {
     "package": "case/package",
     "work": "case/work",
@@ -102,17 +92,7 @@ SCENARIOS = {
 
 def wine(*argv, **variables):
     path = ";".join("C:\\" + FOLDERS[name].replace("/", "\\") for name in ("first", "second"))
-    return subprocess.run(
-        ["wine", *map(str, argv)],
-        env={**WINE, "WINEPATH": path, **variables},
-        cwd=DRIVE / "case/work",
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=120,
-        check=False,
-        encoding="utf-8",
-        errors="replace",
-    )
+    return WINE.run(*argv, cwd=DRIVE / "case/work", answers="", WINEPATH=path, **variables)
 
 
 @pytest.fixture(scope="module")
@@ -158,15 +138,11 @@ def binaries(tmp_path_factory):
 @pytest.fixture(scope="module", params=["3.7", "3.10"])
 def python(request):
     """The folder of the interpreter, on drive C."""
-    PREFIX.mkdir(parents=True, exist_ok=True)
-    quiet = {"env": WINE, "stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    # Wine's services would keep a test's pipes open, so they are started first, with none.
-    subprocess.run(["wineserver", "-p60"], check=False, **quiet)
-    subprocess.run(["wine", "winecfg", "-v", "win10"], timeout=300, check=True, **quiet)
     source = conda_python(WINDOWS, request.param)
-    if not (DRIVE / source.name).exists():
-        shutil.copytree(source, DRIVE / source.name, copy_function=os.link)
-    return source.name
+    with WINE:
+        if not (DRIVE / source.name).exists():
+            shutil.copytree(source, DRIVE / source.name, copy_function=os.link)
+        yield source.name
 
 
 @pytest.fixture

@@ -4,30 +4,17 @@
 """
 
 import json
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import journey
 import pytest
 from batch_files import CASES, PYTHONS, lay_out
-from environments import CACHE
 from wheel_trees import WINDOWS, conda_python
+from wine import EXE, Wine
 
-TOP = CACHE / "foreign/desktop"
-PREFIX, DRIVE_D = TOP / "wine", TOP / "d"
-EXE = os.environ.get("WHYLOAD_EXE") or max(Path(__file__).parents[2].glob("dist/whyload-*-windows-x64.exe"), default="")
-RUNTIME = "msvcp140 msvcp140_1 msvcp140_2 msvcp140_atomic_wait vcruntime140 vcruntime140_1 vcomp140 concrt140".split()
-WINE = {
-    "PATH": os.environ["PATH"],
-    "HOME": str(PREFIX),
-    "WINEPREFIX": str(PREFIX),
-    "WINEDEBUG": "-all",
-    "LANG": "C.UTF-8",
-    "WINEDLLOVERRIDES": f"mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d;ucrtbase,{','.join(RUNTIME)}=n,b",
-    "KMP_AFFINITY": "disabled",  # Wine lacks what Intel's OpenMP asks about processors
-}
+WINE = Wine("desktop")
+DRIVE_D = WINE.prefix / "drive_d"
 # It tells which copy of itself was started, and with which script.
 STAND_IN = r"""#include <stdio.h>
 #include <stdlib.h>
@@ -39,28 +26,22 @@ int main(int count, char **words) {
 pytestmark = pytest.mark.skipif(not EXE, reason="whyload.exe has not been built")
 
 
-def wine(*words, cwd=DRIVE_D, answers="\n", **variables):
-    streams = {"input": answers, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    options = {"cwd": cwd, "env": WINE | variables, "encoding": "utf-8", "errors": "replace", "timeout": 900}
-    return subprocess.run(["wine", *map(str, words)], **streams, **options)
+def wine(*words, cwd=DRIVE_D, **options):
+    done = WINE.run(*words, cwd=cwd, **options)
+    done.stdout += done.stderr
+    return done
 
 
 @pytest.fixture(scope="module")
 def python():
     """An ordinary installation. Wine gets a drive D: and Microsoft's own C++ runtime."""
     source = conda_python(WINDOWS, "3.11")
-    for folder in PREFIX, DRIVE_D:
-        folder.mkdir(parents=True, exist_ok=True)
-    quiet = {"env": WINE, "stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    # Wine's services would keep a test's pipes open, so they are started first, with none.
-    subprocess.run(["wineserver", "-p120"], check=False, **quiet)
-    subprocess.run(["wine", "winecfg", "-v", "win10"], timeout=300, check=True, **quiet)
-    if not (PREFIX / "dosdevices/d:").exists():
-        (PREFIX / "dosdevices/d:").symlink_to(DRIVE_D)
-        for name in RUNTIME:
-            (PREFIX / f"drive_c/windows/system32/{name}.dll").unlink(missing_ok=True)
-            shutil.copy(source / f"{name}.dll", PREFIX / "drive_c/windows/system32")
-    return source
+    with WINE:
+        DRIVE_D.mkdir(exist_ok=True)
+        (WINE.prefix / "dosdevices/d:").unlink(missing_ok=True)
+        (WINE.prefix / "dosdevices/d:").symlink_to(DRIVE_D)
+        WINE.take_runtime(source)
+        yield source
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +56,7 @@ def test_cmd_starts_what_the_batch_cases_say(python, stand_in, name):
     script, place, target = CASES[name]
     if name == "guard":
         pytest.skip("Wine 8 runs what follows && whether or not the command before it succeeded")
-    lay_out(app := PREFIX / "drive_c/My App", script, lambda place: {"python.exe": stand_in})
+    lay_out(app := WINE.drive / "My App", script, lambda place: {"python.exe": stand_in})
     said = wine("cmd", "/c", ".\\start.bat", cwd=app).stdout.lower().replace("\\.\\", "\\").replace("\\", "/")
     started = [line.split("|")[1:] for line in said.splitlines() if line.startswith("started|")]
     assert started == [[f"c:/my app/{PYTHONS[place]}/python.exe".lower(), f"c:/my app/{target}"]], said

@@ -2,14 +2,14 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
-from test_wine import DRIVE, EXE, PREFIX, WINE
 from windows_and_macos import Windows, pe_file
+from wine import EXE, Wine
 
 pytestmark = pytest.mark.skipif(not EXE, reason="needs whyload.exe")
 
+WINE = Wine("cards")
 CONTROL = r"HKLM\SYSTEM\CurrentControlSet"
 DISPLAY = "{4d36e968-e325-11ce-bfc1-08002be10318}"
 BUILDS = {
@@ -19,26 +19,15 @@ BUILDS = {
 }
 
 
-def wine(*words):
-    return subprocess.run(
-        ["wine", *map(str, words)], env=WINE, cwd=DRIVE, stdin=subprocess.DEVNULL, capture_output=True, timeout=120
-    )
-
-
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
-    PREFIX.mkdir(parents=True, exist_ok=True)
-    quiet = {"env": WINE, "stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run(["wineserver", "-p60"], check=False, **quiet)
-    subprocess.run(["wine", "winecfg", "-v", "win10"], timeout=300, check=True, **quiet)
     windows = Windows(tmp_path_factory.mktemp("windows"), "311")
     windows.write("torch/__init__.py", "from torch._C import *\n")
     windows.write("torch/_C.pyd", pe_file(["PyInit__C"]))
-    shutil.copytree(windows.root / "Python", DRIVE / "cards", dirs_exist_ok=True)
-    driver = DRIVE / "windows/system32/nvcuda.dll"
-    driver.write_bytes(pe_file(version="32.0.15.7688"))
-    yield DRIVE / "cards/Lib/site-packages"
-    driver.unlink()
+    with WINE:
+        shutil.copytree(windows.root / "Python", WINE.drive / "cards", dirs_exist_ok=True)
+        (WINE.system / "nvcuda.dll").write_bytes(pe_file(version="32.0.15.7688"))
+        yield WINE.drive / "cards/Lib/site-packages"
 
 
 @pytest.fixture
@@ -49,16 +38,16 @@ def register():
         keys.append(f"{CONTROL}\\{key}")
         for name, value in values.items():
             kind = "REG_DWORD" if isinstance(value, int) else "REG_SZ"
-            assert not wine("reg", "add", keys[-1], "/f", "/v", name, "/t", kind, "/d", value).returncode
+            assert not WINE.run("reg", "add", keys[-1], "/f", "/v", name, "/t", kind, "/d", value).returncode
 
     yield add
     for key in keys:
-        wine("reg", "delete", key, "/f")
+        WINE.run("reg", "delete", key, "/f")
 
 
 def check(site, build, *options):
     (site / "torch/version.py").write_text(f"\n{BUILDS[build]}\n")
-    report = json.loads(wine(EXE, "torch", "--json", "--python", r"C:\cards\python.exe", *options).stdout)
+    report = json.loads(WINE.run(EXE, "torch", "--json", "--python", r"C:\cards\python.exe", *options).stdout)
     findings = [finding for finding in report["findings"] if finding["severity"] != "note"]
     return [(each["severity"], each["code"], each["message"], each["fixes"][0]["summary"]) for each in findings]
 
@@ -84,7 +73,7 @@ def test_a_radeon_beside_nvidias_driver(machine, register):
     register(f"Enum\\PCI\\{device}\\1", ClassGUID=DISPLAY, DeviceDesc=name, Driver=f"{DISPLAY}\\0043")
     register(f"Control\\Class\\{DISPLAY}\\0043", DriverVersion="32.0.21013.1000")
     assert check(machine, "rocm") == check(machine, "rocm", "--gpu", name) == []
-    listing = wine(EXE, "list", "--python", r"C:\cards\python.exe").stdout.decode()
+    listing = WINE.run(EXE, "list", "--python", r"C:\cards\python.exe").stdout
     assert "gfx1201" in listing and "32.0.21013.1000" in listing
 
 

@@ -72,9 +72,10 @@ def unpack(wheels, site):
             archive.extractall(site, [name for name in archive.namelist() if not name.endswith((".lib", ".h"))])
     compileall.compile_dir(site / "pip", quiet=2)
     for record in site.glob("*.dist-info/RECORD"):
-        lines = record.read_text().splitlines(keepends=True)
-        record.write_text("".join(line for line in lines if (site / line.split(",")[0]).exists()))
+        lines = record.read_text().splitlines()
         record.with_name("INSTALLER").write_text("pip\n")
+        lines.append(f"{record.parent.name}/INSTALLER,,")
+        record.write_text("".join(f"{line}\n" for line in lines if (site / line.split(",")[0]).exists()))
 
 
 def embed(source, home, series):
