@@ -137,11 +137,39 @@ static void add_advice(const struct topic *topic, struct finding *finding)
     }
 }
 
+/* With no target, a check looks at the GPU, its frameworks and the compilers, and may find all of them well. */
+static bool any_check_sees(enum code code)
+{
+    const char *name = code_name(code);
+    return text_starts(name, "driver-") || text_starts(name, "gpu-") || code == CODE_CPU_ONLY_BUILD ||
+           code_about(code) == ABOUT_COMPILER;
+}
+
+static void offer_check(const struct topic *topic, struct finding *finding)
+{
+    const char *settle = signature_field(topic->signature, "settle");
+    if (text_eq(settle, "none"))
+        return;
+    settle = settle ? settle : "whyload {module|}";
+    const char *check = topic_fill(topic, settle, true);
+    bool past_import = topic_value(topic, str_of("raiser")) && text_eq(topic_value(topic, str_of("phase")), "later");
+    if (text_has(settle, "{module|}") && !any_check_sees(finding->code) && !topic_value(topic, str_of("framework")) &&
+        (past_import || !topic_value(topic, str_of("module"))))
+        check = NULL;
+    finding_offer(topic->machine->arena, finding,
+                  check ? "find the cause for certain: run this where it failed, in the same environment"
+                        : "to look further, repeat the command that failed with `whyload run --` before it",
+                  check)
+        ->looks_further = true;
+}
+
 static void add_finding(const struct topic *topic, finding_list *findings)
 {
     struct arena *arena = topic->machine->arena;
     const char *level = signature_field(topic->signature, "severity"), *message = first_filled(topic, "message");
     enum severity severity = !level ? SEVERITY_ERROR : text_eq(level, "note") ? SEVERITY_NOTE : SEVERITY_WARNING;
+    if (topic->survived && !level)
+        severity = SEVERITY_WARNING;
     names codes = names_words(arena, signature_field(topic->signature, "codes"));
     struct finding *finding =
         finding_new(arena, findings, code_named(str_of(codes.items[0])), severity,
@@ -169,12 +197,8 @@ static void add_finding(const struct topic *topic, finding_list *findings)
     vec_each (fix, finding->fixes)
         vec_each (command, fix->commands)
             *command = with_their_pip(topic, *command);
-    const char *settle = signature_field(topic->signature, "settle");
-    const char *check = text_eq(settle, "none") ? NULL : topic_fill(topic, settle ? settle : "whyload {module|}", true);
-    if (severity != SEVERITY_NOTE && check)
-        finding_offer(arena, finding, "find the cause for certain: run this where it failed, in the same environment",
-                      check)
-            ->looks_further = true;
+    if (severity != SEVERITY_NOTE)
+        offer_check(topic, finding);
 }
 
 /* That of the first error that has one; failing that, of a warning. */

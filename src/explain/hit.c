@@ -109,6 +109,15 @@ bool hit_is_in_source(struct str text, const struct match *match)
            (str_has(code, "\"") || str_has(code, "'") || str_has(code, "#") || str_starts(code, "    "));
 }
 
+/* Python's warnings, loggers' levels, and the single W of Google's logger. */
+static bool is_warning(struct str text, const struct match *match)
+{
+    size_t start = line_start(text, match->start, 2 * NEAR);
+    struct str head = {text.ptr + start, match->start - start};
+    return str_has(head, "Warning") || str_has(head, "WARN") || str_has(head, "warning:") || str_has(head, ": W ") ||
+           str_has(head, "[W:") || str_starts(head, "W ");
+}
+
 struct hit *hit_new(struct arena *arena, struct str text, const struct match *match)
 {
     struct hit *hit = arena_new(arena, struct hit);
@@ -118,6 +127,7 @@ struct hit *hit_new(struct arena *arena, struct str text, const struct match *ma
     hit->matched = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start));
     hit->near = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start + NEAR));
     hit->traceback = traceback_before(arena, str_take(text, line_end(text, match->end, 2 * QUOTE_AFTER)));
+    hit->warns = is_warning(text, match);
     hit->in_source = hit_is_in_source(text, match);
     return hit;
 }

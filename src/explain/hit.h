@@ -15,6 +15,7 @@ struct hit {
     struct traceback traceback;
     uint64_t line, offset, order;
     uint64_t left_out; /* messages of its pattern, just before it */
+    bool warns;        /* its line calls itself a warning, so the program went on */
     bool in_source;    /* in code that a traceback lists, which may never have run */
 };
 

@@ -9,6 +9,8 @@ static bool holds(const struct topic *topic, const struct map *found, names test
     struct arena *arena = topic->machine->arena;
     if (test.len < 2)
         return false;
+    if (text_eq(test.items[0], "not"))
+        return !holds(topic, found, names_after(test, 1));
     bool seen = text_eq(test.items[0], "seen");
     const char *value = seen ? NULL : topic_value(topic, str_of(test.items[0]));
     value = value ? text_lower(arena, value) : NULL;
@@ -71,11 +73,28 @@ static bool shares_line(const struct hit *hit, hit_list others)
     return false;
 }
 
+static bool only_warns(const struct topic *topic)
+{
+    vec_each (hit, topic->hits)
+        if (!(*hit)->warns)
+            return false;
+    return true;
+}
+
+/* An exception about a name that one package wants of another, which no warning about something else explains. */
+static bool stands_alone(const struct topic *topic)
+{
+    return !only_warns(topic) && signature_field(topic->hits.items[0]->signature, "provider") &&
+           !text_eq(topic_value(topic, str_of("asker")), "itself");
+}
+
 static bool is_effect_of(const struct topic *topic, const struct topic *cause)
 {
     const char *after = signature_field(topic->signature, "after");
     struct str codes = str_of(signature_field(cause->signature, "codes"));
     bool earlier = cause->signature < topic->signature, error = !signature_field(cause->signature, "severity");
+    if (error && topic->hits.len && only_warns(cause) && stands_alone(topic))
+        error = false;
     if (after && (text_among(cause->signature->name, after) ||
                   (earlier && (str_among(str_cut(&codes, ' '), after) || (error && text_among("*", after))))))
         return true;
@@ -105,10 +124,15 @@ static topic_list without_effects(struct arena *arena, topic_list topics)
             vec_push(arena, &cause->effects, *hit);
         topic->hits.len = 0;
     }
-    topic_list causes = {0};
+    bool stopped = false;
     vec_each (topic, topics)
+        stopped |= topic->hits.len && stands_alone(topic) && !signature_field(topic->signature, "severity");
+    topic_list causes = {0};
+    vec_each (topic, topics) {
+        topic->survived = stopped && only_warns(topic);
         if (topic->hits.len)
             vec_push(arena, &causes, *topic);
+    }
     return causes;
 }
 

@@ -16,6 +16,7 @@ struct topic {
     const struct signature *signature;
     hit_list hits;
     hit_list effects;    /* messages that only follow from these */
+    bool survived;       /* the program warned of this, and something else stopped it */
     const char *speaker; /* the module whose wording they have, or NULL */
 };
 

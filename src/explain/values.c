@@ -4,6 +4,7 @@
 #include "explain/libraries.h"
 #include "explain/words.h"
 #include "machine/system.h"
+#include "python/requirement.h"
 
 const char *topic_slot(const struct topic *topic, enum slot slot)
 {
@@ -268,10 +269,28 @@ static const char *get_origin(const struct topic *topic)
     return local && !str_has(path, ".whl") ? "checkout" : given(topic, str_of("source"));
 }
 
-/* What is built from a checkout may share its name with a stranger's package on the index. */
+/* What is built from a checkout may share its name with a stranger's package, so the log must show the index's. */
 static const char *get_published(const struct topic *topic)
 {
-    return get_origin(topic) ? NULL : given(topic, str_of("building"));
+    struct arena *arena = topic->machine->arena;
+    const char *name = given(topic, str_of("building"));
+    name = name ? name : given(topic, str_of("collected"));
+    if (!name || get_origin(topic))
+        return NULL;
+    vec_each (hit, topic->setting->hits)
+        if (names_has(&(*hit)->signature->gifts, "fetched {name}") && (*hit)->slots[SLOT_NAME] &&
+            text_eq(package_key(arena, (*hit)->slots[SLOT_NAME]), package_key(arena, name)))
+            return name;
+    return NULL;
+}
+
+/* Python ends "cannot import name" with the file that it looked in. */
+static const char *get_home(const struct topic *topic)
+{
+    const struct hit *hit = topic->hits.items[0];
+    struct str rest = str_drop(str_of(hit->near), strlen(hit->matched)), before = str_cut(&rest, '(');
+    struct str path = str_take(rest, strcspn(rest.len ? rest.ptr : "", ")"));
+    return before.len <= 2 && str_ends(path, ".py") ? text_copy(topic->machine->arena, path) : NULL;
 }
 
 const char *topic_value(const struct topic *topic, struct str name)
@@ -293,7 +312,7 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"said", get_said},           {"statement", get_statement},
         {"raiser", get_raiser},       {"from", get_from},
         {"exception", get_exception}, {"published", get_published},
-        {"origin", get_origin},
+        {"origin", get_origin}, {"home", get_home},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)
@@ -315,6 +334,11 @@ const char *topic_fill(const struct topic *topic, const char *text, bool command
         if (!rest.len)
             break;
         struct str fallback = str_cut(&rest, '}');
+        if (str_starts(fallback, "?") || str_starts(fallback, "!")) {
+            if (!topic_value(topic, str_drop(fallback, 1)) == str_starts(fallback, "?"))
+                return NULL;
+            continue;
+        }
         bool optional = str_has(fallback, "|");
         const char *value = topic_value(topic, str_cut(&fallback, '|'));
         if (value && command && !is_plain_name(value))

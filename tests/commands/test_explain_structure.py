@@ -25,7 +25,7 @@ def traceback(error, *frames, system="linux"):
 @pytest.mark.parametrize(
     "error, inner",
     [
-        ("ImportError: cannot import name 'fetch' from 'kit.files' (x.py)", []),
+        ("ImportError: cannot import name 'fetch' from 'kit.files' (/e/site-packages/kit/files.py)", []),
         ("ModuleNotFoundError: No module named 'kit.ops'", []),
         ("AttributeError: module 'kit' has no attribute 'fetch'", ["kit/__init__.py __getattr__"]),
         ("ValueError: a revision must be given", ["kit/layer.py __init__"]),
@@ -191,6 +191,7 @@ def test_a_word_of_a_sentence_is_not_offered_as_a_package():
     [
         ("Collecting kit", True),
         ("Processing ./other-1.0-py3-none-any.whl\nCollecting kit", True),
+        ("Collecting other", False),
         ("Processing ./submodules/kit", False),
         ("Processing c:\\work\\kit", False),
         ("Running command git clone https://example.org/kit", False),
@@ -200,3 +201,35 @@ def test_a_word_of_a_sentence_is_not_offered_as_a_package():
 def test_only_a_package_from_an_index_is_offered_by_its_name(start, error, offered):
     (finding,) = explain(f"{start}\n{error}\nERROR: Failed building wheel for kit")
     assert ("whyload install kit" in str(finding["fixes"])) == offered
+
+
+def test_a_name_that_was_sought_outside_the_installed_packages():
+    error = "ImportError: cannot import name 'x' from 'kit' (/home/u/work/kit.py)"
+    (finding,) = explain(traceback(error, "app/__init__.py"))
+    assert finding["code"] == "module-shadowed" and "/home/u/work/kit.py" in finding["message"]
+
+
+def test_a_warning_does_not_hide_the_error_that_stopped_the_program():
+    warning = "12:00:01.5: W loader.cc:64] libcudart.so.11.0: cannot open shared object file\n"
+    findings = explain(warning + traceback("AttributeError: module 'kit' has no attribute 'run'"))
+    told = [(finding["code"], finding["severity"]) for finding in findings]
+    assert told == [("package-mismatch", "error"), ("library-missing", "warning")]
+
+
+@pytest.mark.parametrize("frames", [[], ["kit/audio.py load"]], ids=["no module", "after the import"])
+def test_no_check_is_offered_that_would_not_see_the_library(frames):
+    error = "OSError: libpart.so.1: cannot open shared object file"
+    (finding,) = explain(traceback(error, *frames).replace("import app", "main()"))
+    assert commands(finding) == [] and "whyload run --" in str(finding["fixes"])
+
+
+def test_numpy_is_held_back_only_where_it_is_the_newer():
+    (finding,) = explain("RuntimeError: module compiled against API version 0x10 but this version of numpy is 0xd")
+    assert "numpy<2" not in str(finding["fixes"])
+
+
+def test_only_the_missing_module_has_a_stand_in():
+    error = "AttributeError: module 'collections' has no attribute 'Mapping'"
+    assert commands(explain(traceback(error, "scipy/__init__.py"))[0]) == ["whyload fix scipy"]
+    error = "ModuleNotFoundError: No module named 'distutils'"
+    assert commands(explain(traceback(error, "scipy/__init__.py"))[0]) == ["python -m pip install setuptools"]
