@@ -86,10 +86,11 @@ static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct
     walk->script_imported |= walk->found.script && str_is(str_cut(&imported, '.'), walk->found.script);
     if (!walk->script_imported)
         walk->found.script = text_copy(arena, file_name_of(path));
-    if (!walk->found.target && !walk->found.plugin && at_top &&
-        (str_starts(statement, "import ") || str_starts(statement, "from ")) && !str_ends(path, "__init__") &&
-        path.len <= 8 * (size_t)LONGEST_MODULE)
-        walk->found.target = text_format(arena, "%.*s.py", STR_ARG(file_name_of(path)));
+    bool imports = at_top && (str_starts(statement, "import ") || str_starts(statement, "from ")) &&
+                   !walk->found.plugin && !str_ends(path, "__init__") && path.len <= 8 * (size_t)LONGEST_MODULE;
+    walk->importer = imports ? text_format(arena, "%.*s.py", STR_ARG(file_name_of(path))) : NULL;
+    if (!walk->found.target && file_name_of(path).len == path.len)
+        walk->found.target = walk->importer;
 }
 
 static void add_package_frame(struct arena *arena, struct frame_walk *walk, const char *module, bool at_top)
@@ -148,6 +149,9 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
     while (str_starts(line, ">"))
         line = str_trim(str_drop(line, 1));
+    /* Only the file that was started can be expected in the working directory. */
+    if (!walk->found.target && str_has(line, "Traceback (most recent"))
+        walk->found.target = walk->importer;
     struct str path = path_of_frame(line), inside = inside_of(path);
     bool at_top = str_has(line, "<module>") || (str_has(line, ".py:") && !str_has(line, " in "));
     /* People cut the start of each path off before they post a traceback. */

@@ -24,7 +24,8 @@ struct frames {
 /* The walk goes from the message upward, one line at a time. A zeroed one is ready. */
 struct frame_walk {
     struct frames found;
-    size_t lines; /* that were not blank */
+    size_t lines;         /* that were not blank */
+    const char *importer; /* the outermost file of the user's so far, if it failed at an import */
     bool script_imported, past_caller, past_innermost;
     struct str below, marked; /* the line under this one; the line of code that a notebook points at */
 };

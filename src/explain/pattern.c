@@ -38,6 +38,9 @@ static void choose_key(struct pattern *pattern)
             for (size_t k = 0; k < KEY_LEN; k++)
                 pattern->key = pattern->key << 8 | (uint8_t)key.ptr[k];
         }
+    for (size_t i = 0; i < pattern->parts.len && !pattern->key; i++)
+        if (str_is(pattern->parts.items[i].letters, "error"))
+            *pattern = (struct pattern){pattern->parts, CLASS_KEY, i, strlen("error")};
 }
 
 static struct part compile_words(struct arena *arena, struct str *rest)

@@ -22,6 +22,9 @@ enum slot {
 
 enum { KEY_LEN = 8 };
 
+/* The one shorter key, "error": the end of an exception's class, whatever the rest of its name. */
+#define CLASS_KEY UINT64_C(0x6572726f72)
+
 struct part {
     enum { PART_WORDS, PART_GAP, PART_SLOT } kind;
     struct str letters;

@@ -124,6 +124,21 @@ static void try_watch(struct scanner *s, struct watch *watch, size_t at)
     vec_push(&batch->arena, &batch->hits, hit);
 }
 
+static void try_key(struct scanner *s, uint64_t key, size_t at)
+{
+    for (struct watch *watch = s->buckets[bucket_of(key)]; watch; watch = watch->next)
+        if (watch->pattern->key == key)
+            try_watch(s, watch, at);
+}
+
+/* The word is too common to be taken as loosely as others are. */
+static bool ends_class(const struct scanner *s, size_t at)
+{
+    size_t len = strlen("Error");
+    return at > len && fold(s->window[at - len - 1]) &&
+           str_starts(str_drop((struct str){s->window, s->len}, at - len), "Error: ");
+}
+
 static void scan_to(struct scanner *s, size_t end)
 {
     uint64_t recent = s->recent, lines = s->lines;
@@ -136,12 +151,13 @@ static void scan_to(struct scanner *s, size_t end)
         lines += s->window[at] == '\n';
         /* Without a branch, as blanks fall where no processor can predict them. */
         recent = recent << (8 * (letter != 0)) | letter;
-        if (!s->occupied[bucket_of(recent)] || !letter)
+        bool may_be_class = recent << 24 == CLASS_KEY << 24;
+        if (!(s->occupied[bucket_of(recent)] | may_be_class) || !letter)
             continue;
         s->lines = lines;
-        for (struct watch *watch = s->buckets[bucket_of(recent)]; watch; watch = watch->next)
-            if (watch->pattern->key == recent)
-                try_watch(s, watch, at + 1);
+        try_key(s, recent, at + 1);
+        if (may_be_class && ends_class(s, at + 1))
+            try_key(s, CLASS_KEY, at + 1);
     }
     s->recent = recent;
     s->lines = lines;

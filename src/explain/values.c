@@ -248,6 +248,11 @@ static const char *get_said(const struct topic *topic)
     return topic->hits.items[0]->matched;
 }
 
+static const char *get_line(const struct topic *topic)
+{
+    return topic->hits.items[0]->quote;
+}
+
 static const char *get_exception(const struct topic *topic)
 {
     const char *matched = topic->hits.items[0]->matched;
@@ -312,7 +317,8 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"said", get_said},           {"statement", get_statement},
         {"raiser", get_raiser},       {"from", get_from},
         {"exception", get_exception}, {"published", get_published},
-        {"origin", get_origin}, {"home", get_home},
+        {"origin", get_origin},       {"home", get_home},
+        {"line", get_line},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

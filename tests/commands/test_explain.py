@@ -205,7 +205,7 @@ def test_signatures_are_well_formed():
     fields += " gives provider"
     for field, text in SIGNATURES[1:]:
         assert field in fields.split()
-        if field == "match":
+        if field == "match" and not text.startswith("{other}Error:"):
             for wording in wordings(text):
                 runs = re.split(r"\{(?:lib|by|symbol|name|other|version|wanted|number|spec)\??\}|[*~]", wording)
                 assert "{" not in "".join(runs), wording

@@ -233,3 +233,25 @@ def test_only_the_missing_module_has_a_stand_in():
     assert commands(explain(traceback(error, "scipy/__init__.py"))[0]) == ["whyload fix scipy"]
     error = "ModuleNotFoundError: No module named 'distutils'"
     assert commands(explain(traceback(error, "scipy/__init__.py"))[0]) == ["python -m pip install setuptools"]
+
+
+def test_an_exception_of_any_class_during_an_import():
+    (finding,) = explain(traceback("kit.scanner.ScannerError: mapping values are not allowed", "app/__init__.py"))
+    assert "app raised kit.scanner.ScannerError" in finding["message"]
+
+
+def test_a_harmless_note_is_not_the_answer_to_an_exception():
+    findings = explain("oneDNN custom operations are on.\n" + traceback("ValueError: shapes differ", "kit/a.py run"))
+    assert [finding["code"] for finding in findings] == ["undecided", "harmless"]
+
+
+@pytest.mark.parametrize("start, offered", [("", []), ("Traceback (most recent call last):\n", ["whyload fix run.py"])])
+def test_only_the_script_that_was_started_is_a_target(start, offered):
+    frame = '  File "/home/u/{}.py", line 1, in <module>\n    from {} import x\n'
+    text = start + frame.format("run", "deep.part") + frame.format("deep/part", "kit")
+    (finding,) = explain(text + "ImportError: cannot import name 'x' from 'kit'")
+    assert commands(finding) == offered
+
+
+def test_a_probe_of_a_build_that_succeeded():
+    assert explain("collect2: error: ld returned 1 exit status\nSuccessfully installed kit-1.0") == []
