@@ -152,7 +152,9 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     /* Only the file that was started can be expected in the working directory. */
     if (!walk->found.target && str_has(line, "Traceback (most recent"))
         walk->found.target = walk->importer;
-    struct str path = path_of_frame(line), inside = inside_of(path);
+    /* The message may name a file too. */
+    bool message = !walk->lines && str_has(line, "Error: ") && !str_has(line, "File ");
+    struct str path = message ? (struct str){0} : path_of_frame(line), inside = inside_of(path);
     bool at_top = str_has(line, "<module>") || (str_has(line, ".py:") && !str_has(line, " in "));
     /* People cut the start of each path off before they post a traceback. */
     if (!inside.len && path.len && fold(path.ptr[0]) && !str_has(line, "File ") && str_has(path, "/") &&
@@ -173,7 +175,8 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
         read_statement(arena, &walk->found, (struct str){0}, walk->marked);
     }
     walk->lines += str_trim(line).len != 0;
-    walk->found.building |= !inside.len && str_is(file_name_of(path), "setup");
+    walk->found.building |=
+        (!inside.len && str_is(file_name_of(path), "setup")) || str_is(file_name_of(path), "build_meta");
     walk->marked = path.len ? (struct str){0} : marked_code(line).len ? marked_code(line) : walk->marked;
     if (str_trim(line).len)
         walk->below = line;

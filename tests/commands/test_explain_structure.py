@@ -255,3 +255,9 @@ def test_only_the_script_that_was_started_is_a_target(start, offered):
 
 def test_a_probe_of_a_build_that_succeeded():
     assert explain("collect2: error: ld returned 1 exit status\nSuccessfully installed kit-1.0") == []
+
+
+@pytest.mark.parametrize("header, checked", [("portaudio.h", False), ("kit/pose.h", False), ("cublas_v2.h", True)])
+def test_the_compilers_are_checked_only_for_the_toolkits_headers(header, checked):
+    (finding,) = explain(f"a.c:9:10: fatal error: {header}: No such file or directory\ncompilation terminated.")
+    assert finding["code"] == "headers-missing" and ("whyload --compile" in commands(finding)) == checked
