@@ -174,6 +174,8 @@ static const char *occasion_of(struct diagnosis *d, const struct load_problem *p
     if (step->vital && !problem->sure && problem->severity == SEVERITY_ERROR)
         return text_format(d->arena, "whenever %s needs its native code, none of which can load",
                            owner_label(d->plan, step->name));
+    if (step->reachability == REACH_MAYBE && !problem->sure && problem->severity == SEVERITY_ERROR)
+        return "on import, or else when this library is first used";
     return problem->sure                          ? NULL
            : step->reachability == REACH_DEFERRED ? "only if that part is used"
                                                   : "whyload cannot tell whether the import loads this library";

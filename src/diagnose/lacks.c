@@ -89,7 +89,7 @@ static struct finding *report_refusal(struct diagnosis *d, const struct step *st
                               requirement_bounds(d->arena, asked), label_of(d, provider))
               : diagnosis_add(d, cause, SEVERITY_ERROR, "%s does not accept %s", label_of(d, importer),
                               label_of(d, provider));
-    show_line(d, finding, EVIDENCE_BECAUSE, "%s tests the version of %s when it is imported, and stops with an error",
+    show_line(d, finding, EVIDENCE_WHEN, "on import, where %s tests the version of %s and stops with an error",
               importer ? importer->name : "the code", provider->name);
     return finding;
 }
@@ -169,6 +169,6 @@ void diagnose_lacks(struct diagnosis *d)
         names more =
             finding ? names_after((*pair)->wanted, finding->cause->package_mismatch.wanted.kind != 0) : (names){0};
         if (more.len)
-            show_line(d, finding, EVIDENCE_ALSO, "it lacks %s", text_list(d->arena, more, MORE_LIMIT));
+            show_line(d, finding, EVIDENCE_ALSO, "missing: %s", text_list(d->arena, more, MORE_LIMIT));
     }
 }

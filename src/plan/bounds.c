@@ -13,6 +13,10 @@ static bool implies(struct arena *arena, const struct clause *strong, const stru
         return clause_allows(weak, &strong->release);
     if (side_of(strong) && side_of(strong) == side_of(weak) && clause_allows(weak, &strong->release))
         return true;
+    if (side_of(strong) && weak->comparator == COMPARE_UNEQUAL && !weak->wildcard)
+        return !clause_allows(strong, &weak->release);
+    if (side_of(strong) && strong->comparator == weak->comparator)
+        return !release_compare(&strong->release, &weak->release);
     return text_eq(clause_text(arena, strong), clause_text(arena, weak));
 }
 

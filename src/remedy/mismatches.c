@@ -78,7 +78,8 @@ static void offer_for_interface(const struct remedy *r, struct finding *finding,
         offer_search(r, finding);
     const struct installation *later = cause->package ? installation_later(r->plan, cause->package, provider) : NULL;
     if (later && !bounds_objection(r->plan, &later->order))
-        offer_installation(r, finding, text_format(r->arena, "move to a later %s", cause->package->name), later);
+        offer_installation(r, finding, text_format(r->arena, "move to a later %s", cause->package->name), later)
+            ->for_one_importer = true;
 }
 
 /* The builds of one version differ in the part after `+`, if at all. */

@@ -19,7 +19,7 @@ void offer_search(const struct remedy *r, struct finding *finding)
             return;
     if (r->fix_command)
         offer(r, finding, "have whyload find the versions that work together; it asks before it changes anything",
-              text_format(r->arena, "whyload fix --install%s", r->arguments))
+              text_format(r->arena, "whyload fix%s --install", r->arguments))
             ->searches = true;
     else
         offer(r, finding, "run `whyload fix` on the module that fails, to find the versions that work together", NULL)

@@ -31,6 +31,7 @@ static bool is_proof(const struct finding *finding, const struct evidence *evide
     case EVIDENCE_SHARED:
     case EVIDENCE_ON_DISK:
     case EVIDENCE_NEXT_ERROR: return true;
+    case EVIDENCE_PYTHON: return finding->code == CODE_MODULE_MISSING;
     case EVIDENCE_REACHED_BY: return !evidence->path || text_has(evidence->path, "-packages/");
     default: return evidence->text && !evidence->line && text_has(finding->message, evidence->text);
     }

@@ -15,6 +15,7 @@ struct fix {
     bool looks_further;                      /* it fixes nothing, and is for one who has only a log */
     bool follows;                            /* the fix before it, and is no other way */
     bool searches;                           /* it is `whyload fix`, which finds the versions that work */
+    bool for_one_importer;                   /* it is no cure where others need the same provider to move */
     names installer_arguments;               /* where its last command is `pip install`, for any Python */
     const struct preload_rule *rule;         /* what `whyload fix` would add */
     const struct preload_rule *drops;        /* what it would take out */

@@ -25,6 +25,8 @@ static void fold(struct arena *arena, finding_list group)
         names_add_once(arena, &messages, (*finding)->message);
     }
     bool several = importers.len > 1;
+    if (several && first->fixes.len > 1 && vec_last(first->fixes).for_one_importer)
+        first->fixes.len--;
     if (several)
         first->message = text_format(arena, "%s %s is the wrong version for %s", provider->name, provider->version,
                                      text_list(arena, importers, NAMED_IMPORTERS));
