@@ -71,7 +71,12 @@ static void keep_what_fails(struct fixer *f)
         if (!verdicts_ok((verdict_list){verdict, 1, 1}, false))
             vec_push(f->arena, &failing, *verdict);
     }
-    f->failed = failing.len ? failing : f->failed;
+    if (!failing.len)
+        return;
+    f->failed = failing;
+    names obstacles = names_of(f->arena, "even the nearest versions have the errors below, so nothing is installed");
+    names_extend(f->arena, &obstacles, f->planner.obstacles);
+    f->planner.obstacles = obstacles;
 }
 
 /* The installer's refusal, as a finding. */

@@ -136,6 +136,7 @@ def test_a_refusal_shows_only_what_fails_and_offers_no_reinstall(shop):
     shop.offer("harmless 1")
     done = shop.whyload("advise", "kernels", "harmless")
     assert "symbol-missing" in done.stdout and "harmless" not in done.stdout and "reinstall" not in done.stdout
+    assert "nothing is installed" in " ".join(done.stdout.split())
 
 
 def test_advise_fails_where_an_error_is_left_that_no_version_avoids(shop):
