@@ -41,7 +41,7 @@ class Wine:
         """Microsoft's own C++ runtime, in place of Wine's."""
         for name in RUNTIME:
             (self.system / f"{name}.dll").unlink(missing_ok=True)
-            shutil.copy(source / f"{name}.dll", self.system)
+            shutil.copyfile(source / f"{name}.dll", self.system / f"{name}.dll")
 
     def variables(self, without=()):
         native = ",".join(name for name in ("ucrtbase", *RUNTIME) if name not in without)
