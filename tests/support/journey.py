@@ -143,7 +143,8 @@ def walk(app, stack, wheels, start, windows):
         print(f"$ {line}\n{done.stdout}", flush=True)
         return done
 
-    watched = say(f"{whyload} run -- {launch}", PYTHONDONTWRITEBYTECODE="").stdout
+    # On Linux too, `run` is to work as it does on Windows and macOS.
+    watched = say(f"{whyload} run -- {launch}", PYTHONDONTWRITEBYTECODE="", WHYLOAD_WATCHER="0").stdout
     assert "all nodes loaded" not in watched and "error[package-mismatch]" in watched
     before = contents(app)
     fixed = say(whyload, "y\n\n", WHYLOAD_WINDOW="1")
