@@ -325,3 +325,14 @@ def test_no_other_way_of_writing_is_overlooked(broken, open_up):
     open_up(broken)
     done = broken.whyload("fix", "geo", "--yes")
     assert done.returncode == 1 and "another user can write" in done.stdout and not imports(broken)
+
+
+def test_work_on_the_gpu_that_needs_one_of_the_users_variables_does_not_undo_a_right_fix(broken):
+    """As rocBLAS ends the process on a Radeon without its override. A device on the CPU stands in for the GPU."""
+    work = "import os; os.environ.get('HSA_OVERRIDE_GFX_VERSION') or os.abort()"
+    tests = f'tests: {{name: work, run: "{work}"}}'
+    broken.write("data/maps.yaml", f"format: 1\ntitle: Maps\ntraits: cpu-device\nbuilds: {{vendor: intel}}\n{tests}\n")
+    broken.build({"files": {"site/maps/__init__.py": "import geo"}, "packages": {"maps 1.0": {}}})
+    broken.env |= {"WHYLOAD_DATA": str(broken.top / "data"), "OCL_ICD_FILENAMES": "libdevice.so"}
+    report = broken.report("fix", "--yes", "maps", env={"HSA_OVERRIDE_GFX_VERSION": "10.3.0"})
+    assert report["ok"] and report["applied"] and not broken.report("test", "maps")["ok"]
