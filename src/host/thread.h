@@ -1,4 +1,7 @@
-/* Threads only make whyload faster: no answer depends on whether one could be started. */
+/*
+ * Threads only make whyload faster: no answer depends on whether one could be started. Each has its own arena, `fs` and
+ * tables. What they share goes through answers_get, has its own lock, or does not change while it is shared.
+ */
 #ifndef WHYLOAD_HOST_THREAD_H
 #define WHYLOAD_HOST_THREAD_H
 

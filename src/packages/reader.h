@@ -1,4 +1,7 @@
-/* What any package's own files say about GPUs. Nothing here knows a package by name. */
+/*
+ * What any package's own files say about GPUs. Nothing here knows a package by name. It reads what the import loads,
+ * and all files of a target. The best file of a part speaks for it, since a package may hold one for each GPU.
+ */
 #ifndef WHYLOAD_PACKAGES_READER_H
 #define WHYLOAD_PACKAGES_READER_H
 

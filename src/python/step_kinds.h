@@ -22,7 +22,10 @@ enum step_kind {
     STEP_SET_DLL_DIRECTORY, /* SetDllDirectory */
 };
 
-/* What becomes of the import if a step fails. */
+/*
+ * What becomes of the import if a step fails. The first gives an error, the second a warning, and the others a note.
+ * Damage, or the loss of all a package's native code, raises the last three.
+ */
 enum reachability {
     REACH_FATAL,
     REACH_MAYBE,    /* it may not be reached, or may be caught */

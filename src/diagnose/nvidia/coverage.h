@@ -1,4 +1,7 @@
-/* How much of one file's GPU code runs on a GPU, object by object. */
+/*
+ * How much of one file's GPU code runs on a GPU, object by object. A linker puts a package's own objects before those
+ * of libraries, so the first are taken as the package's.
+ */
 #ifndef WHYLOAD_DIAGNOSE_NVIDIA_COVERAGE_H
 #define WHYLOAD_DIAGNOSE_NVIDIA_COVERAGE_H
 

@@ -1,6 +1,11 @@
 /*
  * The import scan. It follows a program's imports in order by working out, statement by statement, what can be known
  * without running it. Each event goes to a hook as it is reached, because whether it fails decides what comes next.
+ *
+ * - After a fatal failure it goes on, to find the problems behind it.
+ * - A value remembers the failure or version that it came from, so a `raise` that depends on it has a cause.
+ * - Where code falls back from one build of an extension to the next, the last that works counts as loaded.
+ * - A load of an unknown name, or a program that restarts itself, makes warnings of the errors that it might prevent.
  */
 #ifndef WHYLOAD_PYTHON_SCAN_SCAN_H
 #define WHYLOAD_PYTHON_SCAN_SCAN_H
