@@ -48,6 +48,7 @@ complete -c whyload -n '__whyload_in fix install undo' -s y -l yes -d 'do not as
 complete -c whyload -n '__whyload_in fix install undo' -l dry-run -d 'show the plan and stop'
 complete -c whyload -n '__whyload_in fix' -l install -d 'allow pip, uv or conda to install packages'
 complete -c whyload -n '__whyload_in fix install advise' -l keep -x -d 'do not move this package'
+complete -c whyload -n '__whyload_in install advise' -l build -d 'build packages that have no wheel from source'
 complete -c whyload -n '__whyload_in undo' -l forget -d 'keep what was installed, and delete the backups'
 complete -c whyload -n '__whyload_in tree' -l no-symbols -d 'only find the files'
 complete -c whyload -n '__whyload_in explain' -l text-only -d 'do not look at this machine'
