@@ -22,23 +22,18 @@ struct str str_find(struct str s, const char *needle)
             return str_drop(s, at + lane);
         at += lane < LANES ? lane + 1 : LANES;
     }
-    for (; at < places; at++)
-        if (is_at(s, at, sought))
-            return str_drop(s, at);
+    for (const char *first; at < places; at = (size_t)(first - s.ptr) + 1) {
+        if (!(first = sought.len ? memchr(s.ptr + at, needle[0], places - at) : s.ptr))
+            break;
+        if (is_at(s, (size_t)(first - s.ptr), sought))
+            return str_drop(s, (size_t)(first - s.ptr));
+    }
     return (struct str){0};
 }
 
 struct str str_after(struct str s, const char *needle)
 {
     return str_drop(str_find(s, needle), strlen(needle));
-}
-
-struct str str_cut(struct str *rest, char separator)
-{
-    const char *found = rest->len ? memchr(rest->ptr, separator, rest->len) : NULL;
-    struct str head = found ? str_take(*rest, (size_t)(found - rest->ptr)) : *rest;
-    *rest = str_drop(*rest, head.len + 1);
-    return head;
 }
 
 static bool is_blank(char c)

@@ -71,7 +71,14 @@ struct str str_find(struct str s, const char *needle);
 /* What follows the first `needle`; `ptr` is NULL if there is none. */
 struct str str_after(struct str s, const char *needle);
 /* What precedes the first `separator`, or all of `*rest`. `*rest` moves past it. */
-struct str str_cut(struct str *rest, char separator);
+static inline struct str str_cut(struct str *rest, char separator)
+{
+    const char *found = rest->len ? memchr(rest->ptr, separator, rest->len) : NULL;
+    struct str head = found ? str_take(*rest, (size_t)(found - rest->ptr)) : *rest;
+    *rest = str_drop(*rest, head.len + 1);
+    return head;
+}
+
 struct str str_trim(struct str s);
 /* Takes the next line, without its LF or CRLF. */
 bool str_line(struct str *rest, struct str *line);

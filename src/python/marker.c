@@ -91,9 +91,9 @@ static enum holding holds_if(bool holds)
 static enum holding compare(struct arena *arena, const char *left, const char *sign, const char *right)
 {
     struct clause clause;
-    struct release release = release_parse(arena, str_of(left));
     if (is_name_char(*sign))
         return holds_if(text_has(right, left) == text_eq(sign, "in"));
+    struct release release = strpbrk(left, "0123456789") ? release_parse(arena, str_of(left)) : (struct release){0};
     if (release.numbers.len && clause_parse(arena, str_of(text_format(arena, "%s%s", sign, right)), &clause))
         return holds_if(clause_allows(&clause, &release));
     return text_among(sign, "== != ===") ? holds_if(text_eq(left, right) == (*sign == '=')) : HOLDS_PERHAPS;

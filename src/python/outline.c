@@ -64,23 +64,25 @@ static const char *statement_end(struct reader *r)
 /* Moves to the start of the next statement, past blank lines and comments. */
 static bool find_statement(struct reader *r, uint32_t *indent)
 {
-    for (*indent = 0; r->at < r->end; r->at++) {
-        if (r->end - r->at > 4 && memcmp(r->at, "    ", 4) == 0) {
-            *indent += 4;
-            r->at += 3;
-        } else if (*r->at == ' ') {
-            ++*indent;
-        } else if (*r->at == '\t') {
-            *indent = (*indent + 8) & ~7u;
-        } else if (*r->at == '#') {
-            r->at = line_end(r->at, r->end) - 1;
-        } else if (*r->at == '\n' || *r->at == '\r' || *r->at == '\f') {
-            *indent = 0;
-        } else {
-            return true;
-        }
+    const char *at = r->at, *end = r->end;
+    uint32_t width = 0;
+    for (; at < end; at++) {
+        for (; end - at > 4 && memcmp(at, "    ", 4) == 0; at += 4)
+            width += 4;
+        if (*at == '\n' || *at == '\r' || *at == '\f')
+            width = 0;
+        else if (*at == ' ')
+            width++;
+        else if (*at == '\t')
+            width = (width + 8) & ~7u;
+        else if (*at == '#')
+            at = line_end(at, end) - 1;
+        else
+            break;
     }
-    return false;
+    r->at = at;
+    *indent = width;
+    return at < end;
 }
 
 static struct str take_statement(struct reader *r)

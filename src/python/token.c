@@ -71,7 +71,7 @@ const char *string_end(const char *start, const char *quote, const char *end)
     return nested_string_end(start, quote, end, 0);
 }
 
-static const char *skip_blanks(const char *at, const char *end)
+INLINE const char *skip_blanks(const char *at, const char *end)
 {
     for (; at < end; at++) {
         if (*at == '#')
@@ -84,7 +84,7 @@ static const char *skip_blanks(const char *at, const char *end)
     return end;
 }
 
-static const char *operator_end(const char *at, const char *end)
+INLINE const char *operator_end(const char *at, const char *end)
 {
     char first = *at++;
     if (first == '(' || first == ')' || first == ',' || first == '.' || first == '[' || first == ']' || first == '{' ||

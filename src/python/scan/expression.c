@@ -439,8 +439,9 @@ static struct value parse_test(struct parser *p)
 
 struct value evaluate(struct scan *scan, struct str text)
 {
-    struct parser p = {
-        .scan = scan, .lexer = lexer_start(text), .looks_ahead = str_has(text, "else") || str_has(text, "for ")};
+    /* Most expressions are shorter than the shortest conditional. */
+    bool looks_ahead = text.len >= strlen("1if 1else 1") && (str_has(text, "else") || str_has(text, "for "));
+    struct parser p = {.scan = scan, .lexer = lexer_start(text), .looks_ahead = looks_ahead};
     struct value value = text.len ? parse_items(&p, false) : NONE;
     return p.lexer.token.kind == TOKEN_END ? value : UNKNOWN;
 }

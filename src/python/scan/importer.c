@@ -331,7 +331,7 @@ bool hook_may_supply(struct scan *scan, const char *name)
 {
     const char *quoted[] = {text_format(scan->arena, "'%s'", name), text_format(scan->arena, "\"%s\"", name)};
     vec_each (hook, scan->hook_modules) {
-        struct str source = (*hook)->file.path ? fs_text(scan->fs, (*hook)->file.path) : (struct str){0};
+        struct str source = (*hook)->outline ? outline_source(scan->fs, (*hook)->outline) : (struct str){0};
         if (!source.len || str_has(source, quoted[0]) || str_has(source, quoted[1]) ||
             text_has(text_lower(scan->arena, (*hook)->name), "editable"))
             return true;
