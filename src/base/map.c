@@ -36,8 +36,7 @@ void map_reserve(struct arena *arena, struct map *map, size_t more)
     if (map->cap == old.cap)
         return;
     map->slots = arena_array(arena, struct map_slot, map->cap);
-    /* They are zero already. But a fresh page that is read before it is written problems twice, and stops all threads.
-     */
+    /* They are zero already. But a fresh page that is read before it is written faults twice, and stops all threads. */
     memset(map->slots, 0, map->cap * sizeof *map->slots);
     for (uint32_t i = 0; i < old.cap; i++)
         if (old.slots[i].key)

@@ -9,7 +9,7 @@ static bool already_reported(struct diagnosis *d, const struct package *package)
     return false;
 }
 
-/* A framework has no stable interface for extensions, so those that preload rule one release mean it. */
+/* A framework has no stable interface for extensions, so those that pin one release mean it. */
 static const char *pinned_release(struct diagnosis *d, const struct package *package, const struct build *build)
 {
     const struct requirement *asked = package_requirement(d->plan->python, package, build->framework->project);

@@ -78,7 +78,7 @@ PRINTF_LIKE(2) void engine_notice(struct engine *e, const char *format, ...);
 
 /* root.c */
 bool engine_open_root(struct engine *e);
-/* False if what was read cannot be trusted, through no problem of the examined files. */
+/* False if what was read cannot be trusted, through no fault of the examined files. */
 bool engine_is_sound(struct engine *e);
 
 /* assumed.c */

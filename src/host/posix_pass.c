@@ -147,7 +147,8 @@ struct ending os_pass_through(struct arena *arena, const struct program *program
         posix_take_status(wait_for(command, &bystander, tick, context), &ending);
     if (bystander.id > 0 && kill(bystander.id, SIGKILL) == 0)
         waitpid(bystander.id, NULL, 0);
-    /* The status is settled, and no late signal or closed pipe is to change it. Only problems stay as they were. */
+    /* The status is settled, and no late signal or closed pipe is to change it. Only memory faults stay as they were.
+     */
     sigemptyset(&all);
     sigaddset(&all, SIGBUS);
     sigprocmask(SIG_UNBLOCK, &all, NULL);

@@ -73,7 +73,7 @@ const char *journal_rescue(struct journal *journal, const char *kind, const char
 /* The directory that a change stays inside: the environment, or the user's own directory of Python things. */
 const char *environment_base(const struct python *python);
 
-/* preload rule.c */
+/* preload_rule.c */
 /* Adds the fix's preload rule, and takes out the one that it drops. */
 const char *apply_preload_rule(struct journal *journal, const struct fix *fix);
 void forget_bytecode(const struct journal *journal);

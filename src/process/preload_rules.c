@@ -1,4 +1,4 @@
-/* What python/embedded/preload rules.py does in a real process. */
+/* What python/embedded/pins.py does in a real process. */
 #include "process/run.h"
 
 /* A preload rule's directory goes on PATH as well, for the DLLs that native code opens by itself. */

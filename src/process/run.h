@@ -46,7 +46,7 @@ void run_look_up(struct run *run, struct step *step);
 /* Fails the step, or sets its value to what find_library gives, where that is known. */
 void run_seek(struct run *run, struct step *step);
 
-/* preload rules.c. `module` is about to be imported; it is NULL at start-up. */
+/* preload_rules.c. `module` is about to be imported; it is NULL at start-up. */
 void run_fire_preload_rules(struct run *run, const char *module);
 
 static inline const struct hardware *run_hardware(const struct run *run)

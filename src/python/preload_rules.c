@@ -21,7 +21,7 @@ static bool is_hidden(const struct packages *packages, const struct preload_rule
     return false;
 }
 
-/* As python/embedded/preload rules.py judges it. */
+/* As python/embedded/pins.py judges it. */
 static void judge_preload_rule(const struct python *python, const struct packages *packages, struct preload_rule *rule)
 {
     struct fs *fs = python->fs;

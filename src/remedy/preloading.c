@@ -4,7 +4,7 @@
 
 enum { CHAIN_LIMIT = 256 };
 
-/* A file that the pinned one finds by itself, from any launcher, needs no preload rule of its own. */
+/* A file that the preloaded one finds by itself, from any launcher, needs no preload rule of its own. */
 static bool needs_preload_rule(const struct object *object)
 {
     const struct need *need = object->first_need;

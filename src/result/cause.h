@@ -253,7 +253,7 @@ enum { CODES(CAUSE_TAG) };
 substitute_list cause_cure(const struct cause *cause);
 const char *cause_entry(const struct cause *cause);
 const struct package *cause_package(const struct cause *cause);
-/* It names what is at problem, and no version or place, so it is the same in any run. */
+/* It names what is at fault, and no version or place, so it is the same in any run. */
 const char *finding_key(struct arena *arena, const struct finding *finding);
 
 #endif

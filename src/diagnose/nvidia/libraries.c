@@ -80,7 +80,7 @@ const char *nvidia_name_wanted(struct diagnosis *d, load_problem_list problems, 
     return cuda ? text_format(d->arena, "CUDA %s", cuda) : first;
 }
 
-/* NVIDIA's package of preload rules brings the toolkit's libraries as its extras. */
+/* NVIDIA's package of pinned versions brings the toolkit's libraries as its extras. */
 static bool is_toolkit_of(struct diagnosis *d, const struct requirement *requirement, const char *release)
 {
     const char *version = version_in(d->arena, str_of(requirement_bounds(d->arena, requirement)), 1);

@@ -3,7 +3,7 @@
 #include "plan/bounds.h"
 #include "remedy/nvidia/remedies.h"
 
-/* The version that the package itself asks for, under any extra, or through NVIDIA's package of preload rules. */
+/* The version that the package itself asks for, under any extra, or through NVIDIA's package of pinned versions. */
 static const char *requirement_for(const struct remedy *r, const struct build *build, const char *wheel)
 {
     const struct package *package = build ? build->package : NULL;
