@@ -56,6 +56,12 @@ static bool is_pythons_own(struct str path)
            str_has(path, "\\lib\\") || str_starts(path, "importlib");
 }
 
+/* A project may have a directory called lib too. */
+static bool is_surely_pythons(struct str path)
+{
+    return is_pythons_own(path) && (str_has(path, "ython") || str_has(path, "conda")) && !inside_of(path).len;
+}
+
 static const char *module_of(struct arena *arena, struct str inside)
 {
     const char *name = text_replace(arena, text_replace(arena, text_copy(arena, inside), "\\", "."), "/", ".");
@@ -73,6 +79,11 @@ static const char *plugin_of(struct arena *arena, struct str path)
     return NULL;
 }
 
+static bool is_import(struct str statement)
+{
+    return str_starts(statement, "import ") || str_starts(statement, "from ");
+}
+
 static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct str path, bool at_top)
 {
     struct str statement = str_trim(walk->below);
@@ -86,8 +97,8 @@ static void add_users_frame(struct arena *arena, struct frame_walk *walk, struct
     walk->script_imported |= walk->found.script && str_is(str_cut(&imported, '.'), walk->found.script);
     if (!walk->script_imported)
         walk->found.script = text_copy(arena, file_name_of(path));
-    bool imports = at_top && (str_starts(statement, "import ") || str_starts(statement, "from ")) &&
-                   !walk->found.plugin && !str_ends(path, "__init__") && path.len <= 8 * (size_t)LONGEST_MODULE;
+    bool imports = at_top && is_import(statement) && !walk->found.plugin && !str_ends(path, "__init__") &&
+                   path.len <= 8 * (size_t)LONGEST_MODULE;
     walk->importer = imports ? text_format(arena, "%.*s.py", STR_ARG(file_name_of(path))) : NULL;
     if (!walk->found.target && file_name_of(path).len == path.len)
         walk->found.target = walk->importer;
@@ -144,6 +155,23 @@ static void read_statement(struct arena *arena, struct frames *found, struct str
     found->within = within && is_plain_name(within) ? within : NULL;
 }
 
+static bool is_prompt(struct str line)
+{
+    return str_has(line, "\"<stdin>\"") || str_has(line, "python-input-") || str_has(line, "<pyshell#") ||
+           str_starts(str_trim(line), "Cell In");
+}
+
+/* A package, or a part of Python, seldom means to import a file of the user's. */
+static void read_hider(struct arena *arena, struct frame_walk *walk, struct str path, bool users, bool at_top)
+{
+    struct str statement = walk->marked.len ? walk->marked : str_trim(walk->below);
+    struct str verb = str_cut(&statement, ' '), imported = str_cut(&statement, ' ');
+    if ((inside_of(path).len || is_surely_pythons(path)) && walk->users_module.len && str_among(verb, "from import") &&
+        str_eq(str_cut(&imported, '.'), walk->users_module))
+        walk->found.hider = text_copy(arena, walk->users_module);
+    walk->users_module = users && at_top ? file_name_of(path) : (struct str){0};
+}
+
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
 {
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
@@ -161,14 +189,22 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
         !is_pythons_own(path))
         inside = path;
     const char *module = inside.len && inside.len <= LONGEST_MODULE ? module_of(arena, inside) : NULL;
+    bool users = path.len && !inside.len && !is_pythons_own(path);
     if (module)
         add_package_frame(arena, walk, module, at_top);
-    else if (path.len && !inside.len && !is_pythons_own(path))
+    else if (users)
         add_users_frame(arena, walk, path, at_top);
+    if (path.len)
+        read_hider(arena, walk, path, users, at_top);
+    if (!walk->past_frame && (path.len || is_prompt(line))) {
+        walk->found.typed = !path.len;
+        walk->found.in_python = is_surely_pythons(path) && at_top;
+        walk->past_frame = true;
+    }
     if (!walk->past_innermost && (walk->found.raiser || walk->found.in_users_code)) {
         read_statement(arena, &walk->found, path, walk->marked.len ? walk->marked : str_trim(walk->below));
         walk->past_innermost = true;
-    } else if (!walk->found.statement && walk->lines == 1 && str_starts(str_trim(line), "from ")) {
+    } else if (!walk->found.statement && walk->lines == 1 && is_import(str_trim(line))) {
         /* People post the last two lines, with no frame above them. */
         read_statement(arena, &walk->found, (struct str){0}, str_trim(line));
     } else if (!walk->found.statement && walk->marked.len && str_starts(str_trim(line), "<ipython-input")) {

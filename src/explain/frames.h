@@ -12,11 +12,14 @@ struct frames {
     const char *plugin; /* of an application, where that stands in the place of the user's code */
     const char *system; /* linux, macos or windows, by the look of the paths */
     const char *script; /* a file of the user's, without .py, that Python would import by that name */
+    const char *hider;  /* such a file, which a package or Python itself has imported by that name */
     /* Of the innermost frame: */
     const char *statement; /* its line of code */
     const char *from;      /* the module that this line imports from, unless it does so by a relative name */
     const char *within;    /* the package that holds the frame, if the line imports a part of that same package */
     bool in_users_code;
+    bool in_python; /* a module of Python's own library, while it was imported */
+    bool typed;     /* at a prompt, or in a notebook's cell */
     bool building;  /* a setup.py was running */
     bool importing; /* the caller, or with none the raiser, was being imported */
 };
@@ -24,9 +27,10 @@ struct frames {
 /* The walk goes from the message upward, one line at a time. A zeroed one is ready. */
 struct frame_walk {
     struct frames found;
-    size_t lines;         /* that were not blank */
-    const char *importer; /* the outermost file of the user's so far, if it failed at an import */
-    bool script_imported, past_caller, past_innermost;
+    size_t lines;            /* that were not blank */
+    const char *importer;    /* the outermost file of the user's so far, if it failed at an import */
+    struct str users_module; /* the name of the last frame's file, if that is the user's and was being imported */
+    bool script_imported, past_caller, past_innermost, past_frame;
     struct str below, marked; /* the line under this one; the line of code that a notebook points at */
 };
 

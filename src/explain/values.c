@@ -62,8 +62,10 @@ static const char *get_framework(const struct topic *topic)
 /* A module's name is no safe guess at its package's. */
 static const char *get_distribution(const struct topic *topic)
 {
-    const char *module =
-        text_eq(topic->hits.items[0]->signature->name, "no-module") ? topic_slot(topic, SLOT_NAME) : get_module(topic);
+    const char *format = topic->hits.items[0]->signature->name;
+    const char *module = text_eq(format, "no-module")    ? topic_slot(topic, SLOT_NAME)
+                         : text_eq(format, "no-version") ? topic_slot(topic, SLOT_SPEC)
+                                                         : get_module(topic);
     return module ? row_get(table_match(machine_table(topic->machine, "modules"), "module", module), "requirement")
                   : NULL;
 }
@@ -105,6 +107,11 @@ static uint64_t distance(const struct topic *topic, const struct hit *hit)
     return own > hit->offset ? own - hit->offset : hit->offset - own;
 }
 
+static bool reaches(const struct hit *hit, const struct topic *topic)
+{
+    return hit->offset <= topic->hits.items[0]->offset || !signature_field(hit->signature, "reach");
+}
+
 /* From the nearest message whose signature `gives` it. */
 static const char *given(const struct topic *topic, struct str name)
 {
@@ -113,7 +120,7 @@ static const char *given(const struct topic *topic, struct str name)
     vec_each (hit, topic->setting->hits)
         vec_each (row, (*hit)->signature->gifts) {
             struct str text = str_of(*row);
-            if (!str_eq(str_cut(&text, ' '), name) || distance(topic, *hit) >= least)
+            if (!str_eq(str_cut(&text, ' '), name) || distance(topic, *hit) >= least || !reaches(*hit, topic))
                 continue;
             struct topic giver = {topic->machine, topic->setting, (*hit)->signature, {hit, 1, 1}};
             least = distance(topic, *hit);
@@ -166,7 +173,7 @@ static const char *get_importer(const struct topic *topic)
     const struct frames *frames = frames_of(topic);
     if (frames->in_users_code && frames->plugin)
         return frames->plugin;
-    return frames->in_users_code                          ? "your code"
+    return frames->in_users_code || frames->typed         ? "your code"
            : text_eq(frames->raiser, get_provider(topic)) ? frames->caller
                                                           : frames->raiser;
 }
@@ -184,6 +191,16 @@ static const char *get_asker(const struct topic *topic)
 static const char *get_phase(const struct topic *topic)
 {
     return frames_of(topic)->building ? "build" : frames_of(topic)->importing ? "import" : "later";
+}
+
+static const char *get_innermost(const struct topic *topic)
+{
+    return frames_of(topic)->typed ? "prompt" : frames_of(topic)->in_python ? "python" : NULL;
+}
+
+static const char *get_hider(const struct topic *topic)
+{
+    return frames_of(topic)->hider;
 }
 
 static const char *get_within(const struct topic *topic)
@@ -256,7 +273,7 @@ static const char *get_line(const struct topic *topic)
 static const char *get_exception(const struct topic *topic)
 {
     const char *matched = topic->hits.items[0]->matched;
-    return text_copy(topic->machine->arena, str_take(str_of(matched), strcspn(matched, ": ")));
+    return text_copy(topic->machine->arena, str_take(str_of(matched), strcspn(matched, ": (")));
 }
 
 static const char *get_target(const struct topic *topic)
@@ -318,7 +335,8 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"raiser", get_raiser},       {"from", get_from},
         {"exception", get_exception}, {"published", get_published},
         {"origin", get_origin},       {"home", get_home},
-        {"line", get_line},
+        {"line", get_line},           {"innermost", get_innermost},
+        {"hider", get_hider},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

@@ -111,7 +111,8 @@ def test_what_python_itself_lacks(error, words):
 
 
 @pytest.mark.parametrize(
-    "error", ["No module named 'kit.ops'; 'kit' is not a package", "AttributeError: module 'kit' has no attribute 'run'"]
+    "error",
+    ["No module named 'kit.ops'; 'kit' is not a package", "AttributeError: module 'kit' has no attribute 'run'"],
 )
 def test_a_script_with_the_name_of_a_package(error):
     (finding,) = explain(f'  File "/home/u/kit.py", line 1, in <module>\n    import kit.ops\n{error}')
@@ -261,3 +262,42 @@ def test_a_probe_of_a_build_that_succeeded():
 def test_the_compilers_are_checked_only_for_the_toolkits_headers(header, checked):
     (finding,) = explain(f"a.c:9:10: fatal error: {header}: No such file or directory\ncompilation terminated.")
     assert finding["code"] == "headers-missing" and ("whyload --compile" in commands(finding)) == checked
+
+
+@pytest.mark.parametrize("error", ["ImportError: cannot import name 'x' from 'app'", "ValueError: no input"])
+@pytest.mark.parametrize("outer", [SITES["linux"] + "kit/files.py", "/usr/lib/python3.11/tempfile.py"])
+def test_a_file_of_the_users_that_a_package_imported(outer, error):
+    text = f'  File "{outer}", line 1, in <module>\n    from random import Random\n'
+    text += '  File "/home/u/random.py", line 1, in <module>\n    work()\n'
+    (finding,) = explain(text + error)
+    assert finding["code"] == "module-shadowed" and "random.py" in finding["message"]
+
+
+def test_a_checkout_that_a_package_uses_hides_nothing():
+    text = f'  File "{SITES["linux"]}app/files.py", line 1, in <module>\n    import kit\n'
+    text += '  File "/home/u/kit/kit/__init__.py", line 1, in <module>\n    import other\n'
+    assert [f["code"] for f in explain(text + "ModuleNotFoundError: No module named 'other'")] == ["module-missing"]
+
+
+@pytest.mark.parametrize(
+    "frame", ['  File "<stdin>", line 1, in <module>', "Cell In[2], line 1\n----> 1 from kit import x"]
+)
+def test_a_name_that_was_typed_may_be_misspelt(frame):
+    (finding,) = explain(frame + "\nImportError: cannot import name 'x' from 'kit'")
+    assert "misspelt" in finding["message"]
+
+
+def test_a_package_that_is_collected_after_the_failure_is_not_blamed():
+    (finding,) = explain(f"Collecting kit\n{'  working' * 20}\nerror: subprocess-exited-with-error\nCollecting other")
+    assert commands(finding) == ["whyload install kit"]
+
+
+def test_a_command_that_the_program_ran_is_not_advice():
+    (finding,) = explain("RuntimeError: Couldn't install kit.\nCommand: python -m pip install kit\nError code: 1")
+    assert finding["code"] == "build-failed"
+
+
+def test_a_projects_lib_directory_is_not_pythons():
+    text = '  File "D:\\work\\lib\\net.py", line 1, in <module>\n    import tools\n'
+    text += '  File "D:\\work\\tools.py", line 1, in <module>\n    import kit\n'
+    assert [f["code"] for f in explain(text + "ModuleNotFoundError: No module named 'kit'")] == ["module-missing"]
