@@ -11,7 +11,6 @@ from skeletons import Rebuilt
 from stack_cases import CASES, cases_of, changed, differences, is_healthy, is_made_up, module_of, options
 
 SEEN_THROUGH_OTHERS = {"cuda.pathfinder"}  # CuPy and Numba call it
-NOT_RECORDED = {"flash_attn", "causal_conv1d", "mamba_ssm"}
 
 
 def wrong_answers(machine, case):
@@ -39,7 +38,7 @@ def test_cases(tmp_path, stack):
 
 def test_every_package_file_has_a_healthy_and_a_broken_case():
     cases = [case for stack in CASES for case in cases_of(stack)]
-    modules = {path.stem for path in (CHECKOUT / "data/packages").glob("*.yaml")} - SEEN_THROUGH_OTHERS - NOT_RECORDED
+    modules = {path.stem for path in (CHECKOUT / "data/packages").glob("*.yaml")} - SEEN_THROUGH_OTHERS
     assert not modules - {module_of(case) for case in cases if is_healthy(case)}
     assert not modules - {module_of(case) for case in cases if not is_healthy(case)}
 

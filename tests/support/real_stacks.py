@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from pathlib import Path
 
 from environments import CACHE, base_python, conda_create, run
 from skeletons import SKELETONS, STACKS
@@ -46,6 +47,7 @@ def lay_over(prefix, spec):
     search = ["micromamba", "search", "--json", "-c", "conda-forge", "--override-channels", spec]
     address = json.loads(subprocess.check_output(search))["result"]["pkgs"][0]["url"]
     with tempfile.TemporaryDirectory(dir=CACHE) as work:
-        # Given an address, micromamba does not solve. With --no-deps it would.
-        conda_create(f"{work}/alone", [address])
+        # Only an explicit list keeps micromamba from solving; --no-deps does not.
+        Path(work, "list.txt").write_text(f"@EXPLICIT\n{address}\n")
+        conda_create(f"{work}/alone", ["--file", f"{work}/list.txt"])
         run("cp", "-alf", f"{work}/alone/.", prefix)
