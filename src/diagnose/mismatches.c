@@ -71,11 +71,12 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
     const char *path = object->image->file->path;
     struct package *package = packages_distribution(d->plan->packages, path);
     const struct requirement *asked = package_requirement(d->plan->python, package, interface->key);
-    /* A library may ask for the interface late, and only warn. One that requires the package is of no use without it.
-     */
+    /* A library may ask for the interface late, and only warn. One that requires the package is of no use without it,
+     * unless its importer is ready to do without the extension. */
     bool sure = step->reachability == REACH_FATAL && step->module_name && object == step->load->need.to;
-    bool needed =
-        asked && !text_has(asked->marker, "extra") && map_get(&d->run->log.stack.by_record, str_of(package->record));
+    bool spared = step->reachability == REACH_CAUGHT && step->module_name && object == step->load->need.to;
+    bool needed = !spared && asked && !text_has(asked->marker, "extra") &&
+                  map_get(&d->run->log.stack.by_record, str_of(package->record));
     struct finding *finding = diagnosis_add(
         d, CAUSE(package_mismatch, package, provider, interface), sure || needed ? SEVERITY_ERROR : SEVERITY_WARNING,
         "%s was built for %s %ld, but %s %s is installed", owner_label(d->plan, path), interface->title,
