@@ -29,13 +29,17 @@ tsfresh pingouin great-tables:great_tables
 catboost prophet emcee lmfit mapie:mapie.regression eli5 folium dash tslearn:tslearn.clustering stumpy arch
 linearmodels cvxpy ruptures pynndescent opentsne:openTSNE fairlearn:fairlearn.metrics hyperopt nltk textblob tiktoken
 sqlmodel llama-index-core:llama_index.core qdrant-client:qdrant_client tensorboard:tensorboard.plugins.hparams.api
-pandas-datareader:pandas_datareader yfinance soundfile""".split()
+pandas-datareader:pandas_datareader yfinance soundfile
+pyts:pyts.classification cartopy:cartopy.crs mplfinance prince pykalman kmodes:kmodes.kmodes skrub
+pyjanitor:janitor quantstats litellm scikit-survival:sksurv.linear_model dython missingno rasterio
+instructor pymoo:pymoo.core.problem pyreadr phik sweetviz tensorly""".split()
 HEAVY = """peft diffusers:diffusers.pipelines.stable_diffusion.pipeline_stable_diffusion timm torchmetrics
 open-clip-torch:open_clip lightning skorch gpytorch monai torch-geometric:torch_geometric pyro-ppl:pyro captum:captum.attr
 flax:flax.linen equinox chex dm-haiku:haiku distrax blackjax diffrax jaxopt e3nn-jax:e3nn_jax rlax
 segmentation-models-pytorch:segmentation_models_pytorch pytorch-ignite:ignite.metrics torchio lpips torchdiffeq
 tensordict pytorch-tabnet:pytorch_tabnet.tab_model optimum:optimum.exporters.tasks keybert colbert-ai:colbert e3nn
-gluonts:gluonts.torch optimistix gpjax dm-pix:dm_pix brax:brax.envs""".split()
+gluonts:gluonts.torch optimistix gpjax dm-pix:dm_pix brax:brax.envs
+ott-jax:ott.geometry.pointcloud adapters mctx clu:clu.metrics jax-md:jax_md botorch opacus""".split()
 UPGRADED = "numpy scipy pandas scikit-learn pydantic protobuf matplotlib jax transformers huggingface-hub pyarrow werkzeug"
 # Each version of torch is gigabytes, so all the environments share one.
 TORCH = {"torch": "2.8.0", "torchvision": "0.23.0", "torchaudio": "2.8.0"}
