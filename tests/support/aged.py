@@ -128,11 +128,17 @@ class Aged:
     def whyload(self, *words):
         return self.run(self.program, *words, "--python", self.python)
 
-    def imports(self):
-        done = self.run(self.python, "-c", f"import {self.module}")
+    def imports(self, module=None):
+        done = self.run(self.python, "-c", f"import {module or self.module}")
         # Some extensions go on after NumPy has refused them, and crash at their first array.
         done.returncode |= "numpy.core.multiarray failed to import" in done.stderr
         return done
+
+    def is_true(self, error):
+        """An error is about the target or what it requires, which the target may import only when it is used."""
+        module = (error.get("package") or self.module).replace("-", "_")
+        done = self.imports(module)
+        return bool(done.returncode) and f"No module named '{module}'" not in done.stderr
 
     def installed(self):
         return sorted(path.name for path in self.folder.glob("venv/lib/*/site-packages/*.dist-info"))
@@ -143,10 +149,11 @@ class Aged:
 
     def judge(self, by_hand=False):
         """What check, fix and undo make of it. The cure can be timed again by hand, with the wheels cached."""
-        real = self.imports()
-        result = {"fails": bool(real.returncode), "named": self.whyload("check", self.module).returncode == 1}
+        real, findings = self.imports(), json.loads(self.whyload("check", "--json", self.module).stdout)["findings"]
+        errors = [finding for finding in findings if finding["severity"] == "error"]
+        result = {"fails": bool(real.returncode), "named": bool(errors)}
         if not real.returncode:
-            return result
+            return result | {"false": not all(map(self.is_true, errors))}
         before, unmet = self.installed(), self.unmet()
         fix = self.whyload("fix", "--install", "--yes", "--json", self.module)
         plan, after = json.loads(fix.stdout or "{}").get("plan", {}), self.imports()
