@@ -140,10 +140,12 @@ static names directories_searched(struct run *run, const char *name)
 
 void replaying_settle(struct run *run)
 {
-    struct map observed = {0}, imported = {0};
+    struct map observed = {0}, imported = {0}, entered = {0};
     vec_each (replay, run->plan.replays)
         if (replay->kind == STEP_ASKED && replay->worked)
             map_add(run->arena, &imported, replay->name);
+        else if (replay->kind == STEP_ASKED && replay->fatal)
+            map_add(run->arena, &entered, module_top_name(run->arena, replay->name));
     vec_each (each, run->log.steps) {
         struct step *step = *each;
         bool may_fail = step->name && (step->load || step->kind == STEP_NO_MODULE || step->kind == STEP_NO_FILE);
@@ -158,6 +160,9 @@ void replaying_settle(struct run *run)
         struct step *twin = may_fail ? map_get(&observed, key_of(run, step)) : NULL;
         if (twin)
             merge(twin, step);
+        /* The program has found it in a way of its own, as an application does a plug-in. */
+        else if (step->kind == STEP_NO_MODULE && map_get(&entered, str_of(step->name)))
+            refute(step);
         else if (step->at.module ? lies_in_imported(&imported, step)
                                  : run->plan.all_imported && step->source == STEP_MODELLED)
             refute(step);

@@ -35,6 +35,18 @@ def test_a_missing_module_and_a_crash(broken):
     assert done.returncode < 0 and "boom" in done.stderr
 
 
+def test_a_plug_in_that_is_loaded_by_its_path_is_not_missing(broken):
+    broken.write("home/nodes/node/__init__.py", "from . import part\n")
+    broken.write("home/nodes/node/part.py", "import geo\n")
+    code = (
+        "import importlib.util as u, sys\n"
+        f"spec = u.spec_from_file_location('node', '{broken.top}/home/nodes/node/__init__.py')\n"
+        "sys.modules['node'] = u.module_from_spec(spec)\n"
+        "spec.loader.exec_module(sys.modules['node'])"
+    )
+    assert codes(report_of(run(broken, broken.python, "-c", code, words=["--json"])), "error") == ["library-off-path"]
+
+
 def test_the_program_sees_no_difference(broken):
     broken.write("home/extra/sitecustomize.py", "MARK = 1\n")
     code = "import sys, sitecustomize; print(sys.path, sitecustomize.MARK); raise ValueError('mine')"
