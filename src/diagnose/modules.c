@@ -173,6 +173,16 @@ static bool is_taken_for_package(const struct run *run, const struct import *mod
     return false;
 }
 
+/* Python refuses the file, and so never comes to the package behind it. */
+static bool is_no_python(const struct run *run, const struct import *module)
+{
+    vec_each (step, run->log.steps)
+        if ((*step)->kind == STEP_UNREAD && (*step)->reachability == REACH_FATAL && (*step)->at.module == module &&
+            text_has((*step)->name, ": at line "))
+            return true;
+    return false;
+}
+
 /* True if a shadow explains failures, which are then not reported one by one. */
 static bool check_shadow(struct diagnosis *d, const struct import *module)
 {
@@ -193,7 +203,7 @@ static bool check_shadow(struct diagnosis *d, const struct import *module)
     plan.replays = (replay_list){0};
     size_t before = count_failures(d->plan->replays.len ? run_plan(&scratch, plan) : d->run);
     plan.hidden_entry = module->file.entry;
-    bool fails = !d->plan->all_imported && (is_taken_for_package(d->run, module) ||
+    bool fails = !d->plan->all_imported && (is_taken_for_package(d->run, module) || is_no_python(d->run, module) ||
                                             (before && count_failures(run_plan(&scratch, plan)) < before));
     arena_release(&scratch);
     /* A lone file in place of a package is a script that was given the package's name. */

@@ -40,6 +40,24 @@ static void check_python_dll(struct diagnosis *d, struct load_problem *problem)
     finding_claim_one(d, finding, problem);
 }
 
+static void check_dll_directories(struct diagnosis *d)
+{
+    vec_each (each, d->run->log.steps) {
+        const struct step *step = *each;
+        if (step->kind != STEP_RAISE || !step->name || d->plan->all_imported)
+            continue;
+        const char *directory = fs_spelt(d->fs, step->name);
+        struct finding *finding = diagnosis_add(d, CAUSE(import_failed, ENDED_BY_DIRECTORY), SEVERITY_ERROR,
+                                                "%s looks for DLLs in a directory that does not exist",
+                                                owner_label(d->plan, step->at.file->path));
+        show_line(d, finding, EVIDENCE_PYTHON_SAYS, "FileNotFoundError, from os.add_dll_directory");
+        show_line(d, finding, EVIDENCE_WANTED, "%s", directory);
+        show_step(d, finding, step);
+        finding->stops_import = true;
+        return;
+    }
+}
+
 static bool is_unsigned(const struct object *object)
 {
     return object->when != WHEN_OPTIONAL && text_has(object->path, "-packages/") &&
@@ -78,6 +96,7 @@ void diagnose_windows(struct diagnosis *d)
     vec_each (problem, d->problems)
         if (!(*problem)->claimed && (*problem)->failure->kind == FAILURE_NOT_FOUND)
             check_python_dll(d, *problem);
+    check_dll_directories(d);
     check_app_control(d);
     vec_each (build, d->run->builds)
         if ((*build)->framework->linux_only && (*build)->accelerator == ACCELERATOR_GPU)

@@ -81,6 +81,8 @@ static const char *flaw_at_end(struct statement_shape shape, struct token last, 
 {
     if (!shape.colon && str_among(shape.first.text, "def class if elif else for while try except finally with"))
         return "a colon is missing";
+    if (str_is(last.text, "import"))
+        return "an import names nothing";
     if (str_is(last.text, ":"))
         return !more || next <= shape.indent ? "a block is not indented" : NULL;
     return more && next > shape.indent ? "the next line is indented too far" : NULL;

@@ -12,12 +12,12 @@ enum step_kind {
     STEP_NO_SUBMODULE, /* these three: `symbol` is surely wanted of another package's module, which cannot have it */
     STEP_NO_NAME,
     STEP_NO_ATTRIBUTE,
-    STEP_REFUSAL,           /* code tests the version of the distribution `name`, or of `module_name`, and raises */
-    STEP_OPAQUE_LOAD,       /* code opens a library whose name is not known */
-    STEP_RAISE,             /* the code itself gives up */
-    STEP_UNREAD,            /* source that is damaged or past a limit */
-    STEP_PASSED_OVER,       /* guesses that were not made, to save time */
-    STEP_VARIABLE,          /* is set through os.environ */
+    STEP_REFUSAL,     /* code tests the version of the distribution `name`, or of `module_name`, and raises */
+    STEP_OPAQUE_LOAD, /* code opens a library whose name is not known */
+    STEP_RAISE,       /* the code itself gives up; with a `name`, at adding that DLL directory, which is not there */
+    STEP_UNREAD,      /* source that is damaged or past a limit */
+    STEP_PASSED_OVER, /* guesses that were not made, to save time */
+    STEP_VARIABLE,    /* is set through os.environ */
     STEP_ADD_DLL_DIRECTORY, /* AddDllDirectory */
     STEP_SET_DLL_DIRECTORY, /* SetDllDirectory */
 };

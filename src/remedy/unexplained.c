@@ -18,6 +18,8 @@ void remedy_import_failed(const struct remedy *r, struct finding *finding, const
           cause->ending == ENDED_BY_HANG      ? "if the disk is slow, allow more time with --timeout"
           : cause->ending == ENDED_BY_SYNTAX  ? "correct the script, or give it to the Python that it was written for"
           : cause->ending == ENDED_BY_WARNING ? "if you use that part, install a build of the package that has it"
+          : cause->ending == ENDED_BY_DIRECTORY
+              ? "install what belongs in that directory, or another version of the package"
           : cause->ending == ENDED_BY_INSTRUCTION
               ? "use a build that does not need this processor's missing instructions (AVX)"
               : "its libraries load, so report this to the package's authors",

@@ -221,7 +221,14 @@ struct stale_preload_rule {
 };
 
 struct failed_task {
-    enum { ENDED_BY_ERROR, ENDED_BY_HANG, ENDED_BY_INSTRUCTION, ENDED_BY_SYNTAX, ENDED_BY_WARNING } ending;
+    enum {
+        ENDED_BY_ERROR,
+        ENDED_BY_HANG,
+        ENDED_BY_INSTRUCTION,
+        ENDED_BY_SYNTAX,
+        ENDED_BY_WARNING,
+        ENDED_BY_DIRECTORY
+    } ending;
 };
 
 struct open_question {

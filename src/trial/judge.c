@@ -18,6 +18,9 @@ static bool is_quoted(const struct trial *trial, const struct step *step)
         struct str named = str_after(str_of(trial->seen.text ? trial->seen.text : ""), "No module named '");
         return named.len && str_is(str_cut(&named, '\''), step->name);
     }
+    if (step->kind == STEP_RAISE)
+        return step->name && text_has(trial->seen.text, "FileNotFoundError") &&
+               text_has(trial->seen.text, path_name(step->name));
     const struct failure *failure = step->load ? load_error(step->load) : NULL;
     return failure && text_has(trial->seen.text, failure->message);
 }

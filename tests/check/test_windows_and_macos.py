@@ -411,6 +411,14 @@ def test_a_script_with_the_name_of_its_package(windows, code):
     assert windows.check("C:\\App\\pkg.py").codes == ["error module-shadowed"]
 
 
+@pytest.mark.parametrize("code", ["from pkg import", "print 'hello'"])
+def test_a_file_that_is_no_python_in_place_of_a_package(windows, code):
+    windows.write("pkg/__init__.py")
+    windows.write("/App/pkg.py", code)
+    windows.write("/App/main.py", "import pkg")
+    assert windows.check("C:\\App\\main.py").codes[0] == "error module-shadowed"
+
+
 def test_a_file_that_a_directory_of_the_program_lacks(windows):
     windows.write("/App/parts/one.py")
     windows.write("/App/main.py", "from parts import one, two")
@@ -421,7 +429,11 @@ def test_a_file_that_a_directory_of_the_program_lacks(windows):
 @pytest.mark.parametrize("own", ["pkg_resources.resource_filename(__name__, '')", "str(files(__name__))"])
 @pytest.mark.parametrize(
     ("code", "expected"),
-    [("ctypes.CDLL(own + '/top.dll')", "error library-missing"), ("os.add_dll_directory(own + '/bin')", "warning undecided")],
+    [
+        ("ctypes.CDLL(own + '/top.dll')", "error library-missing"),
+        ("os.add_dll_directory(own + '/../sdk/bin')", "error import-failed"),
+        ("os.makedirs(own + '/bin')\nos.add_dll_directory(own + '/bin')", "warning undecided"),
+    ],
 )
 def test_a_package_that_asks_for_its_own_directory(windows, own, code, expected):
     windows.write("pkg_resources.py")

@@ -18,13 +18,31 @@ struct event *scan_open_dll(struct scan *scan, const char *name, unsigned flags,
         (struct event){.kind = STEP_LIBRARY, .name = name, .has_dll_flags = true, .dll_flags = flags, .says = says});
 }
 
+/* A package may unpack or download its libraries when it is first imported. */
+static bool may_make_directory(struct scan *scan, const char *directory)
+{
+    static const char *const signs[] = {"mkdir", "makedirs", "symlink",  "extract",   "unpack",
+                                        "copy",  "rename",   "download", "subprocess"};
+    if (!text_has(directory, "-packages/"))
+        return true;
+    vec_each (module, scan->modules) {
+        if ((*module)->root != scan->frame->module->root && (*module)->root != scan->site.module->root)
+            continue;
+        struct str source = (*module)->outline ? outline_source(scan->fs, (*module)->outline) : (struct str){0};
+        for (size_t i = 0; i < countof(signs); i++)
+            if (!(*module)->outline || !may_search(scan, source.len) || str_has(source, signs[i]))
+                return true;
+    }
+    return false;
+}
+
 /* A directory that may be added is taken to be, and to stay. Python refuses one that is not there, but the code may
  * have made it. */
 static struct value add_directory(struct scan *scan, const struct arguments *arguments)
 {
     const char *directory = value_string(argument(arguments, 0, "path", UNKNOWN));
     if (text_starts(directory, "/") && !fs_exists(scan->fs, directory) && escaping(scan) == ALL_EXCEPTIONS)
-        event_note(scan, STEP_RAISE, NULL);
+        event_note(scan, STEP_RAISE, may_make_directory(scan, directory) ? NULL : directory);
     else if (directory)
         scan_add_dll_directory(scan, directory);
     else
