@@ -122,6 +122,16 @@ static answer_list *answers_at(struct diagnosis *d, struct map *homes, const cha
     return *answers = *answers ? *answers : arena_new(d->arena, answer_list);
 }
 
+/* A package's own DLL is the right one, even if that lacks parts which it opens only later. */
+static bool are_shipped_beside(struct diagnosis *d, load_problem_list problems, const char *home)
+{
+    bool beside = problems.len && run_on_windows(d->run) && text_has(home, "-packages/");
+    vec_each (problem, problems)
+        beside &= (*problem)->failure->object && !(*problem)->step->mark.later &&
+                  text_eq(path_directory(d->arena, (*problem)->failure->object->path), home);
+    return beside;
+}
+
 /* One home answers every requirement that it can, so that a toolkit is one finding and is not mixed with another. */
 static void try_home(struct diagnosis *d, struct map *homes, const struct load_problem *first, const char *home)
 {
@@ -135,7 +145,7 @@ static void try_home(struct diagnosis *d, struct map *homes, const struct load_p
             vec_push(d->arena, &cure, {answer->problem->failure->need->name, answer->path});
         }
     /* With no what-if left, to say that no copy would load is the worse guess. */
-    if (first->severity == SEVERITY_NOTE || !what_ifs_left(&d->prover) ||
+    if (first->severity == SEVERITY_NOTE || !what_ifs_left(&d->prover) || are_shipped_beside(d, problems, home) ||
         what_if_substituted(&d->prover, &cure, problems))
         report_found(d, problems, cure, home);
 }
