@@ -134,6 +134,41 @@ static void report_not_installed(struct diagnosis *d, const struct step *step)
         finding->cause->module_missing.meant = module_meant(python, d->plan->packages, step->name);
 }
 
+/* An installation that failed, or was removed, leaves a directory with no code, which passes for a namespace package.
+ * Gives that module if `step` wants a part of it, or NULL. */
+static const struct import *leftover_of(struct diagnosis *d, const struct step *step, names explained)
+{
+    if ((step->kind != STEP_NO_MODULE && (step->kind != STEP_NO_FILE || !step->unsure)) || step->superseded ||
+        step->reachability != REACH_FATAL || !strchr(step->name, '.') || d->plan->all_imported)
+        return NULL;
+    const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
+    if (!top || names_has(&explained, top->name) || top->file.kind != MODULE_NAMESPACE ||
+        top->file.directories.len != 1 || !names_has(&d->plan->python->site_directories, top->file.entry))
+        return NULL;
+    names code = names_words(d->arena, "*.py* *.so */*.py */*.pyd */*.so");
+    vec_each (pattern, code)
+        if (fs_glob(d->fs, top->file.directories.items[0], *pattern).len)
+            return NULL;
+    vec_each (package, d->plan->packages->python) {
+        names tops = package_top_names(d->fs, *package);
+        if (names_has(&tops, top->name))
+            return NULL;
+    }
+    return top;
+}
+
+static void report_leftover(struct diagnosis *d, const struct step *step, const struct import *top)
+{
+    struct finding *finding =
+        diagnosis_add(d,
+                      CAUSE(module_missing, .name = top->name,
+                            .importer = packages_distribution(d->plan->packages, step->at.module->file.path)),
+                      SEVERITY_ERROR, "%s is not installed for this Python", top->name);
+    show_error(d, finding, step);
+    show_line(d, finding, EVIDENCE_BECAUSE, "%s holds no code, and is left from a failed or removed installation",
+              fs_spelt(d->fs, top->file.directories.items[0]));
+}
+
 static void report_missing(struct diagnosis *d, const struct step *step)
 {
     const struct python *python = d->plan->python;
@@ -232,19 +267,26 @@ void diagnose_modules(struct diagnosis *d)
 {
     if (!d->plan->python)
         return;
-    names shadowed = {0};
+    names explained = {0};
     struct map seen = {0};
     vec_each (module, d->run->log.imports)
         if (check_shadow(d, *module))
-            vec_push(d->arena, &shadowed, (*module)->name);
+            vec_push(d->arena, &explained, (*module)->name);
+    vec_each (step, d->run->log.steps) {
+        const struct import *top = leftover_of(d, *step, explained);
+        if (top) {
+            report_leftover(d, *step, top);
+            vec_push(d->arena, &explained, top->name);
+        }
+    }
     for (enum reachability reachability = REACH_FATAL; reachability <= REACH_CAUGHT; reachability += REACH_CAUGHT)
         vec_each (each, d->run->log.steps) {
             const struct step *step = *each;
             if (step->kind == STEP_NO_MODULE && step->reachability == reachability && !step->superseded &&
                 !is_fallback(d, step) && seen.len < MISSING_LIMIT && map_add(d->arena, &seen, step->name) &&
                 !map_get(&d->lost_modules, str_of(step->name)) &&
-                !names_has(&shadowed, module_top_name(d->arena, step->name)) &&
-                !names_has(&shadowed, module_top_name(d->arena, step->at.module->name)))
+                !names_has(&explained, module_top_name(d->arena, step->name)) &&
+                !names_has(&explained, module_top_name(d->arena, step->at.module->name)))
                 report_missing(d, step);
         }
 }

@@ -444,6 +444,15 @@ def test_a_package_that_asks_for_its_own_directory(windows, own, code, expected)
     assert windows.check().codes == [expected]
 
 
+def test_a_dll_beside_the_one_that_needs_it_on_an_old_python(tmp_path):
+    machine = Windows(tmp_path, "37")
+    machine.package("ctypes.CDLL(os.path.join(os.path.dirname(__file__), 'top.dll'))")
+    machine.write("pkg/top.dll", pe_file(needs={"cudnn64_8.dll": ["x"], **LEAF}))
+    machine.write("pkg/cudnn64_8.dll", pe_file(["x"]))
+    machine.write("pkg/leaf.dll", pe_file(["who"]))
+    assert machine.check().codes == ["error library-off-path"]
+
+
 def test_a_command_for_one_plug_in_is_in_windows_spelling(windows):
     windows.write("/App/main.py")
     windows.write("/App/custom_nodes/node/__init__.py", "from .parts import gone")
