@@ -172,6 +172,14 @@ static void read_hider(struct arena *arena, struct frame_walk *walk, struct str 
     walk->users_module = users && at_top ? file_name_of(path) : (struct str){0};
 }
 
+/* Cython gives the path that a package's module had when it was built, and calls its body "init NAME". */
+static bool is_compiled_module(struct str line, struct str path)
+{
+    struct str name = str_after(line, ", in init "), package = str_cut(&name, '.');
+    return name.len && path.len > package.len && str_eq(str_take(path, package.len), package) &&
+           strchr("/\\", path.ptr[package.len]);
+}
+
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
 {
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
@@ -187,6 +195,8 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     /* People cut the start of each path off before they post a traceback. */
     if (!inside.len && path.len && fold(path.ptr[0]) && !str_has(line, "File ") && str_has(path, "/") &&
         !is_pythons_own(path))
+        inside = path;
+    if (!inside.len && is_compiled_module(line, path))
         inside = path;
     const char *module = inside.len && inside.len <= LONGEST_MODULE ? module_of(arena, inside) : NULL;
     bool users = path.len && !inside.len && !is_pythons_own(path);

@@ -256,3 +256,11 @@ def test_not_every_dll_failure_is_126(reason):
 
 def test_no_command_holds_a_placeholder():
     assert not [text for field, text in SIGNATURES if field == "run" and re.search(r"\b(PACKAGE|MODULE|IMAGE)\b", text)]
+
+
+def test_a_frame_of_a_compiled_module_is_not_the_users_code():
+    log = (
+        'Traceback (most recent call last):\n  File "main.py", line 1, in <module>\n    import kit\n'
+        '  File "kit\\fields.py", line 52, in init kit.fields\nImportError: cannot import name fetch\n'
+    )
+    assert "kit wants fetch" in str(run(data=log.encode()))
