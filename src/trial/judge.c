@@ -19,7 +19,7 @@ static bool is_quoted(const struct trial *trial, const struct step *step)
         return named.len && str_is(str_cut(&named, '\''), step->name);
     }
     if (step->kind == STEP_RAISE)
-        return step->name && text_has(trial->seen.text, "FileNotFoundError") &&
+        return step->name && text_starts(trial->seen.text, "[WinError") &&
                text_has(trial->seen.text, path_name(step->name));
     const struct failure *failure = step->load ? load_error(step->load) : NULL;
     return failure && text_has(trial->seen.text, failure->message);
