@@ -16,7 +16,7 @@ from journey import MAIN
 from judge import WHYLOAD, changed, findings
 from machine import CHECKOUT
 from wheel_trees import WINDOWS, conda_python
-from wine import Wine
+from wine import EXE, Wine
 
 CASES = tomllib.loads(Path(__file__).with_name("windows_reports.toml").read_text())
 WINE = Wine("reports")
@@ -123,4 +123,12 @@ def test_check_names_the_cause_first(windows, name):
         command += ["--gpu", "RTX 3060", "--driver", "537.58"] * ("driver" in case)
         text = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False).stdout
     assert "/reports/" not in text.replace(str(DRIVE), "")
-    assert is_right(name, json.loads(text)) == ("missed" not in case), text
+    assert is_right(name, json.loads(text)) == ("check" not in case.get("missed", "")), text
+
+
+@pytest.mark.skipif(not EXE, reason="whyload.exe has not been built")
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "says" in case])
+def test_the_real_import_names_the_cause_first(windows, name):
+    with rebuilt(name) as (there, _, wine):
+        text = wine(EXE, "test", "--json", "--python", f"{there}\\python", CASES[name].get("start", "main.py")).stdout
+    assert is_right(name, json.loads(text)) == ("test" not in CASES[name].get("missed", "")), text
