@@ -263,4 +263,4 @@ def test_a_frame_of_a_compiled_module_is_not_the_users_code():
         'Traceback (most recent call last):\n  File "main.py", line 1, in <module>\n    import kit\n'
         '  File "kit\\fields.py", line 52, in init kit.fields\nImportError: cannot import name fetch\n'
     )
-    assert "kit wants fetch" in str(run(data=log.encode()))
+    assert "kit wants fetch" in run(data=log.encode())
