@@ -212,9 +212,8 @@ static bool is_taken_for_package(const struct run *run, const struct import *mod
 static bool is_no_python(const struct run *run, const struct import *module)
 {
     vec_each (step, run->log.steps)
-        if ((*step)->kind == STEP_UNREAD && (*step)->reachability == REACH_FATAL && (*step)->at.module == module &&
-            text_has((*step)->name, ": at line "))
-            return true;
+        if ((*step)->kind == STEP_UNREAD && (*step)->reachability == REACH_FATAL && (*step)->at.module == module)
+            return outline_of_file(run->plan.python, module->file.path)->flaw;
     return false;
 }
 

@@ -18,10 +18,11 @@ static bool is_quoted(const struct trial *trial, const struct step *step)
         struct str named = str_after(str_of(trial->seen.text ? trial->seen.text : ""), "No module named '");
         return named.len && str_is(str_cut(&named, '\''), step->name);
     }
-    if (step->kind == STEP_RAISE)
-        return step->name && text_starts(trial->seen.text, "[WinError") &&
-               text_has(trial->seen.text, path_name(step->name));
     const struct failure *failure = step->load ? load_error(step->load) : NULL;
+    /* Windows gives only a number and a sentence in the user's language, to which the caller adds the file. */
+    if ((failure || step->kind == STEP_RAISE) && step->name && text_starts(trial->seen.text, "[WinError") &&
+        text_has(trial->seen.text, path_name(step->name)))
+        return true;
     return failure && text_has(trial->seen.text, failure->message);
 }
 
