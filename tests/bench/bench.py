@@ -49,7 +49,7 @@ def sources_read(command):
 def compare(peer, theirs, rounds, **ours):
     other, *mine = medians(theirs, *ours.values(), rounds=rounds)
     for title, own in zip(ours, mine, strict=True):
-        print(f"  {title:20} {own * 1000:6.1f} ms {other / own:5.1f} times as fast as {peer} ({other * 1000:.1f} ms)")
+        print(f"  {title:20} {own * 1000:6.1f} ms {other / own:5.2f} times as fast as {peer} ({other * 1000:.1f} ms)")
 
 
 def frameworks():
@@ -108,12 +108,12 @@ def growth():
         print(f"  {title:36} {few * 1000:6.1f} ms {many * 1000:7.1f} ms {many / few:5.1f} times the time")
 
 
-def pin():
+def preload_rule():
     with tempfile.TemporaryDirectory() as folder:
         plain, pinned = (machine_for(Path(folder, name), "_fails") for name in ("plain", "pinned"))
         assert pinned.report("fix", "geo", "--yes")["applied"]
         print("the start of Python:")
-        compare("with none", [plain.python, "-c", ""], 101, with_a_pin=[pinned.python, "-c", ""])
+        compare("with none", [plain.python, "-c", ""], 101, with_a_rule=[pinned.python, "-c", ""])
 
 
 def long_log():
@@ -153,7 +153,7 @@ def installs():
         print(f"  install {name:16} {done.seconds:5.1f} s, {done.seconds / by_hand:4.1f} times uv and one import")
 
 
-PARTS = {part.__name__: part for part in (frameworks, everything, images, growth, pin, long_log, cures, installs)}
+PARTS = {part.__name__: part for part in (frameworks, everything, images, growth, preload_rule, long_log, cures, installs)}
 CACHE.mkdir(parents=True, exist_ok=True)
 for part in sys.argv[1:] or PARTS:
     PARTS[part]()
