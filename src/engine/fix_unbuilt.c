@@ -160,6 +160,10 @@ void fixer_offer_wheels(struct fixer *f, struct verdict *verdict)
         finding->message = text_format(f->arena, "%s has no wheel for Python %s on this system%s",
                                        requirement_bounds(f->arena, &asked), f->now.plan.python->series,
                                        has_source ? ", only its source" : "");
+    else if (!is_asked && has_source && !installer_versions(f->planner.session, key).versions.len)
+        finding->message = text_format(
+            f->arena, "%s, which another package requires, has no wheel for Python %s on this system, only its source",
+            key, f->now.plan.python->series);
     if (!offer_builds(f, verdict))
         offer_nearest(f, finding, is_asked ? &asked : NULL, has_source);
 }

@@ -63,6 +63,13 @@ def test_a_package_without_a_wheel_is_built_only_when_that_is_asked_for(either):
     assert either.report("undo")["ok"] and either.contents() == before
 
 
+def test_a_dependency_without_a_wheel_is_named_in_plain_words(either):
+    offer_source(either, "paths 1")
+    either.offer("app 1", requires=["paths"])
+    (error,) = errors(either.report("advise", "app"))
+    assert error["message"].startswith("paths, which another package requires, has no wheel for Python")
+
+
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_on_a_terminal_a_build_is_asked_about(shop, answer):
     offer_source(shop, "words 1")
