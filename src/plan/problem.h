@@ -15,7 +15,7 @@ struct way {
     enum direction direction;
     const char *bounds; /* a requirement that the version must meet, or NULL */
     size_t most_series; /* how far the search may go, in series such as 1.4; or 0 */
-    bool only_if_last_helps;
+    bool only_if_last_helps, is_last_resort;
     bool is_pinned;             /* another package requires this very version, and would have to move too */
     const char *moved_provider; /* the key of the problem's provider, if the order moves that */
 };

@@ -185,7 +185,7 @@ enum rank { RANK_PLAIN, RANK_PROTECTED, RANK_LARGE, RANK_OTHER_ADDRESS, RANKS };
 static enum rank rank_of(struct search *s, const struct way *way)
 {
     struct move some = {way->package, NULL, "another"};
-    if (!way->package && installer_needs_consent(s->planner->session, &way->order).len)
+    if (way->is_last_resort || (!way->package && installer_needs_consent(s->planner->session, &way->order).len))
         return RANK_OTHER_ADDRESS;
     if (!way->package)
         return way->moved_provider && names_has(&s->protected, way->moved_provider) ? RANK_PROTECTED : RANK_PLAIN;

@@ -166,6 +166,17 @@ static void add_other_builds(struct ways *w, const struct finding *finding)
     add_move(w, package, DIRECTION_EARLIER, NULL);
 }
 
+/* Only another index has what the package needs, and the user may decline that. An earlier version did without. */
+static void add_earlier_importer(struct ways *w, const struct finding *finding)
+{
+    const struct installation *remedy = finding->fixes.len ? finding->fixes.items[0].installation : NULL;
+    if (!remedy || !remedy->order.index || !finding->cause->build)
+        return;
+    struct way *way = add_move(w, finding->cause->module_missing.importer, DIRECTION_EARLIER, NULL);
+    way->most_series = IMPORTER_SERIES;
+    way->is_last_resort = true;
+}
+
 static void add_offer(struct ways *w, const char *project, const struct release_offer *offer)
 {
     if (offer && !offer->needs.len && offer->fix.installation)
@@ -214,6 +225,7 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
         /* It came with another dependency once. A later version declares it, or does without. */
         if (!cause->module_missing.standard || !w.list.len)
             add_move(&w, cause->module_missing.importer, DIRECTION_LATER, NULL)->only_if_last_helps = true;
+        add_earlier_importer(&w, finding);
     } else if (grave && (finding->code == CODE_GPU_ARCH_UNSUPPORTED || finding->code == CODE_DRIVER_TOO_OLD)) {
         add_other_builds(&w, finding);
     } else if (grave && finding->code == CODE_CUDNN_MISMATCH && cause->build && cause->build->package &&

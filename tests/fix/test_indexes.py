@@ -58,6 +58,21 @@ def test_another_index_needs_a_yes_and_serves_only_the_packages_that_need_it(sho
         assert not [path for path in other.asked if "common" in path]
 
 
+def test_an_earlier_version_is_taken_only_without_a_yes_to_the_other_index(shop):
+    (folder := shop.path("theirs")).mkdir()
+    shop.offer("geo 0.0.1", {"geo/__init__.py": ""})
+    shop.offer("geo 0.0.2", {"geo/__init__.py": ""})
+    shop.have("geo 0.0.3", {"geo/__init__.py": ""})
+    shop.offer("kernels 1", folder=folder)
+    with served(folder) as other:
+        need = f"when: {{version: '>=0.0.3'}}, at: first-use, import: kernels, install: kernels, index: '{other.address}/x'"
+        shop.write("data/geo.yaml", f"format: 1\ntitle: Geo\nloads:\n  - {{{need}}}\n")
+        shop.env["WHYLOAD_DATA"] = str(shop.path("data"))
+        assert "move geo from 0.0.3 to 0.0.2" in shop.whyload("fix", "geo", "--install", "--dry-run", *GPU).stdout
+        assert not other.asked and shop.fix("geo", *GPU).returncode == 0
+        assert shop.path("site/geo-0.0.3.dist-info").exists() and shop.version("kernels") == "1"
+
+
 def test_a_build_that_only_its_index_tells_apart_comes_from_that_index(shop):
     (folder := shop.path("theirs")).mkdir()
     shop.offer("geo 1", {"geo/__init__.py": "VERSION = 'plain'\n"})
