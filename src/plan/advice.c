@@ -183,6 +183,8 @@ bool advice_prefers(const struct adviser *a, const struct build_option *one, con
 struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct vendor *vendor,
                            const char *driver)
 {
+    if (!driver && advice_of(vendor)->driver)
+        driver = advice_of(vendor)->driver(plan);
     struct adviser a = {plan, plan->machine, plan->machine->arena, framework, vendor, driver};
     build_list builds = frameworks_installed(plan);
     vec_each (build, builds)

@@ -43,6 +43,7 @@ struct adviser {
 };
 
 /* advice.c */
+/* `driver` is the one that a run was seen to load, or NULL for the machine's. */
 struct adviser adviser_for(const struct plan *plan, const struct framework *framework, const struct vendor *vendor,
                            const char *driver);
 /* Every build for that vendor, oldest first. */

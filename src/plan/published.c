@@ -72,8 +72,7 @@ static host_list hosts_for(struct search *s, const struct framework *framework)
     if (!framework || names_has(&s->planner->wanted.keep, framework->project))
         return hosts;
     const struct vendor *vendor = hardware_vendor(s->plan->machine);
-    struct adviser a =
-        adviser_for(s->plan, framework, vendor, advice_of(vendor)->driver ? advice_of(vendor)->driver(s->plan) : NULL);
+    struct adviser a = adviser_for(s->plan, framework, vendor, NULL);
     build_options options = advice_options(&a);
     const char *series = hosts.len ? version_head(s->arena, installed->version, 2) : NULL, *last = NULL;
     for (size_t i = options.len; i-- && hosts.len < HOSTS_TRIED;) {

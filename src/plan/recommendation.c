@@ -121,8 +121,7 @@ struct recommendation recommendation_for(const struct plan *plan, const struct f
 {
     const char *project = framework->project;
     const struct vendor *vendor = vendor_asked_about(plan->machine, project);
-    struct adviser a =
-        adviser_for(plan, framework, vendor, advice_of(vendor)->driver ? advice_of(vendor)->driver(plan) : NULL);
+    struct adviser a = adviser_for(plan, framework, vendor, NULL);
     build_options options = advice_options(&a);
     const struct build_option *chosen = best_with(&a, options, OBSTACLE_NONE, NULL);
     struct recommendation result = {

@@ -18,8 +18,7 @@ static build_options builds_named(const struct search *s, const char *key)
     build_options named = {0};
     if (!framework || !framework->project)
         return named;
-    const struct vendor_advice *advice = advice_of(vendor);
-    struct adviser a = adviser_for(s->plan, framework, vendor, advice->driver ? advice->driver(s->plan) : NULL);
+    struct adviser a = adviser_for(s->plan, framework, vendor, NULL);
     build_options options = advice_options(&a);
     vec_each (option, options) {
         struct requirement requirement;
