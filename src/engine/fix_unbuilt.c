@@ -138,16 +138,6 @@ static void offer_nearest(struct fixer *f, struct finding *finding, const struct
         finding_offer(f->arena, finding, "check the spelling and the index, or use another Python", NULL);
 }
 
-/* If it has, another package's requirement has ruled those versions out, and the installer's words say which. */
-static bool has_wheel_within(struct fixer *f, const struct requirement *asked)
-{
-    names versions = installer_versions(f->planner.session, asked->key).versions;
-    vec_each (version, versions)
-        if (requirement_allows(f->arena, asked, *version))
-            return true;
-    return false;
-}
-
 void fixer_offer_wheels(struct fixer *f, struct verdict *verdict)
 {
     struct finding *finding = verdict->findings.items[0];
@@ -155,15 +145,14 @@ void fixer_offer_wheels(struct fixer *f, struct verdict *verdict)
     const char *key = f->refusal.subject;
     bool is_asked = key && requirements_name(f->arena, f->planner.wanted.requirements, key, &asked) && !asked.url,
          has_source = key && (names_has(&f->declined, key) || installer_could_build(f->planner.session, &f->refusal));
-    if (is_asked && !has_wheel_within(f, &asked) &&
-        (has_source || installer_versions(f->planner.session, key).versions.len))
-        finding->message = text_format(f->arena, "%s has no wheel for Python %s on this system%s",
-                                       requirement_bounds(f->arena, &asked), f->now.plan.python->series,
+    bool has_wheels = (is_asked || has_source) && installer_versions(f->planner.session, key).versions.len;
+    /* Where a wheel would do, another package's requirement has ruled it out, and the installer's words say which. */
+    if (is_asked ? (has_source || has_wheels) && !installer_newest_wheel(f->planner.session, &asked)
+                 : has_source && !has_wheels)
+        finding->message = text_format(f->arena, "%s%s has no wheel for Python %s on this system%s",
+                                       is_asked ? requirement_bounds(f->arena, &asked) : key,
+                                       is_asked ? "" : ", which another package requires,", f->now.plan.python->series,
                                        has_source ? ", only its source" : "");
-    else if (!is_asked && has_source && !installer_versions(f->planner.session, key).versions.len)
-        finding->message = text_format(
-            f->arena, "%s, which another package requires, has no wheel for Python %s on this system, only its source",
-            key, f->now.plan.python->series);
     if (!offer_builds(f, verdict))
         offer_nearest(f, finding, is_asked ? &asked : NULL, has_source);
 }

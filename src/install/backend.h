@@ -129,6 +129,7 @@ struct wheel_tool {
      */
     struct resolution (*dry_run)(struct install_session *s, const char *file, bool again);
     struct available (*versions)(struct install_session *s, const char *key, const char *index);
+    const char *(*newest_wheel)(struct install_session *s, const char *requirement); /* only if `versions` has gaps */
     struct resolution (*unpack)(struct install_session *s, struct unpacking unpacking);
     /* What stands for the environment's directory below the one that it unpacks into. */
     const char *(*top)(struct install_session *s, const char *directory);

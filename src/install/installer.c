@@ -107,6 +107,17 @@ struct available installer_versions(struct install_session *s, const char *key)
     return *known;
 }
 
+const char *installer_newest_wheel(struct install_session *s, const struct requirement *within)
+{
+    struct available all = installer_versions(s, within->key);
+    const char *newest = NULL;
+    vec_each (version, all.versions)
+        newest = requirement_allows(s->arena, within, *version) ? *version : newest;
+    if (!newest || !all.has_gaps || newest == vec_last(all.versions))
+        return newest;
+    return wheel_tool_of(s->plan)->newest_wheel(s, requirement_bounds(s->arena, within));
+}
+
 names installer_source_versions(struct install_session *s, const char *key)
 {
     return final_versions(s->arena, wheel_tool_of(s->plan)->all_versions(s, key, NULL));

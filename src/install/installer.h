@@ -42,10 +42,13 @@ struct available {
     names versions; /* oldest first: those that install here without a build. No pre-release, and none that is yanked */
     enum install_failure failure;
     const char *obstacle;
+    bool has_gaps; /* some between the first and the last may need a build after all */
 };
 
 /* From the configured indexes, or from its channels for a package of conda's. Asked once for each package. */
 struct available installer_versions(struct install_session *session, const char *key);
+/* The newest that it allows and that surely has a wheel here, or NULL. */
+const char *installer_newest_wheel(struct install_session *session, const struct requirement *within);
 /* Oldest first, with those that would need a build. */
 names installer_source_versions(struct install_session *session, const char *key);
 /* The same, or the versions with a wheel where a project's tool or conda looks after the package. */

@@ -161,7 +161,7 @@ static struct available versions(struct install_session *s, const char *key, con
         vec_each (version, all)
             if (requirement_allows(s->arena, &range, *version))
                 vec_push(s->arena, &fitting, *version);
-        return (struct available){.versions = fitting};
+        return (struct available){.versions = fitting, .has_gaps = true};
     }
     while (fitting.len < WALK_LIMIT &&
            (older = choose(s, text_format(s->arena, "%s<%s", key, release_public(s->arena, vec_last(fitting))),
@@ -170,6 +170,12 @@ static struct available versions(struct install_session *s, const char *key, con
                .len)
         vec_push(s->arena, &fitting, older.items[0].to);
     return (struct available){.versions = fitting};
+}
+
+static const char *newest_wheel(struct install_session *s, const char *requirement)
+{
+    move_list moves = choose(s, requirement, "highest", NULL).moves;
+    return moves.len ? moves.items[0].to : NULL;
 }
 
 /* uv lists no files, so it is asked about each Python in turn. */
@@ -227,6 +233,7 @@ const struct wheel_tool uv_tool = {
     .extra_index_option = "--index",
     .dry_run = dry_run,
     .versions = versions,
+    .newest_wheel = newest_wheel,
     .all_versions = candidates,
     .unpack = unpack,
     .top = top,

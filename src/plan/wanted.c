@@ -157,6 +157,14 @@ static const char *newest_allowed(struct search *s, names requirements, const ch
     return newest;
 }
 
+static const char *newest_wheel(struct search *s, names requirements, const char *key)
+{
+    struct requirement asked;
+    return requirements_name(s->arena, requirements, key, &asked) || requirement_parse(s->arena, key, &asked)
+               ? installer_newest_wheel(s->planner->session, &asked)
+               : NULL;
+}
+
 static bool is_named_exactly(struct search *s, const char *key)
 {
     struct requirement asked;
@@ -204,15 +212,14 @@ static const char *held_back(struct search *s, const struct candidate *c, const 
     const char *newest = newest_allowed(s, asked, move->key, installer_all_versions(session, move));
     if (!is_later(newest, move->to))
         return NULL;
-    names wheels = installer_versions(session, move->key).versions;
-    const char *with_wheel = newest_allowed(s, asked, move->key, wheels), *why = limit;
+    const char *with_wheel = newest_wheel(s, asked, move->key), *why = limit;
     struct requirement bound;
     if (!is_later(with_wheel, move->to))
         why = text_format(s->arena, "no later version has a wheel for Python %s", s->plan->python->series);
     else if (!limit)
         why = what_it_goes_with(s, c, move->key);
     else if (requirements_name(s->arena, s->wanted.constraints, move->key, &bound) &&
-             is_later(newest_allowed(s, s->wanted.constraints, move->key, wheels), move->to))
+             is_later(newest_wheel(s, s->wanted.constraints, move->key), move->to))
         why = text_format(s->arena, "%s; before that, %s", limit, what_it_goes_with(s, c, move->key));
     return text_format(s->arena, "%s %s in place of %s: %s", move->key, move->to,
                        is_later(with_wheel, move->to) ? with_wheel : newest, why);

@@ -127,6 +127,17 @@ def test_a_later_version_without_a_wheel_is_said_to_be_held_back(either):
     assert line.startswith("words 1 in place of 2: no later version has a wheel")
 
 
+def test_versions_without_a_wheel_between_two_that_have_one_are_known_for_that(either):
+    for version in 1, 4:
+        either.offer(f"words {version}")
+    for version in 2, 3:
+        offer_source(either, f"words {version}")
+    (line,) = either.report("advise", "words<4")["plan"]["held_back"]
+    assert line.startswith("words 1 in place of 3: no later version has a wheel")
+    (error,) = errors(either.report("advise", "words>1,<4"))
+    assert error["message"].startswith("words>1,<4 has no wheel")
+
+
 def test_a_member_of_the_framework_comes_in_the_version_that_was_built_for_it(shop):
     offer_torch(shop, "2.8.0", "12.8")
     shop.put("torch")
