@@ -109,7 +109,10 @@ void remedy_module_missing(const struct remedy *r, struct finding *finding, cons
         offer_framework(r, finding, module);
     else if (requirement)
         offer_installation(
-            r, finding, "install it for this Python",
+            r, finding,
+            cause->importer
+                ? text_format(r->arena, "install it for this Python, since %s imports it", cause->importer->name)
+                : "install it for this Python",
             installation_like(r->plan, declared ? cause->importer : NULL, names_of(r->arena, requirement), NULL));
     else if (unmet.len)
         offer_installation(r, finding,
