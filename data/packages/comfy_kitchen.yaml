@@ -7,7 +7,7 @@ distributions: [comfy-kitchen]
 helper: true
 
 builds:
-  - {unless: {package.torch.vendor: nvidia, package.torch.toolkit: ">=13"}, vendor: other}
+  - {unless: {package.torch.vendor: nvidia, package.torch.toolkit: ">=13"}, vendor: unused}
 
 tests:
   - name: rope

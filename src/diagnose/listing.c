@@ -74,9 +74,10 @@ static void list_gpus(struct machine *machine, struct machine_listing *listing)
 static const char *built_for(struct arena *arena, const struct build *build)
 {
     if (!build->vendor)
-        return build->accelerator == ACCELERATOR_NONE    ? "built without GPU support"
-               : build->accelerator == ACCELERATOR_OTHER ? "built for another kind of accelerator"
-                                                         : "not tied to a GPU";
+        return build->accelerator == ACCELERATOR_NONE     ? "built without GPU support"
+               : build->accelerator == ACCELERATOR_OTHER  ? "built for another kind of accelerator"
+               : build->accelerator == ACCELERATOR_UNUSED ? "its own GPU kernels are not used here"
+                                                          : "not tied to a GPU";
     if (!*build->vendor->runtime)
         return text_format(arena, "built for %s's GPU (%s)%s%s", build->vendor->name, build->vendor->toolkit,
                            build->least_system ? ", from macOS " : "", build->least_system ? build->least_system : "");

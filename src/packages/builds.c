@@ -33,6 +33,7 @@ static void set_vendor(struct arena *arena, struct build *build, const char *ven
             build->vendor = vendors[i];
     build->accelerator = build->vendor                           ? ACCELERATOR_GPU
                          : text_eq(vendor, "cpu")                ? ACCELERATOR_NONE
+                         : text_eq(vendor, "unused")             ? ACCELERATOR_UNUSED
                          : !vendor || text_eq(vendor, "unknown") ? ACCELERATOR_UNKNOWN
                                                                  : ACCELERATOR_OTHER;
 }

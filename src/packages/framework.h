@@ -5,7 +5,7 @@
 #include "base/version.h"
 #include "process/run.h"
 
-enum accelerator { ACCELERATOR_UNKNOWN, ACCELERATOR_GPU, ACCELERATOR_NONE, ACCELERATOR_OTHER };
+enum accelerator { ACCELERATOR_UNKNOWN, ACCELERATOR_GPU, ACCELERATOR_NONE, ACCELERATOR_OTHER, ACCELERATOR_UNUSED };
 
 /* What a framework needs to compile GPU code while it runs. */
 struct compiler {

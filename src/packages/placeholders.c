@@ -67,10 +67,11 @@ static const char *of_build(struct query *q, const char *name)
 
 static const char *vendor(struct query *q, const char *name)
 {
-    return q->build->vendor                             ? text_lower(q->arena, q->build->vendor->name)
-           : q->build->accelerator == ACCELERATOR_NONE  ? "cpu"
-           : q->build->accelerator == ACCELERATOR_OTHER ? "other"
-                                                        : "unknown";
+    return q->build->vendor                              ? text_lower(q->arena, q->build->vendor->name)
+           : q->build->accelerator == ACCELERATOR_NONE   ? "cpu"
+           : q->build->accelerator == ACCELERATOR_OTHER  ? "other"
+           : q->build->accelerator == ACCELERATOR_UNUSED ? "unused"
+                                                         : "unknown";
 }
 
 static const char *gpu_code(struct query *q, const char *name)

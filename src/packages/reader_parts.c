@@ -11,8 +11,7 @@ struct finder {
 
 static bool is_described(const struct build *build)
 {
-    return build && (build->kernels || build->archs || build->compiler.xla || build->accelerator == ACCELERATOR_NONE ||
-                     build->accelerator == ACCELERATOR_OTHER);
+    return build && (build->kernels || build->archs || build->compiler.xla || (build->accelerator && !build->vendor));
 }
 
 static bool is_named(const struct run *run, const struct package *package)

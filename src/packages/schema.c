@@ -40,7 +40,7 @@ static const struct key value_keys[] = {
 
 static const struct key build_keys[] = {
     {"when unless", CONDITIONS},
-    {"vendor", VALUE, REQUIRED, "nvidia amd intel apple cpu other unknown"},
+    {"vendor", VALUE, REQUIRED, "nvidia amd intel apple cpu other unused unknown"},
     {"toolkit cudnn least_gpu least_system architectures kernels", VALUE},
     {0},
 };

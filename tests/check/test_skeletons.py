@@ -31,7 +31,7 @@ def test_cases(tmp_path, stack):
     for number, case in enumerate(cases_of(stack)):
         machine = Rebuilt(tmp_path / str(number)).add_stack(stack, case.get("edit")) if is_made_up(case) else shared
         if "beside" in case:
-            machine.add_stack(case["beside"])
+            machine.add_stack(case["beside"], case.get("edit"), case.get("only"))
         wrong += wrong_answers(machine, case)
     assert not wrong, "\n".join(wrong)
 

@@ -123,10 +123,11 @@ class Rebuilt(Machine):
         self.write("usr/local/cuda/lib64/libcudart.so", shared_object({}))
         self.write("usr/local/cuda/version.json", json.dumps({"cuda": {"version": version}}))
 
-    def add_stack(self, name, edit=None):
-        """`edit` gives other facts for the native files that match each pattern."""
+    def add_stack(self, name, edit=None, only=None):
+        """`edit` gives other facts for the native files that match each pattern. `only` names one wheel."""
         listing = recorded(f"stacks/{name}")
-        self.add_wheels([edited(recorded(f"wheels/{title}"), edit or {}) for title in listing["wheels"]])
+        wheels = [edited(recorded(f"wheels/{title}"), edit or {}) for title in listing["wheels"]]
+        self.add_wheels([wheel for wheel in wheels if only in (None, wheel["name"].replace("-", "_"))])
         for line in listing["others"]:
             self.install(dict(zip(("name", "version"), line.split("=="), strict=True)), [])
         self.provide(STACKS[name].get("system", ""))
