@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+from environments import RECIPES
 from scenario_data import machine_for
 
 
@@ -21,3 +22,13 @@ def pytest_configure():
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
+
+
+def pytest_collection_modifyitems(items):
+    """The cache cannot hold every real environment at once, so a file's tests of one environment run together."""
+    first = {}
+    for item in items:
+        name = getattr(item, "callspec", None) and item.callspec.params.get("name")
+        group = (item.path, name) if isinstance(name, str) and name in RECIPES else item
+        first.setdefault(group, []).append(item)
+    items[:] = [item for group in first.values() for item in group]
