@@ -18,7 +18,7 @@ static bool is_real_error(struct str line)
 {
     static const char *const marks[] = {
         "error: ", "error : ", ": error C", "error LNK", "fatal error",     "CMake Error",
-        "error[E", "Error: ",  "[Errno ",   "error D8",  " setup command: "};
+        "error[E", "Error: ",  "[Errno ",   "error D8",  " setup command: ", ": ERROR: ", "nvcc fatal"};
     static const char *const echoes[] = {"subprocess-exited",
                                          "generation-failed",
                                          "legacy-install",

@@ -180,6 +180,32 @@ static bool is_compiled_module(struct str line, struct str path)
            strchr("/\\", path.ptr[package.len]);
 }
 
+/* A launcher or a logger puts the same prefix before a frame and before its line of code. */
+static struct str without_prefix(struct str frame, struct str code)
+{
+    struct str start = str_find(frame, "File \"");
+    struct str prefix = str_take(frame, start.len ? (size_t)(start.ptr - frame.ptr) : 0);
+    while (str_ends(prefix, " "))
+        prefix.len--;
+    bool same = prefix.len && code.len > prefix.len && code.ptr[0] == prefix.ptr[0] &&
+                code.ptr[prefix.len - 1] == prefix.ptr[prefix.len - 1];
+    return same ? str_drop(code, prefix.len) : code;
+}
+
+void frames_add_prompt(struct arena *arena, struct frame_walk *walk, struct str line)
+{
+    struct str code = str_trim(str_after(line, ">>>"));
+    if (walk->found.typed && !walk->found.statement && is_import(code))
+        read_statement(arena, &walk->found, (struct str){0}, code);
+}
+
+void frames_end(struct arena *arena, struct frame_walk *walk)
+{
+    if (walk->past_frame || !walk->marked.len || walk->found.statement)
+        return;
+    read_statement(arena, &walk->found, (struct str){0}, walk->marked);
+}
+
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line)
 {
     walk->found.system = walk->found.system ? walk->found.system : system_of(line);
@@ -191,6 +217,8 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     /* The message may name a file too. */
     bool message = !walk->lines && str_has(line, "Error: ") && !str_has(line, "File ");
     struct str path = message ? (struct str){0} : path_of_frame(line), inside = inside_of(path);
+    if (path.len)
+        walk->below = without_prefix(line, walk->below);
     bool at_top = str_has(line, "<module>") || (str_has(line, ".py:") && !str_has(line, " in "));
     /* People cut the start of each path off before they post a traceback. */
     if (!inside.len && path.len && fold(path.ptr[0]) && !str_has(line, "File ") && str_has(path, "/") &&
@@ -217,9 +245,11 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
     } else if (!walk->found.statement && walk->lines == 1 && is_import(str_trim(line))) {
         /* People post the last two lines, with no frame above them. */
         read_statement(arena, &walk->found, (struct str){0}, str_trim(line));
-    } else if (!walk->found.statement && walk->marked.len && str_starts(str_trim(line), "<ipython-input")) {
+    } else if (!walk->found.statement && walk->marked.len && is_prompt(line)) {
         read_statement(arena, &walk->found, (struct str){0}, walk->marked);
     }
+    if (!walk->found.statement && walk->found.typed && is_prompt(line) && is_import(str_trim(walk->below)))
+        read_statement(arena, &walk->found, (struct str){0}, str_trim(walk->below));
     walk->lines += str_trim(line).len != 0;
     walk->found.building |=
         (!inside.len && str_is(file_name_of(path), "setup")) || str_is(file_name_of(path), "build_meta");

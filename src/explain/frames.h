@@ -35,5 +35,9 @@ struct frame_walk {
 };
 
 void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str line);
+/* The line above the traceback, which holds what was typed if there was a prompt. */
+void frames_add_prompt(struct arena *arena, struct frame_walk *walk, struct str line);
+/* No more lines follow. People post a notebook's marked line without its frame. */
+void frames_end(struct arena *arena, struct frame_walk *walk);
 
 #endif

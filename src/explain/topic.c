@@ -3,20 +3,35 @@
 
 enum { NARROWINGS = 4, NEIGHBOURS = 8, SAME_MESSAGE = 2000 };
 
+static bool fits(const struct topic *topic, const char *value, const char *wildcard)
+{
+    struct arena *arena = topic->machine->arena;
+    wildcard = text_has(wildcard, "{") ? topic_fill(topic, wildcard, false) : wildcard;
+    if (!value || !wildcard)
+        return false;
+    return wildcard[0] == '@' ? list_has(wildcard + 1, str_of(value))
+                              : text_matches(text_lower(arena, value), text_lower(arena, wildcard));
+}
+
 /* The name of a value, then the wildcards of which one must match it. `found` names the signatures in the log. */
 static bool holds(const struct topic *topic, const struct map *found, names test)
 {
-    struct arena *arena = topic->machine->arena;
     if (test.len < 2)
         return false;
     if (text_eq(test.items[0], "not"))
         return !holds(topic, found, names_after(test, 1));
     bool seen = text_eq(test.items[0], "seen");
     const char *value = seen ? NULL : topic_value(topic, str_of(test.items[0]));
-    value = value ? text_lower(arena, value) : NULL;
     for (size_t i = 1; i < test.len; i++)
-        if (seen ? map_get(found, str_of(test.items[i])) != NULL
-                 : value && text_matches(value, text_lower(arena, test.items[i])))
+        if (seen ? map_get(found, str_of(test.items[i])) != NULL : fits(topic, value, test.items[i]))
+            return true;
+    return false;
+}
+
+static bool names_entry(struct str entries, const char *name)
+{
+    while (entries.len)
+        if (str_is(str_cut(&entries, ' '), name))
             return true;
     return false;
 }
@@ -25,7 +40,7 @@ static bool applies(const struct topic *topic, const struct map *found, const ch
 {
     struct arena *arena = topic->machine->arena;
     struct str tests = str_of(condition);
-    if (!str_is(str_cut(&tests, ':'), topic->signature->name))
+    if (!names_entry(str_cut(&tests, ':'), topic->signature->name))
         return false;
     while (tests.len)
         if (!holds(topic, found, names_words(arena, text_copy(arena, str_cut(&tests, '&')))))
@@ -88,6 +103,13 @@ static bool stands_alone(const struct topic *topic)
            !text_eq(topic_value(topic, str_of("asker")), "itself");
 }
 
+/* A failure, though its entry is too unsure of the cause to be an error. */
+static bool is_vague_failure(const struct topic *topic)
+{
+    return text_eq(signature_field(topic->signature, "severity"), "warning") &&
+           signature_field(topic->signature, "after") && !only_warns(topic);
+}
+
 static bool is_effect_of(const struct topic *topic, const struct topic *cause)
 {
     const char *after = signature_field(topic->signature, "after");
@@ -95,8 +117,11 @@ static bool is_effect_of(const struct topic *topic, const struct topic *cause)
     bool earlier = cause->signature < topic->signature, error = !signature_field(cause->signature, "severity");
     if (error && topic->hits.len && only_warns(cause) && stands_alone(topic))
         error = false;
-    if (after && (text_among(cause->signature->name, after) ||
-                  (earlier && (str_among(str_cut(&codes, ' '), after) || (error && text_among("*", after))))))
+    if (after && text_among(cause->signature->name, after))
+        return true;
+    if (after && earlier &&
+        (str_among(str_cut(&codes, ' '), after) || (error && text_among("*", after)) ||
+         ((error || is_vague_failure(cause)) && text_among("**", after))))
         return true;
     vec_each (hit, topic->hits)
         if (!shares_line(*hit, cause->hits))

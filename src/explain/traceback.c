@@ -100,10 +100,13 @@ struct traceback traceback_before(struct arena *arena, struct str text)
         }
         below = line;
         frames_add_line(arena, &walk, str_take(line, 2 * (size_t)LONGEST_PATH));
-        if (str_has(line, "Traceback (most recent"))
+        if (str_has(line, "Traceback (most recent")) {
+            frames_add_prompt(arena, &walk, str_take(cut_last_line(&text), LONGEST_PATH));
             break;
+        }
         idle = str_has(line, "File ") || str_has(line, "-packages") ? 0 : idle + 1;
     }
+    frames_end(arena, &walk);
     struct traceback traceback = traceback_of(arena, chosen.module.len ? chosen : (struct frame){.module = written});
     traceback.frames = walk.found;
     return traceback;

@@ -315,6 +315,35 @@ static const char *get_home(const struct topic *topic)
     return before.len <= 2 && str_ends(path, ".py") ? text_copy(topic->machine->arena, path) : NULL;
 }
 
+/* Of the four ways in which Python says that a module lacks a name, each keeps the two in other slots. */
+static const char *get_holder(const struct topic *topic)
+{
+    const char *field = signature_field(topic->hits.items[0]->signature, "provider");
+    return field ? topic_value(topic, str_of(field)) : NULL;
+}
+
+static const char *get_lacked(const struct topic *topic)
+{
+    return topic_slot(topic, text_has(get_said(topic), "attribute") ? SLOT_OTHER : SLOT_NAME);
+}
+
+/* The version of Python that brought or removed the missing name. */
+static const char *standard_version(const struct topic *topic, const char *column)
+{
+    const char *whole = topic_fill(topic, "{holder}.{lacked}", false);
+    return whole ? row_get(table_match(machine_table(topic->machine, "standard"), "module", whole), column) : NULL;
+}
+
+static const char *get_removed(const struct topic *topic)
+{
+    return standard_version(topic, "until");
+}
+
+static const char *get_added(const struct topic *topic)
+{
+    return standard_version(topic, "since");
+}
+
 const char *topic_value(const struct topic *topic, struct str name)
 {
     static const struct {
@@ -336,7 +365,7 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"exception", get_exception}, {"published", get_published},
         {"origin", get_origin},       {"home", get_home},
         {"line", get_line},           {"innermost", get_innermost},
-        {"hider", get_hider},
+        {"hider", get_hider}, {"removed", get_removed}, {"added", get_added}, {"holder", get_holder}, {"lacked", get_lacked},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

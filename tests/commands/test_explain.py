@@ -200,7 +200,7 @@ def test_signatures_are_well_formed():
     """The program passes over a faulty row in silence."""
     entries = [text for field, text in SIGNATURES if field == "signature"]
     assert len(entries) == len(set(entries))
-    known = {*entries, *(page.stem for page in PAGES), "*"}
+    known = {*entries, *(page.stem for page in PAGES), "*", "**"}
     fields = "signature match when codes severity after message note cause fix run avoid install module settle like"
     fields += " gives reach provider"
     for field, text in SIGNATURES[1:]:

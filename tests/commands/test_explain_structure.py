@@ -43,7 +43,7 @@ def test_a_package_that_lacks_its_own_part():
 
 
 def test_the_users_own_import():
-    (finding,) = explain(traceback("ImportError: cannot import name 'x' from 'app'"))
+    (finding,) = explain(traceback("ImportError: cannot import name 'x' from 'kit' (/e/site-packages/kit/__init__.py)"))
     assert finding["message"].startswith("your code wants x") and commands(finding) == ["whyload fix train.py"]
 
 
@@ -212,7 +212,7 @@ def test_a_name_that_was_sought_outside_the_installed_packages():
 
 def test_a_warning_does_not_hide_the_error_that_stopped_the_program():
     warning = "12:00:01.5: W loader.cc:64] libcudart.so.11.0: cannot open shared object file\n"
-    findings = explain(warning + traceback("AttributeError: module 'kit' has no attribute 'run'"))
+    findings = explain(warning + traceback("AttributeError: module 'kit.io' has no attribute 'run'"))
     told = [(finding["code"], finding["severity"]) for finding in findings]
     assert told == [("package-mismatch", "error"), ("library-missing", "warning")]
 
@@ -249,8 +249,8 @@ def test_a_harmless_note_is_not_the_answer_to_an_exception():
 @pytest.mark.parametrize("start, offered", [("", []), ("Traceback (most recent call last):\n", ["whyload fix run.py"])])
 def test_only_the_script_that_was_started_is_a_target(start, offered):
     frame = '  File "/home/u/{}.py", line 1, in <module>\n    from {} import x\n'
-    text = start + frame.format("run", "deep.part") + frame.format("deep/part", "kit")
-    (finding,) = explain(text + "ImportError: cannot import name 'x' from 'kit'")
+    text = start + frame.format("run", "deep.part") + frame.format("deep/part", "kit.io")
+    (finding,) = explain(text + "ImportError: cannot import name 'x' from 'kit.io'")
     assert commands(finding) == offered
 
 
