@@ -239,7 +239,8 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
         walk->found.in_python = is_surely_pythons(path) && at_top;
         walk->past_frame = true;
     }
-    if (!walk->past_innermost && (walk->found.raiser || walk->found.in_users_code)) {
+    bool in_doubt = path.len && !inside.len && !is_surely_pythons(path) && is_import(str_trim(walk->below));
+    if (!walk->past_innermost && (walk->found.raiser || walk->found.in_users_code || in_doubt)) {
         read_statement(arena, &walk->found, path, walk->marked.len ? walk->marked : str_trim(walk->below));
         walk->past_innermost = true;
     } else if (!walk->found.statement && walk->lines == 1 && is_import(str_trim(line))) {

@@ -365,7 +365,9 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"exception", get_exception}, {"published", get_published},
         {"origin", get_origin},       {"home", get_home},
         {"line", get_line},           {"innermost", get_innermost},
-        {"hider", get_hider}, {"removed", get_removed}, {"added", get_added}, {"holder", get_holder}, {"lacked", get_lacked},
+        {"hider", get_hider},         {"removed", get_removed},
+        {"added", get_added},         {"holder", get_holder},
+        {"lacked", get_lacked},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)
