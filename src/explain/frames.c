@@ -143,6 +143,7 @@ static const char *package_holding(struct arena *arena, struct str path, struct 
 
 static void read_statement(struct arena *arena, struct frames *found, struct str path, struct str statement)
 {
+    found->file = path.len ? text_copy(arena, path) : NULL;
     found->statement = text_copy(arena, statement);
     struct str verb = str_cut(&statement, ' '), from = str_cut(&statement, ' ');
     if (!str_among(verb, "from import") || !from.len)

@@ -14,6 +14,7 @@ struct frames {
     const char *script; /* a file of the user's, without .py, that Python would import by that name */
     const char *hider;  /* such a file, which a package or Python itself has imported by that name */
     /* Of the innermost frame: */
+    const char *file;      /* its path, without the suffix */
     const char *statement; /* its line of code */
     const char *from;      /* the module that this line imports from, unless it does so by a relative name */
     const char *within;    /* the package that holds the frame, if the line imports a part of that same package */

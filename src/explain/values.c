@@ -213,6 +213,11 @@ static const char *get_statement(const struct topic *topic)
     return frames_of(topic)->statement;
 }
 
+static const char *get_file(const struct topic *topic)
+{
+    return frames_of(topic)->file;
+}
+
 static const char *get_raiser(const struct topic *topic)
 {
     return frames_of(topic)->raiser;
@@ -365,9 +370,9 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"exception", get_exception}, {"published", get_published},
         {"origin", get_origin},       {"home", get_home},
         {"line", get_line},           {"innermost", get_innermost},
-        {"hider", get_hider},         {"removed", get_removed},
-        {"added", get_added},         {"holder", get_holder},
-        {"lacked", get_lacked},
+        {"hider", get_hider},         {"file", get_file},
+        {"removed", get_removed},     {"added", get_added},
+        {"holder", get_holder},       {"lacked", get_lacked},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

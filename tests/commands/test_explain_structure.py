@@ -301,3 +301,61 @@ def test_a_projects_lib_directory_is_not_pythons():
     text = '  File "D:\\work\\lib\\net.py", line 1, in <module>\n    import tools\n'
     text += '  File "D:\\work\\tools.py", line 1, in <module>\n    import kit\n'
     assert [f["code"] for f in explain(text + "ModuleNotFoundError: No module named 'kit'")] == ["module-missing"]
+
+
+def likeliest(finding):
+    return [line for line in finding["evidence"] if "likely" in json.dumps(line)]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "AttributeError: module 'kit' has no attribute 'run'",
+        "ImportError: cannot import name 'run' from 'kit'",
+        "ModuleNotFoundError: No module named 'kit.run'",
+    ],
+)
+def test_no_version_is_blamed_where_a_file_may_hide_the_package(error):
+    for text in error, traceback(error):
+        (finding,) = explain(text)
+        assert not likeliest(finding) and "print(kit.__file__)" in commands(finding)[0]
+    assert likeliest(explain(traceback(error, "addon/part.py"))[0])
+
+
+@pytest.mark.parametrize(
+    "module, name, code, words",
+    [
+        ("numpy", "array", "module-shadowed", "every version"),
+        ("numpy", "trapz", "package-mismatch", "does not have it"),
+        ("random", "randint", "module-shadowed", "hides random"),
+        ("time", "clock", "package-mismatch", "older Python"),
+        ("utils", "load", "module-shadowed", "the program itself"),
+        ("kit._C", "forward", "package-damaged", "built without"),
+    ],
+)
+def test_who_lacks_a_name_tells_why(module, name, code, words):
+    (finding,) = explain(f"AttributeError: module '{module}' has no attribute '{name}'")
+    assert finding["code"] == code and words in finding["message"]
+
+
+def test_a_prefix_on_every_line():
+    lines = ['  File "/e/site-packages/addon/part.py", line 3, in <module>', "    from kit.io import run"]
+    (finding,) = explain("".join(f"[rank0]: {line}\n" for line in [*lines, "ImportError: cannot import name run"]))
+    assert finding["message"].startswith("addon wants run from kit.io")
+
+
+@pytest.mark.parametrize(
+    "error, words",
+    [
+        ("RuntimeError: mat1 and mat2 shapes cannot be multiplied (64x784 and 128x10)", "sizes"),
+        ("RuntimeError: expected scalar type Half but found Float", "dtype"),
+        ("RuntimeError: CUDA error: invalid resource handle", "context"),
+        ("RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`", "memory is full"),
+        ("FileNotFoundError: [Errno 2] No such file or directory: 'train.csv'", "did not find a file"),
+        ("KeyError: 'label'", "own code"),
+    ],
+)
+def test_an_error_of_the_program_is_told_as_that(error, words):
+    (finding,) = explain(traceback(error).replace("import app", "main()") + "\nChildFailedError:")
+    assert (finding["code"], finding["severity"], commands(finding)) == ("undecided", "warning", [])
+    assert words in finding["message"]
