@@ -16,9 +16,9 @@ static bool has_any(struct str line, const char *const *texts, size_t count)
 /* As GCC, Clang, nvcc, MSVC, CMake, Cargo, setuptools and Python word theirs. */
 static bool is_real_error(struct str line)
 {
-    static const char *const marks[] = {"error: ",          "error : ",  ": error C", "error LNK", "fatal error",
-                                        "CMake Error",      "error[E",   "Error: ",   "[Errno ",   "error D8",
-                                        " setup command: ", ": ERROR: ", "nvcc fatal"};
+    static const char *const marks[] = {"error: ",          "error : ",  ": error C",  "error LNK", "fatal error",
+                                        "CMake Error",      "error[E",   "Error: ",    "[Errno ",   "error D8",
+                                        " setup command: ", ": ERROR: ", " fatal   : "};
     static const char *const echoes[] = {"subprocess-exited",
                                          "generation-failed",
                                          "legacy-install",
