@@ -106,7 +106,8 @@ static names pip_arguments(struct arena *arena, const char *row, const char *com
 static void add_advice(const struct topic *topic, struct finding *finding)
 {
     struct arena *arena = topic->machine->arena;
-    bool likeliest = true, fix_open = false;
+    enum evidence_kind rank = signature_field(topic->signature, "ranked") ? EVIDENCE_MAY_BE : EVIDENCE_LIKELY;
+    bool fix_open = false;
     vec_each (row, topic->signature->rows) {
         if (!text_among(row->field, "note cause fix run install avoid"))
             continue;
@@ -118,8 +119,8 @@ static void add_advice(const struct topic *topic, struct finding *finding)
         if (text_eq(row->field, "note")) {
             finding_show(arena, finding, EVIDENCE_NOTE, text, NULL);
         } else if (text_eq(row->field, "cause")) {
-            finding_show(arena, finding, likeliest ? EVIDENCE_LIKELY : EVIDENCE_OR_ELSE, text, NULL);
-            likeliest = false;
+            finding_show(arena, finding, rank, text, NULL);
+            rank = EVIDENCE_OR_ELSE;
         } else if (text_eq(row->field, "fix")) {
             finding_offer(arena, finding, text, NULL);
         } else if (text_eq(row->field, "install")) {

@@ -254,7 +254,7 @@ void frames_add_line(struct arena *arena, struct frame_walk *walk, struct str li
         read_statement(arena, &walk->found, (struct str){0}, str_trim(walk->below));
     walk->lines += str_trim(line).len != 0;
     walk->found.building |=
-        (!inside.len && str_is(file_name_of(path), "setup")) || str_is(file_name_of(path), "build_meta");
+        (!inside.len && str_is(file_name_of(path), "setup")) || str_among(file_name_of(path), "build_meta _in_process");
     walk->marked = path.len ? (struct str){0} : marked_code(line).len ? marked_code(line) : walk->marked;
     if (str_trim(line).len)
         walk->below = line;

@@ -72,6 +72,7 @@ const char *evidence_label(struct arena *arena, const struct finding *finding, c
     case EVIDENCE_BECAUSE: return "because";
     case EVIDENCE_EFFECT: return "effect";
     case EVIDENCE_LIKELY: return "likely";
+    case EVIDENCE_MAY_BE: return "maybe";
     case EVIDENCE_OR_ELSE: return "or else";
     case EVIDENCE_OTHERWISE: return "otherwise";
     case EVIDENCE_UNLESS: return "unless";

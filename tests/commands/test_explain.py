@@ -202,7 +202,7 @@ def test_signatures_are_well_formed():
     assert len(entries) == len(set(entries))
     known = {*entries, *(page.stem for page in PAGES), "*", "**"}
     fields = "signature match when codes severity after message note cause fix run avoid install module settle like"
-    fields += " gives reach provider"
+    fields += " gives reach provider ranked"
     for field, text in SIGNATURES[1:]:
         assert field in fields.split()
         if field == "match" and not text.startswith("{other}Error:"):

@@ -359,3 +359,9 @@ def test_an_error_of_the_program_is_told_as_that(error, words):
     (finding,) = explain(traceback(error).replace("import app", "main()") + "\nChildFailedError:")
     assert (finding["code"], finding["severity"], commands(finding)) == ("undecided", "warning", [])
     assert words in finding["message"]
+
+
+@pytest.mark.parametrize("text", ["Fatal Python error: Aborted", "RuntimeError: No NVIDIA GPU found"])
+def test_no_cause_is_likely_where_the_text_does_not_say_why(text):
+    (finding,) = explain(text)
+    assert not likeliest(finding) and "maybe" in json.dumps(finding["evidence"])
