@@ -87,6 +87,16 @@ static const char *package_of_target(struct arena *arena, const struct diagnosis
     return package ? kept(arena, package->key) : NULL;
 }
 
+/* The libraries for a GPU are a large download, which a machine without one does not need. */
+static bool is_harmless(const struct diagnosis *d, const struct finding *finding)
+{
+    bool for_absent_gpu = (finding->code == CODE_LIBRARY_MISSING || finding->code == CODE_LIBRARY_WRONG_VERSION) &&
+                          finding->at_first_use && d->uses_gpu &&
+                          !hardware_has_gpu(hardware_of(d->machine, d->run->vendor));
+    return finding->severity == SEVERITY_WARNING &&
+           (for_absent_gpu || (finding->code == CODE_PACKAGE_MISMATCH && finding->doubtful));
+}
+
 struct problem problem_of(struct arena *arena, const struct diagnosis *d, const struct finding *finding,
                           const struct trial *trial, names spent_rules)
 {
@@ -104,8 +114,7 @@ struct problem problem_of(struct arena *arena, const struct diagnosis *d, const 
         .severity = finding->severity,
         .stops_import = finding->stops_import,
         .by_rule = has_rule_first(d->arena, finding, spent_rules),
-        .harmless =
-            finding->code == CODE_PACKAGE_MISMATCH && finding->severity == SEVERITY_WARNING && finding->doubtful,
+        .harmless = is_harmless(d, finding),
         .ways = ways_for(arena, d, finding, trial),
     };
     /* A finding that has lost some of its libraries has another key, and yet is nothing new. */

@@ -47,6 +47,22 @@ def test_a_framework_that_its_importer_does_not_declare_is_added_in_a_build_for_
     assert moves(shop.report("fix", "graphs", "--install", "--dry-run", *hardware)) == {"torch": chosen}
 
 
+@pytest.mark.parametrize(("hardware", "more"), [((), {}), (OLD_DRIVER, {"nvidia-cufft-cu12": "11.2"})])
+def test_a_fix_of_the_import_brings_libraries_for_the_gpu_only_where_there_is_one(shop, hardware, more):
+    library = {"nvidia/cufft/lib/libcufft.so.11": library_bytes("libcufft.so.11", {})}
+    shop.offer("nvidia-cufft-cu12 11.2", library)
+    shop.offer("toolkit 1", {"toolkit.py": "def fetch(): pass"})
+    shop.offer("toolkit 2", {"toolkit.py": ""})
+    shop.offer("engine 1", {"engine/__init__.py": "from toolkit import fetch"}, ["toolkit"])
+    shop.put("engine", "toolkit")
+    load = '{one_of: ["{site}/nvidia/cufft/lib/libcufft.so.11", libcufft.so.11], install: nvidia-cufft-cu12}'
+    builds = '[{vendor: nvidia, toolkit: "12.1"}]'
+    shop.write("data/engine.yaml", f"format: 1\ntitle: Engine\nbuilds: {builds}\nloads: [{load}]\n")
+    shop.env["WHYLOAD_DATA"] = str(shop.top / "data")
+    assert "libcufft.so.11" in str(shop.report("engine", *hardware)["findings"])
+    assert moves(shop.report("fix", "engine", "--install", "--dry-run", *hardware)) == {"toolkit": "1", **more}
+
+
 def twins(shop):
     for name, extra in ("engine-gpu", ["on_gpu"] + [f"kernel{n}" for n in range(200)]), ("engine", []):
         core = library_bytes("_core.so", {"defines": extra})
