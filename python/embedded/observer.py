@@ -68,7 +68,7 @@ def home_of(value):
     """A module's name, or that of the module which defined a function, a class or an object's class."""
     if isinstance(value, type(sys)):
         return str(vars(value).get("__name__"))
-    return str((value if isinstance(value, (type, type(home_of))) else type(value)).__module__)
+    return str((value if isinstance(value, (type, type(home_of), type(len))) else type(value)).__module__)
 
 
 def definer_of(name, scope):
@@ -95,6 +95,15 @@ def holder_of(error, scope):
     if isinstance(error, AttributeError):
         return home_of(getattr(error, "obj", None))
     return definer_of(text.partition("(")[0].partition(".")[0], scope) if isinstance(error, TypeError) else ""
+
+
+def homes_of_arguments(frame):
+    # type: (Any) -> Any
+    code = frame.f_code
+    try:
+        return sorted({home_of(frame.f_locals.get(name)) for name in code.co_varnames[: code.co_argcount]})
+    except Exception:  # as in `describe`
+        return []
 
 
 class Observer(object):
@@ -281,6 +290,8 @@ class Observer(object):
                     frames.append(trace.tb_frame)
                 trace = trace.tb_next
             self.describe(error, frames[-1].f_globals if frames else {})
+            for home in homes_of_arguments(frames[-1]) if frames else ():
+                self.tell("argument", file_of(home))
             for frame in frames:
                 # Cython calls the body of a module "init NAME".
                 called = int(frame.f_code.co_name.partition(" ")[0] not in ("<module>", "init"))

@@ -233,6 +233,9 @@ way_list ways_for(struct arena *arena, const struct diagnosis *d, const struct f
         /* A library is too old for this build, and cannot move. */
         add_move(&w, cause->build->package, DIRECTION_EARLIER, NULL)->most_series = IMPORTER_SERIES;
     }
+    /* A load that failed in silence was only guessed to be the cause. */
+    if (trial && cause && cause->step && cause->step->blamed)
+        add_suspects(&w, finding, trial);
     vec_each (way, w.list) {
         struct requirement named;
         if (pair.provider && requirements_name(d->arena, way->order.requirements, pair.provider->key, &named) &&

@@ -14,6 +14,8 @@ void remedy_undecided(const struct remedy *r, struct finding *finding, const str
 
 void remedy_import_failed(const struct remedy *r, struct finding *finding, const struct failed_task *cause)
 {
+    if (cause->ending == ENDED_BETWEEN_PACKAGES)
+        offer_search(r, finding);
     offer(r, finding,
           cause->ending == ENDED_BY_HANG      ? "if the disk is slow, allow more time with --timeout"
           : cause->ending == ENDED_BY_SYNTAX  ? "correct the script, or give it to the Python that it was written for"

@@ -223,6 +223,7 @@ struct stale_preload_rule {
 struct failed_task {
     enum {
         ENDED_BY_ERROR,
+        ENDED_BETWEEN_PACKAGES, /* by an error that other versions may not have */
         ENDED_BY_HANG,
         ENDED_BY_INSTRUCTION,
         ENDED_BY_SYNTAX,

@@ -146,6 +146,18 @@ static struct drift drift_of_version_test(const struct plan *plan, const struct 
     return drift;
 }
 
+/* A package cannot handle an object of one that it requires, so that object may have changed. */
+static struct drift drift_of_argument(const struct plan *plan, const struct raised *error, const struct package *raiser)
+{
+    if (raiser && text_among(error->kind, "AttributeError TypeError"))
+        vec_each (path, error->arguments) {
+            const struct package *provider = package_at(plan, *path);
+            if (provider && provider != raiser && package_requirement(plan->python, raiser, provider->key))
+                return (struct drift){DRIFT_SUSPECTED, raiser, provider};
+        }
+    return (struct drift){0};
+}
+
 static struct drift drift_of_error(const struct plan *plan, const struct raised *error)
 {
     if (!text_among(error->kind, OF_VERSIONS))
@@ -156,8 +168,9 @@ static struct drift drift_of_error(const struct plan *plan, const struct raised 
     if (drift.kind)
         return drift;
     const struct raised_frame *raiser = raiser_of(plan, error);
-    drift = between(plan, error, raiser ? package_at(plan, raiser->path) : NULL, DRIFT_SUSPECTED);
-    return drift.importer ? drift : (struct drift){0};
+    const struct package *package = raiser ? package_at(plan, raiser->path) : NULL;
+    drift = between(plan, error, package, DRIFT_SUSPECTED);
+    return drift.importer ? drift : drift_of_argument(plan, error, package);
 }
 
 /* Of a chain of errors, the first to be raised is the one that the importer's authors expected to work. */

@@ -7,7 +7,7 @@
 struct drift {
     enum drift_kind {
         DRIFT_NONE,
-        DRIFT_SUSPECTED, /* the provider raised an error in a call from the importer, which proves nothing */
+        DRIFT_SUSPECTED, /* an error came as one called the other, or used its object. That proves nothing */
         DRIFT_LACK,
         DRIFT_CALL,         /* `wanted.name` takes other arguments */
         DRIFT_VERSION_TEST, /* by the importer, of the provider */

@@ -165,6 +165,17 @@ static bool sank_its_package(struct arena *arena, const struct trial *trial, con
     return sank;
 }
 
+/* Some packages try early what they need only at first use. An error of Python code does not come from that. */
+static bool is_tried_early(const struct diagnosis *d, const struct trial *trial, const struct step *step)
+{
+    const char *kind = trial->seen.errors.len ? trial->seen.errors.items[0].kind : NULL;
+    if (text_among(kind, "AttributeError TypeError ValueError LookupError"))
+        vec_each (other, d->run->log.loads)
+            if ((*other)->mark.later && text_eq((*other)->name, step->name))
+                return true;
+    return false;
+}
+
 /* The last failure that was swallowed by a package which then failed, or that left any package without its native code.
  */
 static bool blame_swallowed(struct diagnosis *d, const struct trial *trial)
@@ -173,7 +184,7 @@ static bool blame_swallowed(struct diagnosis *d, const struct trial *trial)
     enum severity gravest = SEVERITY_NOTE;
     vec_each (problem, d->problems) {
         const struct step *step = (*problem)->step;
-        if (!step->replay || step->replay->worked)
+        if (!step->replay || step->replay->worked || is_tried_early(d, trial, step))
             continue;
         if (step->replay != sinker && (!sinker || step->replay > sinker) && sank_its_package(d->arena, trial, step))
             sinker = step->replay;

@@ -140,6 +140,8 @@ static void take_sighting(struct watch *w, struct str fields)
         vec_push(w->arena, &w->causes, take_number(w, &fields));
     } else if (str_is(word, "error")) {
         take_error(w, fields);
+    } else if (str_is(word, "argument") && fields.len && w->seen.errors.len) {
+        vec_push(w->arena, &vec_last(w->seen.errors).arguments, fs_path(w->fs, text_copy(w->arena, fields)));
     } else if (str_is(word, "through")) {
         take_frame(w, fields);
     }

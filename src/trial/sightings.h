@@ -16,6 +16,7 @@ struct raised {
     const char *holder, *holder_path; /* the module that lacks what it is about, and its file; or NULL */
     bool has_cause;                   /* it was raised `from` the next */
     VEC(struct raised_frame) frames;  /* the outermost first */
+    names arguments;                  /* the files that define what the innermost function was given */
 };
 
 struct sightings {

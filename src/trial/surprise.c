@@ -63,9 +63,12 @@ static void adopt(struct diagnosis *d, struct finding *finding)
 
 static void report_unknown(struct diagnosis *d, const struct trial *trial, const struct task *task)
 {
+    struct drift drift =
+        task_is_import(task) && task->state == TASK_FAILED ? trial_drift(d->plan, trial) : (struct drift){0};
     struct cause cause = CAUSE(import_failed, task->state == TASK_HUNG           ? ENDED_BY_HANG
                                               : text_has(task->error, "Illegal") ? ENDED_BY_INSTRUCTION
                                               : text_eq(task->kind, "compile")   ? ENDED_BY_SYNTAX
+                                              : drift.importer                   ? ENDED_BETWEEN_PACKAGES
                                                                                  : ENDED_BY_ERROR);
     const char *what = text_eq(task->kind, "compile") ? text_format(d->arena, "reading %s", path_name(task->what))
                        : text_among(task->kind, "from attribute build")
@@ -78,6 +81,9 @@ static void report_unknown(struct diagnosis *d, const struct trial *trial, const
                                                                           : "raises an error");
     vec_push(d->arena, &finding->evidence,
              task_evidence(d->arena, task, task->state == TASK_FAILED ? EVIDENCE_PYTHON_SAYS : EVIDENCE_ENDED_WITH));
+    if (drift.importer)
+        show_line(d, finding, EVIDENCE_MAY_BE, "%s %s does not work with %s %s", drift.importer->name,
+                  drift.importer->version, drift.provider->name, drift.provider->version);
     if (trial->seen.loading)
         show_file_briefly(d, finding, EVIDENCE_LOADING, trial->seen.loading);
     else if (task->state != TASK_FAILED && trial->seen.through.len)

@@ -379,3 +379,10 @@ def test_each_branch_of_a_retry_preloads_its_own_libraries(geo, rpath, sign, pre
     report = geo.report("torch")
     loaded = {item["name"].rpartition("/")[2] for item in report["objects"]}
     assert report["ok"] and loaded & {"libnvrtc.so.12", "libcufft.so.11"} == preloaded
+
+
+def test_a_library_for_first_use_is_not_blamed_for_an_error_of_the_import(geo):
+    describe(geo, "loads: [{at: first-use, open: libspare.so.1, failure: warning}]")
+    tries = "import ctypes\ntry: ctypes.CDLL(eval('\"libspare.so.1\"'))\nexcept OSError: pass\n"
+    geo.add("site/geo/__init__.py", tries + "eval('len').exported = True")
+    assert codes(geo.report("test", "geo"), "error") == ["import-failed"]

@@ -60,6 +60,19 @@ def test_a_traceback_names_the_importer_the_provider_and_what_is_wanted(shop, so
     assert error["fixes"][0]["command"].startswith("whyload fix")
 
 
+@pytest.mark.parametrize("before", ["", "import ctypes\ntry: ctypes.CDLL(eval('\"libspare.so.1\"'))\nexcept OSError: pass"])
+def test_a_package_that_fails_on_an_object_of_its_dependency(shop, before):
+    sealed = "class Fetch:\n    __slots__ = ()\nfetch = Fetch()"
+    versions(shop, "toolkit", {"1.0": "def fetch(): pass", "1.1": "def fetch(): pass", "2.0": sealed})
+    source = f"import toolkit\n{before}\ndef export(function): function.exported = True\nexport(toolkit.fetch)"
+    shop.offer("app 1.0", {"app.py": source}, ["toolkit"])
+    shop.put("app", "toolkit")
+    (error,) = errors(shop.report("test", "app"))
+    assert before or error["fixes"][0]["command"].startswith("whyload fix")
+    report = fix(shop, "app")
+    assert report["ok"] and moves(report) == {"toolkit": "1.1"}
+
+
 @pytest.mark.parametrize("source", ["open('/nowhere')", "toolkit.read()", "def own(): pass\nown(1)", "app = 1\napp.no"])
 def test_an_error_that_no_version_explains_starts_no_search(shop, source):
     versions(shop, "toolkit", dict.fromkeys(["1.0", "2.0"], "def read(): open('/nowhere')"))

@@ -35,7 +35,7 @@ RECIPES = {
     "cuda-10.1": Recipe(conda="cudatoolkit=10.1 cudnn=7"),
     "cuda-10.0": Recipe(conda="cudatoolkit=10.0 cudnn=7"),
     "torch": Recipe("3.12", "torch numpy"),
-    "tensorflow": Recipe("3.12", "tensorflow[and-cuda]"),
+    "tensorflow": Recipe("3.12", "tensorflow[and-cuda] numpy<2.6"),  # 2.22 does not import with a later one
     "tf-1.5": Recipe("3.6", "tensorflow-gpu==1.5.0"),
     "tf-1.4": Recipe("2.7", "tensorflow-gpu==1.4.1"),
     "conda-torch": Recipe(conda="python=3.13 pytorch=*=cuda* numpy"),
