@@ -153,3 +153,8 @@ def test_a_wheel_is_asked_for_as_the_framework_pins_it_through_another_package(t
     machine = machine_for(tmp_path, "a-wheel-was-never-installed")
     machine.add_package("torch 2.5.1+cu124", {"requires": ["cuda-toolkit[cudart]==12.4.1"]})
     assert "'cuda-toolkit[cudart]==12.4.1'" in fixes(machine, "torch")[0]["command"]
+
+
+def test_a_limit_that_a_framework_does_not_declare_is_in_its_command(tmp_path):
+    done = Machine(tmp_path).whyload("advise", "tensorflow", "--gpu", "A100", "--driver", "580.65.06")
+    assert "'numpy<2.6'" in done.stdout
