@@ -226,10 +226,16 @@ def test_a_project_is_given_the_index_of_a_variant(tmp_path, tool):
     assert user.shell("python -c 'import torch; print(torch.VERSION)'").stdout.strip() == version
 
 
+PLATFORMS = {
+    "linux": "x86_64-manylinux_2_39",
+    "arm": "aarch64-manylinux_2_39",
+    "windows": "x86_64-pc-windows-msvc",
+    "macos": "aarch64-apple-darwin",
+}
+
+
 def resolves(requirement, python, platform):
-    target = {"linux": "x86_64-manylinux_2_39", "arm": "aarch64-manylinux_2_39", "windows": "x86_64-pc-windows-msvc"}[
-        platform
-    ]
+    target = PLATFORMS[platform]
     if python.startswith("2") or int(python[2:]) < 7:
         # uv knows no Python as old as these.
         name = requirement.partition("[")[0]
@@ -263,7 +269,8 @@ def resolves(requirement, python, platform):
             "-p",
             base_python("3.12"),
         ]
-    done = subprocess.run(command, input=requirement, capture_output=True, text=True)
+    env = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "15.0"}
+    done = subprocess.run(command, input=requirement, capture_output=True, text=True, env=env)
     return done.returncode == 0 or " ".join(done.stderr.split())[-260:]
 
 
