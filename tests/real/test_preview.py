@@ -50,8 +50,8 @@ def test_preview_gives_the_findings_of_the_real_installation(tmp_path, installer
             if real.start(WHYLOAD, "--all", "--python", prefix).returncode < 2
             else {"findings": []}
         )
-        broken += bool(findings(after))
+        broken += bool(findings(after, "error", "warning"))
         wrong += [(wanted, gist(previewed), gist(after))] if gist(previewed) != gist(after) else []
         shutil.rmtree(prefix)
-    record(installer, f"{len(INSTALLATIONS) - len(wrong)} of {len(INSTALLATIONS)} agree; {broken} are broken")
+    record(installer, f"{len(INSTALLATIONS) - len(wrong)} of {len(INSTALLATIONS)} agree; {broken} have a problem")
     assert not wrong and broken >= 5
