@@ -58,7 +58,7 @@ static bool take_targets(struct engine *e, struct request *request, const struct
     if (wheels)
         return command->takes_wheels ? engine_lay_wheels_over(e, request)
                                      : engine_refuse(e, "a wheel that is not installed can only be checked");
-    if (!command->jobs || words.len != 1 || !launch_is_job(e->machine->fs, words.items[0]))
+    if (!command->jobs || words.len != 1 || !engine_is_job(e, words.items[0]))
         return true;
     if (!engine_take_job(e, request, command->jobs == TAKES_JOB))
         return false;

@@ -25,6 +25,7 @@ static void show_elsewhere(struct diagnosis *d, struct finding *finding, const c
     struct machine *machine = d->machine;
     names found = {0}, roots = names_words(d->arena, ".venv venv env");
     const char *pattern = text_format(d->arena, "lib/python%c*/*-packages/%s", *d->plan->python->series, name);
+    vec_push(d->arena, &roots, name);
     vec_each (root, roots)
         names_extend(d->arena, &found, fs_glob(d->fs, path_join(d->arena, d->fs->cwd, *root), pattern));
     names_extend(d->arena, &found, fs_glob(d->fs, "/usr/local", pattern));
@@ -134,39 +135,76 @@ static void report_not_installed(struct diagnosis *d, const struct step *step)
         finding->cause->module_missing.meant = module_meant(python, d->plan->packages, step->name);
 }
 
-/* An installation that failed, or was removed, leaves a directory with no code, which passes for a namespace package.
- * Gives that module if `step` wants a part of it, or NULL. */
-static const struct import *leftover_of(struct diagnosis *d, const struct step *step, names explained)
+static bool holds_any(struct diagnosis *d, const struct import *top, const char *patterns)
+{
+    names each = names_words(d->arena, patterns);
+    vec_each (pattern, each)
+        if (fs_glob(d->fs, top->file.directories.items[0], *pattern).len)
+            return true;
+    return false;
+}
+
+/* Any directory passes for a namespace package where the real one is not installed. */
+static bool is_mere_directory(struct diagnosis *d, const struct import *top)
+{
+    if (!top || top->file.kind != MODULE_NAMESPACE || top->file.directories.len != 1)
+        return false;
+    vec_each (package, d->plan->packages->python) {
+        names tops = package_top_names(d->fs, *package);
+        if (names_has(&tops, top->name))
+            return false;
+    }
+    return true;
+}
+
+/* Of an installation that failed, or was removed. */
+static bool is_leftover(struct diagnosis *d, const struct import *top)
+{
+    return names_has(&d->plan->python->site_directories, top->file.entry) &&
+           !holds_any(d, top, "*.py* *.so */*.py */*.pyd */*.so");
+}
+
+/* The module of which `step` wants a part, if that is only a directory. Or NULL. */
+static const struct import *directory_asked(struct diagnosis *d, const struct step *step)
 {
     if ((step->kind != STEP_NO_MODULE && (step->kind != STEP_NO_FILE || !step->unsure)) || step->superseded ||
         step->reachability != REACH_FATAL || !strchr(step->name, '.') || d->plan->all_imported)
         return NULL;
     const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
-    if (!top || names_has(&explained, top->name) || top->file.kind != MODULE_NAMESPACE ||
-        top->file.directories.len != 1 || !names_has(&d->plan->python->site_directories, top->file.entry))
-        return NULL;
-    names code = names_words(d->arena, "*.py* *.so */*.py */*.pyd */*.so");
-    vec_each (pattern, code)
-        if (fs_glob(d->fs, top->file.directories.items[0], *pattern).len)
-            return NULL;
-    vec_each (package, d->plan->packages->python) {
-        names tops = package_top_names(d->fs, *package);
-        if (names_has(&tops, top->name))
-            return NULL;
-    }
-    return top;
+    return is_mere_directory(d, top) && (is_leftover(d, top) || framework_named(d->machine, top->name)) ? top : NULL;
 }
 
-static void report_leftover(struct diagnosis *d, const struct step *step, const struct import *top)
+/* Its import works, but whoever names a package does not mean a checkout or an environment of that name. */
+static const struct import *directory_named(struct diagnosis *d, const struct target *target)
 {
+    const struct import *top =
+        target->kind == TARGET_MODULE && !strchr(target->name, '.') ? log_module(&d->run->log, target->name) : NULL;
+    return is_mere_directory(d, top) && (is_leftover(d, top) || framework_named(d->machine, top->name) ||
+                                         holds_any(d, top, "setup.py pyproject.toml pyvenv.cfg"))
+               ? top
+               : NULL;
+}
+
+/* `step` may be NULL. */
+static void report_directory(struct diagnosis *d, const struct import *top, const struct step *step, names *explained)
+{
+    if (!top || names_has(explained, top->name))
+        return;
+    vec_push(d->arena, explained, top->name);
+    const char *directory = fs_spelt(d->fs, top->file.directories.items[0]);
+    struct package *importer = step ? packages_distribution(d->plan->packages, step->at.module->file.path) : NULL;
     struct finding *finding =
-        diagnosis_add(d,
-                      CAUSE(module_missing, .name = top->name,
-                            .importer = packages_distribution(d->plan->packages, step->at.module->file.path)),
+        diagnosis_add(d, CAUSE(module_missing, .name = top->name, .importer = importer, .imports_empty = !step),
                       SEVERITY_ERROR, "%s is not installed for this Python", top->name);
-    show_error(d, finding, step);
-    show_line(d, finding, EVIDENCE_BECAUSE, "%s holds no code, and is left from a failed or removed installation",
-              fs_spelt(d->fs, top->file.directories.items[0]));
+    if (step)
+        show_error(d, finding, step);
+    finding->stops_import = true;
+    show_line(d, finding, EVIDENCE_BECAUSE,
+              is_leftover(d, top) ? "%s holds no code, and is left from a failed or removed installation"
+                                  : "%s is only a directory of that name, which Python imports as an empty package",
+              directory);
+    if (!importer)
+        show_elsewhere(d, finding, top->name);
 }
 
 static void report_missing(struct diagnosis *d, const struct step *step)
@@ -271,13 +309,10 @@ void diagnose_modules(struct diagnosis *d)
     vec_each (module, d->run->log.imports)
         if (check_shadow(d, *module))
             vec_push(d->arena, &explained, (*module)->name);
-    vec_each (step, d->run->log.steps) {
-        const struct import *top = leftover_of(d, *step, explained);
-        if (top) {
-            report_leftover(d, *step, top);
-            vec_push(d->arena, &explained, top->name);
-        }
-    }
+    vec_each (step, d->run->log.steps)
+        report_directory(d, directory_asked(d, *step), *step, &explained);
+    vec_each (target, d->plan->targets)
+        report_directory(d, directory_named(d, target), NULL, &explained);
     for (enum reachability reachability = REACH_FATAL; reachability <= REACH_CAUGHT; reachability += REACH_CAUGHT)
         vec_each (each, d->run->log.steps) {
             const struct step *step = *each;

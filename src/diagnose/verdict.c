@@ -45,12 +45,14 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
 {
     const struct target *first = d->plan->targets.items;
     bool only_compiling = d->plan->compiles, module = first && (first->kind == TARGET_MODULE || first->plugin),
-         stops = false, sure = false, for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
+         stops = false, sure = false, absent = false,
+         for_gpu = d->uses_gpu || d->run->builds.len || gpu->use == GPU_UNUSABLE;
     vec_each (finding, d->findings) {
         stops |= (*finding)->stops_import;
         if ((*finding)->severity != SEVERITY_ERROR)
             continue;
         enum code code = (*finding)->code;
+        absent |= code == CODE_MODULE_MISSING && (*finding)->cause->module_missing.imports_empty;
         only_compiling &= code_about(code) == ABOUT_COMPILER;
         sure |= !(*finding)->doubtful || code == CODE_PACKAGE_MISMATCH;
         for_gpu &= (!(*finding)->doubtful || finding_is_about_gpu(d, *finding)) && code != CODE_PACKAGE_MISMATCH &&
@@ -62,6 +64,8 @@ static const char *words_for_errors(const struct diagnosis *d, const char *tried
         *gpu = (struct gpu_answer){gpu->use == GPU_NONE && (stops || !for_gpu) ? GPU_NONE
                                    : gpu->present                              ? GPU_UNUSABLE
                                                                                : GPU_UNCHECKED};
+    if (absent && d->plan->targets.len == 1)
+        return "is not installed";
     if (stops)
         return module                                    ? "will not import"
                : !first || first->kind != TARGET_LIBRARY ? "will not start"

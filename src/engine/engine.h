@@ -124,6 +124,7 @@ bool engine_try(struct engine *e, struct request request, verdict_list verdicts,
 void engine_check_plugins(struct engine *e, struct request request, struct plan plan, verdict_list *verdicts);
 
 /* job.c. A job is a shell script, a batch file or an application's directory. */
+bool engine_is_job(struct engine *e, const char *word);
 /* Without `every_step`, its first Python stands for it. */
 bool engine_take_job(struct engine *e, struct request *request, bool every_step);
 /* The Pythons that the user may mean, where nothing names one. The first is taken. */

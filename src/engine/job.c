@@ -1,5 +1,7 @@
 /* A job as a target: each Python that it starts is checked as it would be started. */
 #include "engine/engine.h"
+#include "packages/framework.h"
+#include "python/naming.h"
 
 static const char *script_among(const struct launch *step, names arguments)
 {
@@ -32,6 +34,27 @@ names job_targets(struct engine *e)
     if (script)
         vec_push(e->arena, &targets, script);
     return targets;
+}
+
+/* People name an environment after the package in it. Python's own `venv` is nobody's target. */
+static bool names_environment_and_module(struct engine *e, const char *word)
+{
+    struct fs *fs = e->machine->fs;
+    struct plan plan = {.machine = e->machine, .environment = e->launch.environment};
+    const char *problem;
+    if (!is_module_name(word) || !fs_is_directory(fs, word) || !launch_python_in(fs, fs_real(fs, word)))
+        return false;
+    if (e->choice.python || framework_named(e->machine, word))
+        return true;
+    if (!plan_open_python(&plan, engine_python(e), &problem))
+        return false;
+    const char *file = finder_find(plan.python, plan.python->path, str_of(word)).path;
+    return file && !python_in_stdlib(plan.python, file);
+}
+
+bool engine_is_job(struct engine *e, const char *word)
+{
+    return launch_is_job(e->machine->fs, word) && !names_environment_and_module(e, word);
 }
 
 bool engine_take_job(struct engine *e, struct request *request, bool every_step)

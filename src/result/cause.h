@@ -99,6 +99,7 @@ struct missing_module {
     const char *meant;        /* an installed module whose name is nearly the same */
     const char *unlisted;     /* the directory that holds it, and that a ._pth file leaves out */
     bool standard;
+    bool imports_empty; /* a mere directory has its name */
 };
 
 struct hidden_module {

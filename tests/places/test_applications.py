@@ -112,6 +112,36 @@ def test_a_name_is_a_module_before_it_is_a_directory(app):
     assert ask(app, "app", "--cwd", app.top)["checked"][0]["subject"] == "main.py"
 
 
+def test_an_environment_that_is_named_after_a_module(app):
+    def subjects(*words, **options):
+        return [each["subject"].split()[0] for each in ask(app, *words, **options)["checked"]]
+
+    app.add("site/mine.py", "import absent\n")
+    for name in "mine", "torch", "other", "venv":
+        venv.create(app.path("home") / name, symlinks=True)
+    active = {"VIRTUAL_ENV": f"{app.top}/venv"}
+    assert subjects("mine", env=active) == subjects("mine", "--python", app.python) == ["mine"]
+    assert subjects("torch", env={"VIRTUAL_ENV": f"{app.top}/home/torch"}) == ["torch"]
+    for directory in "./mine", "other", "venv":
+        assert f"is installed for {app.top}/home/" in app.start(WHYLOAD, directory, env=active).stderr
+
+
+@pytest.mark.parametrize("file", ["home/torch/notes.txt", "home/mine/setup.py", "site/mine/include/mine.h"])
+def test_a_directory_does_not_pass_for_the_package(app, file):
+    app.write(file, "")
+    name = file.split("/")[1]
+    assert app.start(app.python, "-c", f"import {name}").returncode == 0
+    for command in "check", "test":
+        report = ask(app, command, name, "--python", app.python)
+        assert codes(report, "error") == ["module-missing"] and report["checked"][0]["verdict"] == "is not installed"
+
+
+def test_a_namespace_package_is_a_package(app):
+    app.write("home/mine/deep/er/part.py", "")
+    app.write("home/torch/part.py", "")
+    assert all(ask(app, name, "--python", app.python)["ok"] for name in ("mine", "torch.part"))
+
+
 def test_the_python_nearby(app):
     def python_from(cwd, **options):
         return ask(app, "os", "--cwd", app.top / cwd, **options)["checked"][0]["python"]

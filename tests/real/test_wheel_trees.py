@@ -98,7 +98,8 @@ def test_libdevice_in_another_toolkit(toolkit, order):
     found = errors(check(WINDOWS, python, *order.split(), *options))
     # PyPI's torch for Windows is built for the CPU.
     assert sorted(finding["code"] for finding in found) == ["cpu-only-build", "libdevice-missing"]
-    assert f'set "XLA_FLAGS={flags}" & rem in cmd.exe' in [fix["command"] for finding in found for fix in finding["fixes"]]
+    command = "set XLA_FLAGS=" + flags.replace('"', '^"') + "& rem in cmd.exe"
+    assert command in [fix["command"] for finding in found for fix in finding["fixes"]]
     mended = errors(check(WINDOWS, python, *order.split(), *options, "--env", f"XLA_FLAGS={flags}"))
     assert [finding["code"] for finding in mended] == ["cpu-only-build"]
 
