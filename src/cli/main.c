@@ -95,7 +95,7 @@ static enum status run_command(struct cli *c, names arguments)
     if ((problem = misplaced_option(options)))
         return cli_refuse(c, text_format(c->arena, "%s does not go with %s", problem, command->name));
     if (options->request.all && options->words.len > (command->run == command_diff ? 2 : 0))
-        return cli_refuse(c, "--all checks every package, so it takes no target");
+        return cli_refuse(c, "--all chooses the packages, so it takes no target");
     if (command->run != command_run)
         names_extend(c->arena, &options->words, options->program);
     complete_request(options);

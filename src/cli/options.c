@@ -19,7 +19,7 @@ const struct option all_options[] = {
     {"--json", FLAG(json), NULL, "output for programs"},
     {"--strict", FLAG(strict), NULL, "warnings fail too"},
     {"--ignore", MANY("CODE[:PACKAGE]", request.ignored), NULL, "accept a known finding"},
-    {"--all", FLAG(request.all), "check fix test snapshot diff fleet", "all packages"},
+    {"--all", FLAG(request.all), "check fix test snapshot diff fleet", "all packages\nwith native code"},
     {"--markdown", FLAG(markdown), "check test", "a report for a bug tracker"},
     {"-y --yes", FLAG(yes), "fix install undo", "do not ask"},
     {"--dry-run", FLAG(dry_run), "fix install undo", "show the plan and stop"},

@@ -125,14 +125,15 @@ static const struct object *altered_provider(struct diagnosis *d, const struct f
     return NULL;
 }
 
-static bool is_served_by(struct diagnosis *d, const struct failure *failure, const struct object *library)
+/* A load that fails leaves nothing behind, so the next makes another object of the same file. */
+static bool is_served_by(struct diagnosis *d, const struct failure *failure, const struct image *library)
 {
     object_list scope =
         failure->provider ? (object_list){0} : process_tree(d->run->process, (struct object *)failure->object);
     vec_each (object, scope)
-        if (*object == library)
+        if ((*object)->image == library)
             return true;
-    return failure->provider == library || failure->object == library;
+    return (failure->provider && failure->provider->image == library) || failure->object->image == library;
 }
 
 static void check_replacements(struct diagnosis *d)
@@ -149,8 +150,8 @@ static void check_replacements(struct diagnosis *d)
         const struct listed_file *listed = altered_in(d, altered);
         load_problem_list problems = {0};
         vec_each (next, d->problems)
-            if (load_problem_is_open_symbol(*next) && (*next)->severity == (*first)->severity &&
-                is_served_by(d, (*next)->failure, altered))
+            if (load_problem_is_open_symbol(*next) && (*next)->severity >= (*first)->severity &&
+                (*next)->severity != SEVERITY_NOTE && is_served_by(d, (*next)->failure, altered->image))
                 vec_push(d->arena, &problems, *next);
         struct finding *finding = report_damaged(d, listed, (*first)->severity);
         finding_claim(d, finding, problems);

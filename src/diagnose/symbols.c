@@ -209,8 +209,8 @@ static bool share_a_cause(const struct load_problem *a, const struct load_proble
 {
     if (a->failure->kind != b->failure->kind || a->severity != b->severity)
         return false;
-    return a->failure->provider && b->failure->provider ? a->failure->provider == b->failure->provider
-                                                        : a->failure->object == b->failure->object;
+    return a->failure->provider && b->failure->provider ? a->failure->provider->image == b->failure->provider->image
+                                                        : a->failure->object->image == b->failure->object->image;
 }
 
 void diagnose_symbols(struct diagnosis *d)
