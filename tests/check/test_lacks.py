@@ -61,6 +61,10 @@ WITHOUT = {
 EXPORT = "import sys\ndef export(f):\n    setattr(sys.modules['KIT'], f.__name__, f)\n    return f"
 # And these have it, though that is hard to see:
 WITH = {
+    "filled by a function": {
+        "__init__": "from . import build",
+        "build": "import sys\ndef fill(it):\n    it.__dict__.update({'fe' + 'tch': int})\nfill(sys.modules['KIT'])",
+    },
     "getter": "def __getattr__(name): return name",
     "getter by pattern": "def __getattr__(name):\n    if name.title()[0] == 'F':\n        return 1\n    raise AttributeError",
     "getter that forwards": {
@@ -237,6 +241,30 @@ def test_all_that_one_package_lacks_is_one_error(tmp_path):
     [found] = problems(machine, "app")
     assert found["message"] == "app 1.0 needs kit.one, which kit 2.0 does not have"
     assert all(words in str(found["evidence"]) for words in ("cannot import name 'one'", "kit.two and kit.three"))
+
+
+REDIRECTOR = """
+import os, sys, importlib.machinery as m
+class Finder:
+    def find_spec(name, *rest):
+        if name == "kit.gpu":
+            return m.PathFinder.find_spec(name, [os.path.join(os.path.dirname(__file__), "newer")])
+sys.meta_path.insert(0, Finder)
+"""
+
+
+def test_another_package_may_serve_a_whole_subpackage(tmp_path):
+    files = {f"site/{name}.py": "" for name in ("kit/__init__", "kit/gpu/__init__", "newer/gpu/core")}
+    files |= {
+        "site/newer/gpu/__init__.py": "launch = 1",
+        "site/redirector.py": REDIRECTOR,
+        "site/redirector.pth": "import redirector",
+        "home/may.py": "import kit.gpu.core\nfrom kit.gpu import launch",
+        "home/cannot.py": "from kit import launch",
+    }
+    machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}})
+    for script, fails in ("may.py", False), ("cannot.py", True):
+        assert bool(machine.start(machine.python, script).returncode) == bool(problems(machine, script)) == fails
 
 
 def test_native_code_may_add_a_name(tmp_path):

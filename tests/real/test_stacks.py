@@ -81,7 +81,7 @@ def calls_of(module, site):
 
 
 def call_outcomes(stack, python, home):
-    modules = dict.fromkeys(module_of(case) for case in cases_of(stack))
+    modules = dict.fromkeys(module_of(case) for case in cases_of(stack) if "beside" not in case)
     calls = [call for module in modules for call in calls_of(module, site_of(python))]
     done = subprocess.run(
         [python, "-c", CALLER, json.dumps(calls)],

@@ -178,6 +178,8 @@ struct value copy_list(struct scan *scan, struct value list);
 /* True if `value` is an earlier copy of sys.path, which is then put back. */
 bool restore_path(struct scan *scan, struct value value);
 bool hook_may_supply(struct scan *scan, const char *name);
+/* Whether another package's import hook names the module. */
+bool hook_spells(struct scan *scan, const struct module *module);
 void module_register(struct scan *scan, const char *name, struct value value);
 /* It may get names that no statement spells. */
 void module_open(struct module *module);

@@ -326,16 +326,29 @@ struct module_file module_locate(struct scan *scan, const char *name, bool *sure
     return file;
 }
 
+static bool spells(struct scan *scan, struct str source, const char *name)
+{
+    return str_has(source, text_format(scan->arena, "'%s'", name)) ||
+           str_has(source, text_format(scan->arena, "\"%s\"", name));
+}
+
 /* An import hook may supply anything, but in practice each serves a few names, which its source spells out. */
 bool hook_may_supply(struct scan *scan, const char *name)
 {
-    const char *quoted[] = {text_format(scan->arena, "'%s'", name), text_format(scan->arena, "\"%s\"", name)};
     vec_each (hook, scan->hook_modules) {
         struct str source = (*hook)->outline ? outline_source(scan->fs, (*hook)->outline) : (struct str){0};
-        if (!source.len || str_has(source, quoted[0]) || str_has(source, quoted[1]) ||
-            text_has(text_lower(scan->arena, (*hook)->name), "editable"))
+        if (!source.len || spells(scan, source, name) || text_has(text_lower(scan->arena, (*hook)->name), "editable"))
             return true;
     }
+    return false;
+}
+
+bool hook_spells(struct scan *scan, const struct module *module)
+{
+    vec_each (hook, scan->hook_modules)
+        if ((*hook)->outline && (*hook)->root != module->root &&
+            spells(scan, outline_source(scan->fs, (*hook)->outline), module->name))
+            return true;
     return false;
 }
 

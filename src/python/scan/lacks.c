@@ -154,13 +154,23 @@ static bool is_surely_asked(const struct scan *scan, const struct want *want)
            !want->asker->root->reorders_path && scan_find(scan, want->provider->name) == want->provider;
 }
 
+/* An import hook may serve a whole subpackage from elsewhere, in place of the files that the scan has read. */
+static bool may_be_redirected(struct scan *scan, struct module *module)
+{
+    for (; module && module != module->root; module = module_parent(scan, module))
+        if (hook_spells(scan, module))
+            return true;
+    return false;
+}
+
 static bool is_suspect(struct scan *scan, struct suspicion *suspicion)
 {
     const struct want *want = suspicion->want;
     const struct module *module = suspicion->provider;
     if (module->in_stdlib)
         return !scope_get(&want->provider->scope, str_of(want->name));
-    if (module->file.kind != MODULE_SOURCE || !module->outline || module->outline->unreadable)
+    if (module->file.kind != MODULE_SOURCE || !module->outline || module->outline->unreadable ||
+        may_be_redirected(scan, want->provider))
         return false;
     /* Its source is gone through several times, and in part token by token. */
     if (!may_search(scan,

@@ -106,6 +106,7 @@ struct reading {
     struct str source;
     const char *last; /* part of the provider's name */
     bool renames;     /* it imports that `as` something */
+    bool hands_on;    /* it takes that from sys.modules, and so may give it to any function */
 };
 
 /* A function may import the provider itself, under any name. */
@@ -115,7 +116,7 @@ static bool may_stand_for(struct scan *scan, const struct reading *r, struct str
     if (value.kind || !receiver.len)
         return value.kind == VALUE_MODULE ? text_eq(value.module->name, r->provider->name) : !value.kind;
     struct str before = str_take(receiver, receiver.len - strlen(r->last));
-    if (str_ends(receiver, r->last) && (!before.len || str_ends(before, ".") || str_is(before, "_")))
+    if (r->hands_on || (str_ends(receiver, r->last) && (!before.len || str_ends(before, ".") || str_is(before, "_"))))
         return true;
     return r->renames && (!may_search(scan, r->source.len) ||
                           str_has(r->source, text_format(scan->arena, "%s as %.*s", r->last, STR_ARG(receiver))));
@@ -170,6 +171,14 @@ static bool imports_writer(struct scan *scan, const struct module *file)
     return false;
 }
 
+static bool takes_from_modules(struct str source, const char *name)
+{
+    while ((source = str_after(source, "modules[")).ptr)
+        if (str_starts(str_drop(source, 1), name) && is_quoted(source, 1, strlen(name)))
+            return true;
+    return false;
+}
+
 static void search_for_name(struct scan *scan, const struct module *file, struct str source,
                             struct suspicion *suspicion)
 {
@@ -177,8 +186,12 @@ static void search_for_name(struct scan *scan, const struct module *file, struct
     bool in_package = !suspicion->refused && text_eq(file->root->name, suspicion->provider->root->name);
     const char *dot = strrchr(suspicion->provider->name, '.'), *last = dot ? dot + 1 : suspicion->provider->name;
     const struct reading *r =
-        &(struct reading){file, suspicion->provider, source, last,
-                          str_has(source, text_concat(scan->arena, str_of(last), " as ", str_of("")))};
+        &(struct reading){file,
+                          suspicion->provider,
+                          source,
+                          last,
+                          str_has(source, text_concat(scan->arena, str_of(last), " as ", str_of(""))),
+                          takes_from_modules(source, suspicion->provider->name)};
     suspicion->cleared |= sets_any_name(scan, r, suspicion);
     bool quoted = false, decorated = false;
     for (size_t at = 0, definitions = 0; !suspicion->cleared && next_word(source, name, &at);) {
