@@ -243,6 +243,21 @@ def test_all_that_one_package_lacks_is_one_error(tmp_path):
     assert all(words in str(found["evidence"]) for words in ("cannot import name 'one'", "kit.two and kit.three"))
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "type A = kit.fetch",
+        "class A:\n    type B = kit.fetch",
+        "class A[T: kit.fetch]: pass",
+        "def f[T: (kit.fetch, int)](a: T): pass",
+        "from kit import Alias",
+    ],
+)
+def test_type_statements_of_python_3_12_are_lazy(tmp_path, source):
+    files = {"site/kit/__init__.py": "type Alias = int", "home/main.py": f"import kit\n{source}"}
+    assert not problems(Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}}}), "main.py")
+
+
 REDIRECTOR = """
 import os, sys, importlib.machinery as m
 class Finder:

@@ -267,6 +267,15 @@ static enum truth changes_imports(struct scan *scan, struct str item, struct str
     return replaces_import(source) ? TRUTH_YES : TRUTH_NO;
 }
 
+/* What is imported from a directory that was on sys.path for a while stays importable. */
+static bool extends_path(struct scan *scan, struct value manager)
+{
+    if (manager.kind != VALUE_FUNCTION || !manager.function->suspends || manager.function->module->in_stdlib)
+        return false;
+    struct str source = function_source(scan, manager.function);
+    return !may_search(scan, source.len) || str_has(source, "sys.path");
+}
+
 static bool holds_import(const struct outline *outline, size_t from, size_t to)
 {
     for (; from < to; from++)
@@ -292,6 +301,8 @@ enum flow run_with(struct scan *scan, size_t *index)
         struct str callee = lexer_take_dotted(&start);
         struct value manager = evaluate(scan, callee);
         enum truth lazy = imports ? changes_imports(scan, item, callee, manager) : TRUTH_NO;
+        if (extends_path(scan, manager))
+            note_path_entries(scan, UNKNOWN, true);
         doubt |= lazy != TRUTH_NO || may_swallow(scan, callee, manager);
         classes |= lazy == TRUTH_YES ? ALL_EXCEPTIONS : 0;
     }

@@ -284,6 +284,8 @@ static enum flow run_simple(struct scan *scan, const struct line *line)
             return run_return(scan, str_of("..."));
     } else if (str_is(first.text, "assert")) {
         run_assert(scan, lexer);
+    } else if (str_is(first.text, "type") && lexer.token.kind == TOKEN_NAME) {
+        name_bind(scan, lexer.token.text, UNKNOWN); /* PEP 695: its value is worked out when it is asked for */
     } else if (first.kind == TOKEN_NAME && lexer.token.kind == TOKEN_END) {
         run_bare_name(scan, first.text);
     } else if (str_among(first.text, "del global nonlocal")) {

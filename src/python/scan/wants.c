@@ -95,10 +95,20 @@ static bool evaluates_annotations(const struct scan *scan)
     return !scope_get(&scan->frame->module->scope, str_of("annotations")) && !python_at_least(scan->python, "3.14");
 }
 
+/* PEP 695: neither an alias nor the bound of a type parameter is worked out where it stands. */
+static bool has_lazy_part(struct str declaration)
+{
+    struct lexer lexer = lexer_start(declaration);
+    lexer_accept(&lexer, "async");
+    struct str keyword = lexer_take(&lexer).text;
+    return str_among(keyword, "type def class") && lexer_take(&lexer).kind == TOKEN_NAME &&
+           (str_is(keyword, "type") || lexer_at(&lexer, "["));
+}
+
 /* A signature, or an assignment. */
 static void want_in_declaration(struct scan *scan, struct str text, bool in_class)
 {
-    if (!memchr(text.ptr, '.', text.len))
+    if (!memchr(text.ptr, '.', text.len) || has_lazy_part(text))
         return;
     if (evaluates_annotations(scan) || *text.ptr == '@' || str_starts(text, "class ")) {
         want_in_expression(scan, text, in_class);
