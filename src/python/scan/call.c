@@ -62,6 +62,8 @@ void define_class(struct scan *scan, size_t index)
     struct str name = lexer_take(&lexer).text;
     size_t end = outline_block_end(outer->outline, index);
     scope->module = outer->module;
+    bool has_bases = lexer_accept(&lexer, "(");
+    scope->exceptions = exceptions_inherited(scan, lexer);
     want_in_definition(scan, index);
     if (end > index + 1) {
         scope->outer = outer->scope;
@@ -70,7 +72,7 @@ void define_class(struct scan *scan, size_t index)
         scan->frame = &frame;
         run_block(scan, index + 1, end);
         scan->frame = outer;
-        struct value base = lexer_accept(&lexer, "(") ? evaluate(scan, lexer_skip_to(&lexer, ",")) : UNKNOWN;
+        struct value base = has_bases ? evaluate(scan, lexer_skip_to(&lexer, ",")) : UNKNOWN;
         scope->outer = base.kind == VALUE_CLASS ? base.scope : NULL;
     }
     name_bind(scan, name, (struct value){VALUE_CLASS, .scope = scope});

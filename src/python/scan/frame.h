@@ -104,7 +104,9 @@ bool is_clause(const struct outline *outline, size_t first, size_t index, const 
 /* handlers.c. Each moves `*index` past the whole statement. */
 enum flow run_try(struct scan *scan, size_t *index);
 enum flow run_with(struct scan *scan, size_t *index);
-enum exception exception_raised(struct lexer after_raise, enum exception current);
+enum exception exception_raised(const struct scan *scan, struct lexer after_raise, enum exception current);
+/* The classes of exception that a class with these bases belongs to. */
+unsigned exceptions_inherited(const struct scan *scan, struct lexer bases);
 
 /* call.c */
 void define_function(struct scan *scan, size_t index);

@@ -12,11 +12,34 @@ static enum exception exception_named(struct str name)
     return str_is(name, "NameError") ? EXCEPTION_NAME : EXCEPTION_OTHER;
 }
 
-enum exception exception_raised(struct lexer after_raise, enum exception current)
+/* Those that the class of that dotted name is, or derives from. */
+static unsigned classes_of(const struct scan *scan, struct str name)
+{
+    struct value value = resolve_quietly(scan->frame->scope, name, NULL, NULL);
+    return value.kind == VALUE_CLASS ? value.scope->exceptions : 1u << exception_named(name);
+}
+
+unsigned exceptions_inherited(const struct scan *scan, struct lexer bases)
+{
+    unsigned classes = 1u << EXCEPTION_OTHER;
+    for (; bases.token.kind == TOKEN_NAME; lexer_take(&bases)) {
+        classes |= classes_of(scan, lexer_take_dotted(&bases));
+        lexer_skip_to(&bases, ",");
+    }
+    return classes;
+}
+
+/* A package's own class is caught by its name or by that of its base, so it counts as whichever is caught here. */
+enum exception exception_raised(const struct scan *scan, struct lexer after_raise, enum exception current)
 {
     struct str name = after_raise.token.text;
-    bool same = !name.len || (*name.ptr >= 'a' && *name.ptr <= 'z' && !str_has(lexer_rest(&after_raise), "."));
-    return same ? current : exception_named(name);
+    if (!name.len || (*name.ptr >= 'a' && *name.ptr <= 'z' && !str_has(lexer_rest(&after_raise), ".")))
+        return current;
+    unsigned caught = classes_of(scan, lexer_take_dotted(&after_raise)) & scan->context.caught;
+    for (enum exception base = 0; base < EXCEPTION_OTHER && !(caught & 1u << EXCEPTION_OTHER); base++)
+        if (caught & 1u << base)
+            return base;
+    return exception_named(name);
 }
 
 /* The classes that a list of exception names takes in. A variable may hold any of them. */
@@ -86,7 +109,8 @@ static struct context context_within(const struct scan *scan, size_t first, size
             if (!(classes & bit))
                 continue;
             if (again)
-                raised = 1u << exception_raised(lexer_start(str_drop(line_text(again), strlen("raise"))), exception);
+                raised =
+                    1u << exception_raised(scan, lexer_start(str_drop(line_text(again), strlen("raise"))), exception);
             inner.caught = (inner.caught & ~bit) | (!again || outer.caught & raised ? bit : 0);
             inner.caught_nearby = (inner.caught_nearby & ~bit) | (!again || outer.caught_nearby & raised ? bit : 0);
         }

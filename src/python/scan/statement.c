@@ -279,7 +279,7 @@ static enum flow run_simple(struct scan *scan, const struct line *line)
             evaluate(scan, lexer_rest(&lexer));
         if (scan->raising)
             return FLOW_RAISE;
-        event_raise(scan, exception_raised(lexer, scan->exception));
+        event_raise(scan, exception_raised(scan, lexer, scan->exception));
         if (!scan->raising && scan->frame->in_function)
             return run_return(scan, str_of("..."));
     } else if (str_is(first.text, "assert")) {

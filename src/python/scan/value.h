@@ -63,6 +63,7 @@ struct scope {
     struct scope *outer;
     struct module *module; /* that defines it, for a class */
     bool open;             /* it may hold names that the scan has not seen */
+    unsigned exceptions;   /* of a class: the set that it belongs to */
 };
 
 enum truth { TRUTH_NO, TRUTH_YES, TRUTH_UNKNOWN };
