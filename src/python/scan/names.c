@@ -28,6 +28,13 @@ static struct value read_value(struct scan *scan, struct value value)
     return value;
 }
 
+/* Code for both Pythons asks which it is in by naming a builtin that only Python 2 has. */
+static bool tests_for_python_2(const struct scan *scan, struct str name)
+{
+    return scan->context.caught_nearby & 1u << EXCEPTION_NAME && !scan->frame->module->scope.open &&
+           str_among(name, "basestring long raw_input unichr unicode xrange") && python_at_least(scan->python, "3");
+}
+
 struct value name_value(struct scan *scan, struct str name)
 {
     const struct value *found = name_find(scan, name);
@@ -39,6 +46,8 @@ struct value name_value(struct scan *scan, struct str name)
         return NONE;
     if (str_is(name, "True") || str_is(name, "False"))
         return value_bool(*name.ptr == 'T');
+    if (!scan->raising && tests_for_python_2(scan, name))
+        event_raise(scan, EXCEPTION_NAME);
     const struct native *builtin = native_named(name);
     return builtin ? value_native(builtin->name) : UNKNOWN;
 }

@@ -170,7 +170,8 @@ static enum flow run_return(struct scan *scan, struct str text)
 /* No builtin looks like this, so code that names one alone is asking whether a build script has set it. */
 static void run_bare_name(struct scan *scan, struct str name)
 {
-    if (name_find(scan, name))
+    name_value(scan, name);
+    if (name_find(scan, name) || scan->raising)
         return;
     bool marker = str_starts(name, "__") && name.len > 2 && name.ptr[2] >= 'A' && name.ptr[2] <= 'Z';
     if (marker && scan->context.caught_nearby & 1u << EXCEPTION_NAME)
