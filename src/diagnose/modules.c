@@ -11,7 +11,12 @@ static const char *last_part(const char *name)
 
 static void show_error(struct diagnosis *d, struct finding *finding, const struct step *step)
 {
-    if (python_at_least(d->plan->python, "3.6"))
+    const char *last = last_part(step->name);
+    if (step->kind == STEP_NO_FILE && step->at.line && text_starts(step->at.line->text, "from ") &&
+        !str_has(line_text(step->at.line), step->name))
+        show_line(d, finding, EVIDENCE_PYTHON_SAYS, "ImportError: cannot import name '%s' from '%.*s'", last,
+                  (int)(last - step->name - 1), step->name);
+    else if (python_at_least(d->plan->python, "3.6"))
         show_line(d, finding, EVIDENCE_PYTHON_SAYS, "ModuleNotFoundError: No module named '%s'", step->name);
     else
         show_line(d, finding, EVIDENCE_PYTHON_SAYS, "ImportError: No module named %s", step->name);
@@ -300,6 +305,18 @@ static bool is_fallback(struct diagnosis *d, const struct step *step)
     return other && !finder_other_extensions(d->plan->python, step->searched, str_of(last_part(step->name))).len;
 }
 
+/* Other packages may make submodules that have no file. An installed namespace has no code to do that. */
+static bool is_absent(struct diagnosis *d, const struct step *step)
+{
+    if (step->kind != STEP_NO_FILE || !step->unsure || step->reachability != REACH_FATAL || d->plan->all_imported)
+        return step->kind == STEP_NO_MODULE;
+    struct str name = {step->name, (size_t)(last_part(step->name) - step->name - 1)};
+    const struct import *parent = map_get(&d->run->log.modules, name);
+    const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
+    return parent && top && parent->file.kind == MODULE_NAMESPACE && top->file.kind == MODULE_NAMESPACE &&
+           text_has(step->searched.items[0], "-packages");
+}
+
 void diagnose_modules(struct diagnosis *d)
 {
     if (!d->plan->python)
@@ -316,7 +333,7 @@ void diagnose_modules(struct diagnosis *d)
     for (enum reachability reachability = REACH_FATAL; reachability <= REACH_CAUGHT; reachability += REACH_CAUGHT)
         vec_each (each, d->run->log.steps) {
             const struct step *step = *each;
-            if (step->kind == STEP_NO_MODULE && step->reachability == reachability && !step->superseded &&
+            if (is_absent(d, step) && step->reachability == reachability && !step->superseded &&
                 !is_fallback(d, step) && seen.len < MISSING_LIMIT && map_add(d->arena, &seen, step->name) &&
                 !map_get(&d->lost_modules, str_of(step->name)) &&
                 !names_has(&explained, module_top_name(d->arena, step->name)) &&

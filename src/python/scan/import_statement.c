@@ -96,7 +96,7 @@ static struct value import_name(struct scan *scan, struct value from, struct str
             module_note_absent(scan, full, module->file.directories);
         /* A directory with no __init__.py has no names but its files. */
         if (scan->events.len > before && module->file.kind == MODULE_NAMESPACE)
-            vec_last(scan->events)->unsure = sure && !hook_may_supply(scan, full);
+            vec_last(scan->events)->unsure = sure && !str_starts(name, "__") && !hook_may_supply(scan, full);
     }
     if (!bound && is_lost_with_extension(scan, module, name)) {
         event_raise_for(scan, EXCEPTION_IMPORT, module->caught);

@@ -303,6 +303,12 @@ static names search_directories(struct scan *scan, const char *name, bool *sure)
         return scan_sys_path(scan);
     }
     const struct module *parent = scan_find(scan, parent_name(scan, name));
+    /* A namespace package looks for its directories again whenever sys.path has changed. */
+    if (parent && parent->file.kind == MODULE_NAMESPACE && !parent->scope.open) {
+        struct module_file now = module_locate(scan, parent->name, sure);
+        if (now.kind == MODULE_NAMESPACE && now.directories.len > parent->file.directories.len)
+            return now.directories;
+    }
     const struct value *path = parent ? scope_get(&parent->scope, str_of("__path__")) : NULL;
     bool whole = true;
     names directories = value_texts(scan->arena, path ? *path : UNKNOWN, &whole);
