@@ -424,7 +424,8 @@ static void report_missing(struct scan *scan, const char *name, bool sure, bool 
         size_t before = scan->events.len;
         module_note_absent(scan, name, searched);
         if (scan->events.len > before)
-            vec_last(scan->events)->unsure = sure && !hook_may_supply(scan, name);
+            vec_last(scan->events)->unsure =
+                sure && escaping(scan) & 1u << EXCEPTION_NO_MODULE && !hook_may_supply(scan, name);
         struct module *parent = scan_find(scan, parent_name(scan, name));
         if (parent)
             want_name(scan, WANT_MODULE, parent, str_of(dot + 1));
