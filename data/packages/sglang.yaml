@@ -9,7 +9,7 @@ builds:
   - vendor: unknown
 
 loads:
-  - {at: imported, when: {installed: [sgl-kernel, sglang-kernel]}, import: sgl_kernel}
+  - {when: {installed: [sgl-kernel, sglang-kernel]}, import: sgl_kernel}
 
 tests:
   - name: norm

@@ -169,6 +169,29 @@ static void mark_vital(const struct tally *tally)
     }
 }
 
+static struct str without_digits(struct arena *arena, const char *path)
+{
+    struct buffer rest = {.arena = arena};
+    for (; *path; path++)
+        if (!is_digit(*path))
+            buffer_put(&rest, *path);
+    return str_of(buffer_text(&rest));
+}
+
+/* A package may bring a library for each version of its host. The code takes the one that fits, or needs none. */
+static void excuse_other_versions(struct arena *arena, const struct tally *libraries)
+{
+    struct map first = {0};
+    vec_each (step, libraries->failures) {
+        if ((*step)->at.module || load_error((*step)->load)->kind != FAILURE_SYMBOL)
+            continue;
+        struct step **twin = (struct step **)map_at(arena, &first, without_digits(arena, (*step)->name));
+        if (*twin && *twin != *step && !text_has(path_name((*step)->name), ".so."))
+            (*twin)->superseded = (*step)->superseded = true;
+        *twin = *step;
+    }
+}
+
 static void survey_layer(struct surveyor *s, const struct layer *layer)
 {
     bool all = s->thorough || layer->named || layer->strained;
@@ -183,6 +206,8 @@ static void survey_layer(struct surveyor *s, const struct layer *layer)
     vec_each (file, layer->natives)
         if (all || (!has_extensions && !libraries.works))
             try_listed(s, layer, file, false, &libraries);
+    if (!has_extensions && !s->stack->flawed.len)
+        excuse_other_versions(s->run->arena, &libraries);
     /* What is left of a package that has lost files says nothing of the whole. */
     vec_each (file, layer->natives)
         if (file->condition == CONDITION_GONE)
