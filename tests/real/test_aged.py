@@ -29,7 +29,6 @@ def test_aged(half):
     broken = [result for result in results if result["fails"]]
     named, cured = ([result for result in broken if result[key]] for key in ("named", "cured"))
     print(f"{half}: {len(broken)} of {len(results)} fail; check names {len(named)}, and fix cures {len(cured)}")
-    assert [result["id"] for result in results if result.get("false")] == []
-    assert [result["id"] for result in broken if result["harmed"]] == []
+    assert [(result["id"], fault) for result in results for fault in ("false", "harmed") if result.get(fault)] == []
     assert len(cured) >= 0.9 * len(broken) > 0 and len(named) >= 0.8 * len(broken)
     assert statistics.median(result["moves"] for result in cured) <= 2

@@ -137,7 +137,9 @@ class Aged:
     def is_true(self, error):
         """An error is about the target or what it requires, which the target may import only when it is used."""
         module = (error.get("package") or self.module).replace("-", "_")
-        done = self.imports(module)
+        files = [item["path"] or "" for item in error["evidence"] if item["label"] == "file"]
+        extensions = [path.partition("site-packages/")[2].partition(".")[0] for path in files if path.endswith(".so")]
+        done = self.imports(", ".join([module, *extensions]).replace("/", "."))
         return bool(done.returncode) and f"No module named '{module}'" not in done.stderr
 
     def installed(self):
