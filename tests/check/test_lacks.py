@@ -296,6 +296,18 @@ def test_native_code_may_add_a_name(tmp_path):
     assert "your code needs kit.part.FloatArray" in problems(machine, "cannot.py")[0]["message"]
 
 
+@pytest.mark.parametrize("strings, errors", [(["rotor"], 0), (["other"], 1), (["rotor", "cython_runtime"], 1)])
+def test_native_code_may_add_a_name_to_another_package(tmp_path, strings, errors):
+    source = 'void *PyImport_ImportModule(const char *); void *add(void) { return PyImport_ImportModule("kit"); }'
+    files = {
+        "site/kit/__init__.py": "",
+        "site/app/__init__.py": "import kit\nfrom . import _c\nrotor = kit.rotor",
+        "site/app/_c.so": {"source": source, "strings": strings},
+    }
+    machine = Machine(tmp_path).build({"files": files, "packages": {"kit 2.0": {}, "app 1.0": {}}})
+    assert len(problems(machine, "app")) == errors
+
+
 def test_all_finds_it_behind_a_package_that_it_has_read_before(tmp_path):
     files = {f"site/{name}/_c.so": {} for name in ("akit", "bapp", "capp")}
     files |= {

@@ -249,6 +249,16 @@ static bool native_code_may_add(struct scan *scan, const struct suspicion *suspi
                                                        : last_word(scan, name));
 }
 
+/* An extension may add a name to another package, for its own to use. Cython also spells those that it only reads. */
+static bool asker_may_add(struct scan *scan, const struct suspicion *suspicion)
+{
+    const struct want *want = suspicion->want;
+    names directories = want->asker->root->file.directories;
+    return want->kind == WANT_ATTRIBUTE && !suspicion->refused && directories.len &&
+           scan->hooks.natives_hold(scan->hooks.context, directories.items[0], suspicion->provider->name, want->name) &&
+           !scan->hooks.natives_hold(scan->hooks.context, directories.items[0], "cython_runtime", want->name);
+}
+
 static bool any_left(suspicion_list suspicions, bool needing_table)
 {
     vec_each (suspicion, suspicions)
@@ -261,7 +271,8 @@ void clear_if_patched(struct scan *scan, suspicion_list suspicions)
 {
     struct buffer room = {.arena = scan->arena};
     vec_each (suspicion, suspicions)
-        suspicion->cleared = suspicion->cleared || native_code_may_add(scan, suspicion);
+        suspicion->cleared =
+            suspicion->cleared || native_code_may_add(scan, suspicion) || asker_may_add(scan, suspicion);
     for (size_t i = 0; i < scan->modules.len && any_left(suspicions, false); i++) {
         const struct module *file = module_as_read(scan, scan->modules.items[i]);
         if (!file->outline || file->in_stdlib)
