@@ -150,16 +150,20 @@ static bool holds_any(struct diagnosis *d, const struct import *top, const char 
 }
 
 /* Any directory passes for a namespace package where the real one is not installed. */
-static bool is_mere_directory(struct diagnosis *d, const struct import *top)
+static bool is_one_directory(const struct import *top)
 {
-    if (!top || top->file.kind != MODULE_NAMESPACE || top->file.directories.len != 1)
-        return false;
+    return top && top->file.kind == MODULE_NAMESPACE && top->file.directories.len == 1;
+}
+
+/* This reads every package's list of files, so it is asked last. */
+static bool is_installed(struct diagnosis *d, const struct import *top)
+{
     vec_each (package, d->plan->packages->python) {
         names tops = package_top_names(d->fs, *package);
         if (names_has(&tops, top->name))
-            return false;
+            return true;
     }
-    return true;
+    return false;
 }
 
 /* Of an installation that failed, or was removed. */
@@ -169,14 +173,14 @@ static bool is_leftover(struct diagnosis *d, const struct import *top)
            !holds_any(d, top, "*.py* *.so */*.py */*.pyd */*.so");
 }
 
-/* The module of which `step` wants a part, if that is only a directory. Or NULL. */
+/* The module of which `step` wants a part, if that looks like a mere directory. Or NULL. */
 static const struct import *directory_asked(struct diagnosis *d, const struct step *step)
 {
     if ((step->kind != STEP_NO_MODULE && (step->kind != STEP_NO_FILE || !step->unsure)) || step->superseded ||
         step->reachability != REACH_FATAL || !strchr(step->name, '.') || d->plan->all_imported)
         return NULL;
     const struct import *top = log_module(&d->run->log, module_top_name(d->arena, step->name));
-    return is_mere_directory(d, top) && (is_leftover(d, top) || framework_named(d->machine, top->name)) ? top : NULL;
+    return is_one_directory(top) && (is_leftover(d, top) || framework_named(d->machine, top->name)) ? top : NULL;
 }
 
 /* Its import works, but whoever names a package does not mean a checkout or an environment of that name. */
@@ -184,8 +188,8 @@ static const struct import *directory_named(struct diagnosis *d, const struct ta
 {
     const struct import *top =
         target->kind == TARGET_MODULE && !strchr(target->name, '.') ? log_module(&d->run->log, target->name) : NULL;
-    return is_mere_directory(d, top) && (is_leftover(d, top) || framework_named(d->machine, top->name) ||
-                                         holds_any(d, top, "setup.py pyproject.toml pyvenv.cfg"))
+    return is_one_directory(top) && (is_leftover(d, top) || framework_named(d->machine, top->name) ||
+                                     holds_any(d, top, "setup.py pyproject.toml pyvenv.cfg"))
                ? top
                : NULL;
 }
@@ -193,7 +197,7 @@ static const struct import *directory_named(struct diagnosis *d, const struct ta
 /* `step` may be NULL. */
 static void report_directory(struct diagnosis *d, const struct import *top, const struct step *step, names *explained)
 {
-    if (!top || names_has(explained, top->name))
+    if (!top || names_has(explained, top->name) || is_installed(d, top))
         return;
     vec_push(d->arena, explained, top->name);
     const char *directory = fs_spelt(d->fs, top->file.directories.items[0]);

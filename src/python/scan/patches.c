@@ -249,14 +249,13 @@ static bool native_code_may_add(struct scan *scan, const struct suspicion *suspi
                                                        : last_word(scan, name));
 }
 
-/* An extension may add a name to another package, for its own to use. Cython also spells those that it only reads. */
+/* An extension may add a name to another package, for its own to use. */
 static bool asker_may_add(struct scan *scan, const struct suspicion *suspicion)
 {
     const struct want *want = suspicion->want;
     names directories = want->asker->root->file.directories;
     return want->kind == WANT_ATTRIBUTE && !suspicion->refused && directories.len &&
-           scan->hooks.natives_hold(scan->hooks.context, directories.items[0], suspicion->provider->name, want->name) &&
-           !scan->hooks.natives_hold(scan->hooks.context, directories.items[0], "cython_runtime", want->name);
+           scan->hooks.natives_hold(scan->hooks.context, directories.items[0], suspicion->provider->name, want->name);
 }
 
 static bool any_left(suspicion_list suspicions, bool needing_table)
