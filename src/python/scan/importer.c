@@ -1,5 +1,6 @@
 /* Finding a module and running it: importlib/_bootstrap.py. */
 #include "python/scan/frame.h"
+#include "python/scan/lacks.h"
 
 enum { RETRY_LIMIT = 8, MODULE_LIMIT = 50000 };
 
@@ -332,18 +333,13 @@ struct module_file module_locate(struct scan *scan, const char *name, bool *sure
     return file;
 }
 
-static bool spells(struct scan *scan, struct str source, const char *name)
-{
-    return str_has(source, text_format(scan->arena, "'%s'", name)) ||
-           str_has(source, text_format(scan->arena, "\"%s\"", name));
-}
-
 /* An import hook may supply anything, but in practice each serves a few names, which its source spells out. */
 bool hook_may_supply(struct scan *scan, const char *name)
 {
     vec_each (hook, scan->hook_modules) {
         struct str source = (*hook)->outline ? outline_source(scan->fs, (*hook)->outline) : (struct str){0};
-        if (!source.len || spells(scan, source, name) || text_has(text_lower(scan->arena, (*hook)->name), "editable"))
+        if (!source.len || source_quotes(source, str_of(name)) ||
+            text_has(text_lower(scan->arena, (*hook)->name), "editable"))
             return true;
     }
     return false;
@@ -353,7 +349,7 @@ bool hook_spells(struct scan *scan, const struct module *module)
 {
     vec_each (hook, scan->hook_modules)
         if ((*hook)->outline && (*hook)->root != module->root &&
-            spells(scan, outline_source(scan->fs, (*hook)->outline), module->name))
+            source_quotes(outline_source(scan->fs, (*hook)->outline), str_of(module->name)))
             return true;
     return false;
 }
