@@ -28,6 +28,7 @@ static bool is_real_error(struct str line)
                                          "CalledProcessError",
                                          "Error compiling objects",
                                          "Failed to build",
+                                         "Failed to prepare distributions",
                                          "ld returned",
                                          "arning",
                                          "WARNING",

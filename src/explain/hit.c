@@ -5,6 +5,8 @@
 #include <ctype.h>
 
 enum { HASH_DIGITS = 32, QUOTE_BEFORE = 100, QUOTE_AFTER = 160, NEAR = 260, LONGEST_INDENT = 200 };
+/* The scanner always has this much at hand after a match. */
+enum { LONGEST_REST = 1600, ENDING = 40 };
 
 static size_t line_start(struct str text, size_t at, size_t most)
 {
@@ -126,6 +128,8 @@ struct hit *hit_new(struct arena *arena, struct str text, const struct match *ma
     hit->quote = quote_of(arena, text, match);
     hit->matched = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start));
     hit->near = one_line(arena, str_take(str_drop(text, match->start), match->end - match->start + NEAR));
+    size_t end = line_end(text, match->end, LONGEST_REST);
+    hit->ending = one_line(arena, str_drop(str_take(text, end), line_start(text, end, ENDING)));
     hit->traceback = traceback_before(arena, str_take(text, line_end(text, match->end, 2 * QUOTE_AFTER)));
     hit->warns = is_warning(text, match);
     hit->in_source = hit_is_in_source(text, match);

@@ -12,6 +12,7 @@ struct hit {
     const char *quote;   /* fit to print */
     const char *matched; /* the part of it that the pattern took */
     const char *near;    /* the match and the words after it */
+    const char *ending;  /* the last words of its line */
     struct traceback traceback;
     uint64_t line, offset, order;
     uint64_t left_out; /* messages of its pattern, just before it */

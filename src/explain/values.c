@@ -349,6 +349,45 @@ static const char *get_added(const struct topic *topic)
     return standard_version(topic, "since");
 }
 
+/* pip lists the versions that it could install here, oldest first. */
+static const char *get_oldest(const struct topic *topic)
+{
+    struct str list = str_after(str_of(get_near(topic)), "from versions: ");
+    list = str_cut(&list, ')');
+    return list.len && is_digit(list.ptr[0]) ? text_copy(topic->machine->arena, str_cut(&list, ',')) : NULL;
+}
+
+static const char *get_newest(const struct topic *topic)
+{
+    const char *last = strrchr(topic->hits.items[0]->ending, ' ');
+    return get_oldest(topic) && last && is_digit(last[1]) && text_ends(last, ")")
+               ? text_copy(topic->machine->arena, str_take(str_of(last + 1), strlen(last) - 2))
+               : NULL;
+}
+
+/* Where the version that was asked for stands in that list. */
+static const char *get_asked(const struct topic *topic)
+{
+    struct arena *arena = topic->machine->arena;
+    const char *spec = topic_slot(topic, SLOT_SPEC), *oldest = get_oldest(topic), *newest = get_newest(topic);
+    struct requirement requirement;
+    if (!spec || !oldest || !requirement_parse(arena, spec, &requirement))
+        return NULL;
+    struct release first = release_parse(arena, str_of(oldest)),
+                   last = release_parse(arena, str_of(newest ? newest : ""));
+    if (newest && (last.pre >= 0 || last.dev >= 0) && requirement_allows(arena, &requirement, newest))
+        return "pre-release";
+    vec_each (clause, requirement.clauses) {
+        enum comparator is = clause->comparator;
+        bool floor = is != COMPARE_AT_MOST && is != COMPARE_BELOW && is != COMPARE_UNEQUAL;
+        if (floor && newest && !clause_allows(clause, &last) && release_compare(&clause->release, &last) >= 0)
+            return "newer";
+        if (!clause_allows(clause, &first) && is != COMPARE_ABOVE && release_compare(&clause->release, &first) <= 0)
+            return "older";
+    }
+    return NULL;
+}
+
 const char *topic_value(const struct topic *topic, struct str name)
 {
     static const struct {
@@ -373,6 +412,8 @@ const char *topic_value(const struct topic *topic, struct str name)
         {"hider", get_hider},         {"file", get_file},
         {"removed", get_removed},     {"added", get_added},
         {"holder", get_holder},       {"lacked", get_lacked},
+        {"oldest", get_oldest},       {"newest", get_newest},
+        {"asked", get_asked},
     };
     enum slot slot = slot_named(name);
     if (slot != SLOT_COUNT)

@@ -365,3 +365,26 @@ def test_an_error_of_the_program_is_told_as_that(error, words):
 def test_no_cause_is_likely_where_the_text_does_not_say_why(text):
     (finding,) = explain(text)
     assert not likeliest(finding) and "maybe" in json.dumps(finding["evidence"])
+
+
+@pytest.mark.parametrize(
+    "spec, listed, words",
+    [
+        ("kit==3.0", "1.0, 1.5, 2.0", "newest version that the index has for this Python and system is 2.0"),
+        ("kit>2.0", "1.0, 2.0", "newest version that the index has for this Python and system is 2.0"),
+        ("kit>=10,<11", ", ".join(f"9.{n}" for n in range(200)), "is 9.199"),
+        ("kit==0.9", "1.0, 1.5, 2.0", "oldest version that the index has for this Python and system is 1.0"),
+        ("kit<1.0", "1.0, 2.0", "oldest version that the index has for this Python and system is 1.0"),
+        ("kit>2.0", "1.0, 2.0, 2.1rc1", "only a pre-release of kit (2.1rc1)"),
+        ("kit==3.0", "1.0, 2.0, 2.1rc1", "newest version"),
+        ("kit==1.2", "1.0, 1.5, 2.0", "has no kit==1.2"),
+        ("kit==10", ", ".join(f"9.{n}" for n in range(2000)), "has no kit==10"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_the_versions_that_pip_lists_say_which_way_to_go(spec, listed, words):
+    (finding,) = explain(
+        f"ERROR: Could not find a version that satisfies the requirement {spec} (from versions: {listed})\n"
+        f"ERROR: No matching distribution found for {spec}\n"
+    )
+    assert words in finding["message"]
