@@ -97,10 +97,13 @@ static const char *slot_text(struct arena *arena, enum slot slot, struct str val
     return text.len ? text.ptr : NULL;
 }
 
-/* IPython and Rich show numbered lines of code around each call. */
+/* Python shows the import that was running, and IPython and Rich numbered lines of code around each call. */
 bool hit_is_in_source(struct str text, const struct match *match)
 {
     size_t at = line_start(text, match->start, LONGEST_INDENT), start = at;
+    struct str head = str_drop(str_take(text, match->start), start);
+    if (str_starts(head, " ") && str_starts(str_trim(head), "from ") && str_has(head, " import "))
+        return true;
     while (at < match->start && !fold(text.ptr[at]))
         at++;
     size_t number = at;
