@@ -21,6 +21,24 @@ static struct map packages_blamed(struct diagnosis *d)
     return blamed;
 }
 
+/* Where the package opens a library in a way that was not followed, which may be `file`. NULL if it does not. */
+static const struct step *unfollowed_load(struct diagnosis *d, const struct layer *layer,
+                                          const struct listed_file *file)
+{
+    const struct image *image = image_open(&d->machine->images, file->path);
+    if (d->plan->all_imported || !image || process_find_file(d->run->process, image) ||
+        !text_starts(path_name(file->path), "lib"))
+        return NULL;
+    vec_each (step, d->run->log.steps) {
+        const struct import *module = (*step)->at.module;
+        if (((*step)->kind == STEP_OPAQUE_LOAD || ((*step)->kind == STEP_SOUGHT && (*step)->failed)) &&
+            (*step)->reachability != REACH_DEFERRED && module && module->needed && module->file.path &&
+            packages_distribution(d->plan->packages, module->file.path) == layer->package)
+            return *step;
+    }
+    return NULL;
+}
+
 static void check_files(struct diagnosis *d, const struct layer *layer)
 {
     const struct listed_file *worst = NULL;
@@ -29,8 +47,12 @@ static void check_files(struct diagnosis *d, const struct layer *layer)
         worst = !worst || file->condition > worst->condition ? file : worst;
     if (worst->condition == CONDITION_AS_LISTED)
         return;
+    const struct step *load = worst->condition == CONDITION_CHANGED ? unfollowed_load(d, layer, worst) : NULL;
     struct finding *finding =
-        worst->condition == CONDITION_CHANGED
+        load ? diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
+                             "%s has changed since %s %s was installed, and whyload cannot tell whether it still works",
+                             path_name(worst->path), worst->owner->name, worst->owner->version)
+        : worst->condition == CONDITION_CHANGED
             ? diagnosis_add(
                   d, CAUSE(package_damaged, worst->owner), SEVERITY_NOTE,
                   "files of %s %s have changed in size since they were installed, as stripping or patching does",
@@ -44,6 +66,8 @@ static void check_files(struct diagnosis *d, const struct layer *layer)
         }
     if (count > FILES_SHOWN)
         show_line(d, finding, EVIDENCE_AND, "%zu more", count - FILES_SHOWN);
+    if (load)
+        show_step(d, finding, load);
 }
 
 /* As when site-packages is copied to another Python. A wheel for every Python may hold extensions for a few. */
