@@ -19,7 +19,7 @@ def advised(whyload, prefix, file, machine, *options):
     """`outcome` is passes, refused, other index, or what is wrong with the written file."""
     shutil.rmtree(prefix, ignore_errors=True)
     assert run(UV, "venv", "-p", base_python("3.11"), prefix).returncode == 0
-    if "://" in "".join(line for line in file.read_text().splitlines() if line.startswith("-")):
+    if any("://" in line.partition("#")[0] for line in file.read_text().splitlines()):
         return {"outcome": "other index", "said": ""}
     chosen, where, start = prefix / "chosen.txt", ("--python", prefix, *MACHINES[machine]), time.monotonic()
     done = run(whyload, "advise", "-r", file, "-o", chosen, *where, *options)
