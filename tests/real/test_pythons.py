@@ -5,9 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from environments import CACHE, base_python, run
+from environments import base_python, run
 from judge import WHYLOAD, Real, findings, predicted
 from machine import compile_library
+from wheels import UV
 
 VERSIONS = ["2.7", *(f"3.{minor}" for minor in range(6, 16))]
 MARKER = "import ctypes, os\nctypes.CDLL(os.path.join(os.path.dirname(__file__), 'libmarker.so'))\n"
@@ -67,14 +68,11 @@ def test_debians_python(tmp_path):
 
 
 def test_uv_with_an_editable_install(tmp_path):
-    tools = CACHE / "uv"
-    if not tools.exists():
-        run(base_python("3.12"), "-m", "pip", "install", "-q", "--target", tools, "uv")
     plant(tmp_path / "project/code", "edited")
     (tmp_path / "project/setup.py").write_text(
         "import setuptools\nsetuptools.setup(name='edited', package_dir={'edited': 'code/edited'}, packages=['edited'])"
     )
-    run(tools / "bin/uv", "venv", "-q", "--python", base_python("3.12"), tmp_path / "venv")
+    run(UV, "venv", "-q", "--python", base_python("3.12"), tmp_path / "venv")
     run(
         base_python("3.12"),
         "-m",
