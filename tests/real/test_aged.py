@@ -10,13 +10,14 @@ import tempfile
 
 import pytest
 from aged import Aged, cases
-from environments import CACHE
+from environments import CACHE, make_room
 from judge import WHYLOAD
 
 
 def judged(half):
     CACHE.mkdir(parents=True, exist_ok=True)
     for case in cases(half)[: int(os.environ.get("WHYLOAD_AGED", 1000))]:
+        make_room()  # uv's cache would reach 47 GB
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             aged = Aged(case, folder, WHYLOAD)
             if aged.built:
