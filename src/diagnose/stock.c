@@ -25,9 +25,10 @@ static struct map packages_blamed(struct diagnosis *d)
 static const struct step *unfollowed_load(struct diagnosis *d, const struct layer *layer,
                                           const struct listed_file *file)
 {
+    if (d->plan->all_imported || !text_starts(path_name(file->path), "lib"))
+        return NULL;
     const struct image *image = image_open(&d->machine->images, file->path);
-    if (d->plan->all_imported || !image || process_find_file(d->run->process, image) ||
-        !text_starts(path_name(file->path), "lib"))
+    if (!image || process_find_file(d->run->process, image))
         return NULL;
     vec_each (step, d->run->log.steps) {
         const struct import *module = (*step)->at.module;
@@ -39,6 +40,17 @@ static const struct step *unfollowed_load(struct diagnosis *d, const struct laye
     return NULL;
 }
 
+static struct finding *report_changed(struct diagnosis *d, const struct listed_file *file, bool may_be_loaded)
+{
+    if (may_be_loaded)
+        return diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
+                             "%s has changed since %s %s was installed, and whyload cannot tell whether it still works",
+                             path_name(file->path), file->owner->name, file->owner->version);
+    return diagnosis_add(d, CAUSE(package_damaged, file->owner), SEVERITY_NOTE,
+                         "files of %s %s have changed in size since they were installed, as stripping or patching does",
+                         file->owner->name, file->owner->version);
+}
+
 static void check_files(struct diagnosis *d, const struct layer *layer)
 {
     const struct listed_file *worst = NULL;
@@ -48,16 +60,8 @@ static void check_files(struct diagnosis *d, const struct layer *layer)
     if (worst->condition == CONDITION_AS_LISTED)
         return;
     const struct step *load = worst->condition == CONDITION_CHANGED ? unfollowed_load(d, layer, worst) : NULL;
-    struct finding *finding =
-        load ? diagnosis_add(d, CAUSE(undecided, 0), SEVERITY_WARNING,
-                             "%s has changed since %s %s was installed, and whyload cannot tell whether it still works",
-                             path_name(worst->path), worst->owner->name, worst->owner->version)
-        : worst->condition == CONDITION_CHANGED
-            ? diagnosis_add(
-                  d, CAUSE(package_damaged, worst->owner), SEVERITY_NOTE,
-                  "files of %s %s have changed in size since they were installed, as stripping or patching does",
-                  worst->owner->name, worst->owner->version)
-            : report_damaged(d, worst, SEVERITY_ERROR);
+    struct finding *finding = worst->condition == CONDITION_CHANGED ? report_changed(d, worst, load)
+                                                                    : report_damaged(d, worst, SEVERITY_ERROR);
     finding->doubtful = true;
     vec_each (file, layer->natives)
         if (file->condition == worst->condition && count++ < FILES_SHOWN) {

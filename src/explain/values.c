@@ -375,7 +375,7 @@ static const char *get_asked(const struct topic *topic)
         return NULL;
     struct release first = release_parse(arena, str_of(oldest)),
                    last = release_parse(arena, str_of(newest ? newest : ""));
-    if (newest && (last.pre >= 0 || last.dev >= 0) && requirement_allows(arena, &requirement, newest))
+    if (newest && release_is_pre(&last) && requirement_allows(arena, &requirement, newest))
         return "pre-release";
     vec_each (clause, requirement.clauses) {
         enum comparator is = clause->comparator;

@@ -139,7 +139,7 @@ const char *release_public(struct arena *arena, const char *version)
     return text_copy(arena, (struct str){version, strcspn(version, "+")});
 }
 
-static bool is_pre_release(const struct release *release)
+bool release_is_pre(const struct release *release)
 {
     return release->pre >= 0 || release->dev >= 0;
 }
@@ -158,7 +158,7 @@ bool clause_parse(struct arena *arena, struct str text, struct clause *clause)
     const struct release *release = &clause->release;
     if (sign == COMPARE_SAME_TEXT)
         return *release->text && !strpbrk(release->text, " \t");
-    if (wildcard && (is_pre_release(release) || release->post >= 0 || release->local.len))
+    if (wildcard && (release_is_pre(release) || release->post >= 0 || release->local.len))
         return false;
     return release->numbers.len >= (sign == COMPARE_COMPATIBLE ? 2 : 1) && (matches || !release->local.len);
 }
@@ -175,7 +175,7 @@ static bool is_equal(const struct clause *clause, const struct release *release)
 static bool is_below(const struct release *release, const struct release *bound)
 {
     struct release earliest = *bound;
-    earliest.dev = is_pre_release(bound) ? bound->dev : 0;
+    earliest.dev = release_is_pre(bound) ? bound->dev : 0;
     return compare_public(release, &earliest) < 0;
 }
 

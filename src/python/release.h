@@ -36,6 +36,8 @@ struct clause {
 struct release release_parse(struct arena *arena, struct str text);
 /* Below, at or above zero. What is no version comes before every version. */
 int release_compare(const struct release *a, const struct release *b);
+/* A pre-release or a development release. */
+bool release_is_pre(const struct release *release);
 /* Without its local part. */
 const char *release_public(struct arena *arena, const char *version);
 

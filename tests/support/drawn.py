@@ -28,7 +28,7 @@ class Drawn:
         if self.source == "conda":
             conda_create(self.prefix, [f"python={self.python}", wanted])
         else:
-            uv = {"UV_CACHE_DIR": str(CACHE / "uv"), "UV_PYTHON_DOWNLOADS": "never", "VIRTUAL_ENV": str(self.prefix)}
+            uv = {"UV_PYTHON_DOWNLOADS": "never", "VIRTUAL_ENV": str(self.prefix)}
             run("uv", "venv", "-q", "--python", base_python(self.python), self.prefix, **uv)
             run("uv", "pip", "install", "-q", "--only-binary", ":all:", wanted, **uv)
         stamp.touch()
