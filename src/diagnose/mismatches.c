@@ -65,6 +65,29 @@ static void check_companions(struct diagnosis *d, struct build *build)
     }
 }
 
+static void check_undeclared_limits(struct diagnosis *d, struct build *build)
+{
+    const struct import *module = log_module(&d->run->log, build->framework->module);
+    names limits = framework_limits(d->arena, build->framework, build->version);
+    vec_each (text, limits) {
+        struct requirement *limit = arena_new(d->arena, struct requirement);
+        const struct package *other =
+            requirement_parse(d->arena, *text, limit) ? packages_named(d->plan->packages->python, limit->key) : NULL;
+        if (!other || requirement_allows(d->arena, limit, other->version))
+            continue;
+        bool sure = module && module->reached;
+        struct finding *finding = diagnosis_add(
+            d, CAUSE(package_mismatch, .package = build->package, .companion = other, .requirement = limit),
+            sure ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s needs %s, but %s %s is installed", build->package->name,
+            build->version, *text, other->name, other->version);
+        show_line(d, finding, EVIDENCE_WHEN,
+                  "on import. %s does not declare this limit, so installers do not keep to it",
+                  build->framework->title);
+        finding->stops_import = sure;
+        finding->doubtful = !sure;
+    }
+}
+
 static void report_interface(struct diagnosis *d, const struct interface *interface, const struct package *provider,
                              const struct step *step, const struct object *object)
 {
@@ -172,6 +195,9 @@ static void check_absent_provider(struct diagnosis *d, const struct interface *i
 
 void diagnose_mismatches(struct diagnosis *d)
 {
+    vec_each (build, d->run->builds)
+        if ((*build)->package && (*build)->version)
+            check_undeclared_limits(d, *build);
     if (d->plan->no_symbols)
         return;
     vec_each (build, d->run->builds)

@@ -149,6 +149,8 @@ const struct framework *framework_of_project(struct machine *machine, const char
 const struct framework *framework_sharing(struct machine *machine, const char *path);
 /* Those that releases.tsv knows. */
 names frameworks_projects(struct arena *arena);
+/* What that version needs in order to be imported, and does not declare: requirements. */
+names framework_limits(struct arena *arena, const struct framework *framework, const char *version);
 
 /* builds.c */
 /* Every GPU package on this interpreter's path that has a file. */

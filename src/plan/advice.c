@@ -110,8 +110,7 @@ static struct installation *wheel_installation(const struct adviser *a, struct b
         a->arena, &requirements,
         family_requirements(a->plan, project,
                             variant ? text_format(a->arena, "%s+%s", option->version, variant) : option->version));
-    const char *series = version_head(a->arena, option->version, 2);
-    names_extend(a->arena, &requirements, list_of(a->arena, text_format(a->arena, "limits:%s-%s", project, series)));
+    names_extend(a->arena, &requirements, framework_limits(a->arena, a->framework, option->version));
     if (advice_of(a->vendor)->add_requirements)
         advice_of(a->vendor)->add_requirements(a, option, &requirements);
     option->own_index = variant;
