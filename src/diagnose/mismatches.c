@@ -65,26 +65,26 @@ static void check_companions(struct diagnosis *d, struct build *build)
     }
 }
 
-static void check_undeclared_limits(struct diagnosis *d, struct build *build)
+/* The failure is no ImportError, so only a handler that catches everything lets the program go on. */
+static void check_undeclared_limits(struct diagnosis *d, const struct import *module)
 {
-    const struct import *module = log_module(&d->run->log, build->framework->module);
-    names limits = framework_limits(d->arena, build->framework, build->version);
+    const struct framework *framework = module->file.path ? framework_named(d->machine, module->name) : NULL;
+    const struct package *package = framework ? packages_distribution(d->plan->packages, module->file.path) : NULL;
+    names limits = package ? framework_limits(d->arena, framework, package->version) : (names){0};
     vec_each (text, limits) {
         struct requirement *limit = arena_new(d->arena, struct requirement);
         const struct package *other =
             requirement_parse(d->arena, *text, limit) ? packages_named(d->plan->packages->python, limit->key) : NULL;
         if (!other || requirement_allows(d->arena, limit, other->version))
             continue;
-        bool sure = module && module->reached;
-        struct finding *finding = diagnosis_add(
-            d, CAUSE(package_mismatch, .package = build->package, .companion = other, .requirement = limit),
-            sure ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s needs %s, but %s %s is installed", build->package->name,
-            build->version, *text, other->name, other->version);
-        show_line(d, finding, EVIDENCE_WHEN,
-                  "on import. %s does not declare this limit, so installers do not keep to it",
-                  build->framework->title);
-        finding->stops_import = sure;
-        finding->doubtful = !sure;
+        struct finding *finding =
+            diagnosis_add(d, CAUSE(package_mismatch, .package = package, .companion = other, .requirement = limit),
+                          module->reached ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s needs %s, but %s %s is installed",
+                          package->name, package->version, *text, other->name, other->version);
+        show_line(d, finding, EVIDENCE_WHEN, "%s is imported. It does not declare this limit, so installers ignore it",
+                  module->name);
+        finding->stops_import = module->reached;
+        finding->doubtful = !module->reached;
     }
 }
 
@@ -195,9 +195,9 @@ static void check_absent_provider(struct diagnosis *d, const struct interface *i
 
 void diagnose_mismatches(struct diagnosis *d)
 {
-    vec_each (build, d->run->builds)
-        if ((*build)->package && (*build)->version)
-            check_undeclared_limits(d, *build);
+    vec_each (module, d->run->log.imports)
+        if (!strchr((*module)->name, '.'))
+            check_undeclared_limits(d, *module);
     if (d->plan->no_symbols)
         return;
     vec_each (build, d->run->builds)
