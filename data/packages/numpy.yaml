@@ -10,3 +10,6 @@ abi:
   marker: module compiled against ABI version
   new: numpy._core
   old: numpy.core.
+  # Cython compares the sizes of NumPy's types before it calls import_array.
+  size_marker: size changed, may indicate binary incompatibility
+  size_error: "ValueError: numpy.dtype size changed, may indicate binary incompatibility"

@@ -9,6 +9,12 @@ error: "Could not load dynamic library '{name}'; dlerror: {error}"
 outcome: falls back to the CPU
 directory: {file: ../tensorflow_core/python, up: 1}
 
+# It sets attributes on numpy.issubdtype, which is a built-in function since NumPy 2.6.
+limits:
+  - versions: ">=2.20,<=2.22.1"
+    needs: "numpy<2.6"
+    error: "AttributeError: 'builtin_function_or_method' object has no attribute '_tf_api_names'"
+
 values:
   info: "{directory}/python/platform/build_info.py"
   header:

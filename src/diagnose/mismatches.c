@@ -65,29 +65,6 @@ static void check_companions(struct diagnosis *d, struct build *build)
     }
 }
 
-/* The failure is no ImportError, so only a handler that catches everything lets the program go on. */
-static void check_undeclared_limits(struct diagnosis *d, const struct import *module)
-{
-    const struct framework *framework = module->file.path ? framework_named(d->machine, module->name) : NULL;
-    const struct package *package = framework ? packages_distribution(d->plan->packages, module->file.path) : NULL;
-    names limits = package ? framework_limits(d->arena, framework, package->version) : (names){0};
-    vec_each (text, limits) {
-        struct requirement *limit = arena_new(d->arena, struct requirement);
-        const struct package *other =
-            requirement_parse(d->arena, *text, limit) ? packages_named(d->plan->packages->python, limit->key) : NULL;
-        if (!other || requirement_allows(d->arena, limit, other->version))
-            continue;
-        struct finding *finding =
-            diagnosis_add(d, CAUSE(package_mismatch, .package = package, .companion = other, .requirement = limit),
-                          module->reached ? SEVERITY_ERROR : SEVERITY_WARNING, "%s %s needs %s, but %s %s is installed",
-                          package->name, package->version, *text, other->name, other->version);
-        show_line(d, finding, EVIDENCE_WHEN, "%s is imported. It does not declare this limit, so installers ignore it",
-                  module->name);
-        finding->stops_import = module->reached;
-        finding->doubtful = !module->reached;
-    }
-}
-
 static void report_interface(struct diagnosis *d, const struct interface *interface, const struct package *provider,
                              const struct step *step, const struct object *object)
 {
@@ -105,7 +82,7 @@ static void report_interface(struct diagnosis *d, const struct interface *interf
         "%s was built for %s %ld, but %s %s is installed", owner_label(d->plan, path), interface->title,
         interface->major - 1, interface->title, provider->version);
     show_line(d, finding, EVIDENCE_PYTHON_SAYS, "%s",
-              text_replace(d->arena, interface->says, "{version}", provider->version));
+              text_replace(d->arena, interface_error(interface, object->image), "{version}", provider->version));
     show_file_briefly(d, finding, EVIDENCE_FILE, path);
     show_step(d, finding, step);
     finding->stops_import = sure;
@@ -195,9 +172,6 @@ static void check_absent_provider(struct diagnosis *d, const struct interface *i
 
 void diagnose_mismatches(struct diagnosis *d)
 {
-    vec_each (module, d->run->log.imports)
-        if (!strchr((*module)->name, '.'))
-            check_undeclared_limits(d, *module);
     if (d->plan->no_symbols)
         return;
     vec_each (build, d->run->builds)

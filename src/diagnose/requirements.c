@@ -180,8 +180,36 @@ static void check_absences(struct diagnosis *d)
     }
 }
 
+static void check_limit(struct diagnosis *d, const struct limit *limit)
+{
+    struct unmet unmet = {packages_named(d->plan->packages->python, limit->demand.by->key),
+                          packages_named(d->plan->packages->python, limit->demand.requirement.key),
+                          &limit->demand.requirement};
+    if (!unmet.installed || requirement_allows(d->arena, unmet.requirement, unmet.installed->version))
+        return;
+    vec_each (each, d->run->log.imports) {
+        const struct import *module = *each;
+        if (!text_eq(module->name, limit->module) || !module->file.path ||
+            packages_distribution(d->plan->packages, module->file.path) != unmet.by)
+            continue;
+        bool fatal =
+            !d->plan->all_imported && (text_starts(limit->says, "ImportError") ? module->needed : module->reached);
+        struct finding *finding = report_unmet(d, &unmet, fatal ? SEVERITY_ERROR : SEVERITY_WARNING);
+        show_line(d, finding, fatal ? EVIDENCE_PYTHON_SAYS : EVIDENCE_MAY_SAY, "%s",
+                  text_replace(d->arena, limit->says, "{version}", unmet.installed->version));
+        show_line(d, finding, EVIDENCE_WHEN, "%s is imported. It does not declare this limit, so installers ignore it",
+                  module->name);
+        finding->stops_import = fatal;
+        finding->doubtful = !fatal;
+        return;
+    }
+}
+
 void diagnose_requirements(struct diagnosis *d)
 {
+    limit_list limits = d->plan->packages ? frameworks_limits(d->plan) : (limit_list){0};
+    vec_each (limit, limits)
+        check_limit(d, limit);
     if (!d->run->log.stack.unmet.len)
         return;
     check_versions(d);

@@ -4,6 +4,7 @@
 
 #include "base/version.h"
 #include "process/run.h"
+#include "python/demands.h"
 
 enum accelerator { ACCELERATOR_UNKNOWN, ACCELERATOR_GPU, ACCELERATOR_NONE, ACCELERATOR_OTHER, ACCELERATOR_UNUSED };
 
@@ -122,9 +123,19 @@ struct interface {
     long major;
     const char *says;                         /* with {version} to fill in */
     const char *marker, *new_text, *old_text; /* in the constants of extensions */
+    const char *size_marker, *size_says;      /* of those that fail sooner, at the size of a type; or NULL */
 };
 
 typedef VEC(struct interface) interface_list;
+
+/* A requirement that a package enforces as it is imported, and does not declare. */
+struct limit {
+    struct demand demand;
+    const char *module;
+    const char *says; /* with the other package's {version} to fill in */
+};
+
+typedef VEC(struct limit) limit_list;
 
 enum abi_version { ABI_VERSION_NONE, ABI_VERSION_OLD, ABI_VERSION_NEW };
 
@@ -149,7 +160,11 @@ const struct framework *framework_of_project(struct machine *machine, const char
 const struct framework *framework_sharing(struct machine *machine, const char *path);
 /* Those that releases.tsv knows. */
 names frameworks_projects(struct arena *arena);
-/* What that version needs in order to be imported, and does not declare: requirements. */
+
+/* limits.c */
+/* Those of the installed packages, whether they are kept or not. */
+limit_list frameworks_limits(const struct plan *plan);
+/* Those of one version, as requirements. */
 names framework_limits(struct arena *arena, const struct framework *framework, const char *version);
 
 /* builds.c */
@@ -163,6 +178,8 @@ struct build *run_build(const struct run *run, const char *module);
 interface_list frameworks_interfaces(struct machine *machine);
 /* Which side of the break a native file was built for. */
 enum abi_version interface_abi_version(const struct interface *interface, const struct image *image);
+/* What Python says when it imports an old one. */
+const char *interface_error(const struct interface *interface, const struct image *image);
 
 /* recipe.c. Its `product` is NULL if the package builds nothing with the machine's compilers. */
 struct recipe build_recipe(const struct run *run, const struct build *build);

@@ -18,7 +18,9 @@ interface_list frameworks_interfaces(struct machine *machine)
                   .says = node_text(abi, "error"),
                   .marker = node_text(abi, "marker"),
                   .new_text = node_text(abi, "new"),
-                  .old_text = node_text(abi, "old")});
+                  .old_text = node_text(abi, "old"),
+                  .size_marker = node_text(abi, "size_marker"),
+                  .size_says = node_text(abi, "size_error")});
     }
     return interfaces;
 }
@@ -37,4 +39,10 @@ enum abi_version interface_abi_version(const struct interface *interface, const 
     if (data.len > LARGE_DATA)
         image_forget(image);
     return abi_version;
+}
+
+const char *interface_error(const struct interface *interface, const struct image *image)
+{
+    bool sized = interface->size_marker && str_has(bytes_str(image_constants(image)), interface->size_marker);
+    return sized ? interface->size_says : interface->says;
 }

@@ -236,8 +236,3 @@ names frameworks_projects(struct arena *arena)
         names_add_once(arena, &projects, row_get(row, "project"));
     return projects;
 }
-
-names framework_limits(struct arena *arena, const struct framework *framework, const char *version)
-{
-    return list_of(arena, text_format(arena, "limits:%s-%s", framework->module, release_public(arena, version)));
-}

@@ -111,7 +111,13 @@ static const struct key test_keys[] = {
 
 static const struct key conda_keys[] = {{"name", WORD}, {"one_build", WORD, .choices = flag}, {0}};
 static const struct key export_keys[] = {{"directory", WORD}, {"libraries", WORDS}, {0}};
-static const struct key abi_keys[] = {{"major", NUMBER, REQUIRED}, {"error marker new old", WORD, REQUIRED}, {0}};
+static const struct key abi_keys[] = {
+    {"major", NUMBER, REQUIRED},
+    {"error marker new old", WORD, REQUIRED},
+    {"size_marker size_error", WORD},
+    {0},
+};
+static const struct key limit_keys[] = {{"versions needs error", WORD, REQUIRED}, {0}};
 
 static const struct key file_keys[] = {
     {"format title", WORD, REQUIRED},
@@ -127,6 +133,7 @@ static const struct key file_keys[] = {
     {"conda", ENTRY, .keys = conda_keys},
     {"exports", ENTRY, .keys = export_keys},
     {"abi", ENTRY, .keys = abi_keys},
+    {"limits", ENTRIES, .keys = limit_keys},
     {"builds", ENTRIES, .keys = build_keys},
     {"loads", ENTRIES, .keys = load_keys},
     {"compile", ENTRIES, .keys = compile_keys},
@@ -148,6 +155,7 @@ static const struct {
     {"pick", "file"},
     {"real", "program"},
     {"of", "requires"},
+    {"size_marker", "size_error"},
     {"among", "nearest"},
     {"nearest", "among"},
     {"listed_in", "retry_after_preload"},

@@ -1,5 +1,7 @@
 #include "plan/bounds.h"
 
+#include "packages/framework.h"
+
 /* Below zero for a floor, above it for a ceiling. */
 static int side_of(const struct clause *clause)
 {
@@ -61,11 +63,21 @@ bool bounds_can_hold(struct arena *arena, const struct requirement *bounds)
     return false;
 }
 
+/* A command that breaks a limit which is not declared does as much harm. */
+static demand_list all_demands(const struct plan *plan)
+{
+    demand_list demands = demands_of(plan->python, plan->packages->python);
+    limit_list limits = frameworks_limits(plan);
+    vec_each (limit, limits)
+        vec_push(plan->machine->arena, &demands, limit->demand);
+    return demands;
+}
+
 struct requirement bounds_on(const struct plan *plan, const struct package *package, package_list *unmet)
 {
     struct arena *arena = plan->machine->arena;
     struct requirement bounds = {.name = package->key, .key = package->key};
-    demand_list demands = demands_of(plan->python, plan->packages->python);
+    demand_list demands = all_demands(plan);
     vec_each (demand, demands) {
         if (!demand->sure || !text_eq(demand->requirement.key, package->key) || demand->by == package)
             continue;
@@ -112,7 +124,7 @@ const struct demand *bounds_objection(const struct plan *plan, const struct orde
             map_add(arena, &named, asked.key);
     vec_each (key, order->removals)
         map_add(arena, &named, *key);
-    demand_list demands = named.len ? demands_of(plan->python, plan->packages->python) : (demand_list){0};
+    demand_list demands = named.len ? all_demands(plan) : (demand_list){0};
     vec_each (demand, demands) {
         const struct package *package = map_get(&installed, str_of(demand->requirement.key));
         if (demand->sure && package && package != demand->by && map_get(&named, str_of(package->key)) &&

@@ -21,12 +21,19 @@ static void offer_other_build(const struct remedy *r, struct finding *finding, c
     remedies_of(finding->cause->vendor)->other_build(r, finding);
     if (finding->fixes.len > before)
         return;
-    if (build && build->framework->project)
+    if (build && build->framework->project) {
         offer(r, finding, "see which builds run on this machine, and what the others need",
               text_format(r->arena, "whyload advise %s%s", build->framework->project, r->machine_options));
-    else
-        offer(r, finding, text_format(r->arena, "install or compile a build for %s", target ? target : "this GPU"),
-              NULL);
+        return;
+    }
+    const struct package *package = target && finding->package && r->plan->packages && r->fix_command
+                                        ? packages_named(r->plan->packages->python, finding->package)
+                                        : NULL;
+    if (package && finding->severity == SEVERITY_ERROR && is_from_index(r->plan, package))
+        offer(r, finding, "have whyload look for a version that runs on this GPU; it asks before it changes anything",
+              text_format(r->arena, "%s --install", r->fix_command))
+            ->searches = true;
+    offer(r, finding, text_format(r->arena, "install or compile a build for %s", target ? target : "this GPU"), NULL);
 }
 
 void remedy_gpu_arch_unsupported(const struct remedy *r, struct finding *finding, const struct incompatible_code *cause)

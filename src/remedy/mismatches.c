@@ -42,12 +42,34 @@ static bool offer_family(const struct remedy *r, struct finding *finding, const 
     return installation;
 }
 
+static struct requirement older_interface(const struct remedy *r, const struct interface *interface,
+                                          const struct requirement *bounds)
+{
+    struct requirement older;
+    requirement_parse(r->arena, text_format(r->arena, "%s<%ld", interface->key, interface->major), &older);
+    bounds_narrow(r->arena, &older, bounds);
+    return older;
+}
+
+/* Extensions that were built for the old interface seldom declare so. Only the search would see them break. */
+static bool breaks_interface(const struct remedy *r, const struct package *provider, const struct requirement *bounds)
+{
+    interface_list interfaces = frameworks_interfaces(r->machine);
+    vec_each (interface, interfaces) {
+        if (!text_eq(interface->key, provider->key) || version_field(provider->version, 0) >= interface->major)
+            continue;
+        struct requirement older = older_interface(r, interface, bounds);
+        return !bounds_can_hold(r->arena, &older);
+    }
+    return false;
+}
+
 /* One version of the provider that every installed package accepts. */
 static bool offer_bounds(const struct remedy *r, struct finding *finding, const struct package *provider,
                          const struct requirement *bounds, const char *summary)
 {
     if (!bounds_can_hold(r->arena, bounds) || requirement_allows(r->arena, bounds, provider->version) ||
-        !is_from_index(r->plan, provider))
+        !is_from_index(r->plan, provider) || breaks_interface(r, provider, bounds))
         return false;
     offer_installation(r, finding, summary,
                        installation_of_wheels(r->plan, names_of(r->arena, requirement_bounds(r->arena, bounds)), NULL));
@@ -70,9 +92,8 @@ static void offer_for_interface(const struct remedy *r, struct finding *finding,
 {
     const struct package *provider = cause->companion;
     package_list unmet = {0};
-    struct requirement bounds = bounds_on(r->plan, provider, &unmet), older;
-    requirement_parse(r->arena, text_format(r->arena, "%s<%ld", provider->key, cause->interface->major), &older);
-    bounds_narrow(r->arena, &older, &bounds);
+    struct requirement bounds = bounds_on(r->plan, provider, &unmet),
+                       older = older_interface(r, cause->interface, &bounds);
     if (!offer_bounds(r, finding, provider, &older,
                       text_format(r->arena, "hold %s below %ld", cause->interface->title, cause->interface->major)))
         offer_search(r, finding);
