@@ -24,8 +24,8 @@ enum status command_explain(struct cli *c)
         return cli_refuse(c, c->engine.problem);
     if (!verdict.findings.len && c->printer.format == FORMAT_TEXT)
         print_wrapped(&c->printer, PLAIN, 0, 0,
-                      "whyload knows no message in this text, and will not guess. If an import fails, check it on that "
-                      "machine with: whyload MODULE");
+                      "whyload knows no message in this text, and will not guess. A traceback's error is in its last "
+                      "line, so give all of it. If an import fails, check it on that machine with: whyload MODULE");
     report_verdicts(&c->printer, (verdict_list){&verdict, 1, 1});
     return cli_status(c, (verdict_list){&verdict, 1, 1});
 }
