@@ -16,8 +16,9 @@ from judge import WHYLOAD
 
 def judged(half):
     CACHE.mkdir(parents=True, exist_ok=True)
-    for case in cases(half)[: int(os.environ.get("WHYLOAD_AGED", 1000))]:
-        make_room()  # uv's cache would reach 47 GB
+    for number, case in enumerate(cases(half)[: int(os.environ.get("WHYLOAD_AGED", 1000))]):
+        if number % 10 == 0:  # uv's cache would reach 47 GB, and measuring it takes seconds
+            make_room()
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             aged = Aged(case, folder, WHYLOAD)
             if aged.built:
