@@ -17,7 +17,11 @@ outcome: falls back to the CPU
 directory: [absent, .]
 distribution: sample
 version: {in: about.py, assigned: __version__}
-abi: {major: 9, error: "built for Sample 8, not {version}", marker: sample interface, new: sample.new, old: sample.old}
+abi:
+  {major: 9, error: "built for Sample 8, not {version}", marker: sample interface, new: sample.new, old: sample.old,
+   size_marker: sample size, size_error: the size of a sample has changed}
+limits:
+  - {versions: ">=3", needs: "other<2", error: "ImportError: other {version} is too new"}
 
 values:
   cuda: {in: about.py, assigned: cuda}
