@@ -11,8 +11,9 @@ import zipfile
 
 import pytest
 from environments import run
-from machine import CHECKOUT, WHYLOAD
+from machine import WHYLOAD
 from wheel_trees import WINDOWS, conda_python
+from wheels import UV
 
 ROUNDS = int(os.environ.get("WHYLOAD_ROUNDS", 20))
 WHEELS = (
@@ -57,7 +58,7 @@ def lay_out(root):
         )
         copy([*source.glob("DLLs/*.pyd"), *source.glob("Library/bin/*.dll")], extensions)
         (extensions / "_tkinter.pyd").unlink()  # micromamba damages it when it installs for another system
-        install = [CHECKOUT / "build/uv/bin/uv", "pip", "install", "-q", "--only-binary", ":all:", *WHEELS.split()]
+        install = [UV, "pip", "install", "-q", "--only-binary", ":all:", *WHEELS.split()]
         run(
             *install, "--python-platform", "windows", "--python-version", "3.11", "--target", home / "Lib/site-packages"
         )

@@ -14,8 +14,8 @@ import tomllib
 from environments import run
 from journey import MAIN
 from judge import WHYLOAD, changed, findings
-from machine import CHECKOUT
 from wheel_trees import WINDOWS, conda_python
+from wheels import UV
 from wine import EXE, Wine
 
 CASES = tomllib.loads(Path(__file__).with_name("windows_reports.toml").read_text())
@@ -26,7 +26,7 @@ DRIVE, SYSTEM = WINE.drive, WINE.system
 def install(site, version, names, dependencies=False):
     target = ["-q", "--only-binary", ":all:", "--python-version", version, "--target", site, *names.split()]
     if dependencies:
-        run(CHECKOUT / "build/uv/bin/uv", "pip", "install", "--python-platform", "windows", *target)
+        run(UV, "pip", "install", "--python-platform", "windows", *target)
     else:
         alone = "--no-compile", "--no-deps", "--ignore-requires-python"
         run(sys.executable, "-m", "pip", "install", *alone, "--platform", "win_amd64", *target)
