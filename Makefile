@@ -37,8 +37,10 @@ test-desktop:
 	  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_RULE_MESSAGES=OFF)
 	WHYLOAD_EXE=$(CURDIR)/build/windows/whyload.exe $(PYTEST) tests/real/test_wine_desktop.py -k 'not full'
 
+# The groups under Wine would skip whyload.exe if it were missing, and test an old one if it were stale.
 test-real: all
 	@tools/need test && tools/need uv && tools/need modules && tools/need real && tools/need cluster
+	@$(if $(WHYLOAD_EXE),,$(if $(filter wine% windows_reports,$(GROUPS)),tools/dist windows-x64))
 	@$(call compile,build,-DWHYLOAD_TESTS=ON -DCMAKE_RULE_MESSAGES=OFF)
 	@failed=; for group in $(GROUPS); do echo "== $$group"; $(PYTHON) -B tests/support/environments.py; \
 	  WHYLOAD=$(CURDIR)/build/whyload $(PYTEST) tests/real/test_$$group.py $(ARGS) || [ $$? = 5 ] || failed="$$failed $$group"; \

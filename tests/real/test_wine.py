@@ -1,7 +1,7 @@
 """Windows's search order: whyload against the real import, under Wine, with conda-forge's Pythons.
 
-The Linux build examines the prefix's drive C with --root. So does whyload.exe, from inside, once `make dist` has
-built it (or WHYLOAD_EXE names it).
+The Linux build examines the prefix's drive C with --root. So does whyload.exe, from inside: `make test-real`
+builds it, unless WHYLOAD_EXE names one.
 """
 
 import json

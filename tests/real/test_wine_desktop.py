@@ -1,6 +1,6 @@
 """whyload.exe on a desktop, under Wine: batch files against Wine's cmd, registered Pythons, and the whole journey.
 
-`make dist` builds the executable, or WHYLOAD_EXE names it.
+`make test-real` builds the executable, unless WHYLOAD_EXE names one.
 """
 
 import json
